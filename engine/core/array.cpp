@@ -1,0 +1,54 @@
+#include "kiln/array.hpp"
+
+#include "kiln/error.hpp"
+#include "kiln/text.hpp"
+
+namespace kiln {
+
+std::int64_t element_count(const Shape& shape) {
+  // Leaves room to multiply by an element's size and to add such products.
+  constexpr std::int64_t most = std::int64_t{1} << 54;
+  std::int64_t count = 1;
+  for (const std::int64_t size : shape) {
+    if (size < 0 || __builtin_mul_overflow(count, size, &count) || count > most) {
+      refuse("an array of shape {} is impossible",
+             Value(Value::List(shape.begin(), shape.end())).to_string());
+    }
+  }
+  return count;
+}
+
+ArraySpec ArraySpec::of(DType dtype, const Shape& shape) {
+  ArraySpec spec{dtype, {}};
+  for (const std::int64_t size : shape) spec.axes.push_back({"", size});
+  return spec;
+}
+
+Shape ArraySpec::shape() const {
+  Shape sizes;
+  for (const Axis& axis : axes) sizes.push_back(axis.size);
+  return sizes;
+}
+
+std::int64_t ArraySpec::elements() const { return element_count(shape()); }
+std::size_t ArraySpec::bytes() const { return elements() * size_of(dtype); }
+
+std::optional<int> ArraySpec::find_axis(std::string_view name) const {
+  for (int i = 0; i < rank(); ++i) {
+    if (axes[i].name == name) return i;
+  }
+  return std::nullopt;
+}
+
+std::string ArraySpec::to_string() const {
+  std::vector<std::string> parts;
+  for (const Axis& axis : axes) {
+    parts.push_back((axis.name.empty() ? "" : axis.name + ": ") + std::to_string(axis.size));
+  }
+  return fmt::format("{} ({})", name_of(dtype), join(parts));
+}
+
+std::int64_t ArrayView::elements() const { return element_count(shape); }
+std::size_t ArrayView::bytes() const { return elements() * size_of(dtype); }
+
+}  // namespace kiln

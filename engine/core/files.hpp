@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace kiln {
+
+/// The whole file. Refuses, with its path and the cause, one that cannot be read.
+std::string read_file(const std::filesystem::path& path);
+
+/// Writes under a random name in the same folder and renames, so that readers see all of it or none.
+void write_file_atomically(const std::filesystem::path& path, std::string_view content);
+
+/// A hidden name beside `path` that no other process or host will pick. It keeps the ending.
+std::filesystem::path temporary_sibling(const std::filesystem::path& path);
+
+/// The text for an `errno` value.
+std::string system_message(int error_number);
+
+/// The folder that holds bin/, lib/ and share/ of this build or installation.
+const std::filesystem::path& install_prefix();
+
+}  // namespace kiln

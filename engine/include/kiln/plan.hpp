@@ -1,0 +1,79 @@
+// The planning half of an operation: a function from a step's parameters and input shapes to a Plan.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kiln/array.hpp"
+#include "kiln/task.hpp"
+#include "kiln/value.hpp"
+
+namespace kiln {
+
+/// What an operation tells the engine about one of its jobs.
+struct JobRequest {
+  /// Compiled in as macros: numbers, booleans, or type names from `kernel_type_of`.
+  Value::Map constants = {};
+  /// Sizes and other numbers about the work. Constraints and shipped macro sets may refer to them, and tuning
+  /// results are filed under them.
+  Value::Map facts = {};
+};
+
+/// A step of a pipeline, with parameters and ports already checked against the manifest.
+class Step {
+ public:
+  virtual ~Step() = default;
+
+  /// Null where an optional parameter is not given.
+  [[nodiscard]] virtual const Value& param(std::string_view name) const = 0;
+  [[nodiscard]] virtual bool has_input(std::string_view port) const = 0;
+  [[nodiscard]] virtual const ArraySpec& input(std::string_view port) const = 0;
+
+  /// Declares that the task will launch `job`, and returns the macros of the variant chosen for it. They
+  /// include `KERNEL` where the job has several kernels.
+  virtual Value::Map use(std::string_view job, const JobRequest& request = {}) = 0;
+
+  /// Like `refuse`, but the message points at the parameter's place in the pipeline.
+  [[noreturn]] virtual void refuse_param(std::string_view name, const std::string& message) const = 0;
+  virtual void warn(std::string message) = 0;
+
+  /// An `input_path` or `output_path` parameter, made absolute.
+  [[nodiscard]] std::filesystem::path path(std::string_view name) const { return param(name).as_string(); }
+};
+
+/// A way to cut a step's work into items that can be done apart.
+struct Split {
+  /// For each port that is cut, the index of its axis; all these axes have one size. Other inputs arrive
+  /// whole with every slab. Other outputs are one array for all slabs, complete after `Task::finish`.
+  std::map<std::string, int, std::less<>> axes;
+  /// Inputs also hold this many items on either side of the slab, where the array has them.
+  std::int64_t halo = 0;
+  /// Slabs are a multiple of this many items, where memory allows.
+  std::int64_t granule = 1;
+  /// The step needs these items alone, or none. Earlier steps produce them in a short pass of their own, so
+  /// that the step's outputs, which cannot be cut, are ready before the main pass.
+  std::optional<Range> sample = {};
+};
+
+struct Plan {
+  std::map<std::string, ArraySpec, std::less<>> outputs;
+  /// The best first. With none, the step gets its arrays whole. Any step may be run whole.
+  std::vector<Split> splits;
+  /// Device memory that a task allocates, given `Context::split` and `Context::max_items`.
+  std::function<std::size_t(int split, std::int64_t max_items)> scratch_bytes;
+  /// May be called several times, for a sample and for the main pass; tasks share no state.
+  std::function<std::unique_ptr<Task>(Context&)> start;
+};
+
+/// May read the headers of input files, and writes nothing.
+using PlanFunction = Plan (*)(Step&);
+
+}  // namespace kiln

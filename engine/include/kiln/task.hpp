@@ -1,0 +1,87 @@
+// The running half of an operation: the engine starts a task, hands it slabs in order, and finishes it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kiln/argument.hpp"
+#include "kiln/array.hpp"
+#include "kiln/resources.hpp"
+#include "kiln/value.hpp"
+
+namespace kiln {
+
+/// The part of each array that a task works on at one time. Outputs arrive with undefined content.
+struct Slab {
+  /// The items to produce, along the chosen split. An unsplit step has the one item 0.
+  Range items;
+  /// Those of `items` that no other slab holds. It is smaller only where a later step asks for a halo.
+  Range owned;
+  std::map<std::string, ArrayView, std::less<>> inputs;
+  /// A host operation is not asked for outputs that no step uses, unless it has only one.
+  std::map<std::string, ArrayView, std::less<>> outputs;
+
+  [[nodiscard]] const ArrayView& input(std::string_view port) const;
+  [[nodiscard]] const ArrayView& output(std::string_view port) const;
+};
+
+/// A task's way to the engine. Device work is queued, and runs in the order of the calls.
+class Context {
+ public:
+  virtual ~Context() = default;
+
+  /// The index in `Plan::splits` that the engine chose, or -1 if the step runs whole.
+  [[nodiscard]] virtual int split() const = 0;
+  /// No slab has more items than this.
+  [[nodiscard]] virtual std::int64_t max_items() const = 0;
+
+  /// Device memory. Declare it in `Plan::scratch_bytes`, so that slabs are sized to leave room for it.
+  virtual Buffer allocate(std::size_t bytes) = 0;
+  virtual std::unique_ptr<Texture> make_texture(const TextureSpec& spec) = 0;
+  virtual std::unique_ptr<Fft> make_fft(const FftSpec& spec) = 0;
+
+  /// `host` may be reused as soon as this returns.
+  virtual void upload(void* device, const void* host, std::size_t bytes) = 0;
+  /// Waits for all queued work.
+  virtual void download(void* host, const void* device, std::size_t bytes) = 0;
+  virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+  virtual void fill(void* device, std::uint8_t byte, std::size_t bytes) = 0;
+
+  /// Launches the variant that `Step::use` chose for `job`. The manifest's `args`, `grid`, `block` and
+  /// `shared_bytes` pick from `arguments` by name, so they may hold more than one kernel needs.
+  virtual void launch(std::string_view job, const std::vector<NamedArgument>& arguments) = 0;
+
+  /// Where to write the file or folder that an `output_path` parameter names. Nothing exists there yet. The
+  /// engine renames it when the whole run has succeeded, and removes it otherwise.
+  virtual std::filesystem::path stage_output(const std::filesystem::path& path) = 0;
+
+  /// Sets one of the step's `values` in the report.
+  virtual void report(std::string_view name, Value value) = 0;
+  virtual void warn(std::string message) = 0;
+  /// Throws once the run is being given up. Call it inside long host loops.
+  virtual void check_cancelled() const = 0;
+
+  template <class T>
+  Buffer upload(const std::vector<T>& values) {
+    Buffer buffer = allocate(values.size() * sizeof(T));
+    upload(buffer.data(), values.data(), buffer.bytes());
+    return buffer;
+  }
+};
+
+/// One thread at a time calls a task. Its context outlives it.
+class Task {
+ public:
+  virtual ~Task() = default;
+  virtual void run(const Slab& slab) = 0;
+  /// Called after the last slab, with the ports that are not split. Close files and report totals here.
+  virtual void finish(const Slab& /*whole_ports*/) {}
+};
+
+}  // namespace kiln

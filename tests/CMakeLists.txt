@@ -1,0 +1,22 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# Tests spend their time in the engine and in kernels, so their own code is built for speed of compiling.
+set(CMAKE_CXX_FLAGS_RELEASE "-O0")
+
+add_subdirectory(support)
+
+# Builds the current folder's sources as bin/test_NAME, linked with the remaining arguments.
+function(kiln_add_test name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(test_${name} ${sources})
+  target_link_libraries(test_${name} PRIVATE kiln_test_support GTest::gtest_main ${ARGN})
+  gtest_discover_tests(test_${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS engine/*/CMakeLists.txt plugins/*/CMakeLists.txt formats/CMakeLists.txt)
+foreach(suite IN LISTS suites)
+  cmake_path(GET suite PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

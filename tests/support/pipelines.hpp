@@ -1,0 +1,48 @@
+// Runs pipelines inside the test process, with outputs and scratch memory poisoned before they are written.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "kiln/value.hpp"
+#include "pipeline/report.hpp"
+#include "support/fixtures.hpp"
+
+namespace kiln::test {
+
+/// "cpu", and "cuda" where there is a GPU; or those that $KILN_TEST_DEVICES lists, separated by commas.
+std::vector<std::string> devices();
+
+/// Base of tests that run on every device: KILN_ON_EVERY_DEVICE(Suite), then TEST_P(Suite, ...).
+class DeviceTest : public testing::TestWithParam<std::string> {
+ protected:
+  TempFolder folder;
+};
+
+#define KILN_ON_EVERY_DEVICE(Suite)                                             \
+  using Suite = kiln::test::DeviceTest;                                         \
+  INSTANTIATE_TEST_SUITE_P(On, Suite, testing::ValuesIn(kiln::test::devices()), \
+                           [](const auto& case_info) { return case_info.param; })
+
+struct RunSettings {
+  std::string device = "cpu";
+  std::map<std::string, std::string> variables = {};  ///< As `--set` takes them.
+  std::size_t memory = 0;                             ///< As `--memory`; 0 for no cap.
+  std::int64_t slab_items = 0;                        ///< Forces slabs of this many items.
+  std::vector<std::filesystem::path> plugin_path = {};
+};
+
+/// Throws the `Error` that `kiln run` would print.
+Report run_pipeline(const std::filesystem::path& pipeline, const RunSettings& settings = {});
+/// Writes `steps`, a YAML list, as pipeline.yaml in `folder` and runs it. Relative paths start in `folder`.
+Report run_steps(const TempFolder& folder, const std::string& steps, const RunSettings& settings = {});
+
+/// The path of configs/NAME.yaml in the build.
+std::filesystem::path shipped_pipeline(const std::string& name);
+
+/// One of a step's `values`.
+Value reported(const Report& report, const std::string& step, const std::string& name);
+
+}  // namespace kiln::test

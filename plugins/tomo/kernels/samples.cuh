@@ -1,0 +1,49 @@
+// Wide loads and stores, and the repair of samples that no arithmetic could use.
+#pragma once
+
+namespace tomo {
+
+/// Neighbouring elements that move in one instruction. Their address must be a multiple of their size.
+template <class T, int Count>
+struct alignas(sizeof(T) * Count) Pack {
+  T at[Count];
+};
+
+template <int Count, class T>
+__device__ inline Pack<T, Count> load(const T* from) {
+  return *reinterpret_cast<const Pack<T, Count>*>(from);
+}
+
+template <int Count, class T>
+__device__ inline void store(T* to, const Pack<T, Count>& pack) {
+  *reinterpret_cast<Pack<T, Count>*>(to) = pack;
+}
+
+/// False for NaN and infinities, and for fill values so large that sums of them would overflow.
+__device__ inline bool usable(float value) { return fabsf(value) <= 1e30f; }
+
+/// A stand-in for `row[column]`: interpolated between the nearest usable samples, or 0 if none is near.
+__device__ inline float from_neighbours(const float* row, int column, int columns) {
+  constexpr int reach = 16;
+  const int first = column > reach ? column - reach : 0;
+  const int last = column + reach < columns ? column + reach : columns - 1;
+  int left = column;
+  int right = column;
+  while (left > first && !usable(row[left])) --left;
+  while (right < last && !usable(row[right])) ++right;
+  if (!usable(row[left])) return usable(row[right]) ? row[right] : 0.0f;
+  if (!usable(row[right])) return row[left];
+  return row[left] +
+         (row[right] - row[left]) * static_cast<float>(column - left) / static_cast<float>(right - left);
+}
+
+__device__ inline float repaired(const float* row, int column, int columns) {
+  return usable(row[column]) ? row[column] : from_neighbours(row, column, columns);
+}
+
+/// Repairs are rare, so most threads skip the atomic operation.
+__device__ inline void tally(unsigned long long* counter, int count) {
+  if (count != 0) atomicAdd(counter, static_cast<unsigned long long>(count));
+}
+
+}  // namespace tomo

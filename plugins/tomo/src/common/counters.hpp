@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <kiln/task.hpp>
+#include <string>
+#include <vector>
+
+namespace kiln::tomo {
+
+/// Tallies of repaired samples. Kernels add to them over all slabs, and the host reads them once, at the end.
+class RepairCounters {
+ public:
+  struct Kind {
+    std::string name;     ///< In the step's `values`.
+    std::string meaning;  ///< In the warning, before the count.
+  };
+  /// What to allow for in `Plan::scratch_bytes`.
+  static constexpr std::size_t scratch_bytes = 512;
+
+  RepairCounters(Context& context, std::vector<Kind> kinds);
+
+  /// An `unsigned long long` for each kind, in their order.
+  [[nodiscard]] const Buffer& buffer() const { return buffer_; }
+  /// Reports every count, and warns of those that are not zero. Waits for the device.
+  void report() const;
+
+ private:
+  Context& context_;
+  std::vector<Kind> kinds_;
+  Buffer buffer_;
+};
+
+}  // namespace kiln::tomo

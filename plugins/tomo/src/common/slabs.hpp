@@ -1,0 +1,24 @@
+// The axes of a scan or a sinogram, and what a task needs to know of its slabs.
+#pragma once
+
+#include <cstdint>
+#include <kiln/task.hpp>
+
+namespace kiln::tomo {
+
+constexpr int angle_axis = 0;
+constexpr int row_axis = 1;
+constexpr int column_axis = 2;
+
+/// The most items in a slab, out of `size`, where `split` is -1 for a step that runs whole.
+inline std::int64_t slab_capacity(int split, std::int64_t max_items, std::int64_t size) {
+  return split < 0 ? size : max_items;
+}
+
+/// The items, counted from the slab's start, that no other slab holds. Only these count towards totals.
+inline Range owned_items(const Context& context, const Slab& slab, std::int64_t size) {
+  if (context.split() < 0) return {0, size};
+  return {slab.owned.begin - slab.items.begin, slab.owned.end - slab.items.begin};
+}
+
+}  // namespace kiln::tomo

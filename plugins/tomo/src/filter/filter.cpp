@@ -1,0 +1,46 @@
+#include "filter/filter.hpp"
+
+#include "common/slabs.hpp"
+#include "filter/row_filter.hpp"
+
+namespace kiln::tomo {
+namespace {
+
+class FilterTask : public Task {
+ public:
+  FilterTask(Context& context, const RowFilter::Setup& setup, std::int64_t rows)
+      : context_(context),
+        filter_(context, setup, slab_capacity(context.split(), context.max_items(), rows)) {}
+
+  void run(const Slab& slab) override {
+    const ArrayView& sinogram = slab.input("sinogram");
+    const std::int64_t rows = sinogram.shape[row_axis];
+    filter_.apply(sinogram.as<float>(), slab.output("filtered").as<float>(), rows,
+                  owned_items(context_, slab, rows));
+  }
+
+  void finish(const Slab& /*whole_ports*/) override { filter_.finish(); }
+
+ private:
+  Context& context_;
+  RowFilter filter_;
+};
+
+}  // namespace
+
+Plan plan_filter(Step& step) {
+  const ArraySpec& sinogram = step.input("sinogram");
+  const RowFilter::Setup setup = RowFilter::declare(step, sinogram);
+  const std::int64_t rows = sinogram.axes[row_axis].size;
+
+  Plan plan;
+  plan.outputs["filtered"] = sinogram;
+  plan.splits = {{.axes = {{"sinogram", row_axis}, {"filtered", row_axis}}}};
+  plan.scratch_bytes = [=](int split, std::int64_t max_items) {
+    return RowFilter::scratch_bytes(setup, slab_capacity(split, max_items, rows));
+  };
+  plan.start = [=](Context& context) { return std::make_unique<FilterTask>(context, setup, rows); };
+  return plan;
+}
+
+}  // namespace kiln::tomo

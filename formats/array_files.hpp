@@ -1,0 +1,32 @@
+// Reading and writing arrays in the format that a path's ending names.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "formats/array_reader.hpp"
+#include "formats/array_writer.hpp"
+#include "formats/flat_array.hpp"
+
+namespace kiln::formats {
+
+enum class Format { npy, hdf5, tiff, tiff_folder, raw, png };
+
+/// By the ending, in any letter case. A path with no ending or a final slash is a folder of TIFF files.
+std::optional<Format> format_of(const std::filesystem::path& path);
+
+struct ReadOptions {
+  std::string dataset = {};            ///< In an HDF5 file; empty for the obvious one.
+  std::optional<FlatLayout> raw = {};  ///< With this, the file is raw whatever its ending.
+};
+
+std::unique_ptr<ArrayReader> open_array(const std::filesystem::path& path, const ReadOptions& options = {});
+
+/// Refuses an unknown ending, and an array that the format cannot hold. `dataset` is for HDF5; empty for
+/// "data".
+WritePlan plan_array_output(const std::filesystem::path& path, const ArraySpec& spec,
+                            const std::string& dataset = {});
+
+}  // namespace kiln::formats

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kiln/array.hpp"
+
+namespace kiln::formats {
+
+/// An axis along which an array can be read slab by slab at about the cost of reading it once.
+struct StreamAxis {
+  int axis = 0;
+  std::int64_t granule = 1;  ///< Slabs should be a multiple of this many items.
+
+  bool operator==(const StreamAxis&) const = default;
+};
+
+/// An array in a file. Opening one checks its header; any number of threads may then read from it.
+class ArrayReader {
+ public:
+  virtual ~ArrayReader() = default;
+
+  /// For messages: the file, and the place in it where that matters.
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const ArraySpec& spec() const { return spec_; }
+  /// The best first.
+  [[nodiscard]] virtual std::vector<StreamAxis> stream_axes() const;
+  /// The granule of `axis`, if it is one of the stream axes.
+  [[nodiscard]] std::optional<std::int64_t> granule(int axis) const;
+
+  /// Fills `part`, which may be any box in the array, and converts to its type.
+  void read(const ArrayView& part) const;
+  /// The whole of a small, real array.
+  [[nodiscard]] std::vector<double> read_numbers() const;
+
+ protected:
+  /// `block` is the shape of what must be decoded as a whole, such as a compressed chunk; by default one
+  /// element.
+  ArrayReader(std::string name, ArraySpec spec, Shape block = {});
+
+ private:
+  /// Like `read`, for a piece that is not empty and has the file's type.
+  virtual void read_piece(const ArrayView& piece) const = 0;
+
+  std::string name_;
+  ArraySpec spec_;
+  Shape block_;
+};
+
+}  // namespace kiln::formats

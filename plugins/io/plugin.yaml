@@ -1,0 +1,45 @@
+name: io
+version: 0.1.0
+summary: Readers and writers of arrays.
+library: libkiln_io.so
+ops:
+  read:
+    summary: Read an array from an NPY, HDF5, TIFF or raw file, or from a folder of TIFF files.
+    outputs:
+      array: {summary: The file's array.}
+    params:
+      path: {type: input_path, summary: The file or folder. Its ending chooses the format.}
+      dataset:
+        type: string
+        optional: true
+        summary: The dataset in an HDF5 file; by default the only one, or the NeXus default signal.
+      dtype:
+        type: string
+        optional: true
+        choices: [bool, int8, uint8, int16, uint16, int32, uint32, int64, uint64, float16, float32, float64,
+                  complex64, complex128]
+        summary: The type to convert to; by default the file's own.
+      axes: {type: list(string), optional: true, summary: "A name for each axis, the slowest first."}
+      shape: {type: list(int64), optional: true, summary: "The sizes of a raw file's axes, the slowest first."}
+      raw_dtype:
+        type: string
+        optional: true
+        choices: [bool, int8, uint8, int16, uint16, int32, uint32, int64, uint64, float16, float32, float64,
+                  complex64, complex128]
+        summary: The type of a raw file's elements.
+      byte_order:
+        type: string
+        optional: true
+        choices: [little, big]
+        summary: The byte order of a raw file; little by default.
+      offset: {type: int64, optional: true, min: 0, unit: bytes, summary: The length of a raw file's header.}
+
+  write:
+    summary: Write an array as NPY, HDF5, TIFF, raw data or a PNG preview.
+    inputs:
+      array: {summary: The array to write.}
+    params:
+      path:
+        type: output_path
+        summary: The ending chooses the format. With none, or a final slash, it is a folder of TIFF files.
+      dataset: {type: string, optional: true, summary: The dataset's path in an HDF5 file; /data by default.}

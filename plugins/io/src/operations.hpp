@@ -1,0 +1,10 @@
+#pragma once
+
+#include "kiln/plan.hpp"
+
+namespace kiln::io {
+
+Plan plan_read(Step& step);
+Plan plan_write(Step& step);
+
+}  // namespace kiln::io

@@ -1,0 +1,8 @@
+#include "kiln/plugin.hpp"
+
+#include "operations.hpp"
+
+KILN_PLUGIN(operations) {
+  operations["read"] = kiln::io::plan_read;
+  operations["write"] = kiln::io::plan_write;
+}

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "jit/compile_request.hpp"
+
+namespace kiln {
+
+/// Each macro's value as C++ source. Refuses a name or value that could be more than a constant or a type.
+std::map<std::string, std::string> render_macros(const CompileRequest& request);
+
+/// For people: "BLOCK=256 MODE=fast".
+std::string describe_macros(const Value::Map& macros);
+
+}  // namespace kiln

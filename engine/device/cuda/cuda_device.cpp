@@ -1,0 +1,147 @@
+#include "device/cuda/cuda_device.hpp"
+
+#include <array>
+
+#include "device/cuda/cuda_fft.hpp"
+#include "device/cuda/cuda_function.hpp"
+#include "device/cuda/cuda_stream.hpp"
+#include "device/cuda/cuda_texture.hpp"
+#include "device/cuda/driver.hpp"
+#include "kiln/error.hpp"
+#include "kiln/text.hpp"
+
+namespace kiln {
+namespace cuda {
+namespace {
+
+int gpu_count() {
+  int count = 0;
+  check(Driver::get().cuDeviceGetCount(&count), "cannot count the GPUs");
+  return count;
+}
+
+CUdevice gpu_at(int ordinal) {
+  const int count = gpu_count();
+  if (count == 0) fail("the NVIDIA driver sees no GPU");
+  if (ordinal >= count) fail("the last GPU is cuda:{}", count - 1);
+  CUdevice gpu = 0;
+  check(Driver::get().cuDeviceGet(&gpu, ordinal), "cannot find the GPU");
+  return gpu;
+}
+
+std::string name_of(CUdevice gpu) {
+  std::array<char, 256> name{};
+  check(Driver::get().cuDeviceGetName(name.data(), name.size() - 1, gpu), "cannot query the GPU");
+  return name.data();
+}
+
+Target target_of(CUdevice gpu) {
+  return {Target::Backend::cuda, 10 * attribute_of(gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                                     attribute_of(gpu, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)};
+}
+
+// Goes by the toolkit's version, so that NVRTC stays closed.
+void require_compatible(CUdevice gpu) {
+  const int toolkit = toolkit_major_version();
+  if (Driver::get().version() / 1000 < toolkit) {
+    fail("the NVIDIA driver is too old: it supports CUDA {}, and Kiln was built with CUDA {}",
+         Driver::get().version_text(), toolkit);
+  }
+  const int oldest = toolkit >= 13 ? 75 : 50;
+  if (const Target target = target_of(gpu); target.arch < oldest) {
+    fail("the GPU is too old: {} is {}, and CUDA {} starts at sm_{}", name_of(gpu), target.to_string(),
+         toolkit, oldest);
+  }
+}
+
+class CudaDevice final : public Device {
+ public:
+  CudaDevice(int ordinal, CUdevice gpu) : ordinal_(ordinal), target_(target_of(gpu)), context_(gpu) {}
+
+  [[nodiscard]] Target target() const override { return target_; }
+  [[nodiscard]] std::string id() const override { return fmt::format("cuda:{}", ordinal_); }
+  [[nodiscard]] std::string name() const override { return name_of(context_.device()); }
+
+  [[nodiscard]] std::size_t free_bytes() const override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(context_.enter().cuMemGetInfo(&free, &total), "cannot query the GPU's memory");
+    return free;
+  }
+
+  Buffer allocate_pinned(std::size_t bytes) override {
+    if (bytes == 0) return {};
+    void* memory = nullptr;
+    check(context_.enter().cuMemHostAlloc(&memory, bytes, CU_MEMHOSTALLOC_PORTABLE),
+          fmt::format("cannot pin {} of host memory", format_bytes(bytes)));
+    const auto release = [context = context_](void* pinned) { context.enter_idle().cuMemFreeHost(pinned); };
+    return {{memory, release}, bytes};
+  }
+
+  std::unique_ptr<Stream> make_stream() override { return cuda::make_stream(context_, *this); }
+
+  std::unique_ptr<Texture> make_texture(const TextureSpec& spec) override {
+    return cuda::make_texture(context_, spec);
+  }
+
+  std::unique_ptr<Function> load(const Binary& binary, const std::string& entry) override {
+    return std::make_unique<CudaFunction>(context_, binary, entry);
+  }
+
+ private:
+  Buffer allocate_unaccounted(std::size_t bytes) override {
+    CUdeviceptr address = 0;
+    check(context_.enter().cuMemAlloc(&address, bytes),
+          fmt::format("cannot allocate {} on the GPU", format_bytes(bytes)));
+    const auto release = [context = context_](void* memory) {
+      context.enter_idle().cuMemFree(device_address(memory));
+    };
+    return {{reinterpret_cast<void*>(address), release}, bytes};
+  }
+
+  int ordinal_;
+  Target target_;
+  Context context_;
+};
+
+std::string describe_gpu(int ordinal) {
+  const CUdevice gpu = gpu_at(ordinal);
+  require_compatible(gpu);
+  std::size_t bytes = 0;
+  check(Driver::get().cuDeviceTotalMem(&bytes, gpu), "cannot query the GPU's memory");
+  return fmt::format("{}, {}, {}", name_of(gpu), target_of(gpu).to_string(), format_bytes(bytes));
+}
+
+template <class Describe>
+std::string line_on(std::string_view subject, const Describe& describe) {
+  try {
+    return fmt::format("{}: {}", subject, describe());
+  } catch (const Error& error) {
+    return fmt::format("{}: {}", subject, error.what());
+  }
+}
+
+}  // namespace
+}  // namespace cuda
+
+std::unique_ptr<Device> open_cuda_device(int ordinal) {
+  const CUdevice gpu = cuda::gpu_at(ordinal);
+  cuda::require_compatible(gpu);
+  cuda::find_nvrtc();  // Without it the GPU would have nothing to run.
+  return std::make_unique<cuda::CudaDevice>(ordinal, gpu);
+}
+
+std::vector<std::string> describe_cuda() {
+  int gpus = 0;
+  std::vector<std::string> lines = {cuda::line_on("CUDA driver", [&] {
+    gpus = cuda::gpu_count();
+    return "supports CUDA " + cuda::Driver::get().version_text();
+  })};
+  for (int i = 0; i < gpus; ++i) {
+    lines.push_back(cuda::line_on(fmt::format("cuda:{}", i), [&] { return cuda::describe_gpu(i); }));
+  }
+  lines.push_back(cuda::line_on("cuFFT", cuda::describe_cufft));
+  return lines;
+}
+
+}  // namespace kiln

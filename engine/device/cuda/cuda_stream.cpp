@@ -1,0 +1,93 @@
+#include "device/cuda/cuda_stream.hpp"
+
+#include "device/cuda/cuda_fft.hpp"
+#include "device/cuda/cuda_function.hpp"
+
+namespace kiln::cuda {
+namespace {
+
+class CudaStream final : public Stream {
+ public:
+  CudaStream(const Context& context, Device& device) : context_(context), device_(device) {
+    check(context_.enter().cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING), "cannot create a stream");
+  }
+  ~CudaStream() override {
+    const Driver& driver = context_.enter_idle();
+    for (CUevent event : events_) driver.cuEventDestroy(event);
+    driver.cuStreamDestroy(stream_);
+  }
+  CudaStream(const CudaStream&) = delete;
+  CudaStream& operator=(const CudaStream&) = delete;
+
+  void upload(void* device, const void* host, std::size_t bytes) override {
+    if (bytes == 0) return;
+    check(context_.enter().cuMemcpyHtoDAsync(device_address(device), host, bytes, stream_),
+          "cannot copy to the GPU");
+  }
+
+  void download(void* host, const void* device, std::size_t bytes) override {
+    if (bytes == 0) return;
+    check(context_.enter().cuMemcpyDtoHAsync(host, device_address(device), bytes, stream_),
+          "cannot copy from the GPU");
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    if (bytes == 0) return;
+    check(context_.enter().cuMemcpyDtoDAsync(device_address(to), device_address(from), bytes, stream_),
+          "cannot copy within the GPU");
+  }
+
+  void fill(void* device, std::uint8_t byte, std::size_t bytes) override {
+    if (bytes == 0) return;
+    check(context_.enter().cuMemsetD8Async(device_address(device), byte, bytes, stream_),
+          "cannot fill memory on the GPU");
+  }
+
+  std::unique_ptr<Fft> make_fft(const FftSpec& spec) override {
+    return cuda::make_fft(context_, device_, stream_, spec);
+  }
+
+  void synchronize() override {
+    check(context_.enter().cuStreamSynchronize(stream_), "cannot wait for the GPU");
+  }
+
+  Mark mark() override {
+    const Driver& driver = context_.enter();
+    if (marks_ == events_.size()) {
+      CUevent event = nullptr;
+      check(driver.cuEventCreate(&event, CU_EVENT_DEFAULT), "cannot create an event");
+      events_.push_back(event);
+    }
+    check(driver.cuEventRecord(events_[marks_], stream_), "cannot record an event");
+    return marks_++;
+  }
+
+  [[nodiscard]] double seconds_between(Mark from, Mark to) const override {
+    float milliseconds = 0;
+    check(context_.enter().elapsed_time(&milliseconds, events_.at(from), events_.at(to)),
+          "cannot read the time between two events");
+    return milliseconds * 1e-3;
+  }
+
+  void clear_marks() override { marks_ = 0; }
+
+ private:
+  void enqueue(const Function& function, const LaunchShape& shape,
+               std::span<const Argument> arguments) override {
+    dynamic_cast<const CudaFunction&>(function).launch(stream_, shape, arguments);
+  }
+
+  Context context_;
+  Device& device_;
+  CUstream stream_ = nullptr;
+  std::vector<CUevent> events_;  // The first `marks_` are in use; the rest wait to be used again.
+  std::size_t marks_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Stream> make_stream(const Context& context, Device& device) {
+  return std::make_unique<CudaStream>(context, device);
+}
+
+}  // namespace kiln::cuda

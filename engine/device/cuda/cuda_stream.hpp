@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "device/cuda/driver.hpp"
+#include "device/device.hpp"
+
+namespace kiln::cuda {
+
+/// FFT plans take their workspace from `device`.
+std::unique_ptr<Stream> make_stream(const Context& context, Device& device);
+
+}  // namespace kiln::cuda

@@ -7,6 +7,9 @@
 #include <array>
 #include <cerrno>
 #include <chrono>
+#include <fstream>
+#include <sstream>
+#include <variant>
 
 #include "core/files.hpp"
 #include "core/system.hpp"
@@ -32,17 +35,21 @@ std::string pack(const std::string& key, const DiskCache::Label& label, const Bi
                                               binary.cubin, binary.host_code});
 }
 
-std::optional<Content> read_entry(const fs::path& path) try {
+// Another process may evict an entry at any moment, which is no trouble.
+enum class Missing { absent, damaged };
+
+std::variant<Content, Missing> read_entry(const fs::path& path) {
   std::error_code ignored;
-  if (!fs::is_regular_file(path, ignored)) return std::nullopt;
-  auto record = unpack_record(entry_format, read_file(path));
+  std::ifstream file(path, std::ios::binary);
+  if (!file) return errno == EACCES && fs::exists(path, ignored) ? Missing::damaged : Missing::absent;
+  std::ostringstream bytes;
+  bytes << file.rdbuf();
+  auto record = unpack_record(entry_format, bytes.view());
   // The key inside catches a sound entry under another's name.
-  if (!record || record->size() != 7 || record->front() != path.stem().string()) return std::nullopt;
+  if (!record || record->size() != 7 || record->front() != path.stem().string()) return Missing::damaged;
   auto& fields = *record;
   return Content{{fields[1], fields[2], fields[3]},
                  {std::move(fields[4]), std::move(fields[5]), std::move(fields[6])}};
-} catch (const Error&) {
-  return std::nullopt;
 }
 
 struct Listing {
@@ -110,18 +117,19 @@ void DiskCache::warn_once(Trouble trouble, const std::string& message) {
 }
 
 std::optional<Binary> DiskCache::load(const std::string& key) {
+  if (folder_.empty()) return std::nullopt;
   const fs::path path = folder_ / (key + entry_ending);
-  std::error_code ignored;
-  if (folder_.empty() || !fs::exists(path, ignored)) return std::nullopt;
   auto content = read_entry(path);
-  if (!content) {
-    warn_once(Trouble::damaged,
-              fmt::format("the cache entry {} is damaged or unreadable; compiling again", path.string()));
+  if (const auto* missing = std::get_if<Missing>(&content)) {
+    if (*missing == Missing::damaged) {
+      warn_once(Trouble::damaged,
+                fmt::format("the cache entry {} is damaged or unreadable; compiling again", path.string()));
+    }
     return std::nullopt;
   }
   // Eviction goes by this time. A read-only cache serves all the same.
   utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
-  return std::move(content->binary);
+  return std::move(std::get<Content>(content).binary);
 }
 
 void DiskCache::store(const std::string& key, const Label& label, const Binary& binary) try {
@@ -165,13 +173,13 @@ std::size_t DiskCache::shrink_to(std::size_t limit, Removed& removed) const {
 std::vector<DiskCache::Entry> DiskCache::entries() const {
   std::vector<Entry> found;
   for (const File& file : list_folder(folder_).entries) {
-    const auto content = read_entry(file.path);
-    std::error_code ignored;
-    if (!content && !fs::exists(file.path, ignored)) continue;  // Another process has just evicted it.
+    const auto read = read_entry(file.path);
+    const auto* content = std::get_if<Content>(&read);
+    if (content == nullptr && std::get<Missing>(read) == Missing::absent) continue;
     Entry& entry = found.emplace_back();
     entry.file = file;
-    entry.damaged = !content;
-    if (!content) continue;
+    entry.damaged = content == nullptr;
+    if (entry.damaged) continue;
     entry.label = content->label;
     if (!content->binary.ptx.empty()) entry.contents.emplace_back("PTX");
     if (!content->binary.cubin.empty()) entry.contents.emplace_back("CUBIN");

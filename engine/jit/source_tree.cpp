@@ -18,9 +18,9 @@ constexpr auto npos = std::string_view::npos;
 constexpr const char* prelude = "kiln/device/prelude.cuh";
 
 // NVRTC has none of these; the prelude has what kernels want from them.
-constexpr std::array<std::string_view, 11> supplied_by_prelude = {
-    "stdint.h", "cstdint", "stddef.h", "cstddef", "math.h",        "cmath",
-    "float.h",  "cfloat",  "limits.h", "climits", "cuda_runtime.h"};
+constexpr std::array<std::string_view, 15> supplied_by_prelude = {
+    "stdint.h", "cstdint", "stddef.h", "cstddef", "math.h",   "cmath",   "float.h",       "cfloat",
+    "limits.h", "climits", "stdio.h",  "cstdio",  "assert.h", "cassert", "cuda_runtime.h"};
 
 struct IncludedName {
   std::string name;
@@ -119,6 +119,26 @@ std::string SourceTree::add_authored(const fs::path& path) {
   return name;
 }
 
+// The toolkit's headers test undefined macros, which the prelude makes an error, and redefine some of its
+// own. A header of a few lines lifts both without moving the author's lines. It asks in angle brackets, since
+// NVRTC would seek a quoted name in the working folder.
+std::string SourceTree::add_system(const std::string& name, const File& includer, int line) {
+  constexpr auto wrapper = R"(#ifdef __CUDACC__
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress 47, 193
+#endif
+#line {} "{}"
+#include <{}>
+#ifdef __CUDACC__
+#pragma nv_diagnostic pop
+#endif
+)";
+  includes_system_headers_ = true;
+  files_.push_back(
+      {fmt::format("system/{}.cuh", files_.size()), {}, fmt::format(wrapper, line, includer.name, name), {}});
+  return files_.back().name;
+}
+
 void SourceTree::rewrite_includes(File& file) {
   const bool authored = !file.path.empty();
   const std::string_view original = file.text;
@@ -153,7 +173,7 @@ std::string SourceTree::rewrite_authored_include(File& file, const Directive& di
            file.path.string(), directive.line);
   }
   const auto include = [&](const std::string& header) {
-    if (!directive.conditional) file.unconditional_includes.push_back({header, directive.line});
+    if (!directive.conditional) file.unconditional_includes.push_back(header);
     return include_line(header);
   };
   const std::string& name = included->name;
@@ -165,9 +185,7 @@ std::string SourceTree::rewrite_authored_include(File& file, const Directive& di
   if (std::ranges::count(supplied_by_prelude, name) != 0) return "";
   // A file that is absent matters only if its conditions hold, which the compiler decides.
   if (!is_plain_name(name)) return fmt::format("#error cannot find the file \"{}\"", name);
-  // In angle brackets, since NVRTC would seek a quoted name in the working folder.
-  includes_system_headers_ = true;
-  return include(name);
+  return include(add_system(name, file, directive.line));
 }
 
 // The toolkit's and Kiln's headers that the author's files are sure to include, in the order in which they
@@ -176,13 +194,13 @@ std::string SourceTree::library_includes() const {
   std::string lines;
   std::set<std::string> seen = {prelude, source_name_};
   const auto visit = [&](const auto& self, const File& file) -> void {
-    for (const auto& [name, line] : file.unconditional_includes) {
+    for (const std::string& name : file.unconditional_includes) {
       if (!seen.insert(name).second) continue;
       const File* included = find(name);
       if (included != nullptr && !included->path.empty()) {
         self(self, *included);
       } else {
-        lines += fmt::format("#line {} \"{}\"\n{}\n", line, file.name, include_line(name));
+        lines += include_line(name) + "\n";
       }
     }
   };
@@ -193,7 +211,7 @@ std::string SourceTree::library_includes() const {
 TranslationUnit SourceTree::unit(const std::map<std::string, std::string>& macros,
                                  const std::string& entry) const {
   // Libraries come before the macros, since names such as T and N would break them.
-  std::string main = include_line(prelude) + "\n" + library_includes() + "#line 1 \"generated\"\n";
+  std::string main = include_line(prelude) + "\n" + library_includes();
   for (const auto& [name, value] : macros) main += fmt::format("#define {} {}\n", name, value);
   main += include_line(source_name_) + "\n";
   for (const auto& [name, value] : macros) main += fmt::format("#undef {}\n", name);

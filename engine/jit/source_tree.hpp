@@ -26,20 +26,17 @@ class SourceTree {
   [[nodiscard]] std::string with_author_paths(std::string_view log) const;
 
  private:
-  struct Include {
-    std::string name;
-    int line;
-  };
   struct File {
     std::string name;
-    std::filesystem::path path;  // Empty for an embedded header.
+    std::filesystem::path path;  // Empty unless it is the author's.
     std::string text;
-    std::vector<Include> unconditional_includes;
+    std::vector<std::string> unconditional_includes;
   };
 
   [[nodiscard]] const File* find(std::string_view name) const;
   std::string add_embedded(const std::string& name);
   std::string add_authored(const std::filesystem::path& path);
+  std::string add_system(const std::string& name, const File& includer, int line);
   void rewrite_includes(File& file);
   std::string rewrite_embedded_include(const File& file, const Directive& directive);
   std::string rewrite_authored_include(File& file, const Directive& directive);

@@ -120,7 +120,12 @@ class NvrtcCompiler final : public Compiler {
   Binary compile(const TranslationUnit& unit, const Target& target) override {
     std::vector<std::string> words = options(target);
     if (unit.includes_system_headers) std::ranges::copy(toolkit_headers().options, std::back_inserter(words));
-    return nvrtc().compile(unit, std::move(words));
+    Binary binary = nvrtc().compile(unit, std::move(words));
+    // Otherwise only loading it on a GPU would tell.
+    if (binary.ptx.find(fmt::format(".entry {}(", unit.entry)) == std::string::npos) {
+      throw Error(Status::compile, fmt::format("{} must be an extern \"C\" __global__ function", unit.entry));
+    }
+    return binary;
   }
 
   std::string describe() override {
@@ -129,7 +134,7 @@ class NvrtcCompiler final : public Compiler {
 
  private:
   std::vector<std::string> options(const Target& target) {
-    return {architecture_option(build(), target), "--std=c++20", "-lineinfo", "--no-source-include"};
+    return {architecture_option(build(), target), "--std=c++20", "-lineinfo"};
   }
 
   const fs::path& library() { return library_.get(cuda::find_nvrtc); }

@@ -1,8 +1,23 @@
+find_package(HDF5 1.10.5 REQUIRED COMPONENTS C)
+find_package(PNG REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(TIFF 4.5)
+
 # Shared, so that all plugins in a process take the same lock around HDF5.
-add_library(kiln_formats SHARED
-  array_files.cpp array_reader.cpp binary_file.cpp convert.cpp flat_array.cpp npy.cpp pieces.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp hdf5/*.cpp)
+add_library(kiln_formats SHARED ${sources})
 add_library(kiln::formats ALIAS kiln_formats)
 target_include_directories(kiln_formats PUBLIC ..)
-target_link_libraries(kiln_formats PUBLIC kiln::sdk PRIVATE Threads::Threads)
+target_link_libraries(kiln_formats
+  PUBLIC kiln::sdk
+  PRIVATE HDF5::HDF5 PNG::PNG nlohmann_json::nlohmann_json Threads::Threads)
 # GCC vectorises loops of unknown length only from -O3.
 set_source_files_properties(convert.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
+
+if(TIFF_FOUND)
+  target_sources(kiln_formats PRIVATE tiff/handle.cpp tiff/pages.cpp tiff/reader.cpp tiff/writer.cpp)
+  target_link_libraries(kiln_formats PRIVATE TIFF::TIFF)
+else()
+  message(STATUS "No libtiff 4.5 or later: this build will refuse TIFF files")
+  target_sources(kiln_formats PRIVATE tiff/absent.cpp)
+endif()

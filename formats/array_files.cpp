@@ -2,29 +2,97 @@
 
 #include <map>
 
+#include "formats/hdf5.hpp"
 #include "formats/npy.hpp"
+#include "formats/tiff.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
 
 namespace kiln::formats {
+namespace {
+
+bool is_folder(const std::filesystem::path& path) {
+  std::error_code error;
+  return std::filesystem::is_directory(path, error);
+}
+
+Format input_format(const std::filesystem::path& path) {
+  if (is_folder(path)) return Format::tiff_folder;
+  const BinaryFile file(path);
+  const std::optional<Format> format = format_of(path);
+  if (format && format != Format::tiff_folder) return *format;
+  refuse("cannot tell the format of {} from its ending; use .npy, .h5, .hdf5, .hdf, .nxs, .tif or .tiff",
+         file.name());
+}
+
+void check_dataset(const std::filesystem::path& path, Format format, const std::string& dataset) {
+  if (format != Format::hdf5 && !dataset.empty()) {
+    refuse("`dataset` is for HDF5 files, and {} is not named as one", path.string());
+  }
+}
+
+}  // namespace
 
 std::optional<Format> format_of(const std::filesystem::path& path) {
   static const std::map<std::string, Format> endings = {
-      {".npy", Format::npy}, {".raw", Format::raw}, {".bin", Format::raw}};
+      {".npy", Format::npy},  {".h5", Format::hdf5}, {".hdf5", Format::hdf5}, {".hdf", Format::hdf5},
+      {".nxs", Format::hdf5}, {".nx", Format::hdf5}, {".tif", Format::tiff},  {".tiff", Format::tiff},
+      {".raw", Format::raw},  {".bin", Format::raw}, {".png", Format::png},   {"", Format::tiff_folder}};
   const auto found = endings.find(to_lower(path.extension().string()));
   return found == endings.end() ? std::nullopt : std::optional(found->second);
 }
 
 std::unique_ptr<ArrayReader> open_array(const std::filesystem::path& path, const ReadOptions& options) {
-  if (options.raw) return open_raw(path, *options.raw);
-  if (format_of(path) == Format::npy) return open_npy(path);
-  refuse("cannot tell the format of {}", path.string());
+  const Format format = options.raw ? Format::raw : input_format(path);
+  check_dataset(path, format, options.dataset);
+  switch (format) {
+    case Format::npy:
+      return open_npy(path);
+    case Format::hdf5: {
+      const Hdf5File file(path);
+      return file.open(options.dataset.empty() ? file.default_dataset() : options.dataset);
+    }
+    case Format::tiff:
+      return open_tiff(path);
+    case Format::tiff_folder:
+      return open_tiff_folder(path);
+    case Format::raw:
+      if (!options.raw) refuse("{} is a raw file; give its `shape` and `raw_dtype`", path.string());
+      return open_raw(path, *options.raw);
+    case Format::png:
+      break;
+  }
+  refuse("cannot read {}: PNG is only written, for previews", path.string());
 }
 
-WritePlan plan_array_output(const std::filesystem::path& path, const ArraySpec& spec, const std::string&) {
-  if (format_of(path) == Format::npy) return plan_npy(path, spec);
-  if (format_of(path) == Format::raw) return plan_raw(path, spec);
-  refuse("cannot tell the format of {}", path.string());
+WritePlan plan_array_output(const std::filesystem::path& path, const ArraySpec& spec,
+                            const WriteOptions& options) {
+  const std::optional<Format> format = format_of(path);
+  if (!format) {
+    refuse(
+        "cannot tell a format from the ending of {}; use .npy, .h5, .hdf5, .hdf, .nxs, .tif, .tiff, .raw, "
+        ".bin "
+        "or .png, or a final slash for a folder of TIFF files",
+        path.string());
+  }
+  check_dataset(path, *format, options.dataset);
+  if (format != Format::tiff_folder && is_folder(path))
+    refuse("cannot write {}: a folder has that name", path.string());
+  switch (*format) {
+    case Format::npy:
+      return plan_npy(path, spec);
+    case Format::hdf5:
+      return plan_hdf5(path, spec, options.dataset);
+    case Format::tiff:
+      return plan_tiff(path, spec);
+    case Format::tiff_folder:
+      return plan_tiff_folder(path, spec);
+    case Format::raw:
+      return plan_raw(path, spec);
+    case Format::png:
+      break;
+  }
+  return plan_png(path, spec, options.preview);
 }
 
 }  // namespace kiln::formats

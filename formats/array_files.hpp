@@ -9,6 +9,7 @@
 #include "formats/array_reader.hpp"
 #include "formats/array_writer.hpp"
 #include "formats/flat_array.hpp"
+#include "formats/png.hpp"
 
 namespace kiln::formats {
 
@@ -24,9 +25,13 @@ struct ReadOptions {
 
 std::unique_ptr<ArrayReader> open_array(const std::filesystem::path& path, const ReadOptions& options = {});
 
-/// Refuses an unknown ending, and an array that the format cannot hold. `dataset` is for HDF5; empty for
-/// "data".
+struct WriteOptions {
+  std::string dataset = {};  ///< In an HDF5 file; empty for the default.
+  PreviewOptions preview = {};
+};
+
+/// Refuses an unknown ending, an array that the format cannot hold, and a path whose folder would be lost.
 WritePlan plan_array_output(const std::filesystem::path& path, const ArraySpec& spec,
-                            const std::string& dataset = {});
+                            const WriteOptions& options = {});
 
 }  // namespace kiln::formats

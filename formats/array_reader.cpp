@@ -10,6 +10,30 @@
 
 namespace kiln::formats {
 
+std::vector<StreamAxis> stream_axes_of(const Shape& shape, const Shape& block) {
+  // A slab that memory keeps thinner than a thick block would decode that block many times over.
+  constexpr std::int64_t thin_block = 64;
+  const auto rank = static_cast<int>(shape.size());
+  if (rank == 0) return {};
+  const auto along = [&](int axis) {
+    return StreamAxis{axis, std::max<std::int64_t>(std::min(block[axis], shape[axis]), 1)};
+  };
+  const auto share = [&](const StreamAxis& entry) {
+    return entry.granule == 1 ? 0.0 : static_cast<double>(entry.granule) / shape[entry.axis];
+  };
+
+  std::vector<StreamAxis> axes;
+  // Slabs along the last axis are scattered over the whole file.
+  for (int axis = 0; axis < rank - 1; ++axis) {
+    const StreamAxis entry = along(axis);
+    if (share(entry) <= 1.0 / 16 || (share(entry) < 1 && entry.granule <= thin_block)) axes.push_back(entry);
+  }
+  // Some axis must bound the memory, whatever it costs.
+  if (axes.empty()) axes.push_back(along(0));
+  std::ranges::stable_sort(axes, {}, share);
+  return axes;
+}
+
 ArrayReader::ArrayReader(std::string name, ArraySpec spec, Shape block)
     : name_(std::move(name)), spec_(std::move(spec)), block_(std::move(block)) {
   block_.resize(spec_.axes.size(), 1);
@@ -20,25 +44,7 @@ ArrayReader::ArrayReader(std::string name, ArraySpec spec, Shape block)
   }
 }
 
-std::vector<StreamAxis> ArrayReader::stream_axes() const {
-  // A slab whose memory limit falls short of a thicker block would decode that block many times over.
-  constexpr std::int64_t thickest_block = 64;
-
-  std::vector<StreamAxis> axes;
-  // Slabs along the last axis are scattered over the whole file.
-  for (int axis = 0; axis < spec_.rank() - (spec_.rank() > 1 ? 1 : 0); ++axis) {
-    const std::int64_t size = spec_.axes[axis].size;
-    const std::int64_t granule = std::max<std::int64_t>(std::min(block_[axis], size), 1);
-    const bool is_thin = granule == 1 || (granule < size && granule <= std::max(thickest_block, size / 16));
-    // Without the first axis, nothing might be left to bound the memory.
-    if (is_thin || axis == 0) axes.push_back({axis, granule});
-  }
-  const auto share = [&](const StreamAxis& entry) {
-    return entry.granule == 1 ? 0.0 : static_cast<double>(entry.granule) / spec_.axes[entry.axis].size;
-  };
-  std::ranges::stable_sort(axes, {}, share);
-  return axes;
-}
+std::vector<StreamAxis> ArrayReader::stream_axes() const { return stream_axes_of(spec_.shape(), block_); }
 
 std::optional<std::int64_t> ArrayReader::granule(int axis) const {
   for (const StreamAxis& entry : stream_axes()) {

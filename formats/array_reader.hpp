@@ -17,6 +17,9 @@ struct StreamAxis {
   bool operator==(const StreamAxis&) const = default;
 };
 
+/// The stream axes, best first, of a C-ordered array that is decoded in blocks of this shape.
+std::vector<StreamAxis> stream_axes_of(const Shape& shape, const Shape& block);
+
 /// An array in a file. Opening one checks its header; any number of threads may then read from it.
 class ArrayReader {
  public:
@@ -25,6 +28,8 @@ class ArrayReader {
   /// For messages: the file, and the place in it where that matters.
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const ArraySpec& spec() const { return spec_; }
+  /// The shape of what is best read at once, such as a compressed chunk.
+  [[nodiscard]] const Shape& block() const { return block_; }
   /// The best first.
   [[nodiscard]] virtual std::vector<StreamAxis> stream_axes() const;
   /// The granule of `axis`, if it is one of the stream axes.
@@ -36,8 +41,7 @@ class ArrayReader {
   [[nodiscard]] std::vector<double> read_numbers() const;
 
  protected:
-  /// `block` is the shape of what must be decoded as a whole, such as a compressed chunk; by default one
-  /// element.
+  /// Axes that `block` leaves out have blocks of one item.
   ArrayReader(std::string name, ArraySpec spec, Shape block = {});
 
  private:

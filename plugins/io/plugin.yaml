@@ -43,3 +43,17 @@ ops:
         type: output_path
         summary: The ending chooses the format. With none, or a final slash, it is a folder of TIFF files.
       dataset: {type: string, optional: true, summary: The dataset's path in an HDF5 file; /data by default.}
+
+  preview:
+    summary: Write an image, or one slice of a volume, as a grey PNG picture.
+    inputs:
+      array: {rank: [2, 3], summary: A real image or volume.}
+    params:
+      path: {type: output_path, summary: A name that ends in .png.}
+      axis: {type: [int32, string], default: 0, summary: "The axis, by index or name, that numbers the slices."}
+      index: {type: int64, optional: true, min: 0, summary: The slice of a volume; by default the middle one.}
+      window: {type: list(float64), optional: true, summary: The two values shown as black and as white.}
+      percentiles:
+        type: list(float64)
+        default: [0.5, 99.5]
+        summary: Without a window, the percentiles of the slice that are shown as black and as white.

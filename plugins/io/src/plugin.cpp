@@ -5,4 +5,5 @@
 KILN_PLUGIN(operations) {
   operations["read"] = kiln::io::plan_read;
   operations["write"] = kiln::io::plan_write;
+  operations["preview"] = kiln::io::plan_preview;
 }

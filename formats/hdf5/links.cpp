@@ -1,0 +1,95 @@
+#include "formats/hdf5/links.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <sstream>
+#include <vector>
+
+namespace kiln::formats::hdf5 {
+namespace {
+
+/// The library's own limit.
+constexpr int most_links = 16;
+
+std::optional<DeadEnd> follow(hid_t start, const std::string& path, int links_left);
+
+DeadEnd explain_external_link(hid_t group, const std::string& file, const std::string& target,
+                              int links_left) {
+  const auto found = find_linked_file(group, file, "HDF5_EXT_PREFIX");
+  if (!found) {
+    const auto expected = (file_of(group).parent_path() / file).lexically_normal();
+    return {true, fmt::format("it links to the file {}, which is missing", expected.string()), file};
+  }
+  const Handle other(H5Fopen(found->c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+  if (!other) {
+    return {true, fmt::format("it links to {}, which cannot be opened: {}", found->string(), last_error())};
+  }
+  DeadEnd end = follow(*other, target, links_left).value_or(DeadEnd{true, "it cannot be opened"});
+  return {true, fmt::format("it links to {} in {}, but {}", target, found->string(), end.cause),
+          std::move(end.missing_file)};
+}
+
+/// Why the link `name`, which has just failed to open, leads nowhere.
+DeadEnd explain_link(hid_t group, const std::string& name, int links_left) {
+  const std::string error = last_error();
+  H5L_info_t link{};
+  if (links_left == 0 || H5Lget_info(group, name.c_str(), &link, H5P_DEFAULT) < 0 ||
+      link.type == H5L_TYPE_HARD) {
+    return {true, error};
+  }
+  std::vector<char> value(link.u.val_size + 1);
+  H5Lget_val(group, name.c_str(), value.data(), link.u.val_size, H5P_DEFAULT);
+  if (link.type == H5L_TYPE_SOFT) {
+    DeadEnd end = follow(group, value.data(), links_left - 1).value_or(DeadEnd{true, error});
+    if (!end.is_broken_link) return {true, fmt::format("it links to {}, but {}", value.data(), end.cause)};
+    return end;
+  }
+  const char* file = nullptr;
+  const char* target = nullptr;
+  if (H5Lunpack_elink_val(value.data(), link.u.val_size, nullptr, &file, &target) < 0) return {true, error};
+  return explain_external_link(group, file, target, links_left - 1);
+}
+
+std::optional<DeadEnd> follow(hid_t start, const std::string& path, int links_left) {
+  Handle group(H5Oopen(start, path.starts_with('/') ? "/" : ".", H5P_DEFAULT));
+  std::istringstream names(path);
+  for (std::string name; std::getline(names, name, '/');) {
+    if (name.empty() || name == ".") continue;
+    if (H5Iget_type(*group) != H5I_GROUP || H5Lexists(*group, name.c_str(), H5P_DEFAULT) <= 0) {
+      return DeadEnd{false, fmt::format("there is no '{}'", name)};
+    }
+    Handle next(H5Oopen(*group, name.c_str(), H5P_DEFAULT));
+    if (!next) return explain_link(*group, name, links_left);
+    group = std::move(next);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<DeadEnd> find_dead_end(hid_t start, const std::string& path) {
+  return follow(start, path, most_links);
+}
+
+std::optional<std::filesystem::path> find_linked_file(hid_t object, const std::filesystem::path& name,
+                                                      const char* variable) {
+  std::vector<std::filesystem::path> places;
+  if (name.is_absolute()) places.push_back(name);
+  const std::filesystem::path relative = name.is_absolute() ? name.filename() : name;
+  const char* search_path = std::getenv(variable);
+  std::istringstream folders(search_path != nullptr ? search_path : "");
+  for (std::string folder; std::getline(folders, folder, ':');) places.push_back(folder / relative);
+
+  std::error_code error;
+  const std::filesystem::path owner = file_of(object);
+  places.push_back(owner.parent_path() / relative);
+  places.push_back(relative);
+  places.push_back(std::filesystem::canonical(owner, error).parent_path() / relative);
+  for (const auto& place : places) {
+    if (std::filesystem::is_regular_file(place, error)) return place;
+  }
+  return std::nullopt;
+}
+
+}  // namespace kiln::formats::hdf5

@@ -1,0 +1,144 @@
+#include "formats/hdf5/storage.hpp"
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <map>
+#include <optional>
+
+#include "formats/binary_file.hpp"
+#include "formats/hdf5/links.hpp"
+#include "kiln/error.hpp"
+
+namespace kiln::formats::hdf5 {
+namespace {
+
+Storage check_nested(hid_t dataset, const std::string& name, int depth);
+
+void check_filters(hid_t properties, const std::string& name) {
+  for (int i = 0; i < H5Pget_nfilters(properties); ++i) {
+    std::array<char, 64> label{};
+    std::size_t values = 0;
+    const H5Z_filter_t filter =
+        H5Pget_filter2(properties, i, nullptr, &values, nullptr, label.size() - 1, label.data(), nullptr);
+    if (H5Zfilter_avail(filter) > 0) continue;
+    refuse(
+        "{} needs the HDF5 filter {} ({}), which is not installed; set HDF5_PLUGIN_PATH to its plugin's "
+        "folder",
+        name, filter, label[0] != 0 ? label.data() : "unnamed");
+  }
+}
+
+void check_external_files(hid_t dataset, hid_t properties, const std::string& name) {
+  hsize_t bytes_left = H5Tget_size(*Handle(H5Dget_type(dataset))) * element_count(shape_of(dataset));
+  for (int i = 0; i < H5Pget_external_count(properties) && bytes_left > 0; ++i) {
+    std::array<char, PATH_MAX> file{};
+    off_t offset = 0;
+    hsize_t bytes = 0;
+    H5Pget_external(properties, i, file.size() - 1, file.data(), &offset, &bytes);
+    bytes = std::min(bytes, bytes_left);
+    bytes_left -= bytes;
+    try {
+      BinaryFile(file_of(dataset).parent_path() / file.data()).require(offset, bytes);
+    } catch (const Error& error) {
+      refuse("{} keeps its data in another file: {}", name, error.what());
+    }
+  }
+}
+
+/// A source's name with "%%" resolved. Null for a pattern, which stands for as many sources as there are.
+std::optional<std::string> literal_name(std::string name) {
+  for (std::size_t at = 0; (at = name.find('%', at)) != std::string::npos; ++at) {
+    if (name[at + 1] != '%') return std::nullopt;
+    name.erase(at, 1);
+  }
+  return name;
+}
+
+struct Source {
+  std::string name;
+  Shape shape;
+  Storage storage;
+};
+
+Source check_source(hid_t dataset, const std::string& name, const std::string& file, const std::string& path,
+                    int depth) {
+  const auto found = file == "." ? file_of(dataset) : find_linked_file(dataset, file, "HDF5_VDS_PREFIX");
+  if (!found) {
+    refuse("{} takes data from the file {}, which is missing", name,
+           (file_of(dataset).parent_path() / file).lexically_normal().string());
+  }
+  const std::string source_name = fmt::format("{}:{}", found->string(), path);
+  const Handle source_file(H5Fopen(found->c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+  if (!source_file)
+    refuse("{} takes data from {}, which cannot be opened: {}", name, source_name, last_error());
+  if (const auto end = find_dead_end(*source_file, path)) {
+    refuse("{} takes data from {}, but {}", name, source_name, end->cause);
+  }
+  const Handle source(H5Dopen2(*source_file, path.c_str(), H5P_DEFAULT));
+  if (!source) refuse("{} takes data from {}, which is not a dataset", name, source_name);
+  return {source_name, shape_of(*source), check_nested(*source, source_name, depth + 1)};
+}
+
+/// Whether a source of this shape holds all that mapping `index` takes from it.
+bool covers_mapping(hid_t properties, std::size_t index, const Shape& shape) {
+  const hssize_t wanted = H5Sget_select_npoints(*Handle(H5Pget_virtual_vspace(properties, index)));
+  if (wanted <= 0) return true;  // An unlimited mapping takes what there is.
+  if (wanted > element_count(shape)) return false;
+  const Handle selection(H5Pget_virtual_srcspace(properties, index));
+  if (H5Sget_select_type(*selection) != H5S_SEL_HYPERSLABS) return true;
+  std::array<hsize_t, H5S_MAX_RANK> first{};
+  std::array<hsize_t, H5S_MAX_RANK> last{};
+  H5Sget_select_bounds(*selection, first.data(), last.data());
+  return std::equal(shape.begin(), shape.end(), last.begin(),
+                    [](std::int64_t size, hsize_t bound) { return std::cmp_less(bound, size); });
+}
+
+Storage check_virtual_sources(hid_t dataset, hid_t properties, const std::string& name, int depth) {
+  constexpr int deepest = 8;
+  if (depth > deepest) refuse("{} is a virtual dataset that takes data from itself", name);
+  std::size_t count = 0;
+  H5Pget_virtual_count(properties, &count);
+  const std::size_t rank = shape_of(dataset).size();
+
+  Storage storage;
+  std::map<std::pair<std::string, std::string>, Source> sources;
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto file = literal_name(get_name(
+        [&](char* text, std::size_t size) { return H5Pget_virtual_filename(properties, i, text, size); }));
+    const auto path = literal_name(get_name(
+        [&](char* text, std::size_t size) { return H5Pget_virtual_dsetname(properties, i, text, size); }));
+    if (!file || !path) continue;
+    const auto [entry, is_new] = sources.try_emplace({*file, *path});
+    Source& source = entry->second;
+    if (is_new) source = check_source(dataset, name, *file, *path, depth);
+    if (!covers_mapping(properties, i, source.shape)) {
+      refuse("{} takes more data from {} than that holds", name, source.name);
+    }
+    if (!storage.is_filtered && !source.storage.chunk.empty()) storage = source.storage;
+  }
+  // Sources of lower rank are usually frames, stacked along new first axes.
+  if (!storage.chunk.empty()) {
+    storage.chunk.insert(storage.chunk.begin(), rank, 1);
+    storage.chunk.erase(storage.chunk.begin(), storage.chunk.end() - static_cast<std::ptrdiff_t>(rank));
+  }
+  return storage;
+}
+
+Storage check_nested(hid_t dataset, const std::string& name, int depth) {
+  const Handle properties(H5Dget_create_plist(dataset));
+  check_filters(*properties, name);
+  check_external_files(dataset, *properties, name);
+  const H5D_layout_t layout = H5Pget_layout(*properties);
+  if (layout == H5D_VIRTUAL) return check_virtual_sources(dataset, *properties, name, depth);
+  if (layout != H5D_CHUNKED) return {};
+  std::array<hsize_t, H5S_MAX_RANK> chunk{};
+  const int rank = H5Pget_chunk(*properties, chunk.size(), chunk.data());
+  return {{chunk.begin(), chunk.begin() + std::max(rank, 0)}, H5Pget_nfilters(*properties) > 0};
+}
+
+}  // namespace
+
+Storage check_storage(hid_t dataset, const std::string& name) { return check_nested(dataset, name, 0); }
+
+}  // namespace kiln::formats::hdf5

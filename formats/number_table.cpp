@@ -1,0 +1,153 @@
+#include "formats/number_table.hpp"
+
+#include <iconv.h>
+
+#include <algorithm>
+#include <sstream>
+#include <string>
+#include <string_view>
+
+#include "formats/binary_file.hpp"
+#include "kiln/error.hpp"
+#include "kiln/text.hpp"
+
+namespace kiln::formats {
+namespace {
+
+constexpr std::string_view comma_advice = "if a comma marks decimals, write a point instead";
+
+std::string from_utf16(std::string bytes, const std::string& name) {
+  std::string text(2 * bytes.size(), '\0');
+  char* in = bytes.data();
+  char* out = text.data();
+  std::size_t in_left = bytes.size();
+  std::size_t out_left = text.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1)
+    fail("cannot read {}: this system lacks UTF-16", name);
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  if (in_left != 0) refuse("{} starts as UTF-16 text, but does not go on as such", name);
+  text.resize(text.size() - out_left);
+  return text;
+}
+
+std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  for (std::size_t at = 0; (at = text.find(from)) != std::string_view::npos;
+       text.remove_prefix(at + from.size())) {
+    result.append(text.substr(0, at)).append(to);
+  }
+  return result.append(text);
+}
+
+/// Other encodings need no decoding, since they spell numbers as UTF-8 does.
+std::string read_text(const std::filesystem::path& path) {
+  constexpr std::int64_t most_bytes = std::int64_t{1} << 28;
+  const BinaryFile file(path);
+  if (file.size() > most_bytes) refuse("{} is too large for a table of numbers", file.name());
+  std::string text = file.read(0, file.size());
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) text = from_utf16(text, file.name());
+  if (text.find('\0') != std::string::npos) refuse("{} is not a text file; save it as UTF-8", file.name());
+  // Line ends, byte order marks, and a typesetter's spaces and minus signs.
+  for (const auto& [from, to] :
+       {std::pair("\r\n", "\n"), {"\r", "\n"}, {"\ufeff", ""}, {"\u00a0", " "}, {"\u2212", "-"}}) {
+    text = replaced(text, from, to);
+  }
+  return text;
+}
+
+std::string_view without_comment(std::string_view line) {
+  line = trim(line);
+  // A spreadsheet's failed values look like comments.
+  for (const std::string_view failure : {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"}) {
+    if (line.find(failure) != std::string_view::npos) return line;
+  }
+  return line.starts_with('%') ? "" : trim(line.substr(0, std::min(line.find('#'), line.find("//"))));
+}
+
+/// Empty cells at either end are left out, since spreadsheets pad their rows.
+std::vector<std::string_view> cells_of(std::string_view line) {
+  const std::string_view separators = line.find(';') != std::string_view::npos   ? ";"
+                                      : line.find(',') != std::string_view::npos ? ","
+                                                                                 : " \t";
+  std::vector<std::string_view> cells;
+  while (!(line = trim(line)).empty()) {
+    const std::size_t end = std::min(line.find_first_of(separators), line.size());
+    std::string_view cell = trim(line.substr(0, end));
+    if (cell.size() > 1 && cell.starts_with('"') && cell.ends_with('"'))
+      cell = trim(cell.substr(1, cell.size() - 2));
+    if (!cell.empty() || !cells.empty()) cells.push_back(cell);
+    line.remove_prefix(std::min(end + 1, line.size()));
+  }
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
+/// Whether the cell is meant as a number. A mistyped first value must not pass for a header.
+bool looks_numeric(std::string_view cell) {
+  cell.remove_prefix(std::min(cell.find_first_not_of("\"'[(+-."), cell.size()));
+  const std::string word = to_lower(cell.substr(0, cell.find_first_of(" \t")));
+  return (!word.empty() && word[0] >= '0' && word[0] <= '9') || word == "nan" || word == "inf" ||
+         word.starts_with('#');
+}
+
+[[noreturn]] void refuse_cell(const std::string& place, std::string_view line, std::string_view cell) {
+  if (cell.empty()) refuse("{}: a value is missing", place);
+  const bool may_be_decimal_comma = line.find(',') != std::string_view::npos &&
+                                    cell.find_first_not_of("0123456789+-.,eE\" \t") == std::string_view::npos;
+  if (may_be_decimal_comma)
+    refuse("{}: cannot tell the numbers in '{:.60}' apart; {}", place, line, comma_advice);
+  refuse("{}: '{:.60}' is not a finite number", place, cell);
+}
+
+struct ParsedTable {
+  NumberTable table;
+  std::string first_place;
+  bool has_commas = false;
+};
+
+ParsedTable parse(const std::filesystem::path& path) {
+  ParsedTable parsed;
+  NumberTable& table = parsed.table;
+  std::istringstream lines(read_text(path));
+  std::int64_t number = 0;
+  for (std::string whole_line; std::getline(lines, whole_line);) {
+    ++number;
+    const std::string_view line = without_comment(whole_line);
+    const std::vector<std::string_view> cells = cells_of(line);
+    if (cells.empty() || (table.rows == 0 && !looks_numeric(cells[0]))) continue;
+
+    const std::string place = fmt::format("{}:{}", path.string(), number);
+    for (const std::string_view cell : cells) {
+      const std::optional<double> value = parse_number(cell);
+      if (!value) refuse_cell(place, line, cell);
+      table.values.push_back(*value);
+    }
+    parsed.has_commas |= line.find(',') != std::string_view::npos;
+    if (table.rows++ == 0) {
+      table.columns = std::ssize(cells);
+      parsed.first_place = place;
+    } else if (std::ssize(cells) != table.columns) {
+      refuse("{}: this line has {} numbers, and those before it have {}{}", place, cells.size(),
+             table.columns, parsed.has_commas ? fmt::format("; {}", comma_advice) : "");
+    }
+  }
+  if (table.rows == 0) refuse("{} holds no line of numbers", path.string());
+  return parsed;
+}
+
+}  // namespace
+
+NumberTable read_number_table(const std::filesystem::path& path) { return parse(path).table; }
+
+std::vector<double> read_number_list(const std::filesystem::path& path) {
+  const auto [table, first_place, has_commas] = parse(path);
+  if (table.rows > 1 && table.columns > 1) {
+    refuse("{}: expected one row or one column of numbers, not {} rows of {}{}", first_place, table.rows,
+           table.columns, has_commas ? fmt::format("; {}", comma_advice) : "");
+  }
+  return table.values;
+}
+
+}  // namespace kiln::formats

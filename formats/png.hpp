@@ -1,0 +1,24 @@
+// Previews: one slice as 8-bit grey values.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+
+#include "formats/array_writer.hpp"
+
+namespace kiln::formats {
+
+struct PreviewOptions {
+  int axis = 0;                                      ///< The axis of a volume that the slice is taken across.
+  std::optional<std::int64_t> index = {};            ///< Along that axis; by default the middle.
+  std::optional<std::array<double, 2>> window = {};  ///< The values shown as black and as white.
+  std::array<double, 2> percentiles = {0.5, 99.5};   ///< Of the slice's finite values, if there is no window.
+};
+
+/// Keeps only the slice in memory. NaN is shown as black.
+WritePlan plan_png(const std::filesystem::path& path, const ArraySpec& spec,
+                   const PreviewOptions& options = {});
+
+}  // namespace kiln::formats

@@ -1,0 +1,181 @@
+#include "read/frames.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+#include <utility>
+
+#include "kiln/error.hpp"
+
+namespace kiln::tomo {
+namespace {
+
+using formats::ArrayReader;
+using formats::StreamAxis;
+
+Shape with_axis(Shape shape, int axis) {
+  shape.insert(shape.begin() + axis, 1);
+  return shape;
+}
+
+class AddedAxis : public ArrayReader {
+ public:
+  AddedAxis(Frames image, int axis)
+      : ArrayReader(image->name(), ArraySpec::of(image->spec().dtype, with_axis(image->spec().shape(), axis)),
+                    with_axis(image->block(), axis)),
+        image_(std::move(image)),
+        axis_(axis) {}
+
+ private:
+  void read_piece(const ArrayView& piece) const override {
+    ArrayView part = piece;
+    part.shape.erase(part.shape.begin() + axis_);
+    part.offset.erase(part.offset.begin() + axis_);
+    image_->read(part);
+  }
+
+  Frames image_;
+  int axis_;
+};
+
+class Selection : public ArrayReader {
+ public:
+  Selection(Frames stack, std::vector<std::int64_t> frames, Range rows)
+      : ArrayReader(stack->name(),
+                    ArraySpec::of(stack->spec().dtype,
+                                  {std::ssize(frames), rows.size(), stack->spec().axes[column_axis].size}),
+                    stack->block()),
+        stack_(std::move(stack)),
+        frames_(std::move(frames)),
+        rows_(rows) {}
+
+  [[nodiscard]] std::vector<StreamAxis> stream_axes() const override {
+    std::vector<StreamAxis> axes = stack_->stream_axes();
+    // A single row is one slab, however the file is laid out.
+    if (rows_.size() == 1) axes.insert(axes.begin(), {row_axis, 1});
+    return axes;
+  }
+
+ private:
+  void read_piece(const ArrayView& piece) const override {
+    ArrayView run = piece;
+    run.offset[row_axis] += rows_.begin;
+    const Range wanted = piece.range(frame_axis);
+    for (std::int64_t first = wanted.begin, end = first; first < wanted.end; first = end) {
+      while (end < wanted.end && frames_[end] - frames_[first] == end - first) ++end;
+      run.offset[frame_axis] = frames_[first];
+      run.shape[frame_axis] = end - first;
+      stack_->read(run);
+      run.data = run.as<std::byte>() + run.bytes();
+    }
+  }
+
+  Frames stack_;
+  std::vector<std::int64_t> frames_;
+  Range rows_;
+};
+
+class ConstantFrame : public ArrayReader {
+ public:
+  ConstantFrame(std::uint8_t value, std::int64_t rows, std::int64_t columns)
+      : ArrayReader("a constant frame", ArraySpec::of(DType::uint8, {1, rows, columns})), value_(value) {}
+
+ private:
+  void read_piece(const ArrayView& piece) const override { std::memset(piece.data, value_, piece.bytes()); }
+
+  std::uint8_t value_;
+};
+
+class FramesTask : public Task {
+ public:
+  FramesTask(std::vector<FramePort> streamed, std::vector<FramePort> whole)
+      : streamed_(std::move(streamed)), whole_(std::move(whole)) {}
+
+  void run(const Slab& slab) override { fill(slab, streamed_); }
+  void finish(const Slab& whole_ports) override { fill(whole_ports, whole_); }
+
+ private:
+  static void fill(const Slab& slab, const std::vector<FramePort>& ports) {
+    for (const FramePort& port : ports) {
+      if (slab.outputs.contains(port.name)) port.frames->read(slab.output(port.name));
+    }
+  }
+
+  std::vector<FramePort> streamed_;
+  std::vector<FramePort> whole_;
+};
+
+std::optional<Split> split_by_rows(const std::vector<FramePort>& ports) {
+  Split split;
+  for (const FramePort& port : ports) {
+    const std::optional<std::int64_t> granule = port.frames->granule(row_axis);
+    if (!granule) return std::nullopt;
+    split.axes[port.name] = row_axis;
+    split.granule = std::max(split.granule, *granule);
+  }
+  return split;
+}
+
+}  // namespace
+
+void check_frames(const ArrayReader& array, int lowest_rank, const std::string& expected) {
+  const ArraySpec& spec = array.spec();
+  if (spec.rank() < lowest_rank || spec.rank() > 3 || spec.elements() == 0 || is_complex(spec.dtype)) {
+    refuse("{} should hold real numbers as {}, but holds {}", array.name(), expected, spec.to_string());
+  }
+}
+
+Frames as_stack(Frames array, int axis) {
+  if (array->spec().rank() == 3) return array;
+  return std::make_shared<AddedAxis>(std::move(array), axis);
+}
+
+Range rows_from_params(const Step& step, const ArrayReader& stack) {
+  const std::int64_t count = stack.spec().axes[row_axis].size;
+  if (step.param("rows").is_null()) return {0, count};
+  const Value::List& ends = step.param("rows").as_list();
+  const Range rows = ends.size() == 2 ? Range{ends[0].as_int(), ends[1].as_int()} : Range{};
+  if (rows.begin < 0 || rows.end <= rows.begin || rows.end > count) {
+    step.refuse_param(
+        "rows", fmt::format("expected [first, end] with 0 <= first < end <= {}, the number of rows in {}",
+                            count, stack.name()));
+  }
+  return rows;
+}
+
+std::vector<std::int64_t> all_frames(std::int64_t count) {
+  std::vector<std::int64_t> frames(count);
+  std::iota(frames.begin(), frames.end(), 0);
+  return frames;
+}
+
+Frames select_frames(Frames stack, std::vector<std::int64_t> frames, Range rows) {
+  return std::make_shared<Selection>(std::move(stack), std::move(frames), rows);
+}
+
+Frames constant_frame(std::uint8_t value, std::int64_t rows, std::int64_t columns) {
+  return std::make_shared<ConstantFrame>(value, rows, columns);
+}
+
+Plan plan_frames(std::vector<FramePort> ports, Value::Map values) {
+  Plan plan;
+  for (const FramePort& port : ports) plan.outputs[port.name] = port.spec;
+  if (const auto split = split_by_rows(ports)) plan.splits.push_back(*split);
+  if (const auto granule = ports[0].frames->granule(frame_axis); granule || plan.splits.empty()) {
+    plan.splits.push_back({.axes = {{ports[0].name, frame_axis}}, .granule = granule.value_or(1)});
+  }
+  plan.start = [ports = std::move(ports), values = std::move(values),
+                splits = plan.splits](Context& context) {
+    for (const auto& [name, value] : values) context.report(name, value);
+    std::vector<FramePort> streamed;
+    std::vector<FramePort> whole;
+    for (const FramePort& port : ports) {
+      const bool is_whole = context.split() >= 0 && !splits[context.split()].axes.contains(port.name);
+      (is_whole ? whole : streamed).push_back(port);
+    }
+    return std::make_unique<FramesTask>(std::move(streamed), std::move(whole));
+  };
+  return plan;
+}
+
+}  // namespace kiln::tomo

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "kiln/plan.hpp"
+
+namespace kiln::tomo {
+
+Plan plan_read(Step& step);
+Plan plan_sinogram(Step& step);
+
+}  // namespace kiln::tomo

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <array>
-#include <mutex>
 #include <optional>
 
 #include "core/files.hpp"
 #include "device/cuda/toolkit.hpp"
 #include "jit/compiler.hpp"
 #include "jit/disk_cache.hpp"
+#include "jit/lazy.hpp"
 #include "jit/nvrtc/nvrtc.hpp"
 #include "jit/record.hpp"
 #include "kiln/error.hpp"
@@ -17,22 +17,6 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr std::string_view memo_format = "kiln-nvrtc-1";
-
-/// A value that is made on first use, by one thread. If that throws, the next use tries again.
-template <class T>
-class Lazy {
- public:
-  template <class Make>
-  const T& get(const Make& make) {
-    const std::lock_guard lock(mutex_);
-    if (!value_) value_.reset(new T(make()));
-    return *value_;
-  }
-
- private:
-  std::mutex mutex_;
-  std::unique_ptr<const T> value_;
-};
 
 /// What a cache key needs to know of NVRTC, and what a memo therefore holds.
 struct Build {

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "device/cpu/thread_pool.hpp"
+#include "kiln/resources.hpp"
+
+namespace kiln::cpu {
+
+std::unique_ptr<Fft> make_fft(const FftSpec& spec, ThreadPool& pool);
+
+}  // namespace kiln::cpu

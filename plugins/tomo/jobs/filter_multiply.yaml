@@ -3,8 +3,8 @@ source: kernels/filter_multiply.cu
 entry: filter_multiply
 args: [lines, response, length]
 macros:
-  BLOCK: {values: [1, 128, 256, 512], default: 256, summary: Threads that share a line.}
-block: [BLOCK]
+  LINE_THREADS: {values: [1, 128, 256, 512], default: 256, summary: Threads that share a line.}
+block: [LINE_THREADS]
 grid: [line_count]
 shipped:
-  cpu: [{BLOCK: 1}]
+  cpu: [{LINE_THREADS: 1}]

@@ -1,7 +1,7 @@
 // A block multiplies one line's spectrum by the filter's real response.
 #include "samples.cuh"
 
-constexpr int block = BLOCK;
+constexpr int block = LINE_THREADS;
 
 extern "C" __global__ void __launch_bounds__(block)
     filter_multiply(float* __restrict__ lines, const float* __restrict__ response, int length) {

@@ -2,8 +2,8 @@
 #include "filter_lines.cuh"
 #include "samples.cuh"
 
-constexpr int block = BLOCK;
-constexpr int vector = VECTOR;
+constexpr int block = LINE_THREADS;
+constexpr int vector = LINE_VECTOR;
 
 extern "C" __global__ void __launch_bounds__(block)
     filter_pack(const float* __restrict__ sinogram, float* __restrict__ lines, unsigned long long* repairs,

@@ -1,11 +1,20 @@
 #include <kiln/plugin.hpp>
 
+#include "center/center.hpp"
+#include "correct/correct.hpp"
 #include "filter/filter.hpp"
+#include "phantom/phantom.hpp"
 #include "read/read.hpp"
 
 KILN_PLUGIN(operations) {
   using namespace kiln::tomo;
   operations["read"] = plan_read;
   operations["sinogram"] = plan_sinogram;
+  operations["flat_field"] = plan_flat_field;
+  operations["minus_log"] = plan_minus_log;
+  operations["center"] = plan_center;
   operations["filter"] = plan_filter;
+  operations["phantom"] = plan_phantom;
+  operations["phantom_sinogram"] = plan_phantom_sinogram;
+  operations["phantom_volume"] = plan_phantom_volume;
 }

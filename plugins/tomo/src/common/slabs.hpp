@@ -1,6 +1,7 @@
 // The axes of a scan or a sinogram, and what a task needs to know of its slabs.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <kiln/task.hpp>
 
@@ -9,6 +10,12 @@ namespace kiln::tomo {
 constexpr int angle_axis = 0;
 constexpr int row_axis = 1;
 constexpr int column_axis = 2;
+
+/// The device memory that an allocation of `count` elements takes.
+template <class T>
+std::size_t buffer_bytes(std::int64_t count) {
+  return round_up(count * std::int64_t{sizeof(T)}, 512);
+}
 
 /// The most items in a slab, out of `size`, where `split` is -1 for a step that runs whole.
 inline std::int64_t slab_capacity(int split, std::int64_t max_items, std::int64_t size) {

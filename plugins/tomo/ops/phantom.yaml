@@ -1,0 +1,39 @@
+summary: Simulate a raw scan of a phantom, with flats and darks.
+description: >
+  The outputs are those of tomo.read. With the same parameters, tomo.phantom_sinogram gives the exact attenuation
+  and tomo.phantom_volume the true volume.
+outputs:
+  projections: {dtype: uint16, rank: 3, summary: "Counts as (angle, row, column)."}
+  flats: {dtype: uint16, rank: 3, summary: "Frames without the phantom, as (frame, row, column)."}
+  darks: {dtype: uint16, rank: 3, summary: Frames without the beam.}
+params:
+  columns: {type: int32, default: 256, min: 4, max: 65536, summary: "The width of the detector, and the side of a slice."}
+  rows: {type: int32, default: 64, min: 1, summary: "The height of the detector, and the number of slices."}
+  center: {type: float64, optional: true, unit: pixels, summary: The column of the axis; the middle if unset.}
+  shape: {type: string, default: head, choices: [head, disc], summary: "Nested ellipsoids, or one disc in every slice."}
+  radius:
+    type: float64
+    optional: true
+    min: 0.5
+    unit: pixels
+    summary: The largest semi-axis; if unset, 90% of the distance from the axis to the nearer edge.
+  value:
+    type: float64
+    optional: true
+    min: 0
+    unit: 1/pixel
+    summary: The attenuation of the disc or the skull; 1.5 / radius if unset.
+  angles: {type: int32, default: 360, min: 1, max: 1000000, summary: The number of projections.}
+  angle_range: {type: float64, default: 180, unit: degrees, summary: "The rotation from 0, without its end."}
+  photons: {type: float64, default: 20000, min: 1, max: 50000, summary: The open beam's counts in a pixel.}
+  dark: {type: float64, default: 100, min: 0, max: 4000, summary: The counts without the beam.}
+  unevenness:
+    type: float64
+    default: 0.3
+    min: 0
+    max: 0.5
+    summary: The beam's fall towards the edges. Gains and dark levels scatter by a tenth of it.
+  frames: {type: int32, default: 10, min: 1, max: 10000, summary: "The number of flats, and of darks."}
+  noise: {type: bool, default: true, summary: "Add noise with the variance of photon counts."}
+  random_seed: {type: int64, default: 0, summary: Chooses the noise and the pattern of the pixels.}
+jobs: [phantom_frames]

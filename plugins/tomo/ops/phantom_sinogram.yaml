@@ -1,0 +1,23 @@
+summary: Compute a phantom's exact line integrals.
+outputs:
+  sinogram: {dtype: float32, rank: 3, summary: "Attenuation as (angle, row, column)."}
+params:
+  columns: {type: int32, default: 256, min: 4, max: 65536, summary: "The width of the detector, and the side of a slice."}
+  rows: {type: int32, default: 64, min: 1, summary: "The height of the detector, and the number of slices."}
+  center: {type: float64, optional: true, unit: pixels, summary: The column of the axis; the middle if unset.}
+  shape: {type: string, default: head, choices: [head, disc], summary: "Nested ellipsoids, or one disc in every slice."}
+  radius:
+    type: float64
+    optional: true
+    min: 0.5
+    unit: pixels
+    summary: The largest semi-axis; if unset, 90% of the distance from the axis to the nearer edge.
+  value:
+    type: float64
+    optional: true
+    min: 0
+    unit: 1/pixel
+    summary: The attenuation of the disc or the skull; 1.5 / radius if unset.
+  angles: {type: int32, default: 360, min: 1, max: 1000000, summary: The number of projections.}
+  angle_range: {type: float64, default: 180, unit: degrees, summary: "The rotation from 0, without its end."}
+jobs: [phantom_sinogram]

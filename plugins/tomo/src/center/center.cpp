@@ -1,0 +1,199 @@
+#include "center/center.hpp"
+
+#include <kiln/error.hpp>
+#include <optional>
+#include <utility>
+
+#include "center/search.hpp"
+#include "common/slabs.hpp"
+
+namespace kiln::tomo {
+namespace {
+
+using Outcome = CenterSearch::Outcome;
+
+[[noreturn]] void refuse_out_of_range(std::int64_t row, double center) {
+  refuse(
+      "cannot find the centre of row {}: the best trial, {}, is at the end of the range searched; "
+      "give `center` as a number, or another `search_range`",
+      row, center);
+}
+
+/// Passes on one centre, or one for each row.
+class GivenTask : public Task {
+ public:
+  GivenTask(Context& context, Value center) : context_(context), center_(std::move(center)) {}
+
+  void run(const Slab& slab) override {
+    if (!center_.is_list()) return;
+    const ArrayView& out = slab.output("center");
+    for (std::int64_t i = 0; i < out.shape[0]; ++i) {
+      out.as<double>()[i] = center_.as_list()[out.offset[0] + i].as_number();
+    }
+  }
+
+  void finish(const Slab& whole_ports) override {
+    if (!center_.is_list()) *whole_ports.output("center").as<double>() = center_.as_number();
+    context_.report("center", center_);
+  }
+
+ private:
+  Context& context_;
+  Value center_;
+};
+
+class OneRowTask : public Task {
+ public:
+  OneRowTask(Context& context, const CenterSearch::Setup& setup, std::int64_t row)
+      : context_(context), search_(context, setup), row_(row) {}
+
+  void run(const Slab& slab) override {
+    const ArrayView& sinogram = slab.input("sinogram");
+    const auto [outcome, center] = search_.find(sinogram, row_ - sinogram.offset[row_axis]);
+    if (outcome == Outcome::out_of_range) refuse_out_of_range(row_, center);
+    if (outcome == Outcome::featureless) {
+      refuse(
+          "cannot find the centre: row {} shows nothing that mirrors about a column in the range searched; "
+          "give `center` as a number, or search another row or range",
+          row_);
+    }
+    if (outcome == Outcome::uncertain) {
+      context_.warn(fmt::format("the centre {} is uncertain, since opposite views of row {} agree poorly",
+                                center, row_));
+    }
+    center_ = center;
+  }
+
+  void finish(const Slab& whole_ports) override {
+    *whole_ports.output("center").as<double>() = center_;
+    context_.report("center", center_);
+  }
+
+ private:
+  Context& context_;
+  CenterSearch search_;
+  std::int64_t row_;
+  double center_ = 0;
+};
+
+/// Rows of air are common above and below a sample, so a featureless row takes its predecessor's centre.
+class EachRowTask : public Task {
+ public:
+  EachRowTask(Context& context, const CenterSearch::Setup& setup)
+      : context_(context), search_(context, setup), middle_((setup.columns - 1) / 2.0) {}
+
+  void run(const Slab& slab) override {
+    const ArrayView& sinogram = slab.input("sinogram");
+    for (std::int64_t i = 0; i < sinogram.shape[row_axis]; ++i) {
+      const std::int64_t row = sinogram.offset[row_axis] + i;
+      // Slabs that overlap bring some rows twice.
+      if (!first_row_) first_row_ = row;
+      if (row - *first_row_ == std::ssize(centers_)) centers_.emplace_back(find(sinogram, i));
+      slab.output("center").as<double>()[i] = centers_.at(row - *first_row_).as_number();
+    }
+  }
+
+  void finish(const Slab& /*whole_ports*/) override {
+    if (featureless_ == std::ssize(centers_)) {
+      refuse(
+          "cannot find the centre: no row shows anything that mirrors about a column in the range searched; "
+          "give `center` as a number");
+    }
+    if (featureless_ > 0) {
+      context_.warn(fmt::format(
+          "featureless rows took the centre of the row before them, or else the detector's middle: {}",
+          featureless_));
+    }
+    if (uncertain_ > 0) {
+      context_.warn(fmt::format("rows have an uncertain centre, since their opposite views agree poorly: {}",
+                                uncertain_));
+    }
+    context_.report("center", centers_);
+    context_.report("featureless_rows", featureless_);
+  }
+
+ private:
+  double find(const ArrayView& sinogram, std::int64_t index) {
+    context_.check_cancelled();
+    const auto [outcome, center] = search_.find(sinogram, index);
+    if (outcome == Outcome::out_of_range) refuse_out_of_range(sinogram.offset[row_axis] + index, center);
+    uncertain_ += outcome == Outcome::uncertain;
+    if (outcome != Outcome::featureless) return center;
+    ++featureless_;
+    return centers_.empty() ? middle_ : centers_.back().as_number();
+  }
+
+  Context& context_;
+  CenterSearch search_;
+  double middle_;
+  std::optional<std::int64_t> first_row_;
+  Value::List centers_;
+  std::int64_t featureless_ = 0;
+  std::int64_t uncertain_ = 0;
+};
+
+/// One centre, ready before the main pass, from these rows alone.
+Plan one_center(Range rows) {
+  Plan plan;
+  plan.outputs["center"] = ArraySpec::of(DType::float64, {});
+  plan.splits = {{.axes = {{"sinogram", row_axis}}, .sample = rows}};
+  return plan;
+}
+
+Plan center_for_each_row(const ArraySpec& sinogram) {
+  Plan plan;
+  plan.outputs["center"] = {.dtype = DType::float64, .axes = {sinogram.axes[row_axis]}};
+  plan.splits = {{.axes = {{"sinogram", row_axis}, {"center", 0}}}};
+  return plan;
+}
+
+Plan plan_given(const Step& step, const ArraySpec& sinogram, const Value& center) {
+  const std::int64_t rows = sinogram.axes[row_axis].size;
+  const std::int64_t last = sinogram.axes[column_axis].size - 1;
+  if (center.is_list() && std::ssize(center.as_list()) != rows) {
+    step.refuse_param("center", fmt::format("the list has {} centres, but the sinogram has {} rows",
+                                            center.as_list().size(), rows));
+  }
+  for (const Value& each : center.is_list() ? center.as_list() : Value::List{center}) {
+    if (!(each.as_number() >= 0 && each.as_number() <= last)) {
+      step.refuse_param(
+          "center", fmt::format("{} is off the detector, whose columns are 0 to {}", each.to_string(), last));
+    }
+  }
+  Plan plan = center.is_list() ? center_for_each_row(sinogram) : one_center({});
+  plan.start = [=](Context& context) { return std::make_unique<GivenTask>(context, center); };
+  return plan;
+}
+
+std::int64_t row_to_search(const Step& step, std::int64_t rows) {
+  const Value& row = step.param("row");
+  if (row.is_null()) return rows / 2;
+  if (row.as_int() >= rows) {
+    step.refuse_param("row", fmt::format("the sinogram has rows 0 to {}, not {}", rows - 1, row.as_int()));
+  }
+  return row.as_int();
+}
+
+}  // namespace
+
+Plan plan_center(Step& step) {
+  const ArraySpec& sinogram = step.input("sinogram");
+  if (sinogram.elements() == 0) refuse("the sinogram is empty: {}", sinogram.to_string());
+  const Value& center = step.param("center");
+  if (!center.is_string()) return plan_given(step, sinogram, center);
+
+  const CenterSearch::Setup setup = CenterSearch::declare(step, sinogram);
+  Plan plan;
+  if (center.as_string() == "per_row") {
+    plan = center_for_each_row(sinogram);
+    plan.start = [=](Context& context) { return std::make_unique<EachRowTask>(context, setup); };
+  } else {
+    const std::int64_t row = row_to_search(step, sinogram.axes[row_axis].size);
+    plan = one_center({row, row + 1});
+    plan.start = [=](Context& context) { return std::make_unique<OneRowTask>(context, setup, row); };
+  }
+  plan.scratch_bytes = [bytes = CenterSearch::scratch_bytes(setup)](int, std::int64_t) { return bytes; };
+  return plan;
+}
+
+}  // namespace kiln::tomo

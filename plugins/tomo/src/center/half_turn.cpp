@@ -1,0 +1,89 @@
+#include "center/half_turn.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <kiln/array.hpp>
+#include <map>
+#include <numbers>
+
+namespace kiln::tomo {
+namespace {
+
+using std::numbers::pi;
+
+/// Angles closer than this are the same, whatever rounding a file gave them.
+constexpr double same_angle = 1e-5;
+
+/// Adds `weight` times the interpolant at `angle` to `taps`, which are keyed by position in the turn.
+void add_sample(const std::vector<Projection>& turn, double angle, double weight,
+                std::map<std::int64_t, double>& taps) {
+  const std::int64_t after = std::ranges::upper_bound(turn, angle, {}, &Projection::angle) - turn.begin();
+  if (after == 0 || after == std::ssize(turn)) {
+    taps[std::max<std::int64_t>(after - 1, 0)] += weight;
+    return;
+  }
+  const double fraction = (angle - turn[after - 1].angle) / (turn[after].angle - turn[after - 1].angle);
+  taps[after - 1] += weight * (1 - fraction);
+  taps[after] += weight * fraction;
+}
+
+}  // namespace
+
+std::vector<Projection> sort_into_turn(const std::vector<double>& angles) {
+  const double lowest = std::ranges::min(angles);
+  std::vector<Projection> turn;
+  turn.reserve(angles.size());
+  for (const double angle : angles) {
+    turn.push_back({std::fmod(angle - lowest, 2 * pi), static_cast<int>(turn.size())});
+  }
+  std::ranges::stable_sort(turn, {}, &Projection::angle);
+
+  // A scan from 270 through 0 to 90 degrees has its gap in the middle.
+  double widest = std::max(2 * pi - turn.back().angle, pi / 18);
+  double start = 0;
+  for (std::size_t i = 1; i < turn.size(); ++i) {
+    const double gap = turn[i].angle - turn[i - 1].angle;
+    if (gap > widest + same_angle) {
+      widest = gap;
+      start = turn[i].angle;
+    }
+  }
+  for (Projection& projection : turn) projection.angle -= projection.angle < start ? start - 2 * pi : start;
+  std::ranges::stable_sort(turn, {}, &Projection::angle);
+  return turn;
+}
+
+std::int64_t half_turn_count(const std::vector<Projection>& turn) {
+  return std::ranges::count_if(turn, [](const Projection& each) { return each.angle < pi - same_angle; });
+}
+
+double missing_angle(const std::vector<Projection>& turn) {
+  int steps = 0;
+  for (std::size_t i = 1; i < turn.size(); ++i) steps += turn[i].angle - turn[i - 1].angle > same_angle;
+  const double span = turn.back().angle;
+  return std::max(0.0, pi - span - span / std::max(steps, 1));
+}
+
+HalfTurn resample_half_turn(const std::vector<Projection>& turn, std::int64_t bins) {
+  const std::int64_t samples_per_bin = ceil_div(half_turn_count(turn), bins);
+  const double step = pi / static_cast<double>(bins * samples_per_bin);
+  // Where the scan falls short, both ends are extended alike.
+  const double start = std::min(0.0, (turn.back().angle - (pi - step)) / 2);
+
+  HalfTurn result{.first_taps = {0}, .sources = {}, .weights = {}};
+  for (std::int64_t bin = 0; bin < bins; ++bin) {
+    std::map<std::int64_t, double> taps;
+    for (std::int64_t i = bin * samples_per_bin; i < (bin + 1) * samples_per_bin; ++i) {
+      add_sample(turn, start + step * i, 1.0 / samples_per_bin, taps);
+    }
+    for (const auto& [position, weight] : taps) {
+      if (weight * samples_per_bin < 1e-3) continue;
+      result.sources.push_back(turn[position].index);
+      result.weights.push_back(static_cast<float>(weight));
+    }
+    result.first_taps.push_back(static_cast<int>(result.sources.size()));
+  }
+  return result;
+}
+
+}  // namespace kiln::tomo

@@ -1,0 +1,33 @@
+// Picks one half turn out of a scan's angles.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace kiln::tomo {
+
+struct Projection {
+  double angle = 0;  ///< In radians from the start of the turn.
+  int index = 0;     ///< In the scan.
+};
+
+/// The projections in the order of one turn. It starts at the lowest angle, or after a wide gap.
+std::vector<Projection> sort_into_turn(const std::vector<double>& angles);
+
+/// How many projections lie in the first half of `turn`.
+std::int64_t half_turn_count(const std::vector<Projection>& turn);
+
+/// The angle, in radians, that `turn` lacks of being a half turn. The last projection covers one step.
+double missing_angle(const std::vector<Projection>& turn);
+
+/// A sparse matrix from a scan's projections to bins of equal angle over 180 degrees.
+struct HalfTurn {
+  std::vector<int> first_taps;  ///< For each bin, and one for the end.
+  std::vector<int> sources;
+  std::vector<float> weights;
+};
+
+/// Each bin averages the linear interpolant of the projections, so steps may be uneven.
+HalfTurn resample_half_turn(const std::vector<Projection>& turn, std::int64_t bins);
+
+}  // namespace kiln::tomo

@@ -1,0 +1,255 @@
+#include "center/search.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <complex>
+#include <numbers>
+#include <utility>
+
+#include "common/slabs.hpp"
+
+namespace kiln::tomo {
+namespace {
+
+using std::numbers::pi;
+using Complex = std::complex<float>;
+using Setup = CenterSearch::Setup;
+
+constexpr std::int64_t min_columns = 16;
+constexpr std::int64_t min_angles = 16;
+constexpr double degree = pi / 180;
+/// The fine search looks this many pixels to either side of the coarse result.
+constexpr double fine_reach = 8;
+/// Of the Gaussian smoothing, in pixels along both axes.
+constexpr double sigma = 2;
+/// The share of the rows' whole energy that is added to that of an overlap, so that one of mere air scores
+/// low.
+constexpr double energy_floor = 0.1;
+/// An agreement, out of 1, below which a centre is often a pixel or more off.
+constexpr double good_agreement = 0.7;
+
+/// The nearest size, going by `direction`, that transforms quickly.
+std::int64_t smooth_size(std::int64_t size, int direction) {
+  for (;; size += direction) {
+    std::int64_t rest = size;
+    for (const int factor : {2, 3, 5}) {
+      while (rest % factor == 0) rest /= factor;
+    }
+    if (rest == 1) return size;
+  }
+}
+
+double gaussian_gain(double cycles_per_pixel) {
+  return std::exp(-2 * std::pow(pi * sigma * cycles_per_pixel, 2));
+}
+
+/// The lowest angular frequency that counts. Below it the object's own energy leaks out of the wedge.
+std::int64_t first_ky(const Setup& setup) { return std::min<std::int64_t>(20, ceil_div(setup.bins, 10)) + 1; }
+
+std::int64_t max_trials(const Setup& setup) {
+  return static_cast<std::int64_t>(2 * fine_reach / setup.step) + 2;
+}
+
+/// An agreement that noise stays under. It falls with the number of independent frequencies in the joins.
+double chance_agreement(const Setup& setup) {
+  const double frequencies = std::min(setup.bins / pi, 0.1 * setup.columns);
+  return std::min(0.66, 4 / std::sqrt(frequencies));
+}
+
+FftSpec image_spec(const Setup& setup) { return {.shape = {2 * setup.bins, setup.length}}; }
+FftSpec joins_spec(const Setup& setup) { return {.shape = {setup.length}}; }
+
+/// For each ky, the response of a difference between successive angles.
+std::vector<Complex> difference_response(const Setup& setup) {
+  std::vector<Complex> response(setup.bins);
+  for (std::int64_t ky = 0; ky < setup.bins; ++ky)
+    response[ky] = 1.0 - std::polar(1.0, -pi * ky / setup.bins);
+  return response;
+}
+
+std::vector<float> smoothing_response(const Setup& setup) {
+  std::vector<float> response(setup.length / 2 + 1);
+  for (std::size_t kx = 0; kx < response.size(); ++kx) {
+    response[kx] = static_cast<float>(gaussian_gain(static_cast<double>(kx) / setup.length));
+  }
+  return response;
+}
+
+std::vector<Projection> checked_turn(Step& step, const Axis& angles) {
+  const auto refuse_search = [&](const std::string& cause) {
+    step.refuse_param("center", fmt::format("cannot find the centre: {}; give `center` as a number", cause));
+  };
+  if (angles.coordinates.empty()) refuse_search("the sinogram has no angles");
+  std::vector<Projection> turn = sort_into_turn(angles.coordinates);
+  const double missing = missing_angle(turn) / degree;
+  if (missing > 10) {
+    refuse_search(fmt::format("the scan covers {:.1f} degrees, and the search needs 180", 180 - missing));
+  }
+  if (half_turn_count(turn) < min_angles) {
+    refuse_search(
+        fmt::format("a half turn has {} angles, and the search needs {}", half_turn_count(turn), min_angles));
+  }
+  if (missing > 1.5) {
+    step.warn(fmt::format("the scan covers only {:.1f} degrees, so the centre may be off", 180 - missing));
+  }
+  return turn;
+}
+
+std::pair<double, double> search_range(const Step& step, std::int64_t columns) {
+  const auto last = static_cast<double>(columns - 1);
+  const Value& range = step.param("search_range");
+  if (range.is_null()) return {0.15 * last, 0.85 * last};
+  const Value::List& ends = range.as_list();
+  const double least = std::max(2.0, 4 * step.param("search_step").as_number());
+  if (ends.size() != 2 || ends[0].as_number() < 0 || ends[1].as_number() > last ||
+      ends[1].as_number() - ends[0].as_number() < least) {
+    step.refuse_param("search_range", fmt::format("expected [lowest, highest], at least {} apart and within "
+                                                  "the detector's columns 0 to {}, not {}",
+                                                  least, last, range.to_string()));
+  }
+  return {ends[0].as_number(), ends[1].as_number()};
+}
+
+}  // namespace
+
+Setup CenterSearch::declare(Step& step, const ArraySpec& sinogram) {
+  const std::int64_t columns = sinogram.axes[column_axis].size;
+  if (columns < min_columns) {
+    step.refuse_param("center",
+                      fmt::format("cannot find the centre on {} columns, since the search needs {}; "
+                                  "give `center` as a number",
+                                  columns, min_columns));
+  }
+  const std::vector<Projection> turn = checked_turn(step, sinogram.axes[angle_axis]);
+  // More angles would only add detail that the smoothing across columns removes.
+  const std::int64_t useful_bins = std::clamp<std::int64_t>(columns / 2, 256, 1024);
+  const std::int64_t bins = smooth_size(std::min(half_turn_count(turn), useful_bins), -1);
+  const auto [lowest, highest] = search_range(step, columns);
+  for (const char* job : {"center_resample", "center_stripes", "center_slopes", "center_joins",
+                          "center_match", "center_wedge"}) {
+    step.use(job);
+  }
+  return {.columns = columns,
+          .bins = bins,
+          .length = smooth_size(columns, +1),
+          .half_turn = resample_half_turn(turn, bins),
+          .lowest = lowest,
+          .highest = highest,
+          .step = step.param("search_step").as_number()};
+}
+
+std::size_t CenterSearch::scratch_bytes(const Setup& setup) {
+  const std::size_t tables = buffer_bytes<int>(setup.bins + 1) +
+                             2 * buffer_bytes<int>(std::ssize(setup.half_turn.sources)) +
+                             buffer_bytes<Complex>(setup.bins) + buffer_bytes<float>(setup.length / 2 + 1);
+  const std::size_t images = buffer_bytes<float>(setup.bins * setup.columns) +
+                             buffer_bytes<Complex>(2 * setup.bins * setup.length) +
+                             buffer_bytes<float>(setup.bins * max_trials(setup));
+  const std::size_t lines = buffer_bytes<float>(setup.columns) + buffer_bytes<Complex>(setup.length) +
+                            buffer_bytes<float>(4 * setup.columns);
+  return tables + images + lines + image_spec(setup).workspace_bytes() + joins_spec(setup).workspace_bytes();
+}
+
+CenterSearch::CenterSearch(Context& context, Setup setup)
+    : context_(context),
+      setup_(std::move(setup)),
+      first_taps_(context.upload(setup_.half_turn.first_taps)),
+      sources_(context.upload(setup_.half_turn.sources)),
+      weights_(context.upload(setup_.half_turn.weights)),
+      differences_(context.upload(difference_response(setup_))),
+      smoothing_(context.upload(smoothing_response(setup_))),
+      half_turn_(context.allocate(buffer_bytes<float>(setup_.bins * setup_.columns))),
+      stripes_(context.allocate(buffer_bytes<float>(setup_.columns))),
+      image_(context.allocate(buffer_bytes<Complex>(2 * setup_.bins * setup_.length))),
+      joins_(context.allocate(buffer_bytes<Complex>(setup_.length))),
+      matches_(context.allocate(buffer_bytes<float>(4 * setup_.columns))),
+      sums_(context.allocate(buffer_bytes<float>(setup_.bins * max_trials(setup_)))),
+      image_fft_(context.make_fft(image_spec(setup_))),
+      joins_fft_(context.make_fft(joins_spec(setup_))) {}
+
+CenterSearch::Result CenterSearch::find(const ArrayView& sinogram, std::int64_t row) {
+  launch("center_resample", {{"sinogram", sinogram.as<float>() + row * setup_.columns},
+                             {"angle_stride", sinogram.shape[row_axis] * setup_.columns},
+                             {"first_taps", first_taps_},
+                             {"sources", sources_},
+                             {"weights", weights_}});
+  launch("center_stripes");
+  const Result coarse = search_coarsely();
+  return coarse.outcome == Outcome::featureless ? coarse : refine(coarse);
+}
+
+void CenterSearch::launch(const char* job, std::vector<NamedArgument> arguments) {
+  arguments.insert(arguments.end(),
+                   {{"half_turn", half_turn_},
+                    {"stripes", stripes_},
+                    {"image", image_},
+                    {"smoothing", smoothing_},
+                    {"joins", joins_},
+                    {"bins", static_cast<int>(setup_.bins)},
+                    {"width", static_cast<int>(setup_.columns)},
+                    {"length", static_cast<int>(setup_.length)},
+                    {"first_ky", static_cast<int>(first_ky(setup_))},
+                    {"wedge_slope", static_cast<float>(pi * setup_.columns / setup_.length)}});
+  context_.launch(job, arguments);
+}
+
+void CenterSearch::transform(double middle, double radius) {
+  launch("center_slopes", {{"middle", static_cast<float>(middle)}, {"radius", static_cast<float>(radius)}});
+  image_fft_->forward(image_.data());
+}
+
+CenterSearch::Result CenterSearch::search_coarsely() {
+  transform(0, 2.0 * setup_.columns);
+  launch("center_joins", {{"differences", differences_}});
+  joins_fft_->inverse(joins_.data());
+  launch("center_match", {{"matches", matches_}});
+
+  struct Match {
+    float energy;
+    float cancelled;
+  };
+  std::vector<Match> matches(2 * setup_.columns - 1);
+  context_.download(matches.data(), matches_.data(), matches.size() * sizeof(Match));
+
+  const double floor = energy_floor * matches[setup_.columns - 1].energy;
+  double best = 0;
+  double center = 0;
+  for (auto i = static_cast<std::int64_t>(std::ceil(2 * setup_.lowest)); i <= 2 * setup_.highest; ++i) {
+    const double agreement = (1 + energy_floor) * matches[i].cancelled / (matches[i].energy + floor);
+    if (agreement > best) {
+      best = agreement;
+      center = i / 2.0;
+    }
+  }
+  if (best < chance_agreement(setup_)) return {Outcome::featureless, center};
+  return {best < good_agreement ? Outcome::uncertain : Outcome::found, center};
+}
+
+CenterSearch::Result CenterSearch::refine(Result coarse) {
+  const double first = std::ceil(std::max(coarse.center - fine_reach, setup_.lowest) / setup_.step);
+  const double last = std::floor(std::min(coarse.center + fine_reach, setup_.highest) / setup_.step);
+  const auto trials = static_cast<int>(last - first) + 1;
+  transform(coarse.center, std::max(1.0, std::min(coarse.center, setup_.columns - 1 - coarse.center)));
+  launch("center_wedge",
+         {{"sums", sums_}, {"trials", trials}, {"first_trial", first * setup_.step}, {"step", setup_.step}});
+
+  const std::int64_t lowest_ky = first_ky(setup_);
+  std::vector<float> sums((setup_.bins - lowest_ky) * trials);
+  context_.download(sums.data(), sums_.data(), sums.size() * sizeof(float));
+
+  // Smoothing along the angles comes after the stacking. Before it, it would move the rows at the joins
+  // apart.
+  std::vector<double> totals(trials);
+  for (std::int64_t ky = lowest_ky; ky < setup_.bins; ++ky) {
+    const double gain = gaussian_gain(0.5 * ky / setup_.bins);
+    for (int trial = 0; trial < trials; ++trial)
+      totals[trial] += gain * sums[(ky - lowest_ky) * trials + trial];
+  }
+  const auto best = std::ranges::min_element(totals) - totals.begin();
+  return {best == 0 || best == trials - 1 ? Outcome::out_of_range : coarse.outcome,
+          (first + best) * setup_.step};
+}
+
+}  // namespace kiln::tomo

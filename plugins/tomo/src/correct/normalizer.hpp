@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <kiln/plan.hpp>
+
+#include "common/counters.hpp"
+
+namespace kiln::tomo {
+
+/// The length of the last axis, along which samples are repaired.
+std::int64_t columns_of(const ArraySpec& array);
+
+/// A constant as `JobRequest` takes it.
+Value kernel_type(DType dtype);
+
+/// Computes `T = (I - offset) * gain`, or its negative logarithm, with an offset and a gain for each pixel.
+class Normalizer {
+ public:
+  /// The pixels of one frame, on the device. A gain of zero marks a dead pixel.
+  struct Calibration {
+    Buffer offsets;
+    Buffer gains;
+  };
+
+  /// Declares the job `normalize`.
+  static void declare(Step& step, const ArraySpec& samples, bool take_log);
+
+  Normalizer(Context& context, bool clip);
+
+  /// `samples` is a stack of frames of `pixels` elements, and part of `slab`, which is cut along `axis`.
+  void apply(const Slab& slab, int axis, const ArrayView& samples, const Calibration& calibration,
+             std::int64_t pixels, const ArrayView& results);
+  /// Reports `non_finite_samples` and `floored_samples`.
+  void finish() const { repairs_.report(); }
+
+ private:
+  Context& context_;
+  float ceiling_;
+  RepairCounters repairs_;
+};
+
+}  // namespace kiln::tomo

@@ -1,0 +1,73 @@
+#include "phantom/model.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+
+namespace kiln::tomo {
+namespace {
+
+/// An ellipsoid in units of the phantom's value, its radius and half the detector's height.
+struct Part {
+  double value;
+  double x, y, z;
+  double a, b, c;
+  double degrees;
+};
+
+/// After Shepp and Logan's head. It is a little taller than the detector, so that every row shows some of it.
+constexpr std::array<Part, 10> head{{
+    {1.0, 0, 0, 0, 0.76, 1.0, 1.25, 0},
+    {-0.7, 0, 0.02, 0, 0.71, 0.93, 1.18, 0},
+    {-0.2, 0.25, 0, 0, 0.12, 0.34, 0.5, 18},
+    {-0.2, -0.25, 0, 0, 0.17, 0.44, 0.6, -18},
+    {0.15, 0, -0.45, -0.15, 0.22, 0.26, 0.7, 0},
+    {0.2, 0, -0.1, 0.05, 0.05, 0.05, 0.2, 0},
+    {0.2, 0, 0.12, 0.1, 0.05, 0.05, 0.3, 0},
+    {0.25, -0.1, 0.66, 0, 0.05, 0.025, 0.25, 0},
+    {0.25, 0, 0.66, 0, 0.025, 0.025, 0.25, 0},
+    {0.25, 0.08, 0.66, 0, 0.025, 0.05, 0.25, 0},
+}};
+
+/// So tall that all its sections are equal.
+constexpr Part disc{1, 0, 0, 0, 1, 1, 1e9, 0};
+
+double number_or(const Value& value, double fallback) {
+  return value.is_null() ? fallback : value.as_number();
+}
+
+}  // namespace
+
+PhantomModel read_phantom_model(const Step& step) {
+  PhantomModel model;
+  model.rows = step.param("rows").as_int();
+  model.columns = step.param("columns").as_int();
+  const auto last = static_cast<double>(model.columns - 1);
+  model.center = number_or(step.param("center"), last / 2);
+  if (model.center < 0 || model.center > last) {
+    step.refuse_param("center",
+                      fmt::format("{} is off the detector, whose columns are 0 to {}", model.center, last));
+  }
+  const double radius =
+      number_or(step.param("radius"), 0.9 * (std::min(model.center, last - model.center) + 0.5));
+  const double value = number_or(step.param("value"), 1.5 / radius);
+  const double height = model.rows / 2.0;
+
+  const auto add = [&](const Part& part) {
+    const double angle = part.degrees * std::numbers::pi / 180;
+    model.ellipsoids.push_back({part.value * value, part.x * radius, part.y * radius, part.z * height,
+                                part.a * radius, part.b * radius, part.c * height, std::cos(angle),
+                                std::sin(angle)});
+  };
+  if (step.param("shape").as_string() == "disc") {
+    add(disc);
+  } else {
+    std::ranges::for_each(head, add);
+  }
+  return model;
+}
+
+}  // namespace kiln::tomo

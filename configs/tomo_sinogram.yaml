@@ -1,0 +1,64 @@
+# From sinograms that already hold attenuation to a volume:
+#
+#   kiln run tomo_sinogram.yaml --set input=sinogram.tif --set angles=angles.txt --set output=slices.npy
+#
+# The result is float32 (slice, row, column), in attenuation per pixel. If your sinograms hold counts or
+# transmission, copy this file, add a step `{id: log, op: tomo.minus_log, open_beam: COUNTS}` after `read`, and let
+# `fbp` take `log.attenuation`.
+version: 1
+vars:
+  input: null # (angle, column) or (angle, row, column), as NPY, HDF5 or TIFF
+  output: null # the ending chooses the format: .h5, .npy or .tif, or a folder for one TIFF a slice
+  dataset: null # the dataset in an HDF5 file that holds several
+  rows: null # [first, end) of the rows; all if unset
+
+  angles: null # a text file with one angle for each projection, in any order
+  angle_unit: degrees # or radians
+  angle_range: null # in place of the file, [first, last] of evenly spaced angles
+  endpoint: null # false if the last projection lies one step before the end of that range
+
+  # The column that the rotation axis projects to, counted from 0: `auto` searches one row, `per_row` searches each
+  # (for a tilted axis), and a number, or a list with one for each row, is taken as given.
+  center: auto
+  center_row: null # the row that `auto` searches, counted among those read; the middle one if unset
+  center_range: null # [lowest, highest] centre to try; 15% to 85% of the width if unset
+
+  filter: ramp # the sharpest; shepp-logan, cosine, hamming and hann trade more and more detail for less noise
+  padding: edge # how rows continue beyond the detector; `zero` suits only samples with air on both sides
+  size: null # the side of a slice in pixels; the width of the detector if unset
+  weighting: null # how the angles are weighted; `kiln ops tomo.fbp` lists the choices
+  accuracy: standard # exact, standard or fast: how far the kernels may stray from double precision
+  macros: {} # pins a variant of the back projector, for instance a macro set that `kiln tune` found
+
+steps:
+  - id: read
+    op: tomo.sinogram
+    path: ${input}
+    dataset: ${dataset}
+    rows: ${rows}
+    angles: ${angles}
+    angle_unit: ${angle_unit}
+    angle_range: ${angle_range}
+    endpoint: ${endpoint}
+
+  # A wrong centre turns points into arcs. The one found is in the report, as `values.center`.
+  - id: center
+    op: tomo.center
+    center: ${center}
+    row: ${center_row}
+    search_range: ${center_range}
+
+  # Filtered back projection. The axis lands in the middle of each slice.
+  - id: fbp
+    op: tomo.fbp
+    inputs: {sinogram: read.sinogram, center: center.center}
+    filter: ${filter}
+    padding: ${padding}
+    size: ${size}
+    weighting: ${weighting}
+    accuracy: ${accuracy}
+    macros: ${macros}
+
+  - id: write
+    op: io.write
+    path: ${output}

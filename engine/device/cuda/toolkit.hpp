@@ -28,6 +28,7 @@ class Library {
 // NVIDIA's headers rename functions by macros (cuMemAlloc is cuMemAlloc_v2), so expand before quoting.
 #define KILN_QUOTE(name) #name
 /// Declares a member that points to the function `name` of the enclosing class's `library`.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is declared here.
 #define KILN_IMPORT(name) decltype(&::name) name = library.function<decltype(&::name)>(KILN_QUOTE(name))
 
 /// The major version of the toolkit that Kiln was built with, whose libraries it seeks.

@@ -58,15 +58,7 @@ ArraySpec spec_of(hid_t dataset, DType dtype, const std::string& name) {
 
 }  // namespace
 
-std::unique_ptr<ArrayReader> open_dataset(hid_t file, const std::string& path, const std::string& name) {
-  const Handle access(H5Pcreate(H5P_DATASET_ACCESS));
-  // Pieces follow the chunks, so a cache would only add a copy, and read whole chunks for the sake of a few
-  // rows.
-  H5Pset_chunk_cache(*access, 0, 0, H5D_CHUNK_CACHE_W0_DEFAULT);
-  H5Pset_efile_prefix(*access, "${ORIGIN}");
-  Handle dataset(H5Dopen2(file, path.c_str(), *access));
-  if (!dataset) refuse("cannot read {}: {}", name, last_error());
-
+std::unique_ptr<ArrayReader> make_reader(Handle dataset, const std::string& name) {
   const Handle stored(H5Dget_type(*dataset));
   const std::optional<DType> dtype = dtype_of(*stored);
   if (!dtype) refuse("{} does not hold numbers", name);

@@ -75,7 +75,7 @@ Source check_source(hid_t dataset, const std::string& name, const std::string& f
   if (const auto end = find_dead_end(*source_file, path)) {
     refuse("{} takes data from {}, but {}", name, source_name, end->cause);
   }
-  const Handle source(H5Dopen2(*source_file, path.c_str(), H5P_DEFAULT));
+  const Handle source = open_dataset(*source_file, path);
   if (!source) refuse("{} takes data from {}, which is not a dataset", name, source_name);
   return {source_name, shape_of(*source), check_nested(*source, source_name, depth + 1)};
 }

@@ -4,6 +4,7 @@
 
 #include "formats/flat_array.hpp"
 #include "formats/hdf5/description.hpp"
+#include "formats/hdf5/inflate.hpp"
 #include "formats/hdf5/storage.hpp"
 #include "formats/hdf5/types.hpp"
 #include "kiln/error.hpp"
@@ -11,14 +12,16 @@
 namespace kiln::formats::hdf5 {
 namespace {
 
-/// Reads through the library, and so on one thread at a time.
+/// For datasets whose elements do not simply lie in the file.
 class LibraryReader : public ArrayReader {
  public:
-  LibraryReader(std::string name, ArraySpec spec, const Storage& storage, Handle dataset, Handle type)
+  LibraryReader(std::string name, ArraySpec spec, const Storage& storage, Handle dataset, Handle type,
+                std::optional<GzipChunks> gzip)
       : ArrayReader(std::move(name), std::move(spec), storage.chunk),
         dataset_(std::move(dataset)),
         type_(std::move(type)),
-        is_filtered_(storage.is_filtered) {}
+        is_filtered_(storage.is_filtered),
+        gzip_(std::move(gzip)) {}
 
   /// Unfiltered chunks can be read in part.
   [[nodiscard]] std::vector<StreamAxis> stream_axes() const override {
@@ -27,6 +30,7 @@ class LibraryReader : public ArrayReader {
 
  private:
   void read_piece(const ArrayView& piece) const override {
+    if (gzip_ && inflate_chunks(*dataset_, *gzip_, piece)) return;
     const std::vector<hsize_t> offset(piece.offset.begin(), piece.offset.end());
     const std::vector<hsize_t> count(piece.shape.begin(), piece.shape.end());
     const Lock lock;
@@ -43,6 +47,7 @@ class LibraryReader : public ArrayReader {
   Handle dataset_;
   Handle type_;
   bool is_filtered_;
+  std::optional<GzipChunks> gzip_;
 };
 
 ArraySpec spec_of(hid_t dataset, DType dtype, const std::string& name) {
@@ -58,7 +63,14 @@ ArraySpec spec_of(hid_t dataset, DType dtype, const std::string& name) {
 
 }  // namespace
 
-std::unique_ptr<ArrayReader> make_reader(Handle dataset, const std::string& name) {
+std::unique_ptr<ArrayReader> open_dataset(hid_t file, const std::string& path, const std::string& name) {
+  const Handle access(H5Pcreate(H5P_DATASET_ACCESS));
+  // Pieces follow the chunks, so a cache would only add a copy, and read whole chunks for the sake of a few
+  // rows.
+  H5Pset_chunk_cache(*access, 0, 0, H5D_CHUNK_CACHE_W0_DEFAULT);
+  Handle dataset(H5Dopen2(file, path.c_str(), *access));
+  if (!dataset) refuse("cannot read {}: {}", name, last_error());
+
   const Handle stored(H5Dget_type(*dataset));
   const std::optional<DType> dtype = dtype_of(*stored);
   if (!dtype) refuse("{} does not hold numbers", name);
@@ -72,7 +84,9 @@ std::unique_ptr<ArrayReader> make_reader(Handle dataset, const std::string& name
     return std::make_unique<FlatReader>(name, std::move(spec),
                                         std::make_unique<BinaryFile>(file_of(*dataset)), offset, *byte_order);
   }
-  return std::make_unique<LibraryReader>(name, std::move(spec), storage, std::move(dataset), std::move(type));
+  auto gzip = byte_order ? find_gzip_chunks(*dataset, storage.chunk, *byte_order) : std::nullopt;
+  return std::make_unique<LibraryReader>(name, std::move(spec), storage, std::move(dataset), std::move(type),
+                                         std::move(gzip));
 }
 
 }  // namespace kiln::formats::hdf5

@@ -8,7 +8,7 @@
 
 namespace kiln::formats::hdf5 {
 
-/// `name` is for messages. Expects a Lock to be held.
-std::unique_ptr<ArrayReader> make_reader(Handle dataset, const std::string& name);
+/// `name` is for messages. Expects a Lock to be held, and `path` to lead to an object.
+std::unique_ptr<ArrayReader> open_dataset(hid_t file, const std::string& path, const std::string& name);
 
 }  // namespace kiln::formats::hdf5

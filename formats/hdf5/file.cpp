@@ -91,7 +91,7 @@ Hdf5Contents Hdf5File::contents() const {
   // Breadth first, so that each object's first path is its shortest.
   for (std::deque<std::string> paths = {"/"}; !paths.empty(); paths.pop_front()) {
     const std::string& path = paths.front();
-    const Handle object = hdf5::open_object(**file_, path);
+    const Handle object(H5Oopen(**file_, path.c_str(), H5P_DEFAULT));
     if (!object) {
       const auto end = hdf5::find_dead_end(**file_, path);
       if (end && !end->missing_file.empty()) missing_files.insert(end->missing_file);
@@ -114,13 +114,13 @@ Hdf5Contents Hdf5File::contents() const {
 
 std::optional<std::string> Hdf5File::text(const std::string& path) const {
   const Lock lock;
-  const Handle dataset = hdf5::open_dataset(**file_, path);
+  const Handle dataset(H5Dopen2(**file_, path.c_str(), H5P_DEFAULT));
   return dataset ? only(hdf5::read_text_dataset(*dataset)) : std::nullopt;
 }
 
 std::optional<std::string> Hdf5File::attribute(const std::string& path, const std::string& name) const {
   const Lock lock;
-  const Handle object = hdf5::open_object(**file_, path);
+  const Handle object(H5Oopen(**file_, path.c_str(), H5P_DEFAULT));
   return object ? only(hdf5::read_text_attribute(*object, name)) : std::nullopt;
 }
 
@@ -141,11 +141,10 @@ std::unique_ptr<ArrayReader> Hdf5File::open(const std::string& path) const {
   const std::string name = fmt::format("{}:{}", name_, path);
   const auto end = hdf5::find_dead_end(**file_, path);
   if (end && end->is_broken_link) refuse("cannot read {}: {}", name, end->cause);
-  Handle dataset = hdf5::open_dataset(**file_, path);
-  if (!dataset) {
+  if (end || H5Iget_type(*Handle(H5Oopen(**file_, path.c_str(), H5P_DEFAULT))) != H5I_DATASET) {
     refuse("{} has no dataset {}; it has {}", name_, path, list_datasets(numeric_datasets(contents())));
   }
-  return hdf5::make_reader(std::move(dataset), name);
+  return hdf5::open_dataset(**file_, path, name);
 }
 
 std::string Hdf5File::default_dataset() const {

@@ -71,22 +71,6 @@ std::string last_error() {
   return cause;
 }
 
-Handle open_dataset(hid_t start, const std::string& path) {
-  static const hid_t access = [] {
-    const hid_t list = H5Pcreate(H5P_DATASET_ACCESS);
-    // Pieces follow the chunks, so a cache would only add a copy, and read whole chunks for a few rows.
-    H5Pset_chunk_cache(list, 0, 0, H5D_CHUNK_CACHE_W0_DEFAULT);
-    H5Pset_efile_prefix(list, "${ORIGIN}");
-    return list;
-  }();
-  return Handle(H5Dopen2(start, path.c_str(), access));
-}
-
-Handle open_object(hid_t start, const std::string& path) {
-  if (Handle dataset = open_dataset(start, path)) return dataset;
-  return Handle(H5Oopen(start, path.c_str(), H5P_DEFAULT));
-}
-
 std::filesystem::path file_of(hid_t object) {
   return get_name([&](char* buffer, std::size_t size) { return H5Fget_name(object, buffer, size); });
 }

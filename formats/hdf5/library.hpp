@@ -54,11 +54,6 @@ std::string get_name(const Get& get) {
   return name;
 }
 
-/// The library refuses to open a dataset twice with different settings, so all reading starts here.
-Handle open_dataset(hid_t start, const std::string& path);
-/// A dataset or a group.
-Handle open_object(hid_t start, const std::string& path);
-
 /// The file that holds an object, which after an external link is not the one that was opened.
 std::filesystem::path file_of(hid_t object);
 Shape shape_of(hid_t dataset);

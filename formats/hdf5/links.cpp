@@ -52,14 +52,14 @@ DeadEnd explain_link(hid_t group, const std::string& name, int links_left) {
 }
 
 std::optional<DeadEnd> follow(hid_t start, const std::string& path, int links_left) {
-  Handle group = open_object(start, path.starts_with('/') ? "/" : ".");
+  Handle group(H5Oopen(start, path.starts_with('/') ? "/" : ".", H5P_DEFAULT));
   std::istringstream names(path);
   for (std::string name; std::getline(names, name, '/');) {
     if (name.empty() || name == ".") continue;
     if (H5Iget_type(*group) != H5I_GROUP || H5Lexists(*group, name.c_str(), H5P_DEFAULT) <= 0) {
       return DeadEnd{false, fmt::format("there is no '{}'", name)};
     }
-    Handle next = open_object(*group, name);
+    Handle next(H5Oopen(*group, name.c_str(), H5P_DEFAULT));
     if (!next) return explain_link(*group, name, links_left);
     group = std::move(next);
   }

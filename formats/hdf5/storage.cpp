@@ -30,6 +30,10 @@ void check_filters(hid_t properties, const std::string& name) {
 }
 
 void check_external_files(hid_t dataset, hid_t properties, const std::string& name) {
+  if (H5Pget_external_count(properties) <= 0) return;
+  const Handle access(H5Dget_access_plist(dataset));
+  const std::filesystem::path prefix =
+      get_name([&](char* text, std::size_t size) { return H5Pget_efile_prefix(*access, text, size); });
   hsize_t bytes_left = H5Tget_size(*Handle(H5Dget_type(dataset))) * element_count(shape_of(dataset));
   for (int i = 0; i < H5Pget_external_count(properties) && bytes_left > 0; ++i) {
     std::array<char, PATH_MAX> file{};
@@ -39,9 +43,10 @@ void check_external_files(hid_t dataset, hid_t properties, const std::string& na
     bytes = std::min(bytes, bytes_left);
     bytes_left -= bytes;
     try {
-      BinaryFile(file_of(dataset).parent_path() / file.data()).require(offset, bytes);
+      BinaryFile(prefix / file.data()).require(offset, bytes);
     } catch (const Error& error) {
-      refuse("{} keeps its data in another file: {}", name, error.what());
+      refuse("{} keeps its data in another file (HDF5_EXTFILE_PREFIX says where to look): {}", name,
+             error.what());
     }
   }
 }
@@ -75,7 +80,7 @@ Source check_source(hid_t dataset, const std::string& name, const std::string& f
   if (const auto end = find_dead_end(*source_file, path)) {
     refuse("{} takes data from {}, but {}", name, source_name, end->cause);
   }
-  const Handle source = open_dataset(*source_file, path);
+  const Handle source(H5Dopen2(*source_file, path.c_str(), H5P_DEFAULT));
   if (!source) refuse("{} takes data from {}, which is not a dataset", name, source_name);
   return {source_name, shape_of(*source), check_nested(*source, source_name, depth + 1)};
 }

@@ -1,5 +1,6 @@
 #include "formats/hdf5.hpp"
 
+#include <fstream>
 #include <thread>
 
 #include "formats/files/arrays.hpp"
@@ -37,6 +38,8 @@ TEST_F(Hdf5, ReadsEveryLayoutAndOffersOnlyCheapAxes) {
       {{.chunk = {1, 20, 9}, .gzip = true}, {{0, 1}}},
       {{.chunk = {6, 1, 9}, .gzip = true}, {{1, 1}}},
       {{.chunk = {4, 3, 5}, .gzip = true}, {{1, 3}, {0, 4}}},
+      {{.chunk = {2, 20, 4}, .gzip = true, .big_endian = true, .adjust = H5Pset_shuffle}, {{0, 2}}},
+      {{.chunk = {2, 20, 4}, .gzip = true, .adjust = H5Pset_fletcher32}, {{0, 2}}},
       {{.chunk = {6, 20, 9}, .gzip = true}, {{0, 6}}},
   };
   for (const auto& [storage, axes] : cases) {
@@ -149,7 +152,7 @@ TEST_F(Hdf5, AVirtualDatasetNeedsAllOfItsSources) {
 
 TEST_F(Hdf5, ExternalStorageMustBeComplete) {
   const auto external = [&](hid_t creation) {
-    H5Pset_external(creation, "body.raw", 0, volume.bytes.size());
+    H5Pset_external(creation, (folder / "body.raw").c_str(), 0, volume.bytes.size());
   };
   Hdf5Builder(path).array("/data", {volume.dtype, volume.shape, {}}, {.adjust = external});
   EXPECT_THAT(refusal(), HasSubstr("body.raw"));
@@ -172,6 +175,16 @@ TEST_F(Hdf5, RefusesDamagedFilesAndText) {
   EXPECT_THAT(refusal(), AllOf(HasSubstr("a.h5"), HasSubstr("truncated")));
   folder.write("a.h5", "text");
   EXPECT_THAT(refusal(), HasSubstr("a.h5 is not an HDF5 file"));
+}
+
+TEST_F(Hdf5, UnwrittenChunksAreFilledAndDamagedOnesRefused) {
+  const Hdf5Storage storage{.chunk = {3, 20, 9}, .gzip = true};
+  Hdf5Builder(path).array("/data", {volume.dtype, volume.shape, {}}, storage);
+  EXPECT_THAT(read_all(path).values(), testing::Each(0));
+
+  Hdf5Builder(path).array("/data", volume, storage);
+  std::fstream(path, std::ios::in | std::ios::out).seekp(-100, std::ios::end) << "damage";
+  EXPECT_THAT(error_of([&] { read_all(path); }), HasSubstr("cannot read " + path.string() + ":/data"));
 }
 
 TEST_F(Hdf5, ADatasetMayBeOpenTwice) {

@@ -50,8 +50,8 @@ Hdf5Builder& Hdf5Builder::array(const std::string& path, const HostArray& array,
   const hid_t creation = keep(H5Pcreate(H5P_DATASET_CREATE));
   if (!storage.chunk.empty())
     H5Pset_chunk(creation, static_cast<int>(storage.chunk.size()), sizes_of(storage.chunk).data());
-  if (storage.gzip) H5Pset_deflate(creation, 1);
   if (storage.adjust) storage.adjust(creation);
+  if (storage.gzip) H5Pset_deflate(creation, 1);
   const hid_t dataset =
       keep(H5Dcreate2(file_, path.c_str(), stored, space(array.shape), links_, creation, H5P_DEFAULT));
   if (!array.bytes.empty())

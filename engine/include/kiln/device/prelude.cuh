@@ -54,8 +54,8 @@ using uint64_t = unsigned long long;
 #define DBL_MIN 0x1p-1022
 #define DBL_MAX 0x1.fffffffffffffp1023
 #define DBL_EPSILON 0x1p-52
-#define INFINITY (__builtin_huge_valf())
-#define NAN (__builtin_nanf(""))
+#define INFINITY __builtin_bit_cast(float, 0x7f800000)
+#define NAN __builtin_bit_cast(float, 0x7fc00000)
 
 #define M_E 2.7182818284590452354
 #define M_LOG2E 1.4426950408889634074

@@ -8,18 +8,11 @@
 namespace kiln::test {
 namespace {
 
-bool has_nvrtc() try {
-  make_nvrtc_compiler({})->describe();
-  return true;
-} catch (const Error&) {
-  return false;
-}
-
 constexpr const char* checking_preamble = R"(
 struct Log {
   int* failed_lines;
 };
-#define CHECK(...) ((__VA_ARGS__) ? 0 : log.failed_lines[__LINE__] = 1)
+#define CHECK(...) if (!(__VA_ARGS__)) log.failed_lines[__LINE__] = 1
 template <class Type>
 __device__ Type opaque(Type value) {
   volatile Type hidden = value;
@@ -33,6 +26,13 @@ extern "C" __global__ void __launch_bounds__(1024) probe(int* failed_lines, int*
 )";
 
 }  // namespace
+
+bool has_nvrtc() try {
+  make_nvrtc_compiler({})->describe();
+  return true;
+} catch (const Error&) {
+  return false;
+}
 
 std::vector<std::string> device_names() {
   static const bool has_gpu = open_device("auto").device->target().is_cuda();

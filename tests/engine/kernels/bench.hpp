@@ -7,6 +7,8 @@
 
 namespace kiln::test {
 
+bool has_nvrtc();
+
 /// "cpu", and "cuda" where there is a GPU.
 std::vector<std::string> device_names();
 
@@ -52,7 +54,7 @@ class OnEachDevice : public ::testing::TestWithParam<std::string>, public Bench 
   /// Skips the test where barriers cannot run.
   void need_barriers();
 
-  /// Without a GPU this also compiles the source through NVRTC, if that is there.
+  /// On the CPU this also compiles the source through NVRTC, if that is there.
   std::unique_ptr<Function> load(const std::string& source, const Value::Map& macros = {});
 
   /// Runs source that defines `__device__ void checks(Log log)`, in which `CHECK(condition)` must hold for

@@ -102,7 +102,9 @@ struct ThreadLoop {
 template <auto kernel, class... Parameters>
 __forceinline__ void run_threads(void (*)(Parameters...), const Block& block, int first) {
   this_block = &block;
-  blockIdx = {block.index.x, block.index.y, block.index.z};
+  // Word by word: one wide load would stall behind the engine's store to `x`.
+  const volatile Extent& index = block.index;
+  blockIdx = {index.x, index.y, index.z};
   blockDim = {block.size.x, block.size.y, block.size.z};
   gridDim = {block.grid.x, block.grid.y, block.grid.z};
   const void* const* argument = block.arguments;

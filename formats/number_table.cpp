@@ -3,6 +3,7 @@
 #include <iconv.h>
 
 #include <algorithm>
+#include <set>
 #include <sstream>
 #include <string>
 #include <string_view>
@@ -88,8 +89,10 @@ std::vector<std::string_view> cells_of(std::string_view line) {
 bool looks_numeric(std::string_view cell) {
   cell.remove_prefix(std::min(cell.find_first_not_of("\"'[(+-."), cell.size()));
   const std::string word = to_lower(cell.substr(0, cell.find_first_of(" \t")));
-  return (!word.empty() && word[0] >= '0' && word[0] <= '9') || word == "nan" || word == "inf" ||
-         word.starts_with('#');
+  constexpr std::string_view full_width_start = "\xef\xbc";
+  static const std::set<std::string> stand_ins = {"nan", "inf", "na", "n/a", "null", "none"};
+  return word.find_first_of("0123456789#") == 0 || word.starts_with(full_width_start) ||
+         stand_ins.contains(word);
 }
 
 [[noreturn]] void refuse_cell(const std::string& place, std::string_view line, std::string_view cell) {

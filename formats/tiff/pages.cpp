@@ -65,7 +65,8 @@ Stack scan_page(const Handle& tiff, const std::shared_ptr<const std::filesystem:
   Stack page{ArraySpec::of(dtype_of(tiff), {rows, columns}), {}, {1, 1}, {}};
   if (samples > 1 && !are_apart) page.plane.axes.push_back({"", samples});
   const bool is_big_endian = TIFFIsBigEndian(tiff.get()) != 0;
-  for (std::uint16_t sample = 0; sample < (are_apart ? samples : 1); ++sample) {
+  const std::uint16_t planes = are_apart ? samples : 1;
+  for (std::uint16_t sample = 0; sample < planes; ++sample) {
     const auto offset = flat_offset(tiff, sample);
     page.planes.push_back({file, TIFFCurrentDirOffset(tiff.get()), sample, offset,
                            is_big_endian ? std::endian::big : std::endian::little});

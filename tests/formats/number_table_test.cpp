@@ -57,6 +57,8 @@ TEST(NumberTable, RefusesWithTheLineAndTheCause) {
       {"\"0,5\"\n", "list.txt:1", "comma marks decimals"},
       {"index angle\n0 0.5\n1 1.5\n", "list.txt:2", "2 rows of 2"},
       {"0.5x\n1\n", "list.txt:1", "'0.5x' is not a finite number"},
+      {"angle\nn/a\n1\n", "list.txt:2", "'n/a'"},
+      {"\uff15\n1\n", "list.txt:1", "not a finite number"},
       {"NaN\n1\n", "list.txt:1", "'NaN'"},
       {"0\n\n1e999\n", "list.txt:3", "'1e999'"},
       {"0\n#DIV/0!\n1\n", "list.txt:2", "'#DIV/0!'"},

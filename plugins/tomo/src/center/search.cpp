@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <complex>
 #include <numbers>
+#include <optional>
 #include <utility>
 
 #include "common/slabs.hpp"
@@ -20,15 +22,15 @@ using Setup = CenterSearch::Setup;
 constexpr std::int64_t min_columns = 16;
 constexpr std::int64_t min_angles = 16;
 constexpr double degree = pi / 180;
-/// The fine search looks this many pixels to either side of the coarse result.
-constexpr double fine_reach = 8;
-/// Of the Gaussian smoothing, in pixels along both axes.
-constexpr double sigma = 2;
+/// Of the Gaussian smoothing, in pixels. The wider ones bring a faint object out of the noise.
+constexpr std::array<double, 3> sigmas = {2, 5, 12};
 /// The share of the rows' whole energy that is added to that of an overlap, so that one of mere air scores
 /// low.
 constexpr double energy_floor = 0.1;
 /// An agreement, out of 1, below which a centre is often a pixel or more off.
 constexpr double good_agreement = 0.7;
+/// An agreement at which more smoothing would only cost precision.
+constexpr double clear_agreement = 0.9;
 
 /// The nearest size, going by `direction`, that transforms quickly.
 std::int64_t smooth_size(std::int64_t size, int direction) {
@@ -41,21 +43,26 @@ std::int64_t smooth_size(std::int64_t size, int direction) {
   }
 }
 
-double gaussian_gain(double cycles_per_pixel) {
+double gaussian_gain(double sigma, double cycles_per_pixel) {
   return std::exp(-2 * std::pow(pi * sigma * cycles_per_pixel, 2));
 }
+
+/// How far the fine search looks to either side of the coarse result. The measure of a narrow image soon
+/// repeats.
+double fine_reach(const Setup& setup, double sigma) { return std::min(6 + sigma, setup.columns / 8.0); }
 
 /// The lowest angular frequency that counts. Below it the object's own energy leaks out of the wedge.
 std::int64_t first_ky(const Setup& setup) { return std::min<std::int64_t>(20, ceil_div(setup.bins, 10)) + 1; }
 
 std::int64_t max_trials(const Setup& setup) {
-  return static_cast<std::int64_t>(2 * fine_reach / setup.step) + 2;
+  return static_cast<std::int64_t>(2 * fine_reach(setup, sigmas.back()) / setup.step) + 2;
 }
 
 /// An agreement that noise stays under. It falls with the number of independent frequencies in the joins.
-double chance_agreement(const Setup& setup) {
-  const double frequencies = std::min(setup.bins / pi, 0.1 * setup.columns);
-  return std::min(0.66, 4 / std::sqrt(frequencies));
+double chance_agreement(const Setup& setup, double sigma) {
+  const double chance = 4 / std::sqrt(std::min(setup.bins / pi, 0.2 * setup.columns / sigma));
+  // Small scans could never pass otherwise.
+  return sigma == sigmas.front() ? std::min(0.66, chance) : chance;
 }
 
 FftSpec image_spec(const Setup& setup) { return {.shape = {2 * setup.bins, setup.length}}; }
@@ -69,10 +76,10 @@ std::vector<Complex> difference_response(const Setup& setup) {
   return response;
 }
 
-std::vector<float> smoothing_response(const Setup& setup) {
+std::vector<float> smoothing_response(const Setup& setup, double sigma) {
   std::vector<float> response(setup.length / 2 + 1);
   for (std::size_t kx = 0; kx < response.size(); ++kx) {
-    response[kx] = static_cast<float>(gaussian_gain(static_cast<double>(kx) / setup.length));
+    response[kx] = static_cast<float>(gaussian_gain(sigma, static_cast<double>(kx) / setup.length));
   }
   return response;
 }
@@ -159,7 +166,7 @@ CenterSearch::CenterSearch(Context& context, Setup setup)
       sources_(context.upload(setup_.half_turn.sources)),
       weights_(context.upload(setup_.half_turn.weights)),
       differences_(context.upload(difference_response(setup_))),
-      smoothing_(context.upload(smoothing_response(setup_))),
+      smoothing_(context.allocate(buffer_bytes<float>(setup_.length / 2 + 1))),
       half_turn_(context.allocate(buffer_bytes<float>(setup_.bins * setup_.columns))),
       stripes_(context.allocate(buffer_bytes<float>(setup_.columns))),
       image_(context.allocate(buffer_bytes<Complex>(2 * setup_.bins * setup_.length))),
@@ -176,8 +183,20 @@ CenterSearch::Result CenterSearch::find(const ArrayView& sinogram, std::int64_t 
                              {"sources", sources_},
                              {"weights", weights_}});
   launch("center_stripes");
-  const Result coarse = search_coarsely();
-  return coarse.outcome == Outcome::featureless ? coarse : refine(coarse);
+  transform(0, 2.0 * setup_.columns);
+  std::optional<Estimate> best;
+  for (const double sigma : sigmas) {
+    const Estimate estimate = search_coarsely(sigma);
+    if (estimate.agreement < chance_agreement(setup_, sigma)) continue;
+    if (!best || estimate.agreement > best->agreement) best = estimate;
+    if (best->agreement >= clear_agreement) break;
+  }
+  return best ? refine(*best) : Result{Outcome::featureless};
+}
+
+void CenterSearch::set_smoothing(double sigma) {
+  const std::vector<float> response = smoothing_response(setup_, sigma);
+  context_.upload(smoothing_.data(), response.data(), response.size() * sizeof(float));
 }
 
 void CenterSearch::launch(const char* job, std::vector<NamedArgument> arguments) {
@@ -200,8 +219,8 @@ void CenterSearch::transform(double middle, double radius) {
   image_fft_->forward(image_.data());
 }
 
-CenterSearch::Result CenterSearch::search_coarsely() {
-  transform(0, 2.0 * setup_.columns);
+CenterSearch::Estimate CenterSearch::search_coarsely(double sigma) {
+  set_smoothing(sigma);
   launch("center_joins", {{"differences", differences_}});
   joins_fft_->inverse(joins_.data());
   launch("center_match", {{"matches", matches_}});
@@ -214,23 +233,30 @@ CenterSearch::Result CenterSearch::search_coarsely() {
   context_.download(matches.data(), matches_.data(), matches.size() * sizeof(Match));
 
   const double floor = energy_floor * matches[setup_.columns - 1].energy;
+  const auto first = static_cast<std::int64_t>(std::ceil(2 * setup_.lowest));
+  const auto last = static_cast<std::int64_t>(2 * setup_.highest);
   double best = 0;
-  double center = 0;
-  for (auto i = static_cast<std::int64_t>(std::ceil(2 * setup_.lowest)); i <= 2 * setup_.highest; ++i) {
+  std::int64_t at = first;
+  for (std::int64_t i = first; i <= last; ++i) {
     const double agreement = (1 + energy_floor) * matches[i].cancelled / (matches[i].energy + floor);
     if (agreement > best) {
       best = agreement;
-      center = i / 2.0;
+      at = i;
     }
   }
-  if (best < chance_agreement(setup_)) return {Outcome::featureless, center};
-  return {best < good_agreement ? Outcome::uncertain : Outcome::found, center};
+  // The floor pulls a broad peak towards the middle, so climb to its top without it.
+  const auto share = [&](std::int64_t i) { return matches[i].cancelled / matches[i].energy; };
+  while (at > first && share(at - 1) > share(at)) --at;
+  while (at < last && share(at + 1) > share(at)) ++at;
+  return {.center = at / 2.0, .agreement = best, .sigma = sigma};
 }
 
-CenterSearch::Result CenterSearch::refine(Result coarse) {
-  const double first = std::ceil(std::max(coarse.center - fine_reach, setup_.lowest) / setup_.step);
-  const double last = std::floor(std::min(coarse.center + fine_reach, setup_.highest) / setup_.step);
+CenterSearch::Result CenterSearch::refine(const Estimate& coarse) {
+  const double reach = fine_reach(setup_, coarse.sigma);
+  const double first = std::ceil(std::max(coarse.center - reach, setup_.lowest) / setup_.step);
+  const double last = std::floor(std::min(coarse.center + reach, setup_.highest) / setup_.step);
   const auto trials = static_cast<int>(last - first) + 1;
+  set_smoothing(coarse.sigma);
   transform(coarse.center, std::max(1.0, std::min(coarse.center, setup_.columns - 1 - coarse.center)));
   launch("center_wedge",
          {{"sums", sums_}, {"trials", trials}, {"first_trial", first * setup_.step}, {"step", setup_.step}});
@@ -243,13 +269,15 @@ CenterSearch::Result CenterSearch::refine(Result coarse) {
   // apart.
   std::vector<double> totals(trials);
   for (std::int64_t ky = lowest_ky; ky < setup_.bins; ++ky) {
-    const double gain = gaussian_gain(0.5 * ky / setup_.bins);
+    const double gain = gaussian_gain(sigmas.front(), 0.5 * ky / setup_.bins);
     for (int trial = 0; trial < trials; ++trial)
       totals[trial] += gain * sums[(ky - lowest_ky) * trials + trial];
   }
   const auto best = std::ranges::min_element(totals) - totals.begin();
-  return {best == 0 || best == trials - 1 ? Outcome::out_of_range : coarse.outcome,
-          (first + best) * setup_.step};
+  const double center = (first + best) * setup_.step;
+  if (best == 0 || best == trials - 1) return {Outcome::out_of_range, center};
+  const bool sure = coarse.agreement >= good_agreement && std::abs(center - coarse.center) <= reach / 2;
+  return {sure ? Outcome::found : Outcome::uncertain, center};
 }
 
 }  // namespace kiln::tomo

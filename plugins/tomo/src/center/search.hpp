@@ -51,10 +51,17 @@ class CenterSearch {
   Result find(const ArrayView& sinogram, std::int64_t row);
 
  private:
+  struct Estimate {
+    double center = 0;
+    double agreement = 0;  ///< 1 where the rows at the joins mirror each other, 0 where they are unrelated.
+    double sigma = 0;      ///< Of the smoothing across columns.
+  };
+
   /// Leaves in `image_` the spectrum of the columns within `radius` of `middle`.
   void transform(double middle, double radius);
-  Result search_coarsely();
-  Result refine(Result coarse);
+  void set_smoothing(double sigma);
+  Estimate search_coarsely(double sigma);
+  Result refine(const Estimate& coarse);
   void launch(const char* job, std::vector<NamedArgument> arguments = {});
 
   Context& context_;

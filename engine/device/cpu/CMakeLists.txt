@@ -5,9 +5,8 @@ target_sources(kiln_device PRIVATE
   blocks.cpp cpu_device.cpp cpu_fft.cpp cpu_function.cpp cpu_texture.cpp thread_pool.cpp)
 target_link_libraries(kiln_device PRIVATE Eigen3::Eigen ${CMAKE_DL_LIBS})
 
-# Without these, every product of complex numbers is checked for NaN.
-set_source_files_properties(cpu_fft.cpp TARGET_DIRECTORY kiln_device PROPERTIES
-  COMPILE_OPTIONS "$<IF:$<CXX_COMPILER_ID:GNU>,-fcx-limited-range,-fno-honor-nans>")
+# Without this, every product of complex numbers is checked for NaN.
+set_source_files_properties(cpu_fft.cpp TARGET_DIRECTORY kiln_device PROPERTIES COMPILE_OPTIONS -ffinite-math-only)
 
 if(TARGET Boost::context)
   target_sources(kiln_device PRIVATE blocks_on_fibers.cpp fiber_stack.cpp)

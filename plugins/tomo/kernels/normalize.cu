@@ -26,6 +26,18 @@ __device__ inline float result_of(float t, float ceiling) {
   return clipped;
 }
 
+/// Through the intrinsic, because here the compiler takes a plain wide store apart.
+template <int Count>
+__device__ inline void store_whole(float* to, const tomo::Pack<float, Count>& pack) {
+  if constexpr (Count == 4) {
+    __stwb(reinterpret_cast<float4*>(to), make_float4(pack.at[0], pack.at[1], pack.at[2], pack.at[3]));
+  } else if constexpr (Count == 2) {
+    __stwb(reinterpret_cast<float2*>(to), make_float2(pack.at[0], pack.at[1]));
+  } else {
+    *to = pack.at[0];
+  }
+}
+
 extern "C" __global__ void __launch_bounds__(block)
     normalize(const Sample* __restrict__ samples, const float* __restrict__ offsets,
               const float* __restrict__ gains, float* __restrict__ results, unsigned long long* repairs,
@@ -57,7 +69,7 @@ extern "C" __global__ void __launch_bounds__(block)
       flawed |= !usable(t) || below_floor(t);
       result.at[v] = result_of(t, ceiling);
     }
-    store(results + (first + f) * pixels + pixel, result);
+    store_whole(results + (first + f) * pixels + pixel, result);
   }
   if (!flawed) return;
 

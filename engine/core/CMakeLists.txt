@@ -1,3 +1,4 @@
+find_package(nlohmann_json REQUIRED)
 find_package(yaml-cpp REQUIRED)
 
 # Shared, so that the engine and every plugin agree on the SDK's types.
@@ -8,7 +9,7 @@ target_include_directories(kiln_sdk PUBLIC ../include PRIVATE ..)
 target_compile_definitions(kiln_sdk PRIVATE KILN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(kiln_sdk
   PUBLIC fmt::fmt
-  PRIVATE $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp> ${CMAKE_DL_LIBS})
+  PRIVATE nlohmann_json::nlohmann_json $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp> ${CMAKE_DL_LIBS})
 
 # The engine's layers also see the headers that plugins do not.
 add_library(kiln_core INTERFACE)

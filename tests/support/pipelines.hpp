@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "device/device.hpp"
 #include "kiln/value.hpp"
 #include "pipeline/report.hpp"
 #include "support/fixtures.hpp"
@@ -14,6 +15,10 @@ namespace kiln::test {
 
 /// "cpu", and "cuda" where there is a GPU; or those that $KILN_TEST_DEVICES lists, separated by commas.
 std::vector<std::string> devices();
+/// Opened once for the process.
+Device& device(const std::string& name);
+/// The kernel cache that tests share, inside the build folder.
+std::filesystem::path cache_folder();
 
 /// Base of tests that run on every device: KILN_ON_EVERY_DEVICE(Suite), then TEST_P(Suite, ...).
 class DeviceTest : public testing::TestWithParam<std::string> {
@@ -21,10 +26,13 @@ class DeviceTest : public testing::TestWithParam<std::string> {
   TempFolder folder;
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a type.
 #define KILN_ON_EVERY_DEVICE(Suite)                                             \
   using Suite = kiln::test::DeviceTest;                                         \
   INSTANTIATE_TEST_SUITE_P(On, Suite, testing::ValuesIn(kiln::test::devices()), \
                            [](const auto& case_info) { return case_info.param; })
+
+// NOLINTEND(bugprone-macro-parentheses)
 
 struct RunSettings {
   std::string device = "cpu";

@@ -3,9 +3,11 @@
 #include <array>
 #include <cstddef>
 #include <cstring>
+#include <optional>
 #include <string_view>
 #include <type_traits>
 
+#include "kiln/array.hpp"
 #include "kiln/resources.hpp"
 
 namespace kiln {
@@ -44,6 +46,12 @@ class Argument {
 struct NamedArgument {
   std::string_view name;
   Argument value;
+  /// For an array: what `size`, `rank` and `shape` see in the manifest's expressions.
+  std::optional<Shape> shape = {};
+
+  static NamedArgument of(std::string_view name, const ArrayView& array) {
+    return {name, array.data, array.shape};
+  }
 };
 
 }  // namespace kiln

@@ -1,0 +1,31 @@
+// One function for each subcommand. Results go to stdout and messages to stderr; failures are thrown.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "pipeline/engine.hpp"
+#include "pipeline/run.hpp"
+
+namespace kiln::cli {
+
+/// The arguments of the commands that take a pipeline, as typed.
+struct PipelineArguments {
+  std::string pipeline;
+  std::vector<std::string> settings;
+  std::string device = "auto";
+  std::string arch;
+  std::string memory;
+  std::string report;
+};
+
+void run(Engine& engine, const PipelineArguments& arguments);
+void check(Engine& engine, const PipelineArguments& arguments);
+void compile(Engine& engine, const PipelineArguments& arguments);
+
+/// Lists all operations, those of a plugin, or describes one.
+void ops(Engine& engine, const std::string& name);
+void cache(Engine& engine, const std::string& action);
+void doctor(Engine& engine);
+
+}  // namespace kiln::cli

@@ -1,0 +1,129 @@
+#include <CLI/CLI.hpp>
+#include <sstream>
+
+#include "cli/commands.hpp"
+#include "cli/terminal.hpp"
+#include "core/system.hpp"
+#include "kiln/error.hpp"
+#include "kiln/text.hpp"
+
+namespace kiln::cli {
+namespace {
+
+constexpr int exit_failure = 1;
+constexpr int exit_bad_input = 2;
+constexpr int exit_interrupted = 130;
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "kiln " + std::string(version()));
+    app_.require_subcommand(0, 1);
+
+    CLI::App& run_command = add_pipeline_command("run", "Run a pipeline", run);
+    add_device(run_command);
+    add_memory(run_command);
+    add_report(run_command);
+
+    CLI::App& check_command =
+        add_pipeline_command("check", "Find a pipeline's mistakes, and write nothing", check);
+    check_command.add_option("--arch", arguments_.arch, "Check for this architecture, such as sm_90");
+    add_memory(check_command);
+
+    CLI::App& compile_command =
+        add_pipeline_command("compile", "Fill the kernel cache; needs no GPU", compile);
+    compile_command.add_option("--arch", arguments_.arch, "An architecture such as sm_90, or cpu")
+        ->required();
+    add_report(compile_command);
+
+    add_command("ops", "List the operations, or describe one", [this](Engine& engine) {
+      ops(engine, word_);
+    }).add_option("name", word_, "An operation or a plugin");
+    add_command("cache", "Look after the kernel cache", [this](Engine& engine) { cache(engine, word_); })
+        .add_option("action", word_, "What to do")
+        ->required()
+        ->check(CLI::IsMember({"list", "stats", "verify", "prune", "clear"}));
+    add_command("doctor", "Show what Kiln finds on this machine", doctor);
+  }
+
+  int execute(int argc, char** argv) {
+    try {
+      if (argc > 1 && argv[1][0] != '-') check_command_name(argv[1]);
+      app_.parse(argc, argv);
+      if (!action_) refuse("name a command\n\n{}", app_.help());
+      Terminal terminal;
+      Engine engine(terminal, default_plugin_path(), default_cache_folder());
+      action_(engine);
+      return 0;
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? 0 : exit_bad_input;
+    } catch (const Error& error) {
+      if (error.status() == Status::interrupted)
+        return complain("interrupted; no output was written", exit_interrupted);
+      return complain(error.what(), error.status() == Status::bad_input ? exit_bad_input : exit_failure);
+    } catch (const std::bad_alloc&) {
+      return complain("out of host memory", exit_failure);
+    } catch (const std::exception& error) {
+      return complain(error.what(), exit_failure);
+    }
+  }
+
+ private:
+  static int complain(std::string_view message, int status) {
+    // Several mistakes each start a line with their place, as editors expect.
+    const bool has_lines = message.find('\n') != std::string_view::npos;
+    static_cast<void>(
+        std::fputs(fmt::format("error:{}{}\n", has_lines ? '\n' : ' ', printable(message)).c_str(), stderr));
+    return status;
+  }
+
+  void check_command_name(const std::string& typed) {
+    std::vector<std::string> names;
+    for (const CLI::App* command : app_.get_subcommands({})) names.push_back(command->get_name());
+    if (std::find(names.begin(), names.end(), typed) == names.end()) {
+      refuse("unknown command '{}'; {}", typed, suggest(typed, names));
+    }
+  }
+
+  CLI::App& add_command(const std::string& name, const std::string& summary,
+                        const std::function<void(Engine&)>& action) {
+    return *app_.add_subcommand(name, summary)->callback([this, action] { action_ = action; });
+  }
+
+  CLI::App& add_pipeline_command(const std::string& name, const std::string& summary,
+                                 void (*action)(Engine&, const PipelineArguments&)) {
+    CLI::App& command = add_command(name, summary, [this, action](Engine& engine) {
+      catch_interruptions();
+      action(engine, arguments_);
+    });
+    command
+        .add_option("pipeline", arguments_.pipeline, "A YAML file, or the name of one that comes with Kiln")
+        ->required();
+    command.add_option("--set", arguments_.settings, "Give a variable a YAML value")
+        ->type_name("NAME=VALUE")
+        ->allow_extra_args(false);
+    return command;
+  }
+
+  void add_device(CLI::App& command) {
+    command.add_option("--device", arguments_.device, "auto (the default), cpu, cuda or cuda:N");
+  }
+  void add_memory(CLI::App& command) {
+    command.add_option("--memory", arguments_.memory, "Cap the device's working memory, as in 256M")
+        ->type_name("SIZE");
+  }
+  void add_report(CLI::App& command) {
+    command.add_option("--report", arguments_.report, "Write what was done as JSON")->type_name("FILE");
+  }
+
+  CLI::App app_{"Kiln runs YAML pipelines of GPU operations.", "kiln"};
+  std::function<void(Engine&)> action_;
+  PipelineArguments arguments_;
+  std::string word_;
+};
+
+}  // namespace
+}  // namespace kiln::cli
+
+// NOLINTNEXTLINE(bugprone-exception-escape): only a mistake in declaring the options could throw here.
+int main(int argc, char** argv) { return kiln::cli::CommandLine().execute(argc, argv); }

@@ -1,0 +1,69 @@
+#include "cli/pipeline_arguments.hpp"
+
+#include "core/files.hpp"
+#include "kiln/error.hpp"
+#include "kiln/text.hpp"
+#include "pipeline/outputs.hpp"
+
+namespace kiln::cli {
+namespace fs = std::filesystem;
+namespace {
+
+// A bare name, such as tomo_fbp, may be one of the pipelines that come with Kiln.
+fs::path find_pipeline(const fs::path& typed) {
+  std::error_code ignored;
+  if (fs::exists(typed, ignored) || typed.has_parent_path()) return typed;
+  std::vector<std::string> shipped;
+  for (const auto& file : fs::directory_iterator(install_prefix() / "share/kiln/configs", ignored)) {
+    if (file.path().extension() != ".yaml") continue;
+    if (file.path().filename() == typed || file.path().stem() == typed) return file.path();
+    shipped.push_back(file.path().stem());
+  }
+  refuse("{}: no such file, nor a pipeline that comes with Kiln; {}", typed.string(),
+         suggest(typed.stem().string(), shipped));
+}
+
+Setting parse_setting(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos || equals == 0) refuse("--set takes NAME=VALUE, not '{}'", text);
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+void check_report_path(const fs::path& report, const Pipeline& pipeline) {
+  std::vector<fs::path> inputs = {pipeline.path};
+  std::vector<fs::path> outputs;
+  for (const PlannedStep& step : pipeline.steps) {
+    inputs.insert(inputs.end(), step.input_paths.begin(), step.input_paths.end());
+    outputs.insert(outputs.end(), step.output_paths.begin(), step.output_paths.end());
+  }
+  if (fs::is_directory(report)) refuse("--report: {} is a folder; name a file", report.string());
+  if (const auto problem = output_problem(report, inputs, outputs)) refuse("--report: {}", *problem);
+}
+
+}  // namespace
+
+Pipeline load(Engine& engine, const PipelineArguments& arguments, const std::optional<Target>& target) {
+  PipelineRequest request{find_pipeline(arguments.pipeline), {}, target};
+  for (const std::string& text : arguments.settings) request.settings.push_back(parse_setting(text));
+  Pipeline pipeline = load_pipeline(request, engine.registry());
+  if (!arguments.report.empty()) check_report_path(arguments.report, pipeline);
+  return pipeline;
+}
+
+RunOptions run_options(const PipelineArguments& arguments) {
+  if (arguments.memory.empty()) return {};
+  const std::size_t bytes = parse_bytes(arguments.memory).value_or(0);
+  if (bytes == 0) refuse("--memory takes a size such as 256M or 4G, not '{}'", arguments.memory);
+  return {.memory = bytes};
+}
+
+std::unique_ptr<Device> open(Engine& engine, const PipelineArguments& arguments) {
+  OpenedDevice opened = open_device(arguments.device);
+  if (!opened.reason.empty()) {
+    engine.note(
+        fmt::format("device: {} ({}): {}", opened.device->id(), opened.device->name(), opened.reason));
+  }
+  return std::move(opened.device);
+}
+
+}  // namespace kiln::cli

@@ -1,0 +1,78 @@
+#include "cli/pipeline_arguments.hpp"
+#include "cli/terminal.hpp"
+#include "core/files.hpp"
+#include "kiln/error.hpp"
+#include "kiln/text.hpp"
+#include "pipeline/schedule.hpp"
+
+namespace kiln::cli {
+namespace {
+
+Target parse_arch(const std::string& text) {
+  const auto target = Target::parse(text);
+  if (!target) refuse("--arch takes cpu or an architecture such as sm_90, not '{}'", text);
+  return {target->backend, target->arch};
+}
+
+void write_report(const PipelineArguments& arguments, const Report& report) {
+  if (!arguments.report.empty()) write_file_atomically(arguments.report, to_json(report));
+}
+
+void say_what_was_found(Engine& engine, const Report& report) {
+  for (const StepReport& step : report.steps) {
+    std::vector<std::string> found;
+    for (const auto& [name, value] : step.values) {
+      const bool is_long = value.is_list() && value.as_list().size() > 8;
+      if (value == Value(0)) continue;
+      found.push_back(name + " = " +
+                      (is_long ? fmt::format("{} values", value.as_list().size()) : value.to_string()));
+    }
+    if (!found.empty()) engine.note(step.id + ": " + join(found));
+  }
+}
+
+}  // namespace
+
+void run(Engine& engine, const PipelineArguments& arguments) {
+  const Stopwatch stopwatch;
+  const RunOptions options = run_options(arguments);
+  const auto device = open(engine, arguments);
+  const Pipeline pipeline = load(engine, arguments, device->target());
+  Report report = run_pipeline(engine, pipeline, *device, options);
+  report.seconds = stopwatch.seconds();
+  write_report(arguments, report);
+  say_what_was_found(engine, report);
+  engine.note(fmt::format("{} in {:.2f} s", report.outputs.empty() ? "done" : "wrote " + join(report.outputs),
+                          report.seconds));
+}
+
+void check(Engine& engine, const PipelineArguments& arguments) {
+  const auto target = arguments.arch.empty() ? std::nullopt : std::optional(parse_arch(arguments.arch));
+  Budget budget = budget_for(nullptr, run_options(arguments));
+  budget.device_is_host = !target || !target->is_cuda();
+  const Pipeline pipeline = load(engine, arguments, target);
+  static_cast<void>(schedule(pipeline, budget));  // Refuses what cannot fit.
+
+  std::vector<std::vector<std::string>> rows;
+  for (const PlannedStep& step : pipeline.steps) {
+    for (const std::string& warning : step.warnings)
+      engine.warn(fmt::format("step '{}': {}", step.id, warning));
+    std::vector<std::string> results(step.output_paths.begin(), step.output_paths.end());
+    for (const Port& port : step.operation->outputs) {
+      results.push_back(port.name + ": " + step.plan.outputs.at(port.name).to_string());
+    }
+    rows.push_back({step.id, step.operation->name, join(results, "; ")});
+  }
+  print_table(rows);
+  engine.note(arguments.pipeline + " is ready to run");
+}
+
+void compile(Engine& engine, const PipelineArguments& arguments) {
+  const Target target = parse_arch(arguments.arch);
+  const Report report = compile_pipeline(engine, load(engine, arguments, target), target);
+  write_report(arguments, report);
+  engine.note(fmt::format("{}: {} compiled, {} already in the cache, in {:.2f} s", target.to_string(),
+                          report.cache_misses, report.cache_hits, report.seconds));
+}
+
+}  // namespace kiln::cli

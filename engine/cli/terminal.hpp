@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/stopwatch.hpp"
+#include "pipeline/engine.hpp"
+
+namespace kiln::cli {
+
+/// Messages and the progress bar, on stderr. The bar shows only on a terminal, and only for long work.
+class Terminal : public Listener {
+ public:
+  Terminal();
+  ~Terminal() override;
+
+  void warning(const std::string& message) override;
+  void note(const std::string& message) override;
+  void progress(const Progress& progress) override;
+  [[nodiscard]] bool is_interrupted() const override;
+
+ private:
+  void erase_bar();
+
+  bool is_terminal_;
+  bool bar_is_shown_ = false;
+  Progress last_;
+  Stopwatch since_start_;
+  Stopwatch since_drawn_;
+};
+
+/// From now on Ctrl-C and SIGTERM ask the work to stop and tidy up. A second signal ends the process at once.
+void catch_interruptions();
+
+/// With control characters, other than line ends and tabs, made visible, so that no file name drives the
+/// terminal.
+std::string printable(std::string_view text);
+
+/// Prints aligned columns on stdout.
+void print_table(const std::vector<std::vector<std::string>>& rows, std::string_view indent = "");
+
+}  // namespace kiln::cli

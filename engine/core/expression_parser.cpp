@@ -1,0 +1,146 @@
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "core/expression.hpp"
+#include "kiln/error.hpp"
+#include "kiln/text.hpp"
+
+namespace kiln {
+namespace {
+
+using Term = Expression::Term;
+
+// Bounds the recursion of both the parser and the evaluator.
+constexpr std::size_t max_length = 2000;
+
+const std::map<std::string, std::size_t> operand_counts = {
+    {"abs", 1}, {"ceil_div", 2}, {"float32", 1},  {"int32", 1}, {"max", 2},
+    {"min", 2}, {"rank", 1},     {"round_up", 2}, {"shape", 2}, {"size", 1}};
+
+// From the loosest binding to the tightest.
+const std::vector<std::vector<std::string_view>> binary_operators = {
+    {"||"}, {"&&"}, {"==", "!="}, {"<=", ">=", "<", ">"}, {"<<", ">>"}, {"+", "-"}, {"*", "/", "%"}};
+
+class Parser {
+ public:
+  Parser(std::string_view text, std::vector<std::string>& names) : text_(text), rest_(text), names_(names) {}
+
+  Term parse() {
+    if (text_.size() > max_length) refuse("an expression may have {} characters at most", max_length);
+    Term term = conditional();
+    if (!trim(rest_).empty()) stop("an operator");
+    return term;
+  }
+
+ private:
+  [[noreturn]] void stop(std::string_view expected) const {
+    const std::string place = trim(rest_).empty() ? "at the end" : fmt::format("before '{}'", trim(rest_));
+    refuse("in the expression '{}': expected {} {}", text_, expected, place);
+  }
+
+  bool take(std::string_view token) {
+    rest_ = trim(rest_);
+    if (!rest_.starts_with(token)) return false;
+    rest_.remove_prefix(token.size());
+    return true;
+  }
+
+  void expect(std::string_view token) {
+    if (!take(token)) stop(fmt::format("'{}'", token));
+  }
+
+  static Term operation(std::string_view name, std::vector<Term> operands) {
+    return {.kind = Term::Kind::operation, .name = std::string(name), .operands = std::move(operands)};
+  }
+
+  Term conditional() {
+    Term condition = binary(0);
+    if (!take("?")) return condition;
+    Term chosen = conditional();
+    expect(":");
+    return operation("?", {condition, chosen, conditional()});
+  }
+
+  Term binary(std::size_t level) {
+    if (level == binary_operators.size()) return unary();
+    Term left = binary(level + 1);
+    for (const auto& operators = binary_operators[level];;) {
+      const auto taken =
+          std::find_if(operators.begin(), operators.end(), [&](auto name) { return take(name); });
+      if (taken == operators.end()) return left;
+      left = operation(*taken, {left, binary(level + 1)});
+    }
+  }
+
+  Term unary() {
+    if (take("!")) return operation("!", {unary()});
+    if (take("-")) return operation("-", {{.kind = Term::Kind::constant, .constant = 0}, unary()});
+    if (take("(")) {
+      Term inner = conditional();
+      expect(")");
+      return inner;
+    }
+    for (const std::string_view quote : {"'", "\""}) {
+      if (!take(quote)) continue;
+      const std::string word(rest_.substr(0, rest_.find(quote)));
+      rest_.remove_prefix(word.size());
+      expect(quote);
+      return {.kind = Term::Kind::constant, .constant = word};
+    }
+    return word_or_number();
+  }
+
+  Term word_or_number() {
+    std::size_t length = 0;
+    const bool is_name = is_identifier(rest_.substr(0, 1));
+    for (; length < rest_.size(); ++length) {
+      const char c = rest_[length];
+      const bool in_exponent =
+          !is_name && (c == '-' || c == '+') && length > 0 && (rest_[length - 1] | 32) == 'e';
+      if (!in_exponent && (c != '.' || is_name) && !is_identifier(std::string{'_', c})) break;
+    }
+    const std::string token(rest_.substr(0, length));
+    if (!is_name && !parse_number(token)) stop("a number or a name");
+    rest_.remove_prefix(length);
+    if (const auto integer = parse_int(token)) return {.kind = Term::Kind::constant, .constant = *integer};
+    if (!is_name) return {.kind = Term::Kind::constant, .constant = *parse_number(token)};
+    if (token == "true" || token == "false")
+      return {.kind = Term::Kind::constant, .constant = token == "true"};
+    if (take("(")) return call(token);
+    if (std::find(names_.begin(), names_.end(), token) == names_.end()) names_.push_back(token);
+    return {.kind = Term::Kind::variable, .name = token};
+  }
+
+  Term call(const std::string& name) {
+    const auto known = operand_counts.find(name);
+    if (known == operand_counts.end()) {
+      std::vector<std::string> functions;
+      functions.reserve(operand_counts.size());
+      for (const auto& entry : operand_counts) functions.push_back(entry.first);
+      refuse("in the expression '{}': unknown function '{}'; {}", text_, name, suggest(name, functions));
+    }
+    Term term{.kind = Term::Kind::call, .name = name};
+    for (std::size_t i = 0; i < known->second; ++i) {
+      if (i > 0) expect(",");
+      term.operands.push_back(conditional());
+    }
+    expect(")");
+    return term;
+  }
+
+  std::string_view text_;
+  std::string_view rest_;
+  std::vector<std::string>& names_;
+};
+
+}  // namespace
+
+Expression::Expression(std::string_view text)
+    : text_(text), root_(std::make_shared<Term>(Parser(text, names_).parse())) {}
+
+std::string_view Expression::function() const {
+  return root_->kind == Term::Kind::call ? std::string_view(root_->name) : "";
+}
+
+}  // namespace kiln

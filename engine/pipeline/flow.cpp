@@ -1,0 +1,140 @@
+#include "pipeline/flow.hpp"
+
+#include <algorithm>
+
+#include "core/named.hpp"
+
+namespace kiln {
+
+Flow::Flow(const Pipeline& pipeline, const Pass& pass, bool device_is_host)
+    : pipeline_(pipeline), pass_(pass), device_is_host_(device_is_host) {
+  for (const PassStep& member : pass.steps) add_step(member);
+  for (const PortId& port : pass.kept) {
+    const Cut cut = output_cut(pipeline, *pass.find(port.step), port.port);
+    add_stage(Stage::Kind::keep, channel_for(port, cut, Memory::host), nullptr);
+  }
+}
+
+bool Flow::is_used(const PortId& port) const {
+  return pass_.kept.contains(port) ||
+         std::any_of(pass_.steps.begin(), pass_.steps.end(), [&](const auto& member) {
+           const auto inputs = inputs_read(pipeline_, member);
+           return std::any_of(inputs.begin(), inputs.end(),
+                              [&](const auto& entry) { return entry.second == port; });
+         });
+}
+
+// Device steps share a stage, and so a stream, unless the data between them pass through another stage.
+int Flow::stage_for(const PassStep& member) {
+  const Operation& operation = *pipeline_.steps[member.step].operation;
+  int depth = 0;
+  for (const auto& [name, source] : inputs_read(pipeline_, member)) {
+    if (pass_.find(source.step) == nullptr) continue;
+    const Operation& producer = *pipeline_.steps[source.step].operation;
+    const bool is_direct =
+        producer.runs_on_device() && operation.runs_on_device() &&
+        find_named(producer.outputs, source.port)->memory == find_named(operation.inputs, name)->memory;
+    depth = std::max(depth, depths_.at(source.step) + (is_direct ? 0 : 1));
+  }
+  depths_[member.step] = depth;
+  if (!operation.runs_on_device()) return add_stage(Stage::Kind::host_step, -1, nullptr);
+  if (!device_stages_.contains(depth))
+    device_stages_[depth] = add_stage(Stage::Kind::device_steps, -1, nullptr);
+  return device_stages_[depth];
+}
+
+void Flow::add_step(const PassStep& member) {
+  const Operation& operation = *pipeline_.steps[member.step].operation;
+  const int stage = stage_for(member);
+  Stage::Member wired{&member};
+  for (const auto& [name, source] : inputs_read(pipeline_, member)) {
+    const Memory memory = find_named(operation.inputs, name)->memory;
+    consume(wired.inputs[name] = channel_for(source, input_cut(pipeline_, member, name), memory), stage);
+  }
+  for (const Port& port : operation.outputs) {
+    const PortId id{member.step, port.name};
+    if (!operation.runs_on_device() && operation.outputs.size() > 1 && !is_used(id)) continue;
+    wired.outputs[port.name] = static_cast<int>(channels_.size());
+    channels_.push_back({id, output_cut(pipeline_, member, port.name), port.memory, stage});
+  }
+  stages_[stage].members.push_back(std::move(wired));
+}
+
+int Flow::channel_for(const PortId& port, Cut cut, Memory memory) {
+  int source = -1;
+  for (int i = 0; i < std::ssize(channels_); ++i) {
+    if (channels_[i].port != port || channels_[i].cut != cut) continue;
+    if (channels_[i].memory == memory) return i;
+    source = i;
+  }
+  if (source < 0) {
+    const Channel loaded{.port = port, .cut = cut, .is_constant = cut.axis < 0};
+    source = stages_[add_stage(Stage::Kind::load, -1, &loaded)].to;
+    if (memory == Memory::host) return source;
+  }
+  if (device_is_host_) {
+    channels_[source].memory = Memory::device;  // It counts against the device's limit.
+    return source;
+  }
+  channels_[source].is_transferred = true;
+  const Channel copy{.port = port,
+                     .cut = cut,
+                     .memory = memory,
+                     .is_constant = channels_[source].is_constant,
+                     .is_transferred = true};
+  return stages_[add_stage(memory == Memory::device ? Stage::Kind::upload : Stage::Kind::download, source,
+                           &copy)]
+      .to;
+}
+
+int Flow::add_stage(Stage::Kind kind, int from, const Channel* to) {
+  const int stage = static_cast<int>(stages_.size());
+  stages_.push_back({.kind = kind, .from = from});
+  if (from >= 0) consume(from, stage);
+  if (to != nullptr) {
+    stages_.back().to = static_cast<int>(channels_.size());
+    channels_.emplace_back(*to).producer = stage;
+  }
+  return stage;
+}
+
+void Flow::consume(int channel, int stage) {
+  auto& consumers = channels_[channel].consumers;
+  if (channels_[channel].producer != stage && !contains(consumers, stage)) consumers.push_back(stage);
+}
+
+int Flow::copies(const Channel& channel) const {
+  return channel.cut.axis >= 0 && !channel.consumers.empty() && pass_.rounds() > 1 ? 2 : 1;
+}
+
+std::size_t Flow::bytes(const Channel& channel) const {
+  const ArraySpec& spec = pipeline_.spec(channel.port);
+  Shape shape = spec.shape();
+  if (channel.cut.axis >= 0) shape[channel.cut.axis] = pass_.max_items(channel.cut.margin);
+  return element_count(shape) * size_of(spec.dtype);
+}
+
+ArrayView Flow::view(const Channel& channel, std::int64_t round) const {
+  const ArraySpec& spec = pipeline_.spec(channel.port);
+  ArrayView view{nullptr, spec.dtype, spec.shape(), Shape(spec.rank())};
+  if (channel.cut.axis >= 0) {
+    const Range items = pass_.slab(round, channel.cut.margin);
+    view.offset[channel.cut.axis] = items.begin;
+    view.shape[channel.cut.axis] = items.size();
+  }
+  return view;
+}
+
+MemoryNeed Flow::memory_need() const {
+  MemoryNeed need;
+  for (const Channel& channel : channels_) {
+    (channel.memory == Memory::host ? need.host : need.device) += copies(channel) * bytes(channel);
+  }
+  for (const PassStep& member : pass_.steps) {
+    const auto& scratch_bytes = pipeline_.steps[member.step].plan.scratch_bytes;
+    if (scratch_bytes) need.device += scratch_bytes(member.split, pass_.max_items(member.margin));
+  }
+  return need;
+}
+
+}  // namespace kiln

@@ -1,0 +1,50 @@
+// A pass streams slabs through a group of steps that can all be cut along one axis.
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <vector>
+
+#include "pipeline/pipeline.hpp"
+
+namespace kiln {
+
+struct PassStep {
+  int step = 0;
+  int split = -1;           ///< In the plan's splits; -1 to run whole.
+  std::int64_t margin = 0;  ///< Items that it produces on either side of a slab, for later steps' halos.
+  /// It runs here only to feed a sample, so what it reports and writes is dropped.
+  bool is_rehearsal = false;
+};
+
+struct Pass {
+  std::vector<PassStep> steps;
+  std::int64_t extent = 1;  ///< The size of the axis that is cut.
+  Range items = {0, 1};     ///< Those to process: all, or a sample.
+  std::int64_t slab_items = 1;
+  std::set<PortId> kept = {};  ///< Outputs that later passes read.
+
+  [[nodiscard]] const PassStep* find(int step) const;
+  /// A pass without items still has one round, in which its tasks finish.
+  [[nodiscard]] std::int64_t rounds() const;
+  /// The items of one round, widened by `margin` where the axis allows.
+  [[nodiscard]] Range slab(std::int64_t round, std::int64_t margin = 0) const;
+  [[nodiscard]] std::int64_t max_items(std::int64_t margin) const;
+};
+
+/// How a step's port is cut in a pass.
+struct Cut {
+  int axis = -1;  ///< -1 for whole.
+  std::int64_t margin = 0;
+
+  bool operator==(const Cut&) const = default;
+};
+
+/// Null if the step runs whole.
+const Split* split_of(const Pipeline& pipeline, const PassStep& member);
+Cut input_cut(const Pipeline& pipeline, const PassStep& member, const std::string& port);
+Cut output_cut(const Pipeline& pipeline, const PassStep& member, const std::string& port);
+/// The step's inputs, without those of which it samples nothing.
+std::map<std::string, PortId> inputs_read(const Pipeline& pipeline, const PassStep& member);
+
+}  // namespace kiln

@@ -1,0 +1,280 @@
+#include "pipeline/pipeline.hpp"
+
+#include <algorithm>
+
+#include "core/files.hpp"
+#include "core/named.hpp"
+#include "kiln/error.hpp"
+#include "kiln/text.hpp"
+#include "pipeline/outputs.hpp"
+
+namespace kiln {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr int pipeline_version = 1;
+
+class PipelineReader {
+ public:
+  PipelineReader(const PipelineRequest& request, Registry& registry)
+      : request_(request),
+        registry_(registry),
+        root_(load_yaml(request.path, diagnostics_)),
+        fields_(root_, "a pipeline", {"version", "summary", "vars", "macro_sets", "steps"}, diagnostics_),
+        variables_(fields_.entries("vars"), request.settings,
+                   fields_.get("vars") != nullptr ? fields_.get("vars")->where : root_.where, diagnostics_),
+        macro_sets_(substituted_entries("macro_sets"), request.path.parent_path()) {}
+
+  Pipeline read() {
+    fields_.check_version("version", pipeline_version);
+    const Node* steps = fields_.require("steps");
+    if (steps != nullptr && steps->items.empty()) {
+      diagnostics_.add(steps->where,
+                       "'steps' must be a list of one or more steps, each starting with '- op:'");
+    }
+    pipeline_ = {fs::absolute(request_.path), read_file(request_.path), variables_.values(), {}};
+    for (const Node& node : steps != nullptr ? steps->items : std::vector<Node>{}) {
+      pipeline_.steps.emplace_back().node = variables_.substitute(node);
+    }
+    name_steps();
+    for (PlannedStep& step : pipeline_.steps) read_and_plan(step);
+    check_output_paths();
+    diagnostics_.throw_if_any();
+    return std::move(pipeline_);
+  }
+
+ private:
+  std::vector<Node::Entry> substituted_entries(std::string_view key) {
+    return fields_.entries(key).empty() ? std::vector<Node::Entry>{}
+                                        : variables_.substitute(*fields_.get(key)).entries;
+  }
+
+  [[nodiscard]] int index_of(const StepSpec& step) const {
+    return static_cast<int>(static_cast<const PlannedStep*>(&step) - pipeline_.steps.data());
+  }
+
+  [[nodiscard]] std::vector<std::string> ids() const {
+    std::vector<std::string> all;
+    all.reserve(pipeline_.steps.size());
+    for (const auto& step : pipeline_.steps) all.push_back(step.id);
+    return all;
+  }
+
+  // A step without an id is named after its operation: "read", then "read_2".
+  void name_steps() {
+    for (auto& step : pipeline_.steps) {
+      const Node* id = step.node.find("id");
+      if (id == nullptr) continue;
+      if (id->text.empty() || id->text.find('.') != std::string::npos) {
+        diagnostics_.add(id->where, "an id must be text without a dot, not {}", id->describe());
+      } else if (contains(ids(), id->text)) {
+        diagnostics_.add(id->where, "duplicate id '{}'; give each step its own", id->text);
+      }
+      step.id = id->text;
+    }
+    for (auto& step : pipeline_.steps) {
+      if (!step.id.empty()) continue;
+      const Node* op = step.node.find("op");
+      const std::string stem = op != nullptr ? op->text.substr(op->text.find('.') + 1) : "step";
+      std::string id = stem;
+      for (int count = 2; contains(ids(), id); ++count) id = fmt::format("{}_{}", stem, count);
+      step.id = id;
+    }
+  }
+
+  void read_and_plan(PlannedStep& step) {
+    if (!find_operation(step)) return;
+    const Operation& operation = *step.operation;
+    std::vector<std::string> keys = names_of(operation.params);
+    keys.insert(keys.end(), step_keys.begin(), step_keys.end());
+    const Fields fields(step.node, "a step of " + operation.name, keys, diagnostics_);
+
+    // Mistakes in the choice of variant leave the shapes known, so planning goes on without it.
+    const std::size_t before_variant = diagnostics_.count();
+    if (const auto accuracy = fields.choice("accuracy", accuracy_names))
+      step.accuracy = static_cast<Accuracy>(*accuracy);
+    if (const Node* macros = fields.get("macros")) {
+      step.pinned = macro_sets_.read_pins(*macros, operation, diagnostics_);
+      step.macro_set = macros->text;
+    }
+    if (diagnostics_.count() != before_variant) step.pinned.clear();
+    if (const Node* sweep = fields.get("sweep")) step.sweep = read_sweep(*sweep, operation, diagnostics_);
+
+    bool is_complete = connect_inputs(step, fields);
+    for (const Param& param : operation.params) is_complete &= read_param(step, param);
+    if (!is_complete) return;
+    if (auto planned = plan_step(step, pipeline_, request_.target, diagnostics_)) step = std::move(*planned);
+  }
+
+  bool find_operation(StepSpec& step) {
+    const Node* op = step.node.find("op");
+    if (op == nullptr || !op->is_scalar()) {
+      diagnostics_.add(step.node.where,
+                       "a step needs the key 'op' with an operation's name; `kiln ops` lists them");
+      return false;
+    }
+    try {
+      const auto found = registry_.find(op->text);
+      step.plugin = found.plugin;
+      step.operation = found.operation;
+    } catch (const Error& error) {
+      diagnostics_.add(op->where, "{}", error.what());
+    }
+    return step.operation != nullptr;
+  }
+
+  bool read_param(StepSpec& step, const Param& param) {
+    const Node* node = step.node.find(param.name);
+    if (node != nullptr && variables_.is_broken(*node)) return false;
+    if (node == nullptr || node->is_null()) {
+      if (param.is_required()) report_missing(step, param, node);
+      if (!param.fallback) {
+        step.params.emplace_back(param.name, Value());
+        return param.optional;
+      }
+      node = &*param.fallback;
+    }
+    const auto given = read_param_value(param, *node, diagnostics_);
+    if (!given) return false;
+    step.params.emplace_back(param.name, given->value);
+    for (const fs::path& path : given->output_paths) {
+      step.output_paths.push_back(path);
+      output_places_.emplace_back(path, node->where);
+    }
+    bool all_exist = true;
+    for (const fs::path& path : given->input_paths)
+      all_exist &= check_input_path(step, param, path, node->where);
+    return all_exist;
+  }
+
+  bool check_input_path(StepSpec& step, const Param& param, const fs::path& path, const Location& where) {
+    step.input_paths.push_back(path);
+    std::error_code error;
+    if (fs::exists(path, error)) return true;
+    std::vector<std::string> neighbours = param.choices;
+    std::error_code no_folder;
+    for (const auto& entry : fs::directory_iterator(path.parent_path(), no_folder)) {
+      if (neighbours.size() < 10'000) neighbours.push_back(entry.path().filename());
+    }
+    const std::string guess = suggest(path.filename().string(), neighbours);
+    const std::string advice = guess.ends_with('?') ? guess
+                               : param.types.size() > 1
+                                   ? fmt::format("'{}' is {}", param.name, param.describe_type())
+                                   : "check the path";
+    diagnostics_.add(where, "{}: {}; {}", path.string(), error ? error.message() : "no such file or folder",
+                     advice);
+    return false;
+  }
+
+  void report_missing(const StepSpec& step, const Param& param, const Node* node) {
+    if (node != nullptr && !node->text.empty()) {
+      diagnostics_.add(node->where, "the variable '{0}' has no value; give it one with --set {0}=...",
+                       node->text);
+    } else {
+      diagnostics_.add(step.where(param.name), "{} needs the parameter '{}': {}", step.operation->name,
+                       param.name, param.describe_type());
+    }
+  }
+
+  // False, with or without a message, unless every input comes from a step that was planned.
+  bool connect_inputs(StepSpec& step, const Fields& fields) {
+    const auto& ports = step.operation->inputs;
+    std::vector<std::string> named;
+    bool is_complete = true;
+    for (const auto& entry : fields.entries("inputs")) {
+      if (find_named(ports, entry.key) == nullptr) {
+        diagnostics_.add(entry.where, "{} has no input '{}'; {}", step.operation->name, entry.key,
+                         suggest(entry.key, names_of(ports)));
+        is_complete = false;
+      } else if (!entry.value.is_null()) {
+        named.push_back(entry.key);
+        is_complete &= connect(step, entry.key, entry.value);
+      }
+    }
+    for (const Port& port : ports) {
+      if (contains(named, port.name)) continue;
+      if (&port == ports.data() && index_of(step) > 0) {
+        is_complete &= connect(step, port.name, index_of(step) - 1, "", step.where());
+      } else if (!port.optional) {
+        diagnostics_.add(step.where(),
+                         "the input '{0}' of {1} is not connected; add inputs: {{{0}: STEP_ID.PORT}}",
+                         port.name, step.operation->name);
+        is_complete = false;
+      }
+    }
+    return is_complete;
+  }
+
+  bool connect(StepSpec& step, const std::string& input, const Node& reference) {
+    const std::size_t dot = reference.text.find('.');
+    const std::string id = reference.text.substr(0, dot);
+    auto known = ids();
+    const auto producer = std::find(known.begin(), known.end(), id) - known.begin();
+    if (producer < index_of(step)) {
+      const std::string port = dot == std::string::npos ? "" : reference.text.substr(dot + 1);
+      return connect(step, input, static_cast<int>(producer), port, reference.where);
+    }
+    if (producer < std::ssize(known)) {
+      diagnostics_.add(reference.where,
+                       "the step '{}' must come before this one to feed it; reorder the steps", id);
+    } else {
+      known.resize(index_of(step));
+      diagnostics_.add(reference.where, "unknown step '{}'; {}", id, suggest(id, known));
+    }
+    return false;
+  }
+
+  bool connect(StepSpec& step, const std::string& input, int producer, std::string port,
+               const Location& where) {
+    const PlannedStep& source = pipeline_.steps[producer];
+    if (source.operation == nullptr) return false;
+    const auto outputs = names_of(source.operation->outputs);
+    if (outputs.empty()) {
+      diagnostics_.add(where, "the step '{}' has no output; name another with inputs: {{{}: STEP_ID.PORT}}",
+                       source.id, input);
+      return false;
+    }
+    if (port.empty()) port = outputs[0];
+    if (!contains(outputs, port)) {
+      diagnostics_.add(where, "the step '{}' has no output '{}'; {}", source.id, port,
+                       suggest(port, outputs));
+      return false;
+    }
+    step.inputs[input] = {producer, port};
+    return source.plan.start != nullptr;
+  }
+
+  void check_output_paths() {
+    std::vector<fs::path> inputs = {pipeline_.path};
+    for (const auto& step : pipeline_.steps)
+      inputs.insert(inputs.end(), step.input_paths.begin(), step.input_paths.end());
+    std::vector<fs::path> outputs;
+    for (const auto& [path, where] : output_places_) {
+      if (const auto problem = output_problem(path, inputs, outputs)) diagnostics_.add(where, "{}", *problem);
+      outputs.push_back(path);
+    }
+  }
+
+  const PipelineRequest& request_;
+  Registry& registry_;
+  Diagnostics diagnostics_;
+  Node root_;
+  Fields fields_;
+  Variables variables_;
+  MacroSets macro_sets_;
+  Pipeline pipeline_;
+  std::vector<std::pair<fs::path, Location>> output_places_;
+};
+
+}  // namespace
+
+const Location& StepSpec::where(std::string_view key) const {
+  const Node* value = node.find(key);
+  return value != nullptr ? value->where : node.where;
+}
+
+Pipeline load_pipeline(const PipelineRequest& request, Registry& registry) {
+  return PipelineReader(request, registry).read();
+}
+
+}  // namespace kiln

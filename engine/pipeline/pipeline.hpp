@@ -1,0 +1,76 @@
+// A pipeline file, checked and planned: every shape, variant and path is settled, and nothing is written.
+#pragma once
+
+#include <compare>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pipeline/macro_sets.hpp"
+#include "pipeline/variables.hpp"
+#include "plugin/registry.hpp"
+#include "plugin/variant.hpp"
+
+namespace kiln {
+
+/// An output of a step.
+struct PortId {
+  int step = 0;
+  std::string port;
+
+  auto operator<=>(const PortId&) const = default;
+};
+
+/// What the pipeline's author wrote for a step, checked against the manifest.
+struct StepSpec {
+  std::string id;
+  Node node;
+  Plugin* plugin = nullptr;
+  const Operation* operation = nullptr;
+  Value::Map params;
+  std::vector<std::filesystem::path> input_paths;
+  std::vector<std::filesystem::path> output_paths;
+  std::map<std::string, PortId> inputs;
+  Accuracy accuracy = Accuracy::standard;
+  MacrosByJob pinned;
+  MacrosByJob sweep;
+  std::string macro_set;
+
+  /// The place of a key's value, or of the step if it lacks the key.
+  [[nodiscard]] const Location& where(std::string_view key = "") const;
+};
+
+struct PlannedStep : StepSpec {
+  Plan plan;
+  std::vector<Variant> variants;  ///< One for each job that the plan uses.
+  std::vector<std::string> warnings;
+};
+
+struct Pipeline {
+  std::filesystem::path path;
+  std::string text;
+  Value::Map variables;
+  std::vector<PlannedStep> steps;
+
+  [[nodiscard]] const ArraySpec& spec(const PortId& id) const {
+    return steps[id.step].plan.outputs.at(id.port);
+  }
+};
+
+struct PipelineRequest {
+  std::filesystem::path path;
+  std::vector<Setting> settings = {};
+  /// Unset to check for no device in particular.
+  std::optional<Target> target = {};
+};
+
+/// Refuses with every mistake that it finds. The registry must outlive the pipeline.
+Pipeline load_pipeline(const PipelineRequest& request, Registry& registry);
+
+/// Plans one step whose inputs come from `earlier`. Mistakes go to `diagnostics`.
+std::optional<PlannedStep> plan_step(const StepSpec& spec, const Pipeline& earlier,
+                                     const std::optional<Target>& target, Diagnostics& diagnostics);
+
+}  // namespace kiln

@@ -1,0 +1,137 @@
+#include <algorithm>
+
+#include "core/named.hpp"
+#include "kiln/error.hpp"
+#include "kiln/text.hpp"
+#include "pipeline/pipeline.hpp"
+
+namespace kiln {
+namespace {
+
+/// A refusal that belongs to one key of the step.
+class KeyError : public Error {
+ public:
+  KeyError(std::string_view key, const std::string& message) : Error(Status::bad_input, message), key_(key) {}
+  [[nodiscard]] const std::string& key() const { return key_; }
+
+ private:
+  std::string key_;
+};
+
+class StepView : public Step {
+ public:
+  StepView(PlannedStep& step, const Pipeline& earlier, const std::optional<Target>& target)
+      : step_(step), earlier_(earlier), target_(target) {}
+
+  [[nodiscard]] const Value& param(std::string_view name) const override {
+    const Value* value = find(step_.params, name);
+    if (value == nullptr) fail("the manifest declares no parameter '{}'", name);
+    return *value;
+  }
+
+  [[nodiscard]] bool has_input(std::string_view port) const override {
+    return step_.inputs.contains(std::string(port));
+  }
+
+  [[nodiscard]] const ArraySpec& input(std::string_view port) const override {
+    if (!has_input(port)) fail("the input '{}' is not connected", port);
+    return earlier_.spec(step_.inputs.at(std::string(port)));
+  }
+
+  Value::Map use(std::string_view name, const JobRequest& request) override {
+    const auto& jobs = step_.operation->jobs;
+    const auto job =
+        std::find_if(jobs.begin(), jobs.end(), [&](const auto& one) { return one->name == name; });
+    if (job == jobs.end()) fail("the manifest does not list the job '{}' for this operation", name);
+    VariantQuery query{request, target_, step_.accuracy};
+    if (const auto pins = step_.pinned.find(name); pins != step_.pinned.end()) query.pinned = pins->second;
+    std::erase_if(step_.variants, [&](const Variant& variant) { return variant.job == job->get(); });
+    try {
+      return step_.variants.emplace_back(choose_variant(**job, query)).macros;
+    } catch (const Error& error) {
+      throw KeyError("macros", error.what());
+    }
+  }
+
+  [[noreturn]] void refuse_param(std::string_view name, const std::string& message) const override {
+    throw KeyError(name, message);
+  }
+
+  void warn(std::string message) override { step_.warnings.push_back(std::move(message)); }
+
+ private:
+  PlannedStep& step_;
+  const Pipeline& earlier_;
+  const std::optional<Target>& target_;
+};
+
+void check_input(const Port& port, const ArraySpec& spec, const StepSpec& producer) {
+  const auto mismatch = [&](const std::vector<std::string>& allowed, const std::string& advice) {
+    refuse("the input '{}' must be {}, but step '{}' gives {}; {}", port.name, join(allowed, " or "),
+           producer.id, spec.to_string(), advice);
+  };
+  std::vector<std::string> allowed;
+  if (!port.dtypes.empty() && !contains(port.dtypes, spec.dtype)) {
+    for (const DType dtype : port.dtypes) allowed.emplace_back(name_of(dtype));
+    const bool can_convert = find_named(producer.operation->params, "dtype") != nullptr;
+    mismatch(allowed,
+             can_convert ? fmt::format("add 'dtype: {}' to that step", allowed[0]) : "convert it first");
+  }
+  if (!port.ranks.empty() && !contains(port.ranks, spec.rank())) {
+    for (const int rank : port.ranks) allowed.push_back(fmt::format("{}-D", rank));
+    mismatch(allowed, "check the file, or the step's 'inputs'");
+  }
+}
+
+// A plugin's mistakes would otherwise surface as wrong memory accesses.
+void check_plan(PlannedStep& step, const Step& view) {
+  Plan& plan = step.plan;
+  if (!plan.start) fail("its plan has no 'start' function");
+  for (const Port& port : step.operation->outputs) {
+    if (!plan.outputs.contains(port.name)) fail("its plan lacks the output '{}'", port.name);
+    static_cast<void>(plan.outputs[port.name].bytes());  // Refuses impossible shapes.
+  }
+  for (Split& split : plan.splits) {
+    std::erase_if(split.axes, [&](const auto& entry) {
+      return find_named(step.operation->inputs, entry.first) != nullptr && !view.has_input(entry.first);
+    });
+    std::optional<std::int64_t> extent;
+    for (const auto& [port, axis] : split.axes) {
+      const ArraySpec& spec = plan.outputs.contains(port) ? plan.outputs[port] : view.input(port);
+      if (axis < 0 || axis >= spec.rank()) fail("its plan cuts '{}' along the absent axis {}", port, axis);
+      if (extent && *extent != spec.axes[axis].size) fail("its plan cuts axes of different sizes together");
+      if (split.sample && plan.outputs.contains(port))
+        fail("its plan cuts the output '{}' of a sample", port);
+      extent = spec.axes[axis].size;
+    }
+    const Range sample = split.sample.value_or(Range{});
+    if (!extent || split.halo < 0 || split.granule < 1 || sample.begin < 0 || sample.size() < 0 ||
+        sample.end > *extent) {
+      fail("its plan has a malformed split");
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<PlannedStep> plan_step(const StepSpec& spec, const Pipeline& earlier,
+                                     const std::optional<Target>& target, Diagnostics& diagnostics) {
+  PlannedStep step{spec, {}, {}, {}};
+  StepView view(step, earlier, target);
+  try {
+    for (const auto& [port, source] : step.inputs) {
+      check_input(*find_named(step.operation->inputs, port), earlier.spec(source),
+                  earlier.steps[source.step]);
+    }
+    step.plan = step.plugin->plan(*step.operation, view);
+    check_plan(step, view);
+    return step;
+  } catch (const KeyError& error) {
+    diagnostics.add(spec.where(error.key()), "step '{}': {}", spec.id, error.what());
+  } catch (const std::exception& error) {
+    diagnostics.add(spec.where(), "step '{}': {}", spec.id, error.what());
+  }
+  return std::nullopt;
+}
+
+}  // namespace kiln

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "device/device.hpp"
+#include "pipeline/engine.hpp"
+#include "pipeline/pipeline.hpp"
+#include "pipeline/report.hpp"
+#include "pipeline/slab_size.hpp"
+
+namespace kiln {
+
+struct RunOptions {
+  std::size_t memory = 0;       ///< The cap on device memory; 0 for most of what is free.
+  std::int64_t slab_items = 0;  ///< 0 to let the engine choose.
+  /// Fill outputs and scratch memory with NaNs before they are written, so that a missed element shows.
+  bool poison = false;
+};
+
+/// What a run may use on this device; with none, on one that has the memory asked for.
+Budget budget_for(const Device* device, const RunOptions& options);
+
+/// Puts every kernel of the pipeline, which must be planned for `target`, into the cache.
+Report compile_pipeline(Engine& engine, const Pipeline& pipeline, const Target& target);
+
+/// The pipeline must be planned for the device's target. Outputs get their names only if all of it succeeds.
+Report run_pipeline(Engine& engine, const Pipeline& pipeline, Device& device, const RunOptions& options);
+
+}  // namespace kiln

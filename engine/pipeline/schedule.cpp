@@ -1,0 +1,205 @@
+#include "pipeline/schedule.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+
+namespace kiln {
+namespace {
+
+using Group = std::set<int>;
+
+class Scheduler {
+ public:
+  Scheduler(const Pipeline& pipeline, const Budget& budget) : pipeline_(pipeline), budget_(budget) {}
+
+  std::vector<Pass> run() {
+    // A step without inputs waits for its first consumer, so that the two can share a pass.
+    for (int step = 0; step < std::ssize(pipeline_.steps); ++step) {
+      if (pipeline_.steps[step].inputs.empty()) continue;
+      if (takes_sample(step)) {
+        place_sample(step);
+      } else {
+        place(step);
+      }
+    }
+    close();
+    for (int step = 0; step < std::ssize(pipeline_.steps); ++step) {
+      if (!done_.contains(step) && !rehearsed_.contains(step)) run_alone(step);
+    }
+    keep_what_later_passes_read();
+    for (Pass& pass : passes_) size_slabs(pipeline_, pass, budget_);
+    return std::move(passes_);
+  }
+
+ private:
+  [[nodiscard]] bool takes_sample(int step) const {
+    const auto& splits = pipeline_.steps[step].plan.splits;
+    return !splits.empty() && splits[0].sample;
+  }
+
+  [[nodiscard]] std::int64_t extent_of(const PassStep& member) const {
+    const PlannedStep& step = pipeline_.steps[member.step];
+    const auto& [port, axis] = *split_of(pipeline_, member)->axes.begin();
+    const bool is_output = step.plan.outputs.contains(port);
+    return pipeline_.spec(is_output ? PortId{member.step, port} : step.inputs.at(port)).axes[axis].size;
+  }
+
+  // Whether the pass's first step, which has just been put before the others, can feed them; sets its margin.
+  bool feeds_the_rest(Pass& pass) const {
+    PassStep& first = pass.steps.front();
+    if (pass.steps.size() == 1) pass.extent = extent_of(first);
+    if (pass.extent == 0 || extent_of(first) != pass.extent) return false;
+    std::optional<std::int64_t> margin;
+    for (const PassStep& consumer : pass.steps) {
+      for (const auto& [name, source] : inputs_read(pipeline_, consumer)) {
+        if (source.step != first.step) continue;
+        const Cut wanted = input_cut(pipeline_, consumer, name);
+        if (wanted.axis < 0 || wanted.axis != output_cut(pipeline_, first, source.port).axis) return false;
+        if (margin.value_or(wanted.margin) != wanted.margin) return false;
+        margin = wanted.margin;
+      }
+    }
+    first.margin = margin.value_or(0);
+    return true;
+  }
+
+  // The best way to stream the group in one pass, found from its last step back to its first.
+  [[nodiscard]] std::optional<Pass> streamed(const Group& group) const {
+    constexpr std::size_t most_candidates = 64;
+    std::vector<Pass> candidates(1);
+    for (auto step = group.rbegin(); step != group.rend(); ++step) {
+      std::vector<Pass> longer;
+      for (const Pass& candidate : candidates) {
+        for (int split = 0; split < std::ssize(pipeline_.steps[*step].plan.splits); ++split) {
+          Pass pass = candidate;
+          pass.steps.insert(pass.steps.begin(), {*step, split});
+          if (feeds_the_rest(pass)) longer.push_back(std::move(pass));
+        }
+      }
+      std::stable_sort(longer.begin(), longer.end(),
+                       [](const auto& a, const auto& b) { return rank(a) < rank(b); });
+      longer.resize(std::min(longer.size(), most_candidates));
+      candidates = std::move(longer);
+    }
+    for (Pass& pass : candidates) {
+      pass.items = split_of(pipeline_, pass.steps.back())->sample.value_or(Range{0, pass.extent});
+    }
+    const auto fitting = std::find_if(candidates.begin(), candidates.end(),
+                                      [&](const Pass& pass) { return can_fit(pipeline_, pass, budget_); });
+    if (fitting != candidates.end()) return *fitting;
+    return candidates.empty() ? std::nullopt : std::optional(candidates[0]);
+  }
+
+  static int rank(const Pass& pass) {
+    int sum = 0;
+    for (const PassStep& member : pass.steps) sum += member.split;
+    return sum;
+  }
+
+  static Pass whole(const Group& group) {
+    Pass pass;
+    for (const int step : group) pass.steps.push_back({step});
+    return pass;
+  }
+
+  // Steps that could be streamed run whole only to share the device with one that cannot.
+  [[nodiscard]] std::optional<Pass> arrange(const Group& group) const {
+    if (auto pass = streamed(group)) return pass;
+    const bool needs_whole =
+        std::any_of(group.begin(), group.end(), [&](int step) { return !streamed({step}); });
+    return needs_whole && can_fit(pipeline_, whole(group), budget_) ? std::optional(whole(group))
+                                                                    : std::nullopt;
+  }
+
+  [[nodiscard]] Group waiting_producers(int step) const {
+    Group producers;
+    for (const auto& [name, source] : inputs_read(pipeline_, {step, takes_sample(step) ? 0 : -1})) {
+      if (!done_.contains(source.step)) producers.insert(source.step);
+    }
+    return producers;
+  }
+
+  bool try_to_join(int step) {
+    Group group = waiting_producers(step);
+    const bool follows_open =
+        std::any_of(group.begin(), group.end(), [&](int other) { return open_.find(other); });
+    group.insert(step);
+    for (const PassStep& member : open_.steps) group.insert(member.step);
+    auto pass = arrange(group);
+    if (!pass) return false;
+    const bool is_whole = pass->steps[0].split < 0;
+    if (!open_.steps.empty() && ((is_whole && !follows_open) || !can_fit(pipeline_, *pass, budget_)))
+      return false;
+    open_ = std::move(*pass);
+    return true;
+  }
+
+  void place(int step) {
+    if (try_to_join(step)) return;
+    close();
+    if (try_to_join(step)) return;
+    for (const int producer : waiting_producers(step)) run_alone(producer);
+    open_ = streamed({step}).value_or(whole({step}));
+  }
+
+  // The sample gets its own pass before the open one, in which the steps that feed it are run on its items
+  // alone.
+  void place_sample(int step) {
+    Group group = {step};
+    for (int member = step; member >= 0; --member) {
+      if (group.contains(member)) group.merge(waiting_producers(member));
+    }
+    auto pass = streamed(group);
+    if (!pass) {
+      close();
+      for (const int producer : waiting_producers(step)) run_alone(producer);
+      run_alone(step);
+      return;
+    }
+    for (PassStep& member : pass->steps) {
+      member.is_rehearsal = member.step != step;
+      rehearsed_.insert(member.step);
+    }
+    done_.insert(step);
+    passes_.push_back(std::move(*pass));
+  }
+
+  void run_alone(int step) {
+    passes_.push_back(streamed({step}).value_or(whole({step})));
+    done_.insert(step);
+  }
+
+  void close() {
+    if (open_.steps.empty()) return;
+    for (const PassStep& member : open_.steps) done_.insert(member.step);
+    passes_.push_back(std::exchange(open_, {}));
+  }
+
+  void keep_what_later_passes_read() {
+    std::map<int, Pass*> home;
+    for (Pass& pass : passes_) {
+      for (const PassStep& member : pass.steps) {
+        if (!member.is_rehearsal) home[member.step] = &pass;
+        for (const auto& [name, source] : inputs_read(pipeline_, member)) {
+          if (pass.find(source.step) == nullptr) home.at(source.step)->kept.insert(source);
+        }
+      }
+    }
+  }
+
+  const Pipeline& pipeline_;
+  const Budget& budget_;
+  std::vector<Pass> passes_;
+  Pass open_;
+  Group done_;
+  Group rehearsed_;
+};
+
+}  // namespace
+
+std::vector<Pass> schedule(const Pipeline& pipeline, const Budget& budget) {
+  return Scheduler(pipeline, budget).run();
+}
+
+}  // namespace kiln

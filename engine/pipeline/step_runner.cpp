@@ -1,0 +1,142 @@
+#include "pipeline/step_runner.hpp"
+
+#include <new>
+
+#include "core/stopwatch.hpp"
+#include "kiln/error.hpp"
+#include "plugin/launch.hpp"
+
+namespace kiln {
+
+std::vector<CompileRequest> compile_requests(const PlannedStep& step, const Target& target) {
+  std::vector<CompileRequest> requests;
+  requests.reserve(step.variants.size());
+  for (const Variant& variant : step.variants)
+    requests.push_back(variant.compile_request(target, step.macro_set));
+  return requests;
+}
+
+LoadedKernels load_kernels(const PlannedStep& step, Jit& jit, Device& device) {
+  LoadedKernels kernels;
+  for (const CompileRequest& request : compile_requests(step, device.target())) {
+    kernels.push_back(device.load(*jit.get(request), request.entry));
+  }
+  return kernels;
+}
+
+StepReport blank_report(const PlannedStep& step) {
+  StepReport report{step.id, step.operation->name, 0, {}, {}};
+  for (const Variant& variant : step.variants) {
+    report.kernels.push_back(
+        {variant.job->name, variant.macros, name_of(variant.origin), name_of(variant.accuracy)});
+  }
+  return report;
+}
+
+StepRunner::StepRunner(Setup setup) : setup_(std::move(setup)) {
+  naming_the_step([&] { task_ = setup_.step.plan.start(*this); });
+}
+
+void StepRunner::run(const Slab& slab) {
+  naming_the_step([&] { timed(setup_.report.seconds, [&] { task_->run(slab); }); });
+}
+
+void StepRunner::finish(const Slab& whole_ports) {
+  naming_the_step([&] { timed(setup_.report.seconds, [&] { task_->finish(whole_ports); }); });
+}
+
+void StepRunner::collect_timings() {
+  for (const Interval& interval : intervals_)
+    *interval.total += stream().seconds_between(interval.from, interval.to);
+  intervals_.clear();
+}
+
+void StepRunner::timed(double& total, const std::function<void()>& work) {
+  if (setup_.stream == nullptr) {
+    const Stopwatch stopwatch;
+    work();
+    total += stopwatch.seconds();
+    return;
+  }
+  const Stream::Mark from = stream().mark();
+  work();
+  intervals_.push_back({from, stream().mark(), &total});
+}
+
+void StepRunner::naming_the_step(const std::function<void()>& work) const {
+  const auto named = [&](const char* message) {
+    return fmt::format("step '{}': {}", setup_.step.id, message);
+  };
+  try {
+    work();
+  } catch (const Error& error) {
+    if (error.status() == Status::interrupted) throw;
+    throw Error(error.status(), named(error.what()));
+  } catch (const std::bad_alloc&) {
+    throw Error(Status::out_of_memory, named("out of host memory"));
+  } catch (const std::exception& error) {
+    throw Error(Status::failure, named(error.what()));
+  }
+}
+
+Stream& StepRunner::stream() const {
+  if (setup_.stream == nullptr) fail("an operation without jobs runs on the host, and cannot use the device");
+  return *setup_.stream;
+}
+
+Buffer StepRunner::allocate(std::size_t bytes) {
+  Buffer buffer = setup_.device.allocate(bytes);
+  if (setup_.poison) stream().fill(buffer.data(), 0xff, bytes);
+  return buffer;
+}
+
+std::unique_ptr<Texture> StepRunner::make_texture(const TextureSpec& spec) {
+  return setup_.device.make_texture(spec);
+}
+std::unique_ptr<Fft> StepRunner::make_fft(const FftSpec& spec) { return stream().make_fft(spec); }
+
+void StepRunner::upload(void* device, const void* host, std::size_t bytes) {
+  stream().upload(device, host, bytes);
+}
+
+void StepRunner::download(void* host, const void* device, std::size_t bytes) {
+  stream().download(host, device, bytes);
+  stream().synchronize();
+}
+
+void StepRunner::copy(void* to, const void* from, std::size_t bytes) { stream().copy(to, from, bytes); }
+void StepRunner::fill(void* device, std::uint8_t byte, std::size_t bytes) {
+  stream().fill(device, byte, bytes);
+}
+
+void StepRunner::launch(std::string_view job, const std::vector<NamedArgument>& arguments) {
+  check_cancelled();
+  const auto& variants = setup_.step.variants;
+  for (std::size_t i = 0; i < variants.size(); ++i) {
+    if (variants[i].job->name != job) continue;
+    const Launch launch = prepare_launch(variants[i], arguments);
+    KernelReport& report = setup_.report.kernels[i];
+    timed(report.seconds, [&] { stream().launch(*setup_.kernels[i], launch.shape, launch.arguments); });
+    ++report.launches;
+    return;
+  }
+  fail("the job '{}' was launched, but the plan did not call Step::use for it", job);
+}
+
+std::filesystem::path StepRunner::stage_output(const std::filesystem::path& path) {
+  return setup_.outputs.stage(path);
+}
+
+void StepRunner::report(std::string_view name, Value value) {
+  set(setup_.report.values, name, std::move(value));
+}
+
+void StepRunner::warn(std::string message) {
+  setup_.warn(fmt::format("step '{}': {}", setup_.step.id, message));
+}
+
+void StepRunner::check_cancelled() const {
+  if (setup_.is_cancelled()) throw Error(Status::interrupted, "interrupted");
+}
+
+}  // namespace kiln

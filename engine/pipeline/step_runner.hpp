@@ -1,0 +1,81 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "device/device.hpp"
+#include "jit/jit.hpp"
+#include "pipeline/outputs.hpp"
+#include "pipeline/pipeline.hpp"
+#include "pipeline/report.hpp"
+
+namespace kiln {
+
+/// A step's kernels on a device, in the order of its variants.
+using LoadedKernels = std::vector<std::unique_ptr<Function>>;
+
+/// What the step compiles to run on `target`, in the order of its variants.
+std::vector<CompileRequest> compile_requests(const PlannedStep& step, const Target& target);
+LoadedKernels load_kernels(const PlannedStep& step, Jit& jit, Device& device);
+
+/// The step's entry in a report, before any work.
+StepReport blank_report(const PlannedStep& step);
+
+/// One task of a step, with the context that it sees. It times the task, and names the step in its errors.
+class StepRunner : Context {
+ public:
+  struct Setup {
+    const PlannedStep& step;
+    const LoadedKernels& kernels;
+    Device& device;
+    Stream* stream;  ///< Null for a step on the host.
+    int split;
+    std::int64_t max_items;
+    StepReport& report;
+    StagedOutputs& outputs;
+    std::function<void(std::string)> warn;
+    std::function<bool()> is_cancelled;
+    bool poison;  ///< Fill scratch memory with NaNs, so that reading what was never written shows.
+  };
+
+  explicit StepRunner(Setup setup);
+
+  void run(const Slab& slab);
+  void finish(const Slab& whole_ports);
+  /// Adds the device's timings to the report. Call it once the stream is synchronised.
+  void collect_timings();
+
+ private:
+  [[nodiscard]] int split() const override { return setup_.split; }
+  [[nodiscard]] std::int64_t max_items() const override { return setup_.max_items; }
+  Buffer allocate(std::size_t bytes) override;
+  std::unique_ptr<Texture> make_texture(const TextureSpec& spec) override;
+  std::unique_ptr<Fft> make_fft(const FftSpec& spec) override;
+  void upload(void* device, const void* host, std::size_t bytes) override;
+  void download(void* host, const void* device, std::size_t bytes) override;
+  void copy(void* to, const void* from, std::size_t bytes) override;
+  void fill(void* device, std::uint8_t byte, std::size_t bytes) override;
+  void launch(std::string_view job, const std::vector<NamedArgument>& arguments) override;
+  std::filesystem::path stage_output(const std::filesystem::path& path) override;
+  void report(std::string_view name, Value value) override;
+  void warn(std::string message) override;
+  void check_cancelled() const override;
+
+  struct Interval {
+    Stream::Mark from;
+    Stream::Mark to;
+    double* total;
+  };
+
+  [[nodiscard]] Stream& stream() const;
+  void timed(double& total, const std::function<void()>& work);
+  void naming_the_step(const std::function<void()>& work) const;
+
+  Setup setup_;
+  std::vector<Interval> intervals_;
+  std::unique_ptr<Task> task_;
+};
+
+}  // namespace kiln

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "device/device.hpp"
+#include "kiln/argument.hpp"
+#include "plugin/variant.hpp"
+
+namespace kiln {
+
+struct Launch {
+  LaunchShape shape;
+  std::vector<Argument> arguments;
+};
+
+/// Works out the manifest's `grid`, `block`, `shared_bytes` and `args` for one launch.
+Launch prepare_launch(const Variant& variant, const std::vector<NamedArgument>& given);
+
+}  // namespace kiln

@@ -1,0 +1,195 @@
+#include "plugin/manifest.hpp"
+
+#include <map>
+
+#include "core/named.hpp"
+#include "kiln/error.hpp"
+#include "kiln/text.hpp"
+#include "plugin/single_launch.hpp"
+
+namespace kiln {
+namespace {
+
+constexpr int manifest_format = 1;
+
+std::vector<std::string> dtype_names() {
+  std::vector<std::string> names;
+  for (int i = 0; i <= static_cast<int>(DType::complex128); ++i)
+    names.emplace_back(name_of(static_cast<DType>(i)));
+  return names;
+}
+
+class ManifestReader {
+ public:
+  explicit ManifestReader(const std::filesystem::path& path) : folder_(path.parent_path()) {
+    manifest_.path = path;
+  }
+
+  Manifest read() {
+    const Node root = load_yaml(manifest_.path, diagnostics_);
+    const Fields fields(root, "a manifest",
+                        {"format", "name", "version", "summary", "library", "ops", "jobs"}, diagnostics_);
+    fields.check_version("format", manifest_format);
+    manifest_.name = fields.required_text("name");
+    if (const Node* name = fields.get("name")) check_name(manifest_.name, name->where, "a plugin", "-");
+    manifest_.version = fields.text("version", "0");
+    manifest_.summary = fields.text("summary");
+    if (fields.get("library") != nullptr) manifest_.library = folder_ / fields.text("library");
+
+    for (const auto& entry : fields.entries("jobs")) {
+      check_name(entry.key, entry.where, "a job");
+      auto job = new_job(entry.key);
+      read_job(*job, content_of(entry), diagnostics_);
+      jobs_[entry.key] = job;
+    }
+    fields.require("ops");
+    for (const auto& entry : fields.entries("ops")) manifest_.operations.push_back(read_operation(entry));
+    diagnostics_.throw_if_any();
+    return std::move(manifest_);
+  }
+
+ private:
+  void check_name(std::string name, const Location& where, std::string_view what,
+                  std::string_view also = "") {
+    const std::string written = name;
+    for (char& c : name) c = also.find(c) == std::string_view::npos ? c : '_';
+    if (!is_identifier(name)) {
+      diagnostics_.add(where, "'{}' cannot name {}; use letters, digits and underscores", written, what);
+    }
+  }
+
+  Node content_of(const Node::Entry& entry) {
+    return entry.value.is_scalar() ? load_yaml(folder_ / entry.value.text, diagnostics_) : entry.value;
+  }
+
+  [[nodiscard]] std::shared_ptr<Job> new_job(const std::string& name) const {
+    return std::make_shared<Job>(Job{name, manifest_.name, folder_, {}, {}, {}});
+  }
+
+  Port read_port(const Node::Entry& entry, const Operation& operation, bool is_output) {
+    check_name(entry.key, entry.where, "a port");
+    std::vector<std::string> keys = {"summary", "dtype", "rank"};
+    if (operation.has_host_code) keys.emplace_back("memory");
+    if (!is_output) keys.emplace_back("optional");
+    if (is_output && !operation.has_host_code) keys.insert(keys.end(), {"like", "shape", "zeroed"});
+    const Fields fields(entry.value, "the port '" + entry.key + "'", keys, diagnostics_);
+
+    Port port;
+    port.name = entry.key;
+    port.summary = fields.text("summary");
+    port.optional = fields.flag("optional");
+    port.zeroed = fields.flag("zeroed");
+    port.like = fields.text("like");
+    const bool on_host = fields.choice("memory", {"host", "device"}) == 0 || !operation.runs_on_device();
+    port.memory = on_host ? Memory::host : Memory::device;
+    for (const Node& node : fields.list("dtype")) {
+      if (const auto dtype = parse_dtype(node.text)) {
+        port.dtypes.push_back(*dtype);
+      } else {
+        diagnostics_.add(node.where, "unknown dtype {}; {}", node.describe(),
+                         suggest(node.text, dtype_names()));
+      }
+    }
+    for (const Node& node : fields.list("rank")) {
+      port.ranks.push_back(static_cast<int>(parse_int(node.text).value_or(-1)));
+      if (port.ranks.back() < 0)
+        diagnostics_.add(node.where, "a rank is a count of axes, not {}", node.describe());
+    }
+    if (fields.get("shape") != nullptr) port.shape.emplace();
+    for (const Node& node : fields.list("shape")) {
+      if (auto size = read_formula(node, diagnostics_)) port.shape->push_back(std::move(*size));
+    }
+    if (is_output && !operation.has_host_code) check_derived_output(port, operation, entry.where);
+    return port;
+  }
+
+  void check_derived_output(const Port& port, const Operation& operation, const Location& where) {
+    const Port* model = find_named(operation.inputs, port.like);
+    if (!port.like.empty() && (model == nullptr || model->optional)) {
+      diagnostics_.add(where, "'like' must name a required input, not '{}'; {}", port.like,
+                       suggest(port.like, names_of(operation.inputs)));
+    } else if (port.dtypes.size() > 1 || (port.like.empty() && (!port.shape || port.dtypes.empty()))) {
+      diagnostics_.add(where, "the output '{}' needs 'like: INPUT', or a 'shape' and one 'dtype'", port.name);
+    }
+  }
+
+  void read_jobs(Operation& operation, const std::string& short_name, const Fields& fields) {
+    operation.has_host_code = fields.get("kernel") == nullptr && fields.get("kernels") == nullptr;
+    if (!operation.has_host_code) {
+      auto job = new_job(short_name);
+      if (const Node* kernel = fields.get("kernel")) {
+        read_job(*job, *kernel, diagnostics_);
+      } else {
+        read_job_with_kernels(*job, fields, diagnostics_);
+      }
+      operation.jobs.push_back(job);
+    } else if (manifest_.library.empty()) {
+      diagnostics_.add(operation.where,
+                       "the operation '{}' needs a 'kernel', or the plugin needs a 'library'", short_name);
+    }
+    for (const Node& node : fields.list("jobs")) {
+      if (const auto found = jobs_.find(node.text); found != jobs_.end()) {
+        operation.jobs.push_back(found->second);
+      } else {
+        diagnostics_.add(node.where, "unknown job {}; {}", node.describe(),
+                         suggest(node.text, keys_of(jobs_)));
+      }
+    }
+  }
+
+  Operation read_operation(const Node::Entry& entry) {
+    const std::size_t mistakes_before = diagnostics_.count();
+    check_name(entry.key, entry.where, "an operation", "-");
+    const Node node = content_of(entry);
+    std::vector<std::string> keys = {"summary", "description", "inputs", "outputs", "params"};
+    if (node.find("kernel") != nullptr) {
+      keys.insert(keys.end(), {"kernel", "split"});
+    } else if (node.find("kernels") != nullptr) {
+      keys.insert(keys.end(), {"kernels", "shipped", "reference", "split"});
+    } else {
+      keys.insert(keys.end(), {"jobs", "kernel", "kernels"});
+    }
+    const Fields fields(node, "the operation '" + entry.key + "'", keys, diagnostics_);
+
+    Operation operation;
+    operation.name = manifest_.name + "." + entry.key;
+    operation.summary = fields.text("summary");
+    operation.description = fields.text("description");
+    operation.where = entry.where;
+    read_jobs(operation, entry.key, fields);
+    for (const auto& port : fields.entries("inputs"))
+      operation.inputs.push_back(read_port(port, operation, false));
+    for (const auto& port : fields.entries("outputs"))
+      operation.outputs.push_back(read_port(port, operation, true));
+    for (const auto& param : fields.entries("params")) {
+      check_name(param.key, param.where, "a parameter");
+      if (contains(step_keys, param.key)) {
+        diagnostics_.add(param.where, "'{}' is a key of every step, so it cannot name a parameter",
+                         param.key);
+      }
+      operation.params.push_back(read_param(param, diagnostics_));
+    }
+    for (const Node& axis : fields.list("split")) {
+      operation.split.push_back(axis.to_value());
+      if (!operation.split.back().is_int() && !operation.split.back().is_string()) {
+        diagnostics_.add(axis.where, "'split' takes 'any', or indices and names of axes, not {}",
+                         axis.describe());
+      }
+    }
+    if (!operation.has_host_code && diagnostics_.count() == mistakes_before) {
+      check_single_launch(operation, diagnostics_);
+    }
+    return operation;
+  }
+
+  std::filesystem::path folder_;
+  Manifest manifest_;
+  Diagnostics diagnostics_;
+  std::map<std::string, std::shared_ptr<const Job>> jobs_;
+};
+
+}  // namespace
+
+Manifest read_manifest(const std::filesystem::path& path) { return ManifestReader(path).read(); }
+
+}  // namespace kiln

@@ -1,0 +1,61 @@
+// plugin.yaml, read and checked. docs/plugins.md describes each key.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "kiln/dtype.hpp"
+#include "plugin/job.hpp"
+#include "plugin/param.hpp"
+
+namespace kiln {
+
+enum class Memory { host, device };
+
+struct Port {
+  std::string name;
+  std::string summary;
+  std::vector<DType> dtypes;  ///< Empty for any.
+  std::vector<int> ranks;     ///< Empty for any.
+  bool optional = false;
+  Memory memory = Memory::device;
+  // Outputs of operations without host code:
+  std::string like;
+  std::optional<std::vector<Formula>> shape;
+  bool zeroed = false;
+};
+
+struct Operation {
+  std::string name;  ///< With its plugin's: "demo.scale".
+  std::string summary;
+  std::string description;
+  Location where;
+  std::vector<Port> inputs;
+  std::vector<Port> outputs;
+  std::vector<Param> params;
+  std::vector<std::shared_ptr<const Job>> jobs;
+  bool has_host_code = true;
+  /// Without host code: "any", or indices and names of axes.
+  Value::List split;
+
+  [[nodiscard]] bool runs_on_device() const { return !jobs.empty(); }
+};
+
+struct Manifest {
+  std::filesystem::path path;
+  std::string name;
+  std::string version;
+  std::string summary;
+  std::filesystem::path library;  ///< Empty without host code.
+  std::vector<Operation> operations;
+};
+
+/// The keys of a step that are not parameters.
+inline const std::vector<std::string> step_keys = {"id", "op", "inputs", "macros", "sweep", "accuracy"};
+
+/// Refuses a bad manifest, with the place and cause of each mistake.
+Manifest read_manifest(const std::filesystem::path& path);
+
+}  // namespace kiln

@@ -1,0 +1,195 @@
+#include "plugin/single_launch.hpp"
+
+#include <algorithm>
+
+#include "core/named.hpp"
+#include "kiln/error.hpp"
+#include "kiln/text.hpp"
+
+namespace kiln {
+namespace {
+
+using Scalar = ParamType::Scalar;
+
+Value as_value(const Shape& shape) { return Value::List(shape.begin(), shape.end()); }
+
+std::string type_macro(const std::string& port) {
+  std::string name = port;
+  for (char& c : name) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+  return name + "_T";
+}
+
+bool is_passable(const Param& param) {
+  return param.types.size() == 1 && !param.types[0].is_list && param.types[0].scalar <= Scalar::float64 &&
+         param.choices.empty() && !param.optional;
+}
+
+Argument to_argument(Scalar type, const Value& value) {
+  switch (type) {
+    case Scalar::boolean:
+      return value.as_bool();
+    case Scalar::int32:
+      return static_cast<std::int32_t>(value.as_int());
+    case Scalar::int64:
+      return value.as_int();
+    case Scalar::float32:
+      return static_cast<float>(value.as_number());
+    default:
+      return value.as_number();
+  }
+}
+
+class SingleLaunch : public Task {
+ public:
+  SingleLaunch(const Operation& operation, const Value::Map& params, Context& context)
+      : operation_(operation), context_(context) {
+    for (const Param& param : operation.params) {
+      if (!is_passable(param)) continue;
+      params_.push_back({param.name, to_argument(param.types[0].scalar, *find(params, param.name))});
+    }
+  }
+
+  void run(const Slab& slab) override {
+    std::vector<NamedArgument> arguments = params_;
+    for (const Port& port : operation_.inputs) {
+      const auto given = slab.inputs.find(port.name);
+      arguments.push_back(given == slab.inputs.end() ? NamedArgument{port.name, nullptr, Shape{0}}
+                                                     : NamedArgument::of(port.name, given->second));
+    }
+    for (const Port& port : operation_.outputs) {
+      const ArrayView& view = slab.output(port.name);
+      if (port.zeroed) context_.fill(view.data, 0, view.bytes());
+      arguments.push_back(NamedArgument::of(port.name, view));
+    }
+    context_.launch(operation_.jobs[0]->name, arguments);
+  }
+
+ private:
+  const Operation& operation_;
+  Context& context_;
+  std::vector<NamedArgument> params_;
+};
+
+ArraySpec derive_output(const Port& port, const Step& step, const Value::Map& variables) {
+  ArraySpec spec = port.like.empty() ? ArraySpec{} : step.input(port.like);
+  if (port.shape) {
+    Shape shape;
+    for (const Formula& size : *port.shape) shape.push_back(size.integer(variables));
+    spec = ArraySpec::of(spec.dtype, shape);
+  }
+  if (!port.dtypes.empty()) spec.dtype = port.dtypes[0];
+  return spec;
+}
+
+// The same axis of every array, if they all have it at one size.
+std::optional<Split> split_along(const Value& axis,
+                                 const std::map<std::string, ArraySpec, std::less<>>& arrays) {
+  Split split;
+  std::optional<std::int64_t> size;
+  for (const auto& [port, spec] : arrays) {
+    const std::int64_t index = axis.is_int() ? axis.as_int() + (axis.as_int() < 0 ? spec.rank() : 0)
+                                             : spec.find_axis(axis.as_string()).value_or(-1);
+    if (index < 0 || index >= spec.rank() || size.value_or(spec.axes[index].size) != spec.axes[index].size) {
+      return std::nullopt;
+    }
+    size = spec.axes[index].size;
+    split.axes[port] = static_cast<int>(index);
+  }
+  return split;
+}
+
+std::vector<Split> find_splits(const Operation& operation,
+                               const std::map<std::string, ArraySpec, std::less<>>& arrays) {
+  Value::List axes = operation.split;
+  if (contains(axes, Value("any")) && !arrays.empty()) {
+    const auto& [first_port, first] = *arrays.begin();
+    for (const auto& [port, spec] : arrays) {
+      if (spec.shape() == first.shape()) continue;
+      refuse("{} works element by element, but '{}' is {} and '{}' is {}", operation.name, first_port,
+             first.to_string(), port, spec.to_string());
+    }
+    axes.clear();
+    for (int i = 0; i < first.rank(); ++i) axes.emplace_back(i);
+  }
+  std::vector<Split> splits;
+  for (const Value& axis : axes) {
+    if (auto split = split_along(axis, arrays)) splits.push_back(std::move(*split));
+  }
+  return splits;
+}
+
+}  // namespace
+
+void check_single_launch(const Operation& operation, Diagnostics& diagnostics) {
+  std::vector<std::string> known;
+  const auto declare = [&](const std::vector<std::string>& names) {
+    for (const std::string& name : names) {
+      if (contains(known, name)) diagnostics.add(operation.where, "'{}' names two things; rename one", name);
+      known.push_back(name);
+    }
+  };
+  const auto check = [&](const std::vector<Formula>& formulas) {
+    for (const Formula& formula : formulas) {
+      for (const std::string& name : formula.expression.names()) {
+        if (!contains(known, name))
+          diagnostics.add(formula.where, "unknown name '{}'; {}", name, suggest(name, known));
+      }
+    }
+  };
+
+  declare(names_of(operation.params));
+  declare(names_of(operation.inputs));
+  for (const Port& port : operation.outputs) check(port.shape.value_or(std::vector<Formula>{}));
+  declare(names_of(operation.outputs));
+  const std::size_t without_macros = known.size();
+  for (const Kernel& kernel : operation.jobs[0]->kernels) {
+    known.resize(without_macros);
+    declare(names_of(kernel.macros));
+    if (!kernel.name.empty()) known.emplace_back(kernel_macro);
+    for (const auto* formulas : {&kernel.constraints, &kernel.args, &kernel.block, &kernel.grid})
+      check(*formulas);
+    for (const auto* formula : {&kernel.shared_bytes, &kernel.accuracy, &kernel.tolerance}) {
+      if (*formula) check({**formula});
+    }
+    for (const Formula& arg : kernel.args) {
+      const Param* param = find_named(operation.params, arg.expression.text());
+      if (param != nullptr && !is_passable(*param)) {
+        diagnostics.add(arg.where,
+                        "a kernel takes only numbers and booleans that always have a value, not '{}'",
+                        param->name);
+      }
+    }
+  }
+}
+
+Plan plan_single_launch(const Operation& operation, Step& step) {
+  JobRequest request;
+  std::map<std::string, ArraySpec, std::less<>> arrays;
+  const auto add_array = [&](const Port& port, const ArraySpec& spec) {
+    arrays[port.name] = spec;
+    request.facts.emplace_back(port.name, as_value(spec.shape()));
+    if (port.dtypes.size() != 1)
+      request.constants.emplace_back(type_macro(port.name), std::string(kernel_type_of(spec.dtype)));
+  };
+
+  for (const Param& param : operation.params) request.facts.emplace_back(param.name, step.param(param.name));
+  for (const Port& port : operation.inputs) {
+    if (step.has_input(port.name)) {
+      add_array(port, step.input(port.name));
+    } else {
+      request.facts.emplace_back(port.name, as_value({0}));
+    }
+  }
+  Plan plan;
+  for (const Port& port : operation.outputs) {
+    add_array(port, plan.outputs[port.name] = derive_output(port, step, request.facts));
+  }
+  step.use(operation.jobs[0]->name, request);
+  plan.splits = find_splits(operation, arrays);
+  plan.start = [&operation, params = request.facts](Context& context) {
+    return std::make_unique<SingleLaunch>(operation, params, context);
+  };
+  return plan;
+}
+
+}  // namespace kiln

@@ -1,0 +1,16 @@
+// Operations without host code: the manifest alone says how to launch their one kernel.
+#pragma once
+
+#include "core/diagnostics.hpp"
+#include "kiln/plan.hpp"
+#include "plugin/manifest.hpp"
+
+namespace kiln {
+
+/// Checks that the operation's expressions use only names that will exist.
+void check_single_launch(const Operation& operation, Diagnostics& diagnostics);
+
+/// `operation` must outlive the plan.
+Plan plan_single_launch(const Operation& operation, Step& step);
+
+}  // namespace kiln

@@ -1,0 +1,192 @@
+#include "plugin/variant.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/named.hpp"
+#include "kiln/error.hpp"
+#include "kiln/text.hpp"
+
+namespace kiln {
+namespace {
+
+constexpr std::size_t max_variants = 1'000'000;
+
+// The kernel's own spelling of the value, so that 1 and 1.0 compile alike; null if it does not allow it.
+const Value* declared_value(const Macro& macro, const Value& value) {
+  const auto found = std::find(macro.values.begin(), macro.values.end(), value);
+  return found == macro.values.end() ? nullptr : &*found;
+}
+
+bool accepts(const Kernel& kernel, const Value::Map& macros) {
+  return std::all_of(macros.begin(), macros.end(), [&](const auto& entry) {
+    if (entry.first == kernel_macro) return entry.second == Value(kernel.name);
+    const Macro* macro = find_named(kernel.macros, entry.first);
+    return macro != nullptr && declared_value(*macro, entry.second) != nullptr;
+  });
+}
+
+bool is_candidate(const Kernel& kernel, const VariantQuery& query) {
+  return accepts(kernel, query.pinned) && (!query.target || kernel.runs_on(*query.target));
+}
+
+Accuracy accuracy_of(const Variant& variant) {
+  const auto& formula = variant.kernel->accuracy;
+  if (!formula) return Accuracy::exact;
+  const std::string name = formula->evaluate(variant.variables()).to_string();
+  const auto found = std::find(accuracy_names.begin(), accuracy_names.end(), name);
+  if (found == accuracy_names.end())
+    refuse("{}", formula->where.describe("unknown accuracy class '" + name + "'"));
+  return static_cast<Accuracy>(found - accuracy_names.begin());
+}
+
+Variant make_variant(const Job& job, const Kernel& kernel, const VariantQuery& query, const Value::Map& base,
+                     Origin origin) {
+  Variant variant{&job, &kernel, {}, query.request, {}, query.pinned.empty() ? origin : Origin::pinned};
+  if (!kernel.name.empty()) variant.macros.emplace_back(kernel_macro, kernel.name);
+  for (const Macro& macro : kernel.macros) {
+    const Value* value = find(query.pinned, macro.name);
+    if (value == nullptr) value = find(base, macro.name);
+    variant.macros.emplace_back(macro.name,
+                                value != nullptr ? *declared_value(macro, *value) : macro.fallback);
+  }
+  variant.accuracy = accuracy_of(variant);
+  return variant;
+}
+
+bool is_legal(const Variant& variant, const VariantQuery& query) {
+  return variant.accuracy <= query.accuracy && broken_constraint(variant) == nullptr;
+}
+
+std::vector<Variant> variants_by_preference(const Job& job, const VariantQuery& query) {
+  std::vector<Variant> variants;
+  const auto add = [&](const Value::Map& base, Origin origin, const std::optional<Formula>& when) {
+    for (const Kernel& kernel : job.kernels) {
+      if (!is_candidate(kernel, query) || !accepts(kernel, base)) continue;
+      Variant variant = make_variant(job, kernel, query, base, origin);
+      if (!when || when->holds(variant.variables())) variants.push_back(std::move(variant));
+    }
+  };
+  if (!query.tuned.empty()) add(query.tuned, Origin::tuned, {});
+  const Target target = query.target.value_or(Target{});
+  for (const std::string& name :
+       {Target{target.backend, target.arch}.to_string(), std::string(target.is_cuda() ? "cuda" : "")}) {
+    const auto sets = job.shipped.find(name);
+    if (sets == job.shipped.end()) continue;
+    for (const ShippedSet& set : sets->second) add(set.macros, Origin::shipped, set.when);
+  }
+  add({}, Origin::manifest, {});
+  return variants;
+}
+
+std::size_t differences(const Variant& a, const Variant& b) {
+  return std::count_if(a.macros.begin(), a.macros.end(),
+                       [&](const auto& entry) { return !contains(b.macros, entry); });
+}
+
+// A legal variant close to the one refused, keeping the user's pins where that is possible.
+std::string way_out(const Variant& refused, VariantQuery query) {
+  auto legal = legal_variants(*refused.job, query);
+  if (legal.empty()) {
+    query.pinned.clear();
+    legal = legal_variants(*refused.job, query);
+  }
+  const auto closest = std::min_element(legal.begin(), legal.end(), [&](const auto& a, const auto& b) {
+    return differences(a, refused) < differences(b, refused);
+  });
+  return closest == legal.end() ? "" : "; try " + Value(closest->macros).to_string();
+}
+
+[[noreturn]] void refuse_variant(const Variant& variant, const VariantQuery& query) {
+  const std::string macros = Value(variant.macros).to_string();
+  if (const Formula* constraint = broken_constraint(variant)) {
+    refuse("the macros {} break the constraint '{}' at {}{}", macros, constraint->expression.text(),
+           constraint->where.to_string(), way_out(variant, query));
+  }
+  refuse("the macros {} are in the accuracy class '{}', but the step asks for '{}'; set 'accuracy: {}'{}",
+         macros, name_of(variant.accuracy), name_of(query.accuracy), name_of(variant.accuracy),
+         way_out(variant, query));
+}
+
+}  // namespace
+
+std::string name_of(Origin origin) {
+  return std::array{"pinned", "tuned", "shipped", "default"}.at(static_cast<std::size_t>(origin));
+}
+
+Value::Map Variant::variables() const {
+  Value::Map all = macros;
+  all.insert(all.end(), request.constants.begin(), request.constants.end());
+  all.insert(all.end(), request.facts.begin(), request.facts.end());
+  return all;
+}
+
+CompileRequest Variant::compile_request(const Target& target, const std::string& macro_set) const {
+  CompileRequest compile{job->plugin + "." + job->name,
+                         kernel->source,
+                         job->plugin_folder,
+                         kernel->entry,
+                         macros,
+                         macro_set,
+                         target};
+  compile.macros.insert(compile.macros.end(), request.constants.begin(), request.constants.end());
+  compile.target.arch_specific =
+      target.is_cuda() && kernel->required_arch && kernel->required_arch->arch_specific;
+  return compile;
+}
+
+const Formula* broken_constraint(const Variant& variant) {
+  const Value::Map variables = variant.variables();
+  for (const Formula& constraint : variant.kernel->constraints) {
+    if (!constraint.holds(variables)) return &constraint;
+  }
+  return nullptr;
+}
+
+std::vector<Variant> all_variants(const Job& job, const VariantQuery& query) {
+  std::vector<Variant> variants;
+  for (const Kernel& kernel : job.kernels) {
+    if (!is_candidate(kernel, query)) continue;
+    std::vector<Value::Map> sets = {{}};
+    for (const Macro& macro : kernel.macros) {
+      if (find(query.pinned, macro.name) != nullptr) continue;
+      if (sets.size() * macro.values.size() > max_variants) {
+        refuse("{}.{} has more than {} variants; pin some of its macros", job.plugin, job.name, max_variants);
+      }
+      std::vector<Value::Map> longer;
+      for (const Value::Map& set : sets) {
+        for (const Value& value : macro.values) longer.emplace_back(set).emplace_back(macro.name, value);
+      }
+      sets = std::move(longer);
+    }
+    for (const Value::Map& set : sets)
+      variants.push_back(make_variant(job, kernel, query, set, Origin::manifest));
+  }
+  return variants;
+}
+
+std::vector<Variant> legal_variants(const Job& job, const VariantQuery& query) {
+  auto variants = all_variants(job, query);
+  std::erase_if(variants, [&](const Variant& variant) { return !is_legal(variant, query); });
+  return variants;
+}
+
+Variant choose_variant(const Job& job, const VariantQuery& query) {
+  const auto preferred = variants_by_preference(job, query);
+  for (const Variant& variant : preferred) {
+    if (is_legal(variant, query)) return variant;
+  }
+  if (query.pinned.empty()) {
+    if (const auto legal = legal_variants(job, query); !legal.empty()) return legal[0];
+  }
+  if (!preferred.empty()) refuse_variant(preferred[0], query);
+  const bool pins_fit = std::any_of(job.kernels.begin(), job.kernels.end(),
+                                    [&](const Kernel& kernel) { return accepts(kernel, query.pinned); });
+  const std::string pins = Value(query.pinned).to_string();
+  if (!pins_fit)
+    refuse("no one kernel of '{}' takes all of {}; `kiln ops` lists each kernel's macros", job.name, pins);
+  refuse("no kernel of '{}'{} runs on {}; see 'requires' in the plugin's manifest", job.name,
+         query.pinned.empty() ? "" : " with " + pins, query.target.value_or(Target{}).to_string());
+}
+
+}  // namespace kiln

@@ -1,0 +1,78 @@
+#include "support/pipelines.hpp"
+
+#include <sstream>
+
+#include "core/files.hpp"
+#include "core/system.hpp"
+#include "pipeline/run.hpp"
+
+namespace kiln::test {
+namespace fs = std::filesystem;
+namespace {
+
+// Restores the working folder, from which output paths start.
+class WorkingFolder {
+ public:
+  explicit WorkingFolder(const fs::path& folder) { fs::current_path(folder); }
+  ~WorkingFolder() {
+    std::error_code ignored;
+    fs::current_path(earlier_, ignored);
+  }
+
+ private:
+  fs::path earlier_ = fs::current_path();
+};
+
+}  // namespace
+
+std::vector<std::string> devices() {
+  static const std::vector<std::string> names = [] {
+    std::vector<std::string> listed;
+    std::istringstream text(environment("KILN_TEST_DEVICES").value_or(""));
+    for (std::string name; std::getline(text, name, ',');) listed.push_back(name);
+    if (!listed.empty()) return listed;
+    listed.emplace_back("cpu");
+    if (device("auto").target().is_cuda()) listed.emplace_back("cuda");
+    return listed;
+  }();
+  return names;
+}
+
+Device& device(const std::string& name) {
+  // Never destroyed: the driver may be gone by the time statics are.
+  static auto& opened = *new std::map<std::string, std::unique_ptr<Device>>;
+  if (!opened[name]) opened[name] = open_device(name).device;
+  return *opened[name];
+}
+
+fs::path cache_folder() { return install_prefix() / "test-cache"; }
+
+Report run_pipeline(const fs::path& pipeline, const RunSettings& settings) {
+  auto plugin_path = settings.plugin_path;
+  plugin_path.push_back(install_prefix() / "lib/kiln/plugins");
+  Listener silent;
+  Engine engine(silent, plugin_path, cache_folder());
+  PipelineRequest request{pipeline, {}, device(settings.device).target()};
+  for (const auto& [name, text] : settings.variables) request.settings.push_back({name, text});
+  return run_pipeline(engine, load_pipeline(request, engine.registry()), device(settings.device),
+                      {settings.memory, settings.slab_items, true});
+}
+
+Report run_steps(const TempFolder& folder, const std::string& steps, const RunSettings& settings) {
+  const WorkingFolder working(folder.path());
+  return run_pipeline(folder.write("pipeline.yaml", "version: 1\nsteps:\n" + steps), settings);
+}
+
+fs::path shipped_pipeline(const std::string& name) {
+  return install_prefix() / "share/kiln/configs" / (name + ".yaml");
+}
+
+Value reported(const Report& report, const std::string& step, const std::string& name) {
+  for (const StepReport& entry : report.steps) {
+    const Value* value = find(entry.values, name);
+    if (entry.id == step && value != nullptr) return *value;
+  }
+  fail("no step '{}' reported '{}'", step, name);
+}
+
+}  // namespace kiln::test

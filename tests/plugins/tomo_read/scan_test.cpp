@@ -1,0 +1,248 @@
+#include <algorithm>
+#include <cmath>
+
+#include "readers.hpp"
+
+namespace kiln::test {
+namespace {
+
+using testing::AllOf;
+using testing::Contains;
+using testing::Each;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+const double not_a_number = std::nan("");
+
+class Scan : public ReaderTest {
+ protected:
+  void read(const std::string& params = "path: scan.h5") {
+    run_reader("tomo.read", params, {"projections", "flats", "darks"});
+  }
+  std::string refusal(const std::string& params = "path: scan.h5") {
+    return error_of([&] { read(params); });
+  }
+
+  void expect_frames(const std::string& port, const std::vector<std::int64_t>& indices, Range rows = {0, 5}) {
+    HostArray expected{DType::uint16, {std::ssize(indices), rows.size(), 3}, {}};
+    for (const auto index : indices)
+      expected.bytes += box_of(frames, {index, rows.begin, 0}, {1, rows.size(), 3}).bytes;
+    EXPECT_EQ(ports[port].array.shape, expected.shape) << port;
+    EXPECT_EQ(ports[port].array.values(), expected.values()) << port;
+  }
+
+  void add_nxtomo(Hdf5Builder& file, const std::string& entry, const Hdf5Storage& storage = {}) const {
+    file.text(entry + "/definition", "NXtomo")
+        .attribute(entry, "NX_class", "")
+        .array(entry + "/instrument/detector/data", frames, storage)
+        .numbers(entry + "/instrument/detector/image_key", keys)
+        .numbers(entry + "/sample/rotation_angle", angles);
+  }
+  void write_nxtomo() const {
+    Hdf5Builder file(path);
+    add_nxtomo(file, "/entry");
+  }
+
+  std::filesystem::path path = folder / "scan.h5";
+  HostArray frames = counting_array({10, 5, 3});
+  std::vector<double> keys = {1, 2, 0, 0, 3, 0, 1, 0, 0, 2};
+  std::vector<double> angles = {not_a_number, 0, 10, 50, 70, 30, 0, 170, 90, 0};
+};
+
+TEST_F(Scan, ReadsDataExchangeInEachPartsOwnType) {
+  const HostArray flats = HostArray::of(DType::float32, {2, 5, 3}, noise(30, 1));
+  Hdf5Builder(path)
+      .array("/exchange/data", box_of(frames, {0, 0, 0}, {3, 5, 3}))
+      .array("/exchange/data_white", flats)
+      .array("/exchange/data_dark", counting_array({5, 3}))
+      .numbers("/exchange/theta", {0, std::numbers::pi / 2, std::numbers::pi})
+      .attribute("/exchange/theta", "units", "Radians");
+  read();
+  EXPECT_EQ(ports["projections"].spec.to_string(), "uint16 (angle: 3, row: 5, column: 3)");
+  EXPECT_EQ(ports["flats"].spec.to_string(), "float32 (frame: 2, row: 5, column: 3)");
+  expect_frames("projections", {0, 1, 2});
+  EXPECT_EQ(ports["flats"].array.values(), flats.values());
+  expect_frames("darks", {0});
+  expect_degrees("projections", {0, 90, 180});
+  EXPECT_EQ(reported(report, "read", "flats").as_int(), 2);
+  EXPECT_THAT(report.warnings, IsEmpty());
+}
+
+TEST_F(Scan, StandsInForMissingFlatsAndDarks) {
+  Hdf5Builder(path).array("/exchange/data", frames).array("/exchange/data_dark", counting_array({0, 5, 3}));
+  EXPECT_THAT(refusal(), HasSubstr("holds no angles"));
+  read("path: scan.h5, angle_range: [0, 180]");
+  EXPECT_EQ(ports["flats"].spec.to_string(), "uint16 (frame: 1, row: 5, column: 3)");
+  EXPECT_THAT(ports["flats"].array.values(), Each(1));
+  EXPECT_THAT(ports["darks"].array.values(), Each(0));
+  EXPECT_THAT(report.warnings, ElementsAre(HasSubstr("no flats"), HasSubstr("no darks")));
+}
+
+TEST_F(Scan, SortsNxtomoFramesHoweverTheyAreStored) {
+  for (const Hdf5Storage& storage : {Hdf5Storage{}, Hdf5Storage{.chunk = {1, 5, 3}, .gzip = true},
+                                     Hdf5Storage{.chunk = {10, 2, 3}, .gzip = true}}) {
+    {
+      Hdf5Builder file(path);
+      add_nxtomo(file, "/scan 7/tomo", storage);
+      file.numbers("/scan 7/tomo/instrument/detector/image_key_control", {1, 2, 0, 0, 3, 0, 1, 0, -1, 2})
+          .external_link("/scan 7/log", "gone.h5", "/log")
+          .soft_link("/scan 7/loop", "/scan 7/loop");
+    }
+    for (const Range rows : {Range{0, 5}, Range{1, 4}, Range{3, 4}}) {
+      read(fmt::format("path: scan.h5, rows: [{}, {}]", rows.begin, rows.end));
+      expect_frames("projections", {2, 3, 5, 7}, rows);
+      expect_frames("flats", {0, 6}, rows);
+      expect_frames("darks", {1, 9}, rows);
+      expect_degrees("projections", {10, 50, 30, 170});
+      EXPECT_THAT(report.warnings, IsEmpty());
+    }
+  }
+}
+
+TEST_F(Scan, PixelSizeIsInMetresWhereItIsUsable) {
+  const std::string detector = "/entry/instrument/detector/";
+  {
+    Hdf5Builder file(path);
+    add_nxtomo(file, "/entry");
+    file.text(detector + "x_pixel_size", "6.5").attribute(detector + "x_pixel_size", "units", "um");
+    file.numbers(detector + "y_pixel_size", {not_a_number});
+  }
+  read();
+  EXPECT_EQ(ports["projections"].spec.axes[1].spacing, std::nullopt);
+  EXPECT_DOUBLE_EQ(ports["projections"].spec.axes[2].spacing.value_or(0), 6.5e-6);
+  EXPECT_EQ(ports["projections"].spec.axes[2].unit, "m");
+  read("path: scan.h5, pixel_size: 2.0e-6");
+  EXPECT_EQ(ports["flats"].spec.axes[1].spacing, 2e-6);
+}
+
+TEST_F(Scan, ParametersOverrideEachPart) {
+  {
+    Hdf5Builder file(path);
+    add_nxtomo(file, "/entry");
+    file.array("/flat", counting_array({5, 3}, 60)).numbers("/key", {2, 0, 0, 3, 3, 3, 3, 3, 3, 3});
+    file.numbers("/turn", {0, 0.5}).attribute("/turn", "units", "turns");
+  }
+  read("path: scan.h5, angles: [0, 30, 60, 90, 120]");
+  expect_degrees("projections", {0, 30, 60, 90, 120});
+
+  const std::string paths = "path: scan.h5, flats_path: flat, image_key_path: /key, angles_path: /turn";
+  EXPECT_THAT(refusal(paths), HasSubstr("the unit 'turns'"));
+  read(paths + ", angle_unit: degrees");
+  expect_frames("projections", {1, 2});
+  expect_frames("flats", {4});
+  expect_frames("darks", {0});
+  expect_degrees("projections", {0, 0.5});
+}
+
+TEST_F(Scan, AmongSeveralEntriesTheDataPathChooses) {
+  {
+    Hdf5Builder file(path);
+    add_nxtomo(file, "/entry1");
+    std::ranges::reverse(keys);
+    add_nxtomo(file, "/entry10");
+  }
+  EXPECT_THAT(refusal(), AllOf(HasSubstr("2 NXtomo scans"), HasSubstr("/entry10/instrument/detector/data")));
+  read("path: scan.h5, data_path: /entry10/instrument/detector/data");
+  expect_frames("flats", {3, 9});
+}
+
+TEST_F(Scan, InOtherFilesOnlyUnambiguousPartsAreTaken) {
+  angles[0] = 0;
+  Hdf5Builder(path)
+      .array("/a/frames", frames)
+      .numbers("/b/image_key", keys)
+      .numbers("/c/image_key", keys)
+      .numbers("/theta", angles);
+  read();
+  expect_frames("projections", {2, 3, 5, 7, 8});
+  EXPECT_THAT(report.warnings,
+              ElementsAre(AllOf(HasSubstr("/a/frames"), HasSubstr("/b/image_key"), HasSubstr("/theta"))));
+
+  Hdf5Builder(path)
+      .array("/frames", frames)
+      .numbers("/image_key", keys)
+      .numbers("/theta", angles)
+      .numbers("/theta_set", keys);
+  EXPECT_THAT(refusal(), AllOf(HasSubstr("set `angles_path`"), HasSubstr("/theta [10], /theta_set [10]")));
+  read("path: scan.h5, data_path: /frames, image_key_path: /image_key, angles_path: /theta");
+  expect_degrees("projections", {10, 50, 30, 170, 90});
+  EXPECT_THAT(report.warnings, IsEmpty());
+}
+
+TEST_F(Scan, RefusesPartsThatDoNotFit) {
+  Hdf5Builder(path)
+      .array("/exchange/data", frames)
+      .array("/exchange/data_white", counting_array({1, 5, 4}))
+      .numbers("/exchange/theta", {0, 90});
+  EXPECT_THAT(refusal(), AllOf(HasSubstr("theta has 2 angles"), HasSubstr("data has 10 projections")));
+  EXPECT_THAT(refusal("path: scan.h5, angle_range: [0, 180]"), HasSubstr("data_white has frames of 5 x 4"));
+
+  angles[3] = not_a_number;
+  write_nxtomo();
+  EXPECT_THAT(refusal(), HasSubstr("rotation_angle gives projection 1 the angle"));
+  keys[4] = 0.5;
+  write_nxtomo();
+  EXPECT_THAT(refusal(), HasSubstr("gives frame 4 the key 0.5"));
+  keys.assign(10, 1);
+  write_nxtomo();
+  EXPECT_THAT(refusal(), HasSubstr("marks no frame"));
+  keys.pop_back();
+  write_nxtomo();
+  EXPECT_THAT(refusal(), HasSubstr("has 9 keys"));
+}
+
+TEST_F(Scan, ReadsTheMeasuredTooth) {
+  const auto file = test_data("tomo/tooth.h5");
+  if (!file) GTEST_SKIP() << "no test data";
+  read(fmt::format("path: '{}'", absolute(*file).string()));
+  EXPECT_EQ(ports["projections"].spec.to_string(), "float32 (angle: 181, row: 2, column: 640)");
+  EXPECT_EQ(ports["darks"].spec.to_string(), "float32 (frame: 10, row: 2, column: 640)");
+  EXPECT_NEAR(ports["projections"].spec.axes[0].coordinates.back() * 180 / std::numbers::pi, 179.0055, 1e-4);
+}
+
+std::vector<double> mean_frame(const HostArray& stack) {
+  std::vector<double> mean(stack.shape[1] * stack.shape[2]);
+  const std::vector<double> values = stack.values();
+  for (std::size_t i = 0; i < values.size(); ++i) mean[i % mean.size()] += values[i] / stack.shape[0];
+  return mean;
+}
+
+TEST_F(Scan, FindsThePartsOfAMeasuredNexusFile) {
+  const auto file = test_data("tomo/k11-18014.nxs");
+  if (!file) GTEST_SKIP() << "no test data";
+  slab_items = 11;
+  read(fmt::format("path: '{}'", absolute(*file).string()));
+  EXPECT_THAT(report.warnings, Contains(HasSubstr("/entry/imaging/data")));
+  ASSERT_EQ(ports["projections"].array.shape, (Shape{3001, 22, 26}));
+
+  const std::vector<double> flat = mean_frame(ports["flats"].array);
+  const std::vector<double> dark = mean_frame(ports["darks"].array);
+  std::vector<double> attenuation = ports["projections"].array.values();
+  for (std::size_t i = 0; i < attenuation.size(); ++i) {
+    const std::size_t pixel = i % flat.size();
+    attenuation[i] = -std::log(std::max((attenuation[i] - dark[pixel]) / (flat[pixel] - dark[pixel]), 1e-6));
+  }
+  EXPECT_LT(relative_l2(mean_frame(HostArray::of(DType::float64, {3001, 22, 26}, attenuation)),
+                        load_npy(file->parent_path() / "k11_mean_attenuation.npy").values()),
+            1e-6);
+}
+
+TEST_F(Scan, NamesTheMissingFramesOfAMeasuredNxtomoFile) {
+  const auto file = test_data("tomo/112482.nxs");
+  if (!file) GTEST_SKIP() << "no test data";
+  std::filesystem::copy_file(*file, path);
+  EXPECT_THAT(refusal(), HasSubstr("pco1-112482.hdf, which is missing"));
+
+  frames = counting_array({3751, 5, 3});
+  Hdf5Builder(folder / "pco1-112482.hdf").array("/entry/instrument/detector/data", frames);
+  read();
+  EXPECT_EQ(ports["projections"].array.values(), box_of(frames, {100, 0, 0}, {3601, 5, 3}).values());
+  EXPECT_EQ(ports["flats"].array.shape[0], 100);
+  EXPECT_EQ(ports["darks"].array.values(), box_of(frames, {0, 0, 0}, {50, 5, 3}).values());
+  EXPECT_EQ(ports["projections"].spec.axes[2].spacing, std::nullopt);
+  EXPECT_THAT(report.warnings, IsEmpty());
+}
+
+}  // namespace
+}  // namespace kiln::test

@@ -1,0 +1,2 @@
+kiln_add_test(tomo)
+set_source_files_properties(reference.cpp PROPERTIES COMPILE_OPTIONS -O2)

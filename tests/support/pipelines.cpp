@@ -60,7 +60,9 @@ Report run_pipeline(const fs::path& pipeline, const RunSettings& settings) {
 
 Report run_steps(const TempFolder& folder, const std::string& steps, const RunSettings& settings) {
   const WorkingFolder working(folder.path());
-  return run_pipeline(folder.write("pipeline.yaml", "version: 1\nsteps:\n" + steps), settings);
+  // A list in brackets must be indented under its key.
+  const std::string head = steps.starts_with('[') ? "version: 1\nsteps:\n  " : "version: 1\nsteps:\n";
+  return run_pipeline(folder.write("pipeline.yaml", head + steps), settings);
 }
 
 fs::path shipped_pipeline(const std::string& name) {

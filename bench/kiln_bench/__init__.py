@@ -1,0 +1,1 @@
+"""Benchmarks that drive the kiln command and read its reports."""

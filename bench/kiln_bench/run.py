@@ -1,0 +1,75 @@
+"""Measures Kiln's speed and memory beside its targets and ASTRA. docs/performance.md gives the method."""
+
+import json
+import sys
+import time
+from argparse import Namespace
+from dataclasses import asdict
+from pathlib import Path
+
+from kiln_bench.cases import CASES
+from kiln_bench.command import ROOT, BenchError, existing, make_parser, open_kiln, positive
+from kiln_bench.figures import Figure, apply_targets, figure_table
+
+RESULTS_VERSION = 1
+
+
+def parse_options() -> Namespace:
+    parser = make_parser(__doc__)
+    add = parser.add_argument
+    add("--cases", nargs="+", choices=CASES, default=list(CASES), help="what to measure")
+    add("--json", type=Path, default="bench-results.json", help="where the figures and their details go")
+    classes = ["standard", "exact"]
+    add("--accuracy", nargs="+", choices=[*classes, "fast"], default=classes, help="classes on the device")
+    add("--macros", default="{}", help="a variant of the back projector: a macro set's name, or a mapping")
+    add("--other-sizes", nargs="+", type=positive, default=[512, 1024, 4096], help="for the case `sizes`")
+    add("--host-slices", type=positive, default=512, help="for the case `host`")
+    add("--memory-size", type=positive, default=512, help="the size of the case `memory`")
+    add("--memory-slices", type=positive, default=256, help="`memory` runs these, and eight times as many")
+    tone = ROOT / "examples/tone/pipeline.yaml"
+    add("--plugin-pipeline", type=Path, default=tone, help="for `startup`; it takes `input` and `output`")
+    add("--plugin-folder", type=existing, help="its plugin, if that is not in the pipeline's folder")
+    return parser.parse_args()
+
+
+def fold_in_astra(figures: list[Figure]) -> list[Figure]:
+    """Makes each of ASTRA's figures a peer of Kiln's for the same job and size; one with none stays a row."""
+    ours = [figure for figure in figures if "/ASTRA" not in figure.id]
+    unmatched = []
+    for peer in (figure for figure in figures if "/ASTRA" in figure.id):
+        job, name, size = peer.id.split("/")
+        matches = [figure for figure in ours if figure.id.split("/")[::2] == [job, size]]
+        for figure in matches:
+            figure.peers[name] = peer.value
+        if not matches:
+            unmatched.append(peer)
+    return ours + unmatched
+
+
+def main() -> int:
+    options = parse_options()
+    figures: list[Figure] = []
+    failures = {}
+    with open_kiln(options) as kiln:
+        for case in options.cases:
+            start = time.perf_counter()
+            try:
+                figures.extend(CASES[case](kiln, options))
+            except BenchError as error:
+                failures[case] = str(error)
+            kiln.clear_folder()
+            print(f"{case}: {failures.get(case, f'{time.perf_counter() - start:.1f} s')}", file=sys.stderr)
+
+    figures = fold_in_astra(figures)
+    apply_targets(figures)
+    print(f"\nMeasured on {kiln.device_name}. Targets and recorded figures are for an H100.\n")
+    print(figure_table(figures))
+    results = {
+        "version": RESULTS_VERSION,
+        "device": kiln.device_name,
+        "options": vars(options),
+        "figures": [asdict(figure) for figure in figures],
+        "failures": failures,
+    }
+    options.json.write_text(json.dumps(results, indent=1, default=str) + "\n", encoding="utf-8")
+    return 1 if failures else 0

@@ -1,0 +1,88 @@
+"""The reconstructions that are timed."""
+
+from dataclasses import dataclass
+from statistics import median
+
+from kiln_bench.command import BenchError, Json, Kiln, Run
+
+PARTS = ("projections", "flats", "darks")
+
+
+@dataclass(frozen=True)
+class DeviceTiming:
+    """Seconds for one slice, in each repeat."""
+
+    backproject: list[float]
+    whole: list[float]
+    details: Json
+
+
+def giga_updates(size: int, seconds_per_slice: list[float]) -> float:
+    return size**3 / median(seconds_per_slice) / 1e9
+
+
+def scan_step(size: int, slices: int) -> Json:
+    # Few photons make every sample noise. Zeros and smooth data draw less power, and so run faster.
+    shape = {"columns": size, "angles": size, "rows": slices}
+    return {"id": "scan", "op": "tomo.phantom", "shape": "disc", "photons": 1000, **shape}
+
+
+def reconstruction_steps(inputs: dict[str, str], size: int, accuracy: str, suffix: str = "") -> list[Json]:
+    correct, center, fbp = (name + suffix for name in ("correct", "center", "fbp"))
+    return [
+        {"id": correct, "op": "tomo.flat_field", "inputs": inputs},
+        {"id": center, "op": "tomo.center", "center": (size - 1) / 2},
+        {
+            "id": fbp,
+            "op": "tomo.fbp",
+            "inputs": {"sinogram": f"{correct}.corrected", "center": f"{center}.center"},
+            "accuracy": accuracy,
+            "macros": "${macros}",
+        },
+    ]
+
+
+def time_on_device(
+    kiln: Kiln, *, size: int, slices: int, accuracy: str, macros: str, repeats: int
+) -> DeviceTiming:
+    """Reconstructs one scan several times in one process, so that only the first pays for loading code."""
+    steps = [scan_step(size, slices)]
+    for repeat in range(repeats):
+        steps += reconstruction_steps({part: f"scan.{part}" for part in PARTS}, size, accuracy, str(repeat))
+    run = kiln.run_steps(steps, macros)
+
+    def per_slice(*entries: Json) -> float:
+        return float(sum(entry["seconds"] for entry in entries)) / slices
+
+    last = repeats - 1
+    return DeviceTiming(
+        backproject=[per_slice(run.kernel(f"fbp{i}", "backproject")) for i in range(repeats)],
+        whole=[per_slice(run.step(f"correct{i}"), run.step(f"fbp{i}")) for i in range(repeats)],
+        details={
+            "slices": slices,
+            "slab_items": run.pass_of(f"fbp{last}")["slab_items"],
+            "steps": [run.step(f"correct{last}"), run.step(f"fbp{last}")],
+        },
+    )
+
+
+def write_scan(kiln: Kiln, size: int, slices: int) -> None:
+    """Leaves a scan in the scratch folder, for `reconstruct_scan`."""
+    writers: list[Json] = [
+        {"id": part, "op": "io.write", "inputs": {"array": f"scan.{part}"}, "path": f"{part}.h5"}
+        for part in PARTS
+    ]
+    kiln.run_steps([scan_step(size, slices), *writers])
+
+
+def reconstruct_scan(kiln: Kiln, size: int, macros: str, *, to_file: bool) -> Run:
+    """Streams the scan from its files to host memory, and on into an NPY file if asked."""
+    readers: list[Json] = [{"id": part, "op": "io.read", "path": f"{part}.h5"} for part in PARTS]
+    steps = reconstruction_steps({part: f"{part}.array" for part in PARTS}, size, "standard")
+    # A preview receives every slab in host memory, and keeps one slice.
+    operation, path = ("io.write", "volume.npy") if to_file else ("io.preview", "slice.png")
+    run = kiln.run_steps([*readers, *steps, {"id": "sink", "op": operation, "path": path}], macros)
+    (kiln.folder / path).unlink()
+    if not {"projections", "correct", "sink"} <= set(run.pass_of("fbp")["steps"]):
+        raise BenchError(f"the scan was not reconstructed in one pass: {run.report['passes']}")
+    return run

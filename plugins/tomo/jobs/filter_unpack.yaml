@@ -1,7 +1,7 @@
 summary: Takes the filtered rows out of the complex lines.
 source: kernels/filter_unpack.cu
 entry: filter_unpack
-args: [lines, filtered, first_line, angles, rows, width, length]
+args: [lines, filtered, peaks, first_line, angles, rows, width, length]
 macros:
   LINE_THREADS: {values: [1, 128, 256, 512], default: 256, summary: Threads that share a line.}
   LINE_VECTOR: {values: [1, 2], default: 1, summary: Columns that a thread moves at once.}

@@ -1,4 +1,4 @@
-// How the filter lays a sinogram out for its transforms.
+// How the filter lays a sinogram out for its transforms, and notes the largest result of each row.
 #pragma once
 
 namespace tomo {
@@ -17,5 +17,25 @@ struct AnglePair {
   }
   __device__ bool has_partner() const { return imaginary != real; }
 };
+
+/// The mask of a warp in a block of `Threads`, a power of two.
+template <int Threads>
+constexpr unsigned lanes_of = Threads < 32 ? (1U << Threads % 32) - 1 : ~0U;
+
+/// Raises `*peak` to the largest `magnitude` in the block. Such floats are ordered like their bits.
+template <int Threads>
+__device__ __forceinline__ void raise_peak(float* peak, float magnitude) {
+  constexpr int warps = (Threads + 31) / 32;
+  __shared__ float warp_peaks[warps];
+#pragma unroll
+  for (int distance = 1; distance < 32 && distance < Threads; distance *= 2) {
+    magnitude = fmaxf(magnitude, __shfl_xor_sync(lanes_of<Threads>, magnitude, distance));
+  }
+  if (threadIdx.x % 32 == 0) warp_peaks[threadIdx.x / 32] = magnitude;
+  __syncthreads();
+  if (threadIdx.x != 0) return;
+  for (int warp = 1; warp < warps; ++warp) magnitude = fmaxf(magnitude, warp_peaks[warp]);
+  atomicMax(reinterpret_cast<unsigned*>(peak), __float_as_uint(magnitude));
+}
 
 }  // namespace tomo

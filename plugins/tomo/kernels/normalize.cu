@@ -2,7 +2,7 @@
 // A thread takes VECTOR neighbouring pixels through FRAMES frames, so that it loads their constants once.
 #include <kiln/device/half.cuh>
 
-#include "samples.cuh"
+#include "transmission.cuh"
 
 using Sample = SAMPLE_TYPE;
 constexpr bool take_log = TAKE_LOG;
@@ -10,20 +10,11 @@ constexpr int block = BLOCK;
 constexpr int vector = VECTOR;
 constexpr int frames_per_thread = FRAMES;
 
-constexpr float least_transmission = 1e-6f;
-
-/// A gain of zero marks a dead pixel.
-__device__ inline float transmission(Sample sample, float offset, float gain) {
-  const float value = static_cast<float>(sample);
-  return gain > 0.0f && tomo::usable(value) ? (value - offset) * gain : tomo::unusable;
-}
-
-__device__ inline bool below_floor(float t) { return take_log && t < least_transmission; }
+__device__ inline bool below_floor(float t) { return take_log && t < tomo::least_transmission; }
 
 __device__ inline float result_of(float t, float ceiling) {
   const float clipped = t > ceiling ? ceiling : t;
-  if constexpr (take_log) return 0.0f - logf(below_floor(t) ? least_transmission : clipped);
-  return clipped;
+  return take_log ? tomo::attenuation(clipped) : clipped;
 }
 
 /// Through the intrinsic, because here the compiler takes a plain wide store apart.
@@ -83,13 +74,13 @@ extern "C" __global__ void __launch_bounds__(block)
     const long long line = frame * pixels + row;
     const long long item = line / columns / item_lines % items;
     const bool counted = item >= counted_begin && item < counted_end;
-    const auto at = [&](int i) { return transmission(samples[line + i], offsets[row + i], gains[row + i]); };
+    const CountRow<Sample> counts{samples + line, offsets + row, gains + row, columns};
 #pragma unroll 1
     for (int column = start; column < start + vector; ++column) {
-      float t = at(column);
+      float t = counts(column);
       if (!usable(t)) {
-        non_finite += counted && gains[row + column] > 0.0f;
-        t = from_neighbours(at, column, columns, 1.0f);
+        non_finite += counted && counts.is_alive(column);
+        t = counts.stand_in(column);
         results[line + column] = result_of(t, ceiling);
       }
       floored += counted && below_floor(t);

@@ -13,6 +13,7 @@ namespace {
 using testing::HasSubstr;
 
 KILN_ON_EVERY_DEVICE(FlatField);
+KILN_ON_EVERY_DEVICE(FilterOfCounts);
 KILN_ON_EVERY_DEVICE(MinusLog);
 
 struct Corrected {
@@ -58,18 +59,23 @@ std::vector<double> saved_transmission(const TempFolder& folder, bool with_darks
                                 flats.shape[1] * flats.shape[2]);
 }
 
-Corrected flat_field(const TempFolder& folder, const std::string& keys, const RunSettings& settings,
-                     bool with_darks = true) {
+Corrected run_on_counts(const char* op, const TempFolder& folder, const std::string& keys,
+                        const RunSettings& settings, bool with_darks = true) {
   Report report = run_steps(folder,
                             fmt::format(R"(
 - {{id: darks, op: io.read, path: darks.npy}}
 - {{id: flats, op: io.read, path: flats.npy}}
 - {{op: io.read, path: projections.npy}}
-- {{id: correct, op: tomo.flat_field, inputs: {{flats: flats.array{}}}, {}}}
+- {{id: correct, op: {}, inputs: {{flats: flats.array{}}}, {}}}
 - {{op: io.write, path: out.npy}})",
-                                        with_darks ? ", darks: darks.array" : "", keys),
+                                        op, with_darks ? ", darks: darks.array" : "", keys),
                             settings);
   return {load_npy(folder / "out.npy").values(), std::move(report)};
+}
+
+Corrected flat_field(const TempFolder& folder, const std::string& keys, const RunSettings& settings,
+                     bool with_darks = true) {
+  return run_on_counts("tomo.flat_field", folder, keys, settings, with_darks);
 }
 
 Corrected minus_log(const TempFolder& folder, const HostArray& input, double open_beam,
@@ -196,6 +202,65 @@ TEST_P(FlatField, MatchesTheMeanAttenuationOfAMeasuredScan) {
   EXPECT_LT(relative_l2(mean, expected), 1e-6);
 }
 
+TEST_P(FilterOfCounts, MatchesTheFormulas) {
+  const Scan scan{5, 3, 150};
+  scan.save(folder);
+  save_npy(folder / "projections.npy", array_as<std::uint16_t>(DType::uint16, {5, 3, 150}, scan.projections));
+  for (const bool with_darks : {true, false}) {
+    const auto expected =
+        reference_filter(reference_attenuation(saved_transmission(folder, with_darks)), 150, "ramp", true);
+    for (const char* route : {"macros: {KERNEL: library}", "macros: {KERNEL: fused}"}) {
+      const auto result =
+          run_on_counts("tomo.filter", folder, route, {.device = GetParam(), .slab_items = 2}, with_darks);
+      EXPECT_LT(relative_l2(result.values, expected), 2e-6) << route;
+      EXPECT_THAT(result.report.warnings, testing::IsEmpty());
+    }
+  }
+}
+
+TEST_P(FilterOfCounts, RepairsAndCountsLikeTheFlatField) {
+  // Flaws at random, at both edges, in the odd last angle, and in a run too long to bridge.
+  constexpr std::int64_t columns = 150;
+  Scan scan{5, 3, columns};
+  const std::vector<float> dice = noise(std::ssize(scan.projections), 9);
+  for (std::size_t i = 0; i < dice.size(); ++i) {
+    if (std::abs(dice[i]) > 2) scan.projections[i] = dice[i] > 0 ? NAN : 0;
+  }
+  scan.projections.front() = scan.projections[columns - 1] = 0;
+  scan.projections[columns] = scan.projections.back() = NAN;
+  std::fill_n(scan.projections.begin() + 4 * columns + 20, 50, NAN);
+  scan.darks[7] = NAN;
+  for (int frame = 0; frame < 3; ++frame) {
+    for (const int pixel : {40, 41, 299, 300}) scan.flats[frame * 3 * columns + pixel] = 0;
+  }
+  scan.save(folder);
+
+  const auto corrected = flat_field(folder, "log: true", {GetParam()});
+  const auto expected = reference_filter(corrected.values, columns, "ramp", true);
+  for (const char* route : {"macros: {KERNEL: library}", "macros: {KERNEL: fused}"}) {
+    for (const int items : {0, 2}) {
+      const auto result =
+          run_on_counts("tomo.filter", folder, route, {.device = GetParam(), .slab_items = items});
+      EXPECT_LT(relative_l2(result.values, expected), 1e-6) << route;
+      for (const char* name :
+           {"dead_pixels", "non_finite_references", "non_finite_samples", "floored_samples"}) {
+        EXPECT_GT(result.count(name), 0) << name;
+        EXPECT_EQ(result.count(name), corrected.count(name)) << name << ", " << route;
+      }
+      EXPECT_EQ(result.report.warnings, corrected.report.warnings);
+    }
+  }
+}
+
+TEST_P(FilterOfCounts, RefusesCountsWithoutFlats) {
+  save_npy(folder / "in.npy", array_as<std::uint16_t>(DType::uint16, {2, 1, 9}, counts({18}, 500, 1)));
+  const auto run = [&] {
+    run_steps(folder, "[{op: io.read, path: in.npy}, {op: tomo.filter}, {op: io.write, path: out.npy}]",
+              {GetParam()});
+  };
+  EXPECT_THAT(error_of(run), HasSubstr("connect the input `flats`"));
+}
+
 TEST_P(MinusLog, TakesAnyRank) {
   for (const Shape& shape : {Shape{}, {301}, {9, 37}, {2, 3, 5, 7}}) {
     const HostArray input = array_as<std::uint16_t>(DType::uint16, shape, counts(shape, 500, 4));
@@ -203,6 +268,20 @@ TEST_P(MinusLog, TakesAnyRank) {
     for (double& value : expected) value /= 900.5;
     const auto result = minus_log(folder, input, 900.5, {.device = GetParam(), .slab_items = 2});
     EXPECT_LT(relative_l2(result.values, reference_attenuation(expected)), 1e-6) << shape.size();
+  }
+}
+
+TEST_P(MinusLog, IsWithinTwoUlpsOverTheWholeRange) {
+  std::vector<float> values = {1, 1e30F};
+  for (const float each : noise(20000, 5)) {
+    values.push_back(std::exp(std::max(each * 10, -13.8F)));
+    values.push_back(std::exp(each / 4));
+  }
+  const auto input = HostArray::of(DType::float32, {std::ssize(values)}, values);
+  const std::vector<double> result = minus_log(folder, input, 1, {GetParam()}).values;
+  const std::vector<double> expected = reference_attenuation(input.values());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    ASSERT_NEAR(result[i], expected[i], 0x1p-22 * std::abs(expected[i])) << values[i];
   }
 }
 

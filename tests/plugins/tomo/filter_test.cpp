@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -10,6 +11,8 @@ namespace kiln::test {
 namespace {
 
 KILN_ON_EVERY_DEVICE(Filter);
+
+constexpr std::array<const char*, 2> routes = {"macros: {KERNEL: library}", "macros: {KERNEL: fused}"};
 
 struct Filtered {
   std::vector<double> values;
@@ -42,11 +45,11 @@ TEST_P(Filter, EveryWindowAndPaddingMatchesDirectConvolution) {
   const HostArray sinogram = sinogram_of({7, 3, 45});
   for (const char* name : {"ramp", "shepp-logan", "shepp_logan", "cosine", "hamming", "hann"}) {
     for (const bool edge : {true, false}) {
-      const std::string keys = fmt::format("filter: {}, padding: {}", name, edge ? "edge" : "zero");
-      EXPECT_LT(relative_l2(filter(folder, sinogram, keys, {GetParam()}).values,
-                            reference_filter(sinogram.values(), 45, name, edge)),
-                2e-6)
-          << keys;
+      const auto expected = reference_filter(sinogram.values(), 45, name, edge);
+      for (const char* route : routes) {
+        const auto keys = fmt::format("filter: {}, padding: {}, {}", name, edge ? "edge" : "zero", route);
+        EXPECT_LT(relative_l2(filter(folder, sinogram, keys, {GetParam()}).values, expected), 2e-6) << keys;
+      }
     }
   }
 }
@@ -68,10 +71,32 @@ TEST_P(Filter, EveryMacroValueGivesTheSameRows) {
   const HostArray sinogram = sinogram_of({5, 2, 1030});
   const auto expected = reference_filter(sinogram.values(), 1030, "ramp", true);
   for (const char* macros : {"LINE_THREADS: 1, LINE_VECTOR: 1", "LINE_THREADS: 128, LINE_VECTOR: 2",
-                             "LINE_THREADS: 256, LINE_VECTOR: 1", "LINE_THREADS: 512, LINE_VECTOR: 2"}) {
+                             "LINE_THREADS: 256, LINE_VECTOR: 1", "LINE_THREADS: 512, LINE_VECTOR: 2",
+                             "FFT_POINTS: 16, TWIDDLE_STEP: 1, POINT_REGISTERS: 5",
+                             "FFT_POINTS: 32, TWIDDLE_STEP: 1, POINT_REGISTERS: 8"}) {
     const auto result = filter(folder, sinogram, fmt::format("macros: {{{}}}", macros), {GetParam()});
     EXPECT_LT(relative_l2(result.values, expected), 2e-6) << macros;
   }
+}
+
+TEST_P(Filter, TheFusedKernelTakesShortAndLongRows) {
+  // Each size of the innermost stage, and the narrowest and the widest rows of a length.
+  const std::vector<std::pair<int, int>> cases = {{9, 16},  {16, 16},   {17, 16},   {64, 16},
+                                                  {65, 16}, {1025, 16}, {2048, 16}, {4097, 32}};
+  for (const auto& [columns, points] : cases) {
+    const HostArray sinogram = sinogram_of({3, columns < 2000 ? 2 : 1, columns});
+    const auto result =
+        filter(folder, sinogram, fmt::format("macros: {{FFT_POINTS: {}}}", points), {GetParam()});
+    EXPECT_LT(relative_l2(result.values, reference_filter(sinogram.values(), columns, "ramp", true)), 1e-6)
+        << columns << " columns, " << points << " points";
+  }
+}
+
+TEST_P(Filter, RowsTooLongForTheFusedKernelTakeTheLibrary) {
+  const HostArray sinogram = sinogram_of({1, 1, 8193});
+  EXPECT_EQ(filter(folder, sinogram, "filter: ramp", {GetParam()}).report.steps[1].kernels.size(), 3);
+  EXPECT_THAT(error_of([&] { filter(folder, sinogram, routes[1], {GetParam()}); }),
+              testing::HasSubstr("16384"));
 }
 
 TEST_P(Filter, AHugeSliceLeavesItsNeighbourAlone) {
@@ -96,8 +121,9 @@ TEST_P(Filter, InterpolatesAndCountsSamplesThatAreNotFinite) {
   std::fill_n(flawed.begin() + 120, 40, NAN);
   std::fill_n(mended.begin() + 120, 40, 0);
 
-  for (const int rows : {0, 1}) {
-    const auto result = filter(folder, HostArray::of(DType::float32, shape, flawed), "filter: ramp",
+  for (const auto& [route, rows] :
+       {std::pair{routes[0], 0}, {routes[0], 1}, {routes[1], 0}, {routes[1], 1}}) {
+    const auto result = filter(folder, HostArray::of(DType::float32, shape, flawed), route,
                                {.device = GetParam(), .slab_items = rows});
     EXPECT_LT(relative_l2(result.values, reference_filter(mended, 40, "ramp", true)), 2e-6);
     EXPECT_EQ(reported(result.report, "filter", "non_finite_samples").as_int(), 44);

@@ -19,7 +19,7 @@ class MinusLogTask : public Task {
 
   void run(const Slab& slab) override {
     normalizer_.apply(slab, axis_, slab.input("transmission"), calibration_, columns_,
-                      slab.output("attenuation"));
+                      slab.output("attenuation").as<float>());
   }
 
   void finish(const Slab& /*whole_ports*/) override { normalizer_.finish(); }

@@ -20,15 +20,18 @@ void Normalizer::declare(Step& step, const ArraySpec& samples, bool take_log) {
                          .facts = {{"columns", columns_of(samples)}}});
 }
 
+std::vector<RepairCounters::Kind> Normalizer::repair_kinds() {
+  return {{"non_finite_samples", "samples that are not finite were interpolated from their neighbours"},
+          {"floored_samples", "samples with a transmission below 1e-6 were raised to that"}};
+}
+
 Normalizer::Normalizer(Context& context, bool clip)
     : context_(context),
       ceiling_(clip ? 1.0F : std::numeric_limits<float>::max()),
-      repairs_(context,
-               {{"non_finite_samples", "samples that are not finite were interpolated from their neighbours"},
-                {"floored_samples", "samples with a transmission below 1e-6 were raised to that"}}) {}
+      repairs_(context, repair_kinds()) {}
 
 void Normalizer::apply(const Slab& slab, int axis, const ArrayView& samples, const Calibration& calibration,
-                       std::int64_t pixels, const ArrayView& results) {
+                       std::int64_t pixels, float* results) {
   // The kernel finds a sample's item from the index of its line, to count only what the slab owns.
   const Shape& shape = samples.shape;
   const bool whole = context_.split() < 0;
@@ -38,7 +41,7 @@ void Normalizer::apply(const Slab& slab, int axis, const ArrayView& samples, con
   context_.launch("normalize", {{"samples", samples.data},
                                 {"offsets", calibration.offsets},
                                 {"gains", calibration.gains},
-                                {"results", results.data},
+                                {"results", results},
                                 {"repairs", repairs_.buffer()},
                                 {"frames", samples.elements() / pixels},
                                 {"pixels", pixels},

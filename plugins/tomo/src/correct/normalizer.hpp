@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <kiln/plan.hpp>
+#include <vector>
 
 #include "common/counters.hpp"
 
@@ -25,12 +26,14 @@ class Normalizer {
   /// Declares the job `normalize`.
   static void declare(Step& step, const ArraySpec& samples, bool take_log);
 
+  /// `non_finite_samples` and `floored_samples`.
+  static std::vector<RepairCounters::Kind> repair_kinds();
+
   Normalizer(Context& context, bool clip);
 
   /// `samples` is a stack of frames of `pixels` elements, and part of `slab`, which is cut along `axis`.
   void apply(const Slab& slab, int axis, const ArrayView& samples, const Calibration& calibration,
-             std::int64_t pixels, const ArrayView& results);
-  /// Reports `non_finite_samples` and `floored_samples`.
+             std::int64_t pixels, float* results);
   void finish() const { repairs_.report(); }
 
  private:

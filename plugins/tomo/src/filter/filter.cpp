@@ -9,20 +9,13 @@ namespace {
 class FilterTask : public Task {
  public:
   FilterTask(Context& context, const RowFilter::Setup& setup, std::int64_t rows)
-      : context_(context),
-        filter_(context, setup, slab_capacity(context.split(), context.max_items(), rows)) {}
+      : filter_(context, setup, slab_capacity(context.split(), context.max_items(), rows)) {}
 
-  void run(const Slab& slab) override {
-    const ArrayView& sinogram = slab.input("sinogram");
-    const std::int64_t rows = sinogram.shape[row_axis];
-    filter_.apply(sinogram.as<float>(), slab.output("filtered").as<float>(), rows,
-                  owned_items(context_, slab, rows));
-  }
+  void run(const Slab& slab) override { filter_.apply(slab, slab.output("filtered").as<float>()); }
 
   void finish(const Slab& /*whole_ports*/) override { filter_.finish(); }
 
  private:
-  Context& context_;
   RowFilter filter_;
 };
 
@@ -35,7 +28,9 @@ Plan plan_filter(Step& step) {
 
   Plan plan;
   plan.outputs["filtered"] = sinogram;
+  plan.outputs["filtered"].dtype = DType::float32;
   plan.splits = {{.axes = {{"sinogram", row_axis}, {"filtered", row_axis}}}};
+  if (setup.flat_field) setup.flat_field->cut_by_row(plan.splits[0]);
   plan.scratch_bytes = [=](int split, std::int64_t max_items) {
     return RowFilter::scratch_bytes(setup, slab_capacity(split, max_items, rows));
   };

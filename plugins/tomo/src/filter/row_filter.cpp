@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <kiln/error.hpp>
-#include <vector>
+#include <utility>
 
 #include "common/slabs.hpp"
+#include "filter/fused_tables.hpp"
 
 namespace kiln::tomo {
 namespace {
@@ -38,58 +39,125 @@ std::vector<float> scaled_response(Window window, std::int64_t length) {
   return scaled;
 }
 
+std::vector<RepairCounters::Kind> repair_kinds(const RowFilter::Setup& setup) {
+  if (setup.flat_field) return Normalizer::repair_kinds();
+  return {{"non_finite_samples", "sinogram samples that are not finite were interpolated from their neighbours"}};
+}
+
 }  // namespace
 
 RowFilter::Setup RowFilter::declare(Step& step, const ArraySpec& sinogram) {
   if (sinogram.elements() == 0) refuse("the sinogram is empty: {}", sinogram.to_string());
-  const Setup setup{.window = window_named(step.param("filter").as_string()),
-                    .pad_with_edge = step.param("padding").as_string() == "edge",
-                    .angles = sinogram.axes[angle_axis].size,
-                    .columns = sinogram.axes[column_axis].size};
-  for (const char* job : {"filter_pack", "filter_multiply", "filter_unpack"}) {
-    step.use(job, {.facts = {{"columns", setup.columns}}});
+  Setup setup{.window = window_named(step.param("filter").as_string()),
+              .pad_with_edge = step.param("padding").as_string() == "edge",
+              .angles = sinogram.axes[angle_axis].size,
+              .columns = sinogram.axes[column_axis].size,
+              .flat_field = Calibrator::declare_if_counts(step)};
+  const Value::Map facts = {{"columns", setup.columns}};
+  const Value::Map macros = step.use("filter_pack", {.constants = {{"LENGTH", padded_length(setup.columns)},
+                                                                   {"SAMPLE_TYPE", kernel_type(sinogram.dtype)},
+                                                                   {"FLAT_FIELD", setup.flat_field.has_value()}},
+                                                     .facts = facts});
+  if (const Value* points = find(macros, "FFT_POINTS")) {
+    setup.fused_points = points->as_int();
+    return setup;
   }
+  if (setup.flat_field) Normalizer::declare(step, sinogram, /*take_log=*/true);
+  for (const char* job : {"filter_multiply", "filter_unpack"}) step.use(job, {.facts = facts});
   return setup;
 }
 
 std::size_t RowFilter::scratch_bytes(const Setup& setup, std::int64_t max_rows) {
+  const std::int64_t length = padded_length(setup.columns);
+  const std::size_t either_route = buffer_bytes<float>(length) + 2 * RepairCounters::scratch_bytes +
+                                   (setup.flat_field ? Calibrator::scratch_bytes(*setup.flat_field, max_rows) : 0);
+  if (setup.is_fused()) return either_route + buffer_bytes<std::complex<float>>(2 * length);
   const FftSpec chunk = chunk_of(setup, max_rows);
-  return bytes_of(chunk) + chunk.workspace_bytes() + chunk.shape[0] * sizeof(float) +
-         RepairCounters::scratch_bytes;
+  return either_route + bytes_of(chunk) + chunk.workspace_bytes();
 }
 
 RowFilter::RowFilter(Context& context, const Setup& setup, std::int64_t max_rows)
-    : context_(context),
-      setup_(setup),
-      chunk_(chunk_of(setup, max_rows)),
-      lines_(context.allocate(bytes_of(chunk_))),
-      response_(context.upload(scaled_response(setup.window, chunk_.shape[0]))),
-      fft_(context.make_fft(chunk_)),
-      repairs_(context, {{"non_finite_samples",
-                          "sinogram samples that are not finite were interpolated from their neighbours"}}) {
+    : context_(context), setup_(setup), repairs_(context, repair_kinds(setup)) {
+  if (setup.flat_field) calibrator_.emplace(context, *setup.flat_field, max_rows);
+  const std::int64_t length = padded_length(setup.columns);
+  const std::vector<float> response = scaled_response(setup.window, length);
+  if (setup.is_fused()) {
+    response_ = context.upload(in_thread_order(response, setup.fused_points));
+    twiddles_ = context.upload(stage_twiddles(length, setup.fused_points));
+    return;
+  }
+  response_ = context.upload(response);
+  if (setup.flat_field) normalizer_.emplace(context, /*clip=*/false);
+  chunk_ = chunk_of(setup, max_rows);
+  lines_ = context.allocate(bytes_of(chunk_));
+  fft_ = context.make_fft(chunk_);
   // The transform also runs over the lines that a short chunk leaves unused.
   context.fill(lines_.data(), 0, lines_.bytes());
 }
 
-void RowFilter::apply(const float* in, float* out, std::int64_t rows, Range counted_rows) {
-  const std::int64_t total = line_count(setup_, rows);
-  for (std::int64_t first = 0; first < total; first += chunk_.batch) {
-    const std::vector<NamedArgument> arguments{
-        {"sinogram", in},
-        {"filtered", out},
-        {"lines", lines_},
-        {"response", response_},
-        {"repairs", repairs_.buffer()},
-        {"first_line", first},
-        {"line_count", std::min(chunk_.batch, total - first)},
-        {"angles", setup_.angles},
-        {"rows", rows},
-        {"width", static_cast<int>(setup_.columns)},
-        {"length", static_cast<int>(chunk_.shape[0])},
-        {"pad_with_edge", static_cast<int>(setup_.pad_with_edge)},
-        {"counted_begin", counted_rows.begin},
-        {"counted_end", counted_rows.end},
-    };
+void RowFilter::apply(const Slab& slab, float* out, float* peaks) {
+  const ArrayView& sinogram = slab.input("sinogram");
+  const std::int64_t rows = sinogram.shape[row_axis];
+  const Range counted_rows = owned_items(context_, slab, rows);
+  const void* in = sinogram.data;
+  if (calibrator_) {
+    calibrator_->update(slab, counted_rows);
+    if (normalizer_) {
+      normalizer_->apply(slab, row_axis, sinogram, calibrator_->calibration(), rows * setup_.columns, out);
+      in = out;
+    }
+  }
+  filter(in, out, peaks, rows, counted_rows);
+}
+
+void RowFilter::finish() const {
+  if (calibrator_) calibrator_->finish();
+  // A normalizer leaves the filter nothing to repair.
+  if (normalizer_) {
+    normalizer_->finish();
+  } else {
+    repairs_.report();
+  }
+}
+
+void RowFilter::filter(const void* in, float* out, float* peaks, std::int64_t rows, Range counted_rows) {
+  if (peaks != nullptr) context_.fill(peaks, 0, rows * sizeof(float));
+  std::vector<NamedArgument> arguments{
+      {"sinogram", in},
+      {"filtered", out},
+      {"peaks", peaks},
+      {"response", response_},
+      {"repairs", repairs_.buffer()},
+      {"angles", setup_.angles},
+      {"rows", rows},
+      {"width", static_cast<int>(setup_.columns)},
+      {"pad_with_edge", static_cast<int>(setup_.pad_with_edge)},
+      {"counted_begin", counted_rows.begin},
+      {"counted_end", counted_rows.end},
+  };
+  if (setup_.is_fused()) {
+    run_fused(std::move(arguments), line_count(setup_, rows));
+  } else {
+    run_in_chunks(arguments, line_count(setup_, rows));
+  }
+}
+
+void RowFilter::run_fused(std::vector<NamedArgument> arguments, std::int64_t lines) {
+  const Normalizer::Calibration calibration = calibrator_ ? calibrator_->calibration() : Normalizer::Calibration{};
+  arguments.insert(arguments.end(), {{"offsets", calibration.offsets},
+                                     {"gains", calibration.gains},
+                                     {"twiddles", twiddles_},
+                                     {"line_count", lines}});
+  context_.launch("filter_pack", arguments);
+}
+
+void RowFilter::run_in_chunks(const std::vector<NamedArgument>& shared_arguments, std::int64_t lines) {
+  for (std::int64_t first = 0; first < lines; first += chunk_.batch) {
+    std::vector<NamedArgument> arguments = shared_arguments;
+    arguments.insert(arguments.end(), {{"lines", lines_},
+                                       {"length", static_cast<int>(chunk_.shape[0])},
+                                       {"first_line", first},
+                                       {"line_count", std::min(chunk_.batch, lines - first)}});
     context_.launch("filter_pack", arguments);
     fft_->forward(lines_.data());
     context_.launch("filter_multiply", arguments);

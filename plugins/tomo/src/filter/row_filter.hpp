@@ -4,13 +4,21 @@
 #include <cstdint>
 #include <kiln/plan.hpp>
 #include <memory>
+#include <optional>
+#include <vector>
 
 #include "common/counters.hpp"
+#include "correct/calibrator.hpp"
+#include "correct/normalizer.hpp"
 #include "filter/response.hpp"
 
 namespace kiln::tomo {
 
-/// Convolves the rows of a sinogram with a reconstruction filter, a cache-sized chunk at a time.
+/// Convolves the rows of a step's input `sinogram` with a reconstruction filter. If the step is given `flats`,
+/// the sinogram holds counts, which first become attenuation as in `tomo.flat_field`.
+///
+/// The variant of the job `filter_pack` picks the route: one fused kernel, or separate kernels around the
+/// device's FFT library, a cache-sized chunk at a time.
 ///
 /// The response is real and even, so two angles of one detector row travel as one complex line. Different
 /// detector rows never share a line: a slice depends neither on its neighbours nor on where slabs are cut.
@@ -21,30 +29,50 @@ class RowFilter {
     bool pad_with_edge = true;
     std::int64_t angles = 0;
     std::int64_t columns = 0;
+    std::optional<Calibrator::Setup> flat_field = {};
+    std::int64_t fused_points = 0;  ///< What a thread of the fused kernel holds; 0 on the other route.
+
+    [[nodiscard]] bool is_fused() const { return fused_points > 0; }
   };
 
-  /// Reads the step's parameters `filter` and `padding`, and declares the jobs `filter_pack`,
-  /// `filter_multiply` and `filter_unpack`, which its manifest must list.
+  /// Reads the step's parameters `filter` and `padding`. Its manifest must list the jobs `filter_pack`,
+  /// `filter_multiply` and `filter_unpack` and, if it takes flats, `flat_means` and `normalize`.
   static Setup declare(Step& step, const ArraySpec& sinogram);
   static std::size_t scratch_bytes(const Setup& setup, std::int64_t max_rows);
 
   RowFilter(Context& context, const Setup& setup, std::int64_t max_rows);
 
-  /// Filters a packed (angle, `rows`, column) block on the device; `out` may be `in`. Samples that are not
+  /// Filters the slab's sinogram into `out`, which has its shape. Unless `peaks` is null, it gets the largest
+  /// filtered magnitude of each row.
+  void apply(const Slab& slab, float* out, float* peaks = nullptr);
+  /// Filters a packed (angle, `rows`, column) block of attenuation; `out` may be `in`. Samples that are not
   /// finite are replaced first, and counted if they lie in one of the `counted_rows`.
-  void apply(const float* in, float* out, std::int64_t rows, Range counted_rows);
+  void apply(const float* in, float* out, std::int64_t rows, Range counted_rows) {
+    filter(in, out, nullptr, rows, counted_rows);
+  }
   void apply(const float* in, float* out, std::int64_t rows) { apply(in, out, rows, {0, rows}); }
-  /// Reports `non_finite_samples`.
-  void finish() const { repairs_.report(); }
+  /// Reports `non_finite_samples` and, with flats, the other counts of `tomo.flat_field`.
+  void finish() const;
 
  private:
+  void filter(const void* in, float* out, float* peaks, std::int64_t rows, Range counted_rows);
+  void run_fused(std::vector<NamedArgument> arguments, std::int64_t lines);
+  void run_in_chunks(const std::vector<NamedArgument>& shared_arguments, std::int64_t lines);
+
   Context& context_;
   Setup setup_;
+  RepairCounters repairs_;
+  std::optional<Calibrator> calibrator_;
+  Buffer response_;
+
+  // The fused route.
+  Buffer twiddles_;
+
+  // The library's route.
+  std::optional<Normalizer> normalizer_;
   FftSpec chunk_;
   Buffer lines_;
-  Buffer response_;
   std::unique_ptr<Fft> fft_;
-  RepairCounters repairs_;
 };
 
 }  // namespace kiln::tomo

@@ -69,6 +69,11 @@ Value apply_binary(const std::string& name, const Value& a, const Value& b) {
 Value apply_unary(const std::string& name, const Value& value) {
   if (name == "!") return !is_true(value);
   if (name == "abs") return value.as_number() < 0 ? apply_binary("-", 0, value) : value;
+  if (name == "sqrt") {
+    if (value.as_number() < 0) refuse("{} has no square root", value.to_string());
+    const double root = std::sqrt(value.as_number());
+    return value.is_int() ? Value(static_cast<std::int64_t>(root)) : Value(root);
+  }
   if (name == "rank") return value.as_list().size();
   if (name == "float32") return static_cast<double>(static_cast<float>(value.as_number()));
   if (name == "int32") {

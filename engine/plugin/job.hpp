@@ -45,6 +45,7 @@ struct Kernel {
   std::filesystem::path source;
   std::string entry;
   std::vector<Macro> macros;
+  std::vector<std::pair<std::string, Formula>> definitions;  ///< From `let`, in order.
   std::vector<Formula> constraints;
   std::vector<Formula> args;
   std::vector<Formula> block;

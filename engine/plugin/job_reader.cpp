@@ -8,9 +8,9 @@
 namespace kiln {
 namespace {
 
-const std::vector<std::string> kernel_keys = {"summary",     "source", "entry",   "args",         "macros",
-                                              "constraints", "block",  "grid",    "shared_bytes", "accuracy",
-                                              "tolerance",   "verify", "requires"};
+const std::vector<std::string> kernel_keys = {"summary",     "source", "entry",    "args",         "macros",
+                                              "constraints", "block",  "grid",     "shared_bytes", "accuracy",
+                                              "tolerance",   "verify", "requires", "let"};
 
 std::vector<Formula> read_formulas(std::span<const Node> nodes, Diagnostics& diagnostics) {
   std::vector<Formula> formulas;
@@ -105,6 +105,10 @@ Kernel read_kernel(const Job& job, const std::string& name, const Fields& fields
     diagnostics.add(entry->where, "'entry' must name an extern \"C\" function, not {}", entry->describe());
   }
   for (const auto& entry : fields.entries("macros")) kernel.macros.push_back(read_macro(entry, diagnostics));
+  for (const auto& entry : fields.entries("let")) {
+    if (auto formula = read_formula(entry.value, diagnostics))
+      kernel.definitions.emplace_back(entry.key, *formula);
+  }
   kernel.constraints = read_formulas(fields.list("constraints"), diagnostics);
   kernel.args = read_formulas(fields.list("args"), diagnostics);
   kernel.block = read_dimensions(fields, "block", diagnostics);

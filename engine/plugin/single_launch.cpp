@@ -146,6 +146,10 @@ void check_single_launch(const Operation& operation, Diagnostics& diagnostics) {
     known.resize(without_macros);
     declare(names_of(kernel.macros));
     if (!kernel.name.empty()) known.emplace_back(kernel_macro);
+    for (const auto& [name, formula] : kernel.definitions) {
+      check({formula});
+      declare({name});
+    }
     for (const auto* formulas : {&kernel.constraints, &kernel.args, &kernel.block, &kernel.grid})
       check(*formulas);
     for (const auto* formula : {&kernel.shared_bytes, &kernel.accuracy, &kernel.tolerance}) {

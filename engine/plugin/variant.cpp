@@ -118,6 +118,7 @@ Value::Map Variant::variables() const {
   Value::Map all = macros;
   all.insert(all.end(), request.constants.begin(), request.constants.end());
   all.insert(all.end(), request.facts.begin(), request.facts.end());
+  for (const auto& [name, formula] : kernel->definitions) set(all, name, formula.evaluate(all));
   return all;
 }
 

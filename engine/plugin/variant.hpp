@@ -23,7 +23,7 @@ struct Variant {
   Accuracy accuracy = Accuracy::exact;
   Origin origin = Origin::manifest;
 
-  /// What the kernel's expressions see before a launch: macros, constants and facts.
+  /// What the kernel's expressions see before a launch: macros, constants, facts and definitions.
   [[nodiscard]] Value::Map variables() const;
   [[nodiscard]] CompileRequest compile_request(const Target& target, const std::string& macro_set = "") const;
 };

@@ -9,6 +9,8 @@ ops:
   minus_log: ops/minus_log.yaml
   center: ops/center.yaml
   filter: ops/filter.yaml
+  backproject: ops/backproject.yaml
+  fbp: ops/fbp.yaml
   phantom: ops/phantom.yaml
   phantom_sinogram: ops/phantom_sinogram.yaml
   phantom_volume: ops/phantom_volume.yaml
@@ -24,6 +26,9 @@ jobs:
   filter_pack: jobs/filter_pack.yaml
   filter_multiply: jobs/filter_multiply.yaml
   filter_unpack: jobs/filter_unpack.yaml
+  slice_peaks: jobs/slice_peaks.yaml
+  stage: jobs/stage.yaml
+  backproject: jobs/backproject.yaml
   phantom_frames: jobs/phantom_frames.yaml
   phantom_sinogram: jobs/phantom_sinogram.yaml
   phantom_volume: jobs/phantom_volume.yaml

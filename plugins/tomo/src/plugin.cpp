@@ -1,5 +1,6 @@
 #include <kiln/plugin.hpp>
 
+#include "backproject/backproject.hpp"
 #include "center/center.hpp"
 #include "correct/correct.hpp"
 #include "filter/filter.hpp"
@@ -14,6 +15,8 @@ KILN_PLUGIN(operations) {
   operations["minus_log"] = plan_minus_log;
   operations["center"] = plan_center;
   operations["filter"] = plan_filter;
+  operations["backproject"] = plan_backproject;
+  operations["fbp"] = plan_fbp;
   operations["phantom"] = plan_phantom;
   operations["phantom_sinogram"] = plan_phantom_sinogram;
   operations["phantom_volume"] = plan_phantom_volume;

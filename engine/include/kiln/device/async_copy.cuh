@@ -1,0 +1,112 @@
+// Copies into shared memory that run behind the arithmetic, and a barrier to go with them. For sm_80 and
+// later.
+#pragma once
+
+namespace kiln {
+
+/// A place in dynamic shared memory. Add byte offsets to it.
+using SharedAddress = uint32_t;
+
+__device__ SharedAddress shared_address(const void* pointer);
+
+/// Starts copying 16 aligned bytes.
+__device__ void copy_16_async(SharedAddress to, const void* from);
+/// Closes a group of this thread's copies, which may be empty.
+__device__ void commit_copies();
+/// Waits until at most `Pending` of this thread's groups are unfinished.
+template <int Pending>
+__device__ void wait_for_copies();
+
+/// A barrier in dynamic shared memory at which a warp arrives first and waits later, with work in between.
+class SplitBarrier {
+ public:
+  /// By one thread, with a `__syncthreads` before any other use.
+  __device__ void initialize(int warps);
+  /// By all lanes. A warp must have waited for one phase before it arrives for the next.
+  __device__ void arrive_as_warp();
+  /// Until every warp has arrived for `phase`, counted from 0.
+  __device__ void wait(int phase);
+
+ private:
+  uint64_t state_;
+};
+
+#if KILN_CUDA
+
+__device__ __forceinline__ SharedAddress shared_address(const void* pointer) {
+  return static_cast<SharedAddress>(__cvta_generic_to_shared(pointer));
+}
+
+__device__ __forceinline__ void copy_16_async(SharedAddress to, const void* from) {
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(from) : "memory");
+}
+
+__device__ __forceinline__ void commit_copies() { asm volatile("cp.async.commit_group;" ::: "memory"); }
+
+template <int Pending>
+__device__ void wait_for_copies() {
+  asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
+}
+
+__device__ __forceinline__ void SplitBarrier::initialize(int warps) {
+  asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(shared_address(&state_)), "r"(warps) : "memory");
+}
+
+__device__ __forceinline__ void SplitBarrier::arrive_as_warp() {
+  __syncwarp();
+  asm volatile(
+      "{ .reg .pred first; .reg .b32 lane; .reg .b64 token;\n"
+      "mov.u32 lane, %%laneid; setp.eq.u32 first, lane, 0;\n"
+      "@first mbarrier.arrive.shared.b64 token, [%0]; }" ::"r"(shared_address(&state_))
+      : "memory");
+}
+
+// Since sm_90 a waiting warp can sleep instead of polling.
+#if __CUDA_ARCH__ >= 900
+#define KILN_BARRIER_POLL "mbarrier.try_wait"
+#else
+#define KILN_BARRIER_POLL "mbarrier.test_wait"
+#endif
+
+__device__ __forceinline__ void SplitBarrier::wait(int phase) {
+  asm volatile("{ .reg .pred done;\nagain: " KILN_BARRIER_POLL
+               ".parity.shared.b64 done, [%0], %1;\n"
+               "@!done bra.uni again; }" ::"r"(shared_address(&state_)),
+               "r"(phase & 1)
+               : "memory");
+}
+
+#else
+
+inline SharedAddress shared_address(const void* pointer) {
+  return static_cast<const char*>(pointer) - reinterpret_cast<const char*>(cpu::dynamic_shared());
+}
+
+namespace cpu {
+inline char* shared_pointer(SharedAddress address) {
+  return reinterpret_cast<char*>(dynamic_shared()) + address;
+}
+}  // namespace cpu
+
+// The twin copies at once: the earliest that a GPU might.
+inline void copy_16_async(SharedAddress to, const void* from) { memcpy(cpu::shared_pointer(to), from, 16); }
+inline void commit_copies() {}
+template <int Pending>
+inline void wait_for_copies() {}
+
+// The state is the count of arrivals so far, above 8 bits for the warps in a phase.
+inline void SplitBarrier::initialize(int warps) { state_ = warps; }
+
+inline void SplitBarrier::arrive_as_warp() {
+  __syncwarp();
+  if (cpu::lane_rank() == 0) state_ += 256;
+}
+
+inline void SplitBarrier::wait(int phase) {
+  const volatile uint64_t& state = state_;
+  while (state / 256 < (phase + 1) * (state % 256)) cpu::yield();
+}
+
+#endif
+
+}  // namespace kiln

@@ -1,0 +1,26 @@
+summary: Filtered back projection, from attenuation sinograms to slices in attenuation per pixel.
+description: >
+  It does the work of tomo.filter and tomo.backproject in one step.
+inputs:
+  sinogram: {dtype: float32, rank: 3, summary: "Attenuation as (angle, row, column), with their angles."}
+  center: {dtype: float64, rank: [0, 1], memory: host, summary: "From tomo.center: one centre, or one a row."}
+outputs:
+  volume: {dtype: float32, rank: 3, summary: "The slices, as (slice, row, column)."}
+params:
+  size: {type: int32, min: 1, max: 32768, optional: true, unit: pixels, summary: The side of a slice; the detector's width if unset.}
+  weighting:
+    type: string
+    default: uniform
+    choices: [uniform, gaps]
+    summary: Each angle counts pi over their number, or half the gap between its neighbours modulo 180 degrees.
+  filter:
+    type: string
+    default: ramp
+    choices: [ramp, shepp-logan, shepp_logan, cosine, hamming, hann]
+    summary: The window on the ramp, from the sharpest to the smoothest.
+  padding:
+    type: string
+    default: edge
+    choices: [edge, zero]
+    summary: What continues a row beyond the detector.
+jobs: [filter_pack, filter_multiply, filter_unpack, slice_peaks, stage, backproject]

@@ -1,0 +1,182 @@
+#include "backproject/back_projector.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <kiln/error.hpp>
+
+#include "common/slabs.hpp"
+
+namespace kiln::tomo {
+namespace {
+
+using ::tomo::Lane;
+using ::tomo::Projection;
+using ::tomo::projection_multiple;
+
+// A longer run of additions in float would cost the `exact` class its accuracy.
+constexpr int longest_sum = 4096;
+
+void check_inputs(const ArraySpec& sinogram, const ArraySpec& center) {
+  if (sinogram.elements() == 0) refuse("the sinogram is empty: {}", sinogram.to_string());
+  if (sinogram.axes[angle_axis].coordinates.empty()) {
+    refuse("the sinogram has no angles; read it with tomo.sinogram or tomo.read");
+  }
+  if (center.rank() == 1 && center.axes[0].size != sinogram.axes[row_axis].size) {
+    refuse("there are {} centres for {} rows", center.axes[0].size, sinogram.axes[row_axis].size);
+  }
+}
+
+std::int64_t most_groups(const BackProjector::Setup& setup, std::int64_t rows) {
+  return setup.per_row ? rows : ceil_div(rows, setup.lanes);
+}
+
+}  // namespace
+
+BackProjector::Setup BackProjector::declare(Step& step) {
+  const ArraySpec& sinogram = step.input("sinogram");
+  check_inputs(sinogram, step.input("center"));
+  const Weighting weighting = step.param("weighting") == "gaps" ? Weighting::gaps : Weighting::uniform;
+  Setup setup{.table = make_projection_table(sinogram.axes[angle_axis].coordinates, weighting),
+              .angles = sinogram.axes[angle_axis].size,
+              .rows = sinogram.axes[row_axis].size,
+              .columns = static_cast<int>(sinogram.axes[column_axis].size),
+              .per_row = step.input("center").rank() == 1};
+  setup.size = step.param("size").is_null() ? setup.columns : static_cast<int>(step.param("size").as_int());
+
+  const Value::Map macros = step.use("backproject", {.facts = {{"size", setup.size},
+                                                               {"angles", setup.angles},
+                                                               {"slices", setup.rows},
+                                                               {"per_row", setup.per_row}}});
+  const Value& kernel = *find(macros, "KERNEL");
+  const Value storage = find(macros, "STORAGE") != nullptr ? *find(macros, "STORAGE") : "float32";
+  const bool on_tensor_cores = kernel == "mma" || kernel == "wgmma";
+  setup.lanes = static_cast<int>(find(macros, "SLICE_BLOCK")->as_int());
+  setup.stores_halves = storage != "float32";
+  setup.uses_texture = kernel == "texture" || kernel == "hybrid";
+  setup.bin_bytes = setup.lanes * (storage == "float16" ? 2 : 4);
+  setup.max_projections =
+      on_tensor_cores ? static_cast<int>(find(macros, "CACHE_BLOCK")->as_int()) : longest_sum;
+  if (setup.stores_halves) step.use("slice_peaks");
+  step.use("stage", {.constants = {{"LANES", setup.lanes}, {"STORAGE", storage}}});
+  return setup;
+}
+
+Plan BackProjector::plan(const Step& step, const Setup& setup) {
+  const ArraySpec& sinogram = step.input("sinogram");
+  const Axis& rows = sinogram.axes[row_axis];
+  const Axis& columns = sinogram.axes[column_axis];
+  Plan plan;
+  plan.outputs["volume"] = {DType::float32,
+                            {{"slice", setup.rows, rows.spacing, rows.unit},
+                             {"row", setup.size, columns.spacing, columns.unit},
+                             {"column", setup.size, columns.spacing, columns.unit}}};
+  Split by_rows{.axes = {{"sinogram", row_axis}, {"volume", 0}}, .granule = setup.lanes};
+  if (setup.per_row) by_rows.axes["center"] = 0;
+  plan.splits = {by_rows};
+  return plan;
+}
+
+BackProjector::Capacity BackProjector::capacity_of(const Setup& setup, std::int64_t max_rows) {
+  const std::int64_t all = std::ssize(setup.table.projections);
+  // Where memory forces slabs smaller than a group, the staged data shrink with them.
+  const std::int64_t full = std::min<std::int64_t>(setup.lanes, setup.rows);
+  const std::int64_t launches = std::max(ceil_div(all, setup.max_projections), full / max_rows);
+  const std::int64_t projections = round_up(ceil_div(all, launches), projection_multiple);
+  // The limit on a texture's height also keeps the groups within a grid's.
+  const std::int64_t groups =
+      std::min(ceil_div(max_rows, setup.lanes), TextureSpec::max_height / projections);
+  const int bins = 2 * reach_of(setup.size);
+  return {static_cast<int>(groups), static_cast<int>(projections), bins,
+          static_cast<std::size_t>(groups * projections * bins * setup.bin_bytes)};
+}
+
+std::size_t BackProjector::scratch_bytes(const Setup& setup, std::int64_t max_rows) {
+  const std::int64_t groups = most_groups(setup, max_rows);
+  return capacity_of(setup, max_rows).bytes + buffer_bytes<Projection>(std::ssize(setup.table.projections)) +
+         buffer_bytes<Lane>(groups * setup.lanes) + buffer_bytes<double>(groups) +
+         buffer_bytes<float>(max_rows) + RepairCounters::scratch_bytes;
+}
+
+BackProjector::BackProjector(Context& context, const Setup& setup, std::int64_t max_rows)
+    : context_(context),
+      setup_(setup),
+      capacity_(capacity_of(setup, max_rows)),
+      projections_(context.upload(setup.table.projections)),
+      lanes_(context.allocate(most_groups(setup, max_rows) * setup.lanes * sizeof(Lane))),
+      axes_(context.allocate(most_groups(setup, max_rows) * sizeof(double))),
+      peaks_(context.allocate(max_rows * sizeof(float))),
+      staged_(context.allocate(capacity_.bytes)),
+      flaws_(context, {{"unusable_samples", "filtered samples that are not finite were taken as zero"}}) {
+  if (!setup.uses_texture) return;
+  // Interpolation may touch the row after the last one staged, with a weight of zero.
+  context.fill(staged_.data(), 0, staged_.bytes());
+  texture_ = context.make_texture({.data = staged_.data(),
+                                   .dtype = setup.stores_halves ? DType::float16 : DType::float32,
+                                   .channels = setup.lanes,
+                                   .width = capacity_.bins,
+                                   .height = std::int64_t{capacity_.groups} * capacity_.projections,
+                                   .pitch_bytes = std::int64_t{capacity_.bins} * setup.bin_bytes});
+}
+
+SliceGroups BackProjector::upload_groups(const ArrayView& center, std::int64_t rows) {
+  std::vector<double> centers(rows);
+  for (std::int64_t row = 0; row < rows; ++row) {
+    centers[row] = center.as<double>()[setup_.per_row ? row : 0];
+    if (!(std::abs(centers[row]) < 1e6)) refuse("{} cannot be a centre of rotation", centers[row]);
+  }
+  SliceGroups groups = group_slices(centers, setup_.lanes, capacity_.bins / 2);
+  context_.upload(lanes_.data(), groups.lanes.data(), groups.lanes.size() * sizeof(Lane));
+  context_.upload(axes_.data(), groups.axes.data(), groups.axes.size() * sizeof(double));
+  return groups;
+}
+
+void BackProjector::find_peaks(const float* filtered, std::int64_t rows) {
+  context_.fill(peaks_.data(), 0, peaks_.bytes());
+  context_.launch("slice_peaks", {{"sinogram", filtered},
+                                  {"peaks", peaks_},
+                                  {"angles", setup_.angles},
+                                  {"rows", rows},
+                                  {"columns", setup_.columns}});
+}
+
+void BackProjector::apply(const float* filtered, const Slab& slab) {
+  const ArrayView& volume = slab.output("volume");
+  const std::int64_t rows = volume.shape[0];
+  const int all_groups = static_cast<int>(upload_groups(slab.input("center"), rows).axes.size());
+  const int all_projections = static_cast<int>(setup_.table.projections.size());
+  // For throughput: the useful work, spread over what is staged, padding included.
+  const double updates_per_line =
+      static_cast<double>(volume.elements() * setup_.angles) / all_groups / all_projections;
+  if (setup_.stores_halves) find_peaks(filtered, rows);
+
+  for (int group = 0; group < all_groups; group += capacity_.groups) {
+    const int groups = std::min(capacity_.groups, all_groups - group);
+    for (int first = 0; first < all_projections; first += capacity_.projections) {
+      const ::tomo::Batch batch{.staged = staged_.data(),
+                                .projections = projections_.as<Projection>() + first,
+                                .lanes = lanes_.as<Lane>() + std::int64_t{group} * setup_.lanes,
+                                .axes = axes_.as<double>() + group,
+                                .peaks = peaks_.as<float>(),
+                                .volume = volume.as<float>(),
+                                .projection_count = std::min(capacity_.projections, all_projections - first),
+                                .bins = capacity_.bins,
+                                .size = setup_.size,
+                                .gain = static_cast<float>(setup_.table.gain),
+                                .accumulate = first > 0};
+      const std::vector<NamedArgument> arguments{
+          {"batch", batch},
+          {"texture", texture_ ? texture_->handle() : 0},
+          {"sinogram", filtered},
+          {"flaws", flaws_.buffer()},
+          {"rows", rows},
+          {"columns", setup_.columns},
+          {"groups", groups},
+          {"projections", batch.projection_count},
+          {"updates", updates_per_line * groups * batch.projection_count}};
+      context_.launch("stage", arguments);
+      context_.launch("backproject", arguments);
+    }
+  }
+}
+
+}  // namespace kiln::tomo

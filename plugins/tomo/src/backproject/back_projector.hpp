@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <kiln/plan.hpp>
+#include <memory>
+
+#include "backproject/geometry.hpp"
+#include "common/counters.hpp"
+
+namespace kiln::tomo {
+
+/// Stages filtered rows and sums them into slices, with whichever kernel the step's macros choose.
+class BackProjector {
+ public:
+  struct Setup {
+    ProjectionTable table;
+    std::int64_t angles = 0;
+    std::int64_t rows = 0;
+    int columns = 0;
+    int size = 0;
+    bool per_row = false;
+    // What the chosen variant needs:
+    int lanes = 1;
+    bool stores_halves = false;
+    bool uses_texture = false;
+    int bin_bytes = 0;
+    int max_projections = 0;  ///< In one launch.
+  };
+
+  /// Reads the step's inputs `sinogram` and `center` and its parameters `size` and `weighting`, and declares
+  /// the jobs `slice_peaks`, `stage` and `backproject`.
+  static Setup declare(Step& step);
+  /// With the output `volume`, and the split along rows.
+  static Plan plan(const Step& step, const Setup& setup);
+  static std::size_t scratch_bytes(const Setup& setup, std::int64_t max_rows);
+
+  BackProjector(Context& context, const Setup& setup, std::int64_t max_rows);
+
+  /// Fills the slab's `volume` from `filtered`, a packed (angle, row, column) block on the device.
+  void apply(const float* filtered, const Slab& slab);
+  /// Reports `unusable_samples`.
+  void finish() const { flaws_.report(); }
+
+ private:
+  /// How much is staged at once.
+  struct Capacity {
+    int groups;
+    int projections;
+    int bins;
+    std::size_t bytes;
+  };
+  static Capacity capacity_of(const Setup& setup, std::int64_t max_rows);
+
+  SliceGroups upload_groups(const ArrayView& center, std::int64_t rows);
+  void find_peaks(const float* filtered, std::int64_t rows);
+
+  Context& context_;
+  Setup setup_;
+  Capacity capacity_;
+  Buffer projections_;
+  Buffer lanes_;
+  Buffer axes_;
+  Buffer peaks_;
+  Buffer staged_;
+  std::unique_ptr<Texture> texture_;
+  RepairCounters flaws_;
+};
+
+}  // namespace kiln::tomo

@@ -1,9 +1,23 @@
 summary: Find the column that the rotation axis projects to, or pass on a given one.
 description: >
   The search is Vo's: a half turn and its mirror image make a smooth full turn only about the right centre. The scan
-  must cover 180 degrees, in any order. Column j has its middle at j. The step reports `center`.
+  must cover 180 degrees, in any order. Column j has its middle at j. The step reports `center`. With `flats`, it
+  corrects the rows that it searches, and leaves the counting of repairs to the step that reconstructs them.
 inputs:
-  sinogram: {dtype: float32, rank: 3, summary: "Attenuation as (angle, row, column), with its angles."}
+  sinogram:
+    dtype: [uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    rank: 3
+    summary: Attenuation in float32 or, with `flats`, counts, as (angle, row, column), with its angles.
+  flats:
+    dtype: [uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    rank: 3
+    optional: true
+    summary: Frames with the beam and no sample, as (frame, row, column).
+  darks:
+    dtype: [uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    rank: 3
+    optional: true
+    summary: Frames without the beam. With none, the dark level is zero.
 outputs:
   center: {dtype: float64, rank: [0, 1], memory: host, summary: "One centre, or one for each row."}
 params:
@@ -30,4 +44,5 @@ params:
     max: 2
     unit: pixels
     summary: The distance between the centres of the fine search.
-jobs: [center_resample, center_stripes, center_slopes, center_joins, center_match, center_wedge]
+jobs: [center_resample, center_stripes, center_slopes, center_joins, center_match, center_wedge,
+       flat_means, normalize]

@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "center/attenuation.hpp"
 #include "center/search.hpp"
 #include "common/slabs.hpp"
 
@@ -44,11 +45,11 @@ class GivenTask : public Task {
 
 class OneRowTask : public Task {
  public:
-  OneRowTask(Context& context, const CenterSearch::Setup& setup, std::int64_t row)
-      : context_(context), search_(context, setup), row_(row) {}
+  OneRowTask(Context& context, const Attenuation::Setup& input, const CenterSearch::Setup& setup, std::int64_t row)
+      : context_(context), attenuation_(context, input), search_(context, setup), row_(row) {}
 
   void run(const Slab& slab) override {
-    const ArrayView& sinogram = slab.input("sinogram");
+    const ArrayView sinogram = attenuation_.of(slab);
     const auto [outcome, center] = search_.find(sinogram, row_ - sinogram.offset[row_axis]);
     if (outcome == Outcome::out_of_range) refuse_out_of_range(row_, center);
     if (outcome == Outcome::featureless) {
@@ -71,6 +72,7 @@ class OneRowTask : public Task {
 
  private:
   Context& context_;
+  Attenuation attenuation_;
   CenterSearch search_;
   std::int64_t row_;
   double center_ = 0;
@@ -79,11 +81,11 @@ class OneRowTask : public Task {
 /// Rows of air are common above and below a sample, so a featureless row takes its predecessor's centre.
 class EachRowTask : public Task {
  public:
-  EachRowTask(Context& context, const CenterSearch::Setup& setup)
-      : context_(context), search_(context, setup), middle_((setup.columns - 1) / 2.0) {}
+  EachRowTask(Context& context, const Attenuation::Setup& input, const CenterSearch::Setup& setup)
+      : context_(context), attenuation_(context, input), search_(context, setup), middle_((setup.columns - 1) / 2.0) {}
 
   void run(const Slab& slab) override {
-    const ArrayView& sinogram = slab.input("sinogram");
+    const ArrayView sinogram = attenuation_.of(slab);
     for (std::int64_t i = 0; i < sinogram.shape[row_axis]; ++i) {
       const std::int64_t row = sinogram.offset[row_axis] + i;
       // Slabs that overlap bring some rows twice.
@@ -124,6 +126,7 @@ class EachRowTask : public Task {
   }
 
   Context& context_;
+  Attenuation attenuation_;
   CenterSearch search_;
   double middle_;
   std::optional<std::int64_t> first_row_;
@@ -174,25 +177,32 @@ std::int64_t row_to_search(const Step& step, std::int64_t rows) {
   return row.as_int();
 }
 
+Plan plan_search(Step& step, const ArraySpec& sinogram, const Value& center) {
+  const Attenuation::Setup input = Attenuation::declare(step);
+  const CenterSearch::Setup setup = CenterSearch::declare(step, sinogram);
+  Plan plan;
+  if (center.as_string() == "per_row") {
+    plan = center_for_each_row(sinogram);
+    plan.start = [=](Context& context) { return std::make_unique<EachRowTask>(context, input, setup); };
+  } else {
+    const std::int64_t row = row_to_search(step, sinogram.axes[row_axis].size);
+    plan = one_center({row, row + 1});
+    plan.start = [=](Context& context) { return std::make_unique<OneRowTask>(context, input, setup, row); };
+  }
+  plan.scratch_bytes = [input, bytes = CenterSearch::scratch_bytes(setup)](int split, std::int64_t max_items) {
+    return bytes + Attenuation::scratch_bytes(input, split, max_items);
+  };
+  return plan;
+}
+
 }  // namespace
 
 Plan plan_center(Step& step) {
   const ArraySpec& sinogram = step.input("sinogram");
   if (sinogram.elements() == 0) refuse("the sinogram is empty: {}", sinogram.to_string());
   const Value& center = step.param("center");
-  if (!center.is_string()) return plan_given(step, sinogram, center);
-
-  const CenterSearch::Setup setup = CenterSearch::declare(step, sinogram);
-  Plan plan;
-  if (center.as_string() == "per_row") {
-    plan = center_for_each_row(sinogram);
-    plan.start = [=](Context& context) { return std::make_unique<EachRowTask>(context, setup); };
-  } else {
-    const std::int64_t row = row_to_search(step, sinogram.axes[row_axis].size);
-    plan = one_center({row, row + 1});
-    plan.start = [=](Context& context) { return std::make_unique<OneRowTask>(context, setup, row); };
-  }
-  plan.scratch_bytes = [bytes = CenterSearch::scratch_bytes(setup)](int, std::int64_t) { return bytes; };
+  Plan plan = center.is_string() ? plan_search(step, sinogram, center) : plan_given(step, sinogram, center);
+  Calibrator::cut_by_row(step, plan.splits[0]);
   return plan;
 }
 

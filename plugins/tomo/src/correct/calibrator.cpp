@@ -19,11 +19,6 @@ void check_frame_size(const Step& step, const ArraySpec& projections, const char
 
 }  // namespace
 
-void Calibrator::Setup::cut_by_row(Split& split) const {
-  split.axes["flats"] = row_axis;
-  if (has_darks) split.axes["darks"] = row_axis;
-}
-
 Calibrator::Setup Calibrator::declare(Step& step, const ArraySpec& projections) {
   const ArraySpec& flats = step.input("flats");
   const Setup setup{.columns = projections.axes[column_axis].size, .has_darks = step.has_input("darks")};
@@ -48,6 +43,12 @@ std::optional<Calibrator::Setup> Calibrator::declare_if_counts(Step& step) {
         sinogram.to_string());
   }
   return std::nullopt;
+}
+
+void Calibrator::cut_by_row(const Step& step, Split& split) {
+  for (const char* port : {"flats", "darks"}) {
+    if (step.has_input(port)) split.axes[port] = row_axis;
+  }
 }
 
 std::size_t Calibrator::scratch_bytes(const Setup& setup, std::int64_t max_rows) {

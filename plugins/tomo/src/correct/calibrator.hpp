@@ -16,15 +16,14 @@ class Calibrator {
   struct Setup {
     std::int64_t columns = 0;
     bool has_darks = false;
-
-    /// Adds the flats and the darks to a split along the detector's rows.
-    void cut_by_row(Split& split) const;
   };
 
   /// Checks the frames against the projections, and declares the job `flat_means`.
   static Setup declare(Step& step, const ArraySpec& projections);
   /// For a step whose input `sinogram` holds counts if it is given flats, and else attenuation.
   static std::optional<Setup> declare_if_counts(Step& step);
+  /// Adds the step's flats and darks, if it has any, to a split along the detector's rows.
+  static void cut_by_row(const Step& step, Split& split);
   static std::size_t scratch_bytes(const Setup& setup, std::int64_t max_rows);
 
   Calibrator(Context& context, const Setup& setup, std::int64_t max_rows);

@@ -65,7 +65,7 @@ Plan plan_flat_field(Step& step) {
   plan.outputs["corrected"].dtype = DType::float32;
   plan.splits.resize(2);
   plan.splits[by_row].axes = {{"projections", row_axis}, {"corrected", row_axis}};
-  setup.frames.cut_by_row(plan.splits[by_row]);
+  Calibrator::cut_by_row(step, plan.splits[by_row]);
   plan.splits[by_angle].axes = {{"projections", angle_axis}, {"corrected", angle_axis}};
   plan.scratch_bytes = [=](int split, std::int64_t max_items) {
     return Calibrator::scratch_bytes(setup.frames, setup.max_rows(split, max_items)) +

@@ -30,7 +30,7 @@ Plan plan_filter(Step& step) {
   plan.outputs["filtered"] = sinogram;
   plan.outputs["filtered"].dtype = DType::float32;
   plan.splits = {{.axes = {{"sinogram", row_axis}, {"filtered", row_axis}}}};
-  if (setup.flat_field) setup.flat_field->cut_by_row(plan.splits[0]);
+  Calibrator::cut_by_row(step, plan.splits[0]);
   plan.scratch_bytes = [=](int split, std::int64_t max_items) {
     return RowFilter::scratch_bytes(setup, slab_capacity(split, max_items, rows));
   };

@@ -28,18 +28,16 @@ steps:
     center: ${axis}
     photons: ${photons}
 
-  # A step's first input is the previous step's first output, unless `inputs` names another.
-  - id: correct
-    op: tomo.flat_field
-    inputs: {flats: scan.flats, darks: scan.darks}
-
+  # A step's first input is the previous step's first output, unless `inputs` names another. Given flats,
+  # these two steps turn the counts into attenuation themselves.
   - id: center
     op: tomo.center
+    inputs: {flats: scan.flats, darks: scan.darks}
     center: ${center}
 
   - id: fbp
     op: tomo.fbp
-    inputs: {sinogram: correct.corrected, center: center.center}
+    inputs: {sinogram: scan.projections, flats: scan.flats, darks: scan.darks, center: center.center}
     filter: ${filter}
     accuracy: ${accuracy}
     macros: ${macros}

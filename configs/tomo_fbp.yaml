@@ -51,22 +51,20 @@ steps:
     pixel_size: ${pixel_size}
     rows: ${rows}
 
-  # Counts become attenuation: -ln((I - dark) / (flat - dark)). Dead pixels are repaired and counted.
-  - id: correct
-    op: tomo.flat_field
-    inputs: {projections: read.projections, flats: read.flats, darks: read.darks}
-
   # A wrong centre turns points into arcs. The one found is in the report, as `values.center`.
   - id: center
     op: tomo.center
+    inputs: {sinogram: read.projections, flats: read.flats, darks: read.darks}
     center: ${center}
     row: ${center_row}
     search_range: ${center_range}
 
-  # Filtered back projection. The axis lands in the middle of each slice.
+  # Counts become attenuation, -ln((I - dark) / (flat - dark)), with dead pixels repaired and counted; filtered back
+  # projection follows. The axis lands in the middle of each slice. To work on the attenuation in between, add a
+  # tomo.flat_field step, and give its output to `center` and `fbp` without flats and darks.
   - id: fbp
     op: tomo.fbp
-    inputs: {sinogram: correct.corrected, center: center.center}
+    inputs: {sinogram: read.projections, flats: read.flats, darks: read.darks, center: center.center}
     filter: ${filter}
     padding: ${padding}
     size: ${size}

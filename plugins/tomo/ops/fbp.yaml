@@ -1,9 +1,23 @@
-summary: Filtered back projection, from attenuation sinograms to slices in attenuation per pixel.
+summary: Filtered back projection, from attenuation or raw counts to slices in attenuation per pixel.
 description: >
-  It does the work of tomo.filter and tomo.backproject in one step.
+  It does the work of tomo.filter and tomo.backproject in one step. With `flats`, it first does what
+  tomo.flat_field does, and reports its counts.
 inputs:
-  sinogram: {dtype: float32, rank: 3, summary: "Attenuation as (angle, row, column), with their angles."}
+  sinogram:
+    dtype: [uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    rank: 3
+    summary: Attenuation in float32 or, with `flats`, counts, as (angle, row, column), with its angles.
   center: {dtype: float64, rank: [0, 1], memory: host, summary: "From tomo.center: one centre, or one a row."}
+  flats:
+    dtype: [uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    rank: 3
+    optional: true
+    summary: Frames with the beam and no sample, as (frame, row, column).
+  darks:
+    dtype: [uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    rank: 3
+    optional: true
+    summary: Frames without the beam. With none, the dark level is zero.
 outputs:
   volume: {dtype: float32, rank: 3, summary: "The slices, as (slice, row, column)."}
 params:
@@ -23,4 +37,4 @@ params:
     default: edge
     choices: [edge, zero]
     summary: What continues a row beyond the detector.
-jobs: [filter_pack, filter_multiply, filter_unpack, slice_peaks, stage, backproject]
+jobs: [flat_means, normalize, filter_pack, filter_multiply, filter_unpack, stage, backproject]

@@ -56,7 +56,6 @@ BackProjector::Setup BackProjector::declare(Step& step) {
   setup.bin_bytes = setup.lanes * (storage == "float16" ? 2 : 4);
   setup.max_projections =
       on_tensor_cores ? static_cast<int>(find(macros, "CACHE_BLOCK")->as_int()) : longest_sum;
-  if (setup.stores_halves) step.use("slice_peaks");
   step.use("stage", {.constants = {{"LANES", setup.lanes}, {"STORAGE", storage}}});
   return setup;
 }
@@ -130,15 +129,6 @@ SliceGroups BackProjector::upload_groups(const ArrayView& center, std::int64_t r
   return groups;
 }
 
-void BackProjector::find_peaks(const float* filtered, std::int64_t rows) {
-  context_.fill(peaks_.data(), 0, peaks_.bytes());
-  context_.launch("slice_peaks", {{"sinogram", filtered},
-                                  {"peaks", peaks_},
-                                  {"angles", setup_.angles},
-                                  {"rows", rows},
-                                  {"columns", setup_.columns}});
-}
-
 void BackProjector::apply(const float* filtered, const Slab& slab) {
   const ArrayView& volume = slab.output("volume");
   const std::int64_t rows = volume.shape[0];
@@ -147,7 +137,6 @@ void BackProjector::apply(const float* filtered, const Slab& slab) {
   // For throughput: the useful work, spread over what is staged, padding included.
   const double updates_per_line =
       static_cast<double>(volume.elements() * setup_.angles) / all_groups / all_projections;
-  if (setup_.stores_halves) find_peaks(filtered, rows);
 
   for (int group = 0; group < all_groups; group += capacity_.groups) {
     const int groups = std::min(capacity_.groups, all_groups - group);

@@ -29,7 +29,7 @@ class BackProjector {
   };
 
   /// Reads the step's inputs `sinogram` and `center` and its parameters `size` and `weighting`, and declares
-  /// the jobs `slice_peaks`, `stage` and `backproject`.
+  /// the jobs `stage` and `backproject`.
   static Setup declare(Step& step);
   /// With the output `volume`, and the split along rows.
   static Plan plan(const Step& step, const Setup& setup);
@@ -37,6 +37,8 @@ class BackProjector {
 
   BackProjector(Context& context, const Setup& setup, std::int64_t max_rows);
 
+  /// Where each row's largest filtered magnitude must be before `apply`; null if the variant needs none.
+  [[nodiscard]] float* peaks() const { return setup_.stores_halves ? peaks_.as<float>() : nullptr; }
   /// Fills the slab's `volume` from `filtered`, a packed (angle, row, column) block on the device.
   void apply(const float* filtered, const Slab& slab);
   /// Reports `unusable_samples`.
@@ -53,7 +55,6 @@ class BackProjector {
   static Capacity capacity_of(const Setup& setup, std::int64_t max_rows);
 
   SliceGroups upload_groups(const ArrayView& center, std::int64_t rows);
-  void find_peaks(const float* filtered, std::int64_t rows);
 
   Context& context_;
   Setup setup_;

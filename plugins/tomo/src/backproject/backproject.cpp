@@ -9,12 +9,29 @@ namespace {
 class BackprojectTask : public Task {
  public:
   BackprojectTask(Context& context, const BackProjector::Setup& setup)
-      : projector_(context, setup, slab_capacity(context.split(), context.max_items(), setup.rows)) {}
+      : context_(context),
+        projector_(context, setup, slab_capacity(context.split(), context.max_items(), setup.rows)) {}
 
-  void run(const Slab& slab) override { projector_.apply(slab.input("sinogram").as<float>(), slab); }
+  void run(const Slab& slab) override {
+    const ArrayView& sinogram = slab.input("sinogram");
+    if (projector_.peaks() != nullptr) find_peaks(sinogram);
+    projector_.apply(sinogram.as<float>(), slab);
+  }
+
   void finish(const Slab& /*whole_ports*/) override { projector_.finish(); }
 
  private:
+  void find_peaks(const ArrayView& sinogram) {
+    const std::int64_t rows = sinogram.shape[row_axis];
+    context_.fill(projector_.peaks(), 0, rows * sizeof(float));
+    context_.launch("slice_peaks", {{"sinogram", sinogram.data},
+                                    {"peaks", projector_.peaks()},
+                                    {"angles", sinogram.shape[angle_axis]},
+                                    {"rows", rows},
+                                    {"columns", static_cast<int>(sinogram.shape[column_axis])}});
+  }
+
+  Context& context_;
   BackProjector projector_;
 };
 
@@ -22,6 +39,7 @@ class BackprojectTask : public Task {
 
 Plan plan_backproject(Step& step) {
   const BackProjector::Setup setup = BackProjector::declare(step);
+  if (setup.stores_halves) step.use("slice_peaks");
   Plan plan = BackProjector::plan(step, setup);
   plan.scratch_bytes = [=](int split, std::int64_t max_items) {
     return BackProjector::scratch_bytes(setup, slab_capacity(split, max_items, setup.rows));

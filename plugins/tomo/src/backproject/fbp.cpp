@@ -18,15 +18,12 @@ struct FbpSetup {
 class FbpTask : public Task {
  public:
   FbpTask(Context& context, const FbpSetup& setup, std::int64_t max_rows)
-      : context_(context),
-        filter_(context, setup.filter, max_rows),
+      : filter_(context, setup.filter, max_rows),
         filtered_(context.allocate(setup.filtered_bytes(max_rows))),
         projector_(context, setup.projector, max_rows) {}
 
   void run(const Slab& slab) override {
-    const ArrayView& sinogram = slab.input("sinogram");
-    const std::int64_t rows = sinogram.shape[row_axis];
-    filter_.apply(sinogram.as<float>(), filtered_.as<float>(), rows, owned_items(context_, slab, rows));
+    filter_.apply(slab, filtered_.as<float>(), projector_.peaks());
     projector_.apply(filtered_.as<float>(), slab);
   }
 
@@ -36,7 +33,6 @@ class FbpTask : public Task {
   }
 
  private:
-  Context& context_;
   RowFilter filter_;
   Buffer filtered_;
   BackProjector projector_;
@@ -47,6 +43,7 @@ class FbpTask : public Task {
 Plan plan_fbp(Step& step) {
   const FbpSetup setup{BackProjector::declare(step), RowFilter::declare(step, step.input("sinogram"))};
   Plan plan = BackProjector::plan(step, setup.projector);
+  Calibrator::cut_by_row(step, plan.splits[0]);
   plan.scratch_bytes = [=](int split, std::int64_t max_items) {
     const std::int64_t rows = slab_capacity(split, max_items, setup.projector.rows);
     return RowFilter::scratch_bytes(setup.filter, rows) + setup.filtered_bytes(rows) +

@@ -41,7 +41,8 @@ std::vector<float> scaled_response(Window window, std::int64_t length) {
 
 std::vector<RepairCounters::Kind> repair_kinds(const RowFilter::Setup& setup) {
   if (setup.flat_field) return Normalizer::repair_kinds();
-  return {{"non_finite_samples", "sinogram samples that are not finite were interpolated from their neighbours"}};
+  return {
+      {"non_finite_samples", "sinogram samples that are not finite were interpolated from their neighbours"}};
 }
 
 }  // namespace
@@ -54,10 +55,11 @@ RowFilter::Setup RowFilter::declare(Step& step, const ArraySpec& sinogram) {
               .columns = sinogram.axes[column_axis].size,
               .flat_field = Calibrator::declare_if_counts(step)};
   const Value::Map facts = {{"columns", setup.columns}};
-  const Value::Map macros = step.use("filter_pack", {.constants = {{"LENGTH", padded_length(setup.columns)},
-                                                                   {"SAMPLE_TYPE", kernel_type(sinogram.dtype)},
-                                                                   {"FLAT_FIELD", setup.flat_field.has_value()}},
-                                                     .facts = facts});
+  const Value::Map macros =
+      step.use("filter_pack", {.constants = {{"LENGTH", padded_length(setup.columns)},
+                                             {"SAMPLE_TYPE", kernel_type(sinogram.dtype)},
+                                             {"FLAT_FIELD", setup.flat_field.has_value()}},
+                               .facts = facts});
   if (const Value* points = find(macros, "FFT_POINTS")) {
     setup.fused_points = points->as_int();
     return setup;
@@ -69,8 +71,9 @@ RowFilter::Setup RowFilter::declare(Step& step, const ArraySpec& sinogram) {
 
 std::size_t RowFilter::scratch_bytes(const Setup& setup, std::int64_t max_rows) {
   const std::int64_t length = padded_length(setup.columns);
-  const std::size_t either_route = buffer_bytes<float>(length) + 2 * RepairCounters::scratch_bytes +
-                                   (setup.flat_field ? Calibrator::scratch_bytes(*setup.flat_field, max_rows) : 0);
+  const std::size_t either_route =
+      buffer_bytes<float>(length) + 2 * RepairCounters::scratch_bytes +
+      (setup.flat_field ? Calibrator::scratch_bytes(*setup.flat_field, max_rows) : 0);
   if (setup.is_fused()) return either_route + buffer_bytes<std::complex<float>>(2 * length);
   const FftSpec chunk = chunk_of(setup, max_rows);
   return either_route + bytes_of(chunk) + chunk.workspace_bytes();
@@ -107,20 +110,6 @@ void RowFilter::apply(const Slab& slab, float* out, float* peaks) {
       in = out;
     }
   }
-  filter(in, out, peaks, rows, counted_rows);
-}
-
-void RowFilter::finish() const {
-  if (calibrator_) calibrator_->finish();
-  // A normalizer leaves the filter nothing to repair.
-  if (normalizer_) {
-    normalizer_->finish();
-  } else {
-    repairs_.report();
-  }
-}
-
-void RowFilter::filter(const void* in, float* out, float* peaks, std::int64_t rows, Range counted_rows) {
   if (peaks != nullptr) context_.fill(peaks, 0, rows * sizeof(float));
   std::vector<NamedArgument> arguments{
       {"sinogram", in},
@@ -142,8 +131,19 @@ void RowFilter::filter(const void* in, float* out, float* peaks, std::int64_t ro
   }
 }
 
+void RowFilter::finish() const {
+  if (calibrator_) calibrator_->finish();
+  // A normalizer leaves the filter nothing to repair.
+  if (normalizer_) {
+    normalizer_->finish();
+  } else {
+    repairs_.report();
+  }
+}
+
 void RowFilter::run_fused(std::vector<NamedArgument> arguments, std::int64_t lines) {
-  const Normalizer::Calibration calibration = calibrator_ ? calibrator_->calibration() : Normalizer::Calibration{};
+  const Normalizer::Calibration calibration =
+      calibrator_ ? calibrator_->calibration() : Normalizer::Calibration{};
   arguments.insert(arguments.end(), {{"offsets", calibration.offsets},
                                      {"gains", calibration.gains},
                                      {"twiddles", twiddles_},

@@ -14,8 +14,8 @@
 
 namespace kiln::tomo {
 
-/// Convolves the rows of a step's input `sinogram` with a reconstruction filter. If the step is given `flats`,
-/// the sinogram holds counts, which first become attenuation as in `tomo.flat_field`.
+/// Convolves the rows of a step's input `sinogram` with a reconstruction filter. If the step is given
+/// `flats`, the sinogram holds counts, which first become attenuation as in `tomo.flat_field`.
 ///
 /// The variant of the job `filter_pack` picks the route: one fused kernel, or separate kernels around the
 /// device's FFT library, a cache-sized chunk at a time.
@@ -45,17 +45,10 @@ class RowFilter {
   /// Filters the slab's sinogram into `out`, which has its shape. Unless `peaks` is null, it gets the largest
   /// filtered magnitude of each row.
   void apply(const Slab& slab, float* out, float* peaks = nullptr);
-  /// Filters a packed (angle, `rows`, column) block of attenuation; `out` may be `in`. Samples that are not
-  /// finite are replaced first, and counted if they lie in one of the `counted_rows`.
-  void apply(const float* in, float* out, std::int64_t rows, Range counted_rows) {
-    filter(in, out, nullptr, rows, counted_rows);
-  }
-  void apply(const float* in, float* out, std::int64_t rows) { apply(in, out, rows, {0, rows}); }
   /// Reports `non_finite_samples` and, with flats, the other counts of `tomo.flat_field`.
   void finish() const;
 
  private:
-  void filter(const void* in, float* out, float* peaks, std::int64_t rows, Range counted_rows);
   void run_fused(std::vector<NamedArgument> arguments, std::int64_t lines);
   void run_in_chunks(const std::vector<NamedArgument>& shared_arguments, std::int64_t lines);
 

@@ -1,10 +1,11 @@
 # Finds the toolkit's headers. Its libraries are opened at run time, so neither they nor nvcc are needed here.
-# Defines the target kiln_cuda_headers if they are found.
+# Defines the target kiln_cuda_headers if they are found, and tells scripts/ through KILN_CUDA_STATE.
 option(KILN_CUDA "Build the CUDA back end if the toolkit is found" ON)
 set(KILN_CUDA_ROOT "" CACHE PATH "A CUDA toolkit: a folder with include/ and lib/")
 
 function(kiln_find_cuda)
   if(NOT KILN_CUDA)
+    set(KILN_CUDA_STATE off CACHE INTERNAL "")
     message(STATUS "CUDA: switched off; kernels will run on the CPU only")
     return()
   endif()
@@ -19,6 +20,7 @@ function(kiln_find_cuda)
       add_library(kiln_cuda_headers INTERFACE)
       target_include_directories(kiln_cuda_headers SYSTEM INTERFACE ${root}/include)
       target_compile_definitions(kiln_cuda_headers INTERFACE KILN_CUDA_ROOT="${root}")
+      set(KILN_CUDA_STATE found CACHE INTERNAL "")
       message(STATUS "CUDA: toolkit ${version} in ${root}")
       return()
     endif()
@@ -28,6 +30,7 @@ function(kiln_find_cuda)
   if(KILN_CUDA_ROOT)
     message(FATAL_ERROR "KILN_CUDA_ROOT: ${KILN_CUDA_ROOT}/include holds no ${wanted}")
   endif()
+  set(KILN_CUDA_STATE missing CACHE INTERNAL "")
   message(STATUS "CUDA: found no ${wanted}; kernels will run on the CPU only")
 endfunction()
 

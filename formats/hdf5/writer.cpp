@@ -10,7 +10,7 @@ namespace {
 
 using hdf5::Handle;
 
-constexpr const char* nexus_signal = "/entry/data/data";
+constexpr const char* nexus_signal_path = "/entry/data/data";
 
 /// Makes a file that lacks only its dataset's elements, which can then be written without the library's lock.
 class Skeleton {
@@ -76,7 +76,7 @@ std::int64_t create_skeleton(const Destination& destination, const std::string& 
                              const ArraySpec& spec) {
   Skeleton skeleton(destination);
   const std::int64_t offset = skeleton.add_dataset(dataset, spec);
-  if (dataset == nexus_signal) skeleton.mark_nexus_signal();
+  if (dataset == nexus_signal_path) skeleton.mark_nexus_signal();
   skeleton.close();
   return offset;
 }
@@ -89,7 +89,7 @@ WritePlan plan_hdf5(const std::filesystem::path& path, const ArraySpec& spec, co
     refuse("cannot write {}: '{}' names a group, not a dataset", path.string(), dataset);
   }
   const bool is_nexus = to_lower(path.extension().string()) == ".nxs";
-  const std::string name = !dataset.empty() ? dataset : is_nexus ? nexus_signal : "/data";
+  const std::string name = !dataset.empty() ? dataset : is_nexus ? nexus_signal_path : "/data";
   return {FlatWriter::stream_axes(spec.rank()), [path, spec, name](const auto& staged) {
             const Destination destination{staged, path};
             return std::make_unique<FlatWriter>(destination, spec.shape(),

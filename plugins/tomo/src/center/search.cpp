@@ -17,7 +17,7 @@ namespace {
 
 using std::numbers::pi;
 using Complex = std::complex<float>;
-using Setup = CenterSearch::Setup;
+using SearchSetup = CenterSearch::Setup;
 
 constexpr std::int64_t min_columns = 16;
 constexpr std::int64_t min_angles = 16;
@@ -49,34 +49,36 @@ double gaussian_gain(double sigma, double cycles_per_pixel) {
 
 /// How far the fine search looks to either side of the coarse result. The measure of a narrow image soon
 /// repeats.
-double fine_reach(const Setup& setup, double sigma) { return std::min(6 + sigma, setup.columns / 8.0); }
+double fine_reach(const SearchSetup& setup, double sigma) { return std::min(6 + sigma, setup.columns / 8.0); }
 
 /// The lowest angular frequency that counts. Below it the object's own energy leaks out of the wedge.
-std::int64_t first_ky(const Setup& setup) { return std::min<std::int64_t>(20, ceil_div(setup.bins, 10)) + 1; }
+std::int64_t first_ky(const SearchSetup& setup) {
+  return std::min<std::int64_t>(20, ceil_div(setup.bins, 10)) + 1;
+}
 
-std::int64_t max_trials(const Setup& setup) {
+std::int64_t max_trials(const SearchSetup& setup) {
   return static_cast<std::int64_t>(2 * fine_reach(setup, sigmas.back()) / setup.step) + 2;
 }
 
 /// An agreement that noise stays under. It falls with the number of independent frequencies in the joins.
-double chance_agreement(const Setup& setup, double sigma) {
+double chance_agreement(const SearchSetup& setup, double sigma) {
   const double chance = 4 / std::sqrt(std::min(setup.bins / pi, 0.2 * setup.columns / sigma));
   // Small scans could never pass otherwise.
   return sigma == sigmas.front() ? std::min(0.66, chance) : chance;
 }
 
-FftSpec image_spec(const Setup& setup) { return {.shape = {2 * setup.bins, setup.length}}; }
-FftSpec joins_spec(const Setup& setup) { return {.shape = {setup.length}}; }
+FftSpec image_spec(const SearchSetup& setup) { return {.shape = {2 * setup.bins, setup.length}}; }
+FftSpec joins_spec(const SearchSetup& setup) { return {.shape = {setup.length}}; }
 
 /// For each ky, the response of a difference between successive angles.
-std::vector<Complex> difference_response(const Setup& setup) {
+std::vector<Complex> difference_response(const SearchSetup& setup) {
   std::vector<Complex> response(setup.bins);
   for (std::int64_t ky = 0; ky < setup.bins; ++ky)
     response[ky] = 1.0 - std::polar(1.0, -pi * ky / setup.bins);
   return response;
 }
 
-std::vector<float> smoothing_response(const Setup& setup, double sigma) {
+std::vector<float> smoothing_response(const SearchSetup& setup, double sigma) {
   std::vector<float> response(setup.length / 2 + 1);
   for (std::size_t kx = 0; kx < response.size(); ++kx) {
     response[kx] = static_cast<float>(gaussian_gain(sigma, static_cast<double>(kx) / setup.length));
@@ -121,7 +123,7 @@ std::pair<double, double> search_range(const Step& step, std::int64_t columns) {
 
 }  // namespace
 
-Setup CenterSearch::declare(Step& step, const ArraySpec& sinogram) {
+SearchSetup CenterSearch::declare(Step& step, const ArraySpec& sinogram) {
   const std::int64_t columns = sinogram.axes[column_axis].size;
   if (columns < min_columns) {
     step.refuse_param("center",
@@ -147,7 +149,7 @@ Setup CenterSearch::declare(Step& step, const ArraySpec& sinogram) {
           .step = step.param("search_step").as_number()};
 }
 
-std::size_t CenterSearch::scratch_bytes(const Setup& setup) {
+std::size_t CenterSearch::scratch_bytes(const SearchSetup& setup) {
   const std::size_t tables = buffer_bytes<int>(setup.bins + 1) +
                              2 * buffer_bytes<int>(std::ssize(setup.half_turn.sources)) +
                              buffer_bytes<Complex>(setup.bins) + buffer_bytes<float>(setup.length / 2 + 1);
@@ -159,7 +161,7 @@ std::size_t CenterSearch::scratch_bytes(const Setup& setup) {
   return tables + images + lines + image_spec(setup).workspace_bytes() + joins_spec(setup).workspace_bytes();
 }
 
-CenterSearch::CenterSearch(Context& context, Setup setup)
+CenterSearch::CenterSearch(Context& context, SearchSetup setup)
     : context_(context),
       setup_(std::move(setup)),
       first_taps_(context.upload(setup_.half_turn.first_taps)),

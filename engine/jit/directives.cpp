@@ -2,13 +2,11 @@
 
 #include <algorithm>
 
+#include "jit/characters.hpp"
 #include "kiln/text.hpp"
 
 namespace kiln {
 namespace {
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_word_character(char c) { return is_digit(c) || is_identifier({&c, 1}); }
 
 // Knows just enough of C++'s tokens to tell where a line begins.
 class Scanner {

@@ -4,15 +4,11 @@
 #include <utility>
 #include <vector>
 
+#include "jit/characters.hpp"
 #include "kiln/text.hpp"
 
 namespace kiln {
 namespace {
-
-constexpr auto npos = std::string_view::npos;
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_word_character(char c) { return is_digit(c) || is_identifier({&c, 1}); }
 
 struct Token {
   std::string gap;  ///< The white space and comments before it.

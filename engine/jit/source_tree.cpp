@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/files.hpp"
+#include "jit/characters.hpp"
 #include "jit/embedded_headers.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
@@ -14,7 +15,6 @@ namespace kiln {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr auto npos = std::string_view::npos;
 constexpr const char* prelude = "kiln/device/prelude.cuh";
 
 // NVRTC has none of these; the prelude has what kernels want from them.

@@ -94,7 +94,8 @@ fetch_cuda() {
   say "No CUDA toolkit was found. Fetching NVIDIA's wheels for CUDA $1 into $folder"
   python3 -m pip --version &>/dev/null || install_packages python3-pip ca-certificates || return 1
   rm -rf "$folder.part" &&
-    python3 -m pip install --quiet --only-binary=:all: --retries 1 --target "$folder.part/wheels" "$wheels" &&
+    PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --only-binary=:all: \
+      --retries 1 --target "$folder.part/wheels" "$wheels" &&
     cp -rlf "$folder.part"/wheels/nvidia/*/{include,lib} "$folder.part" &&
     rm -r "$folder.part/wheels" &&
     mv "$folder.part" "$folder"

@@ -15,9 +15,9 @@ using std::numbers::pi;
 constexpr double same_angle = 1e-5;
 
 /// Adds `weight` times the interpolant at `angle` to `taps`, which are keyed by position in the turn.
-void add_sample(const std::vector<Projection>& turn, double angle, double weight,
+void add_sample(const std::vector<TurnEntry>& turn, double angle, double weight,
                 std::map<std::int64_t, double>& taps) {
-  const std::int64_t after = std::ranges::upper_bound(turn, angle, {}, &Projection::angle) - turn.begin();
+  const std::int64_t after = std::ranges::upper_bound(turn, angle, {}, &TurnEntry::angle) - turn.begin();
   if (after == 0 || after == std::ssize(turn)) {
     taps[std::max<std::int64_t>(after - 1, 0)] += weight;
     return;
@@ -29,14 +29,14 @@ void add_sample(const std::vector<Projection>& turn, double angle, double weight
 
 }  // namespace
 
-std::vector<Projection> sort_into_turn(const std::vector<double>& angles) {
+std::vector<TurnEntry> sort_into_turn(const std::vector<double>& angles) {
   const double lowest = std::ranges::min(angles);
-  std::vector<Projection> turn;
+  std::vector<TurnEntry> turn;
   turn.reserve(angles.size());
   for (const double angle : angles) {
     turn.push_back({std::fmod(angle - lowest, 2 * pi), static_cast<int>(turn.size())});
   }
-  std::ranges::stable_sort(turn, {}, &Projection::angle);
+  std::ranges::stable_sort(turn, {}, &TurnEntry::angle);
 
   // A scan from 270 through 0 to 90 degrees has its gap in the middle.
   double widest = std::max(2 * pi - turn.back().angle, pi / 18);
@@ -48,23 +48,23 @@ std::vector<Projection> sort_into_turn(const std::vector<double>& angles) {
       start = turn[i].angle;
     }
   }
-  for (Projection& projection : turn) projection.angle -= projection.angle < start ? start - 2 * pi : start;
-  std::ranges::stable_sort(turn, {}, &Projection::angle);
+  for (TurnEntry& projection : turn) projection.angle -= projection.angle < start ? start - 2 * pi : start;
+  std::ranges::stable_sort(turn, {}, &TurnEntry::angle);
   return turn;
 }
 
-std::int64_t half_turn_count(const std::vector<Projection>& turn) {
-  return std::ranges::count_if(turn, [](const Projection& each) { return each.angle < pi - same_angle; });
+std::int64_t half_turn_count(const std::vector<TurnEntry>& turn) {
+  return std::ranges::count_if(turn, [](const TurnEntry& each) { return each.angle < pi - same_angle; });
 }
 
-double missing_angle(const std::vector<Projection>& turn) {
+double missing_angle(const std::vector<TurnEntry>& turn) {
   int steps = 0;
   for (std::size_t i = 1; i < turn.size(); ++i) steps += turn[i].angle - turn[i - 1].angle > same_angle;
   const double span = turn.back().angle;
   return std::max(0.0, pi - span - span / std::max(steps, 1));
 }
 
-HalfTurn resample_half_turn(const std::vector<Projection>& turn, std::int64_t bins) {
+HalfTurn resample_half_turn(const std::vector<TurnEntry>& turn, std::int64_t bins) {
   const std::int64_t samples_per_bin = ceil_div(half_turn_count(turn), bins);
   const double step = pi / static_cast<double>(bins * samples_per_bin);
   // Where the scan falls short, both ends are extended alike.

@@ -6,19 +6,19 @@
 
 namespace kiln::tomo {
 
-struct Projection {
+struct TurnEntry {
   double angle = 0;  ///< In radians from the start of the turn.
   int index = 0;     ///< In the scan.
 };
 
 /// The projections in the order of one turn. It starts at the lowest angle, or after a wide gap.
-std::vector<Projection> sort_into_turn(const std::vector<double>& angles);
+std::vector<TurnEntry> sort_into_turn(const std::vector<double>& angles);
 
 /// How many projections lie in the first half of `turn`.
-std::int64_t half_turn_count(const std::vector<Projection>& turn);
+std::int64_t half_turn_count(const std::vector<TurnEntry>& turn);
 
 /// The angle, in radians, that `turn` lacks of being a half turn. The last projection covers one step.
-double missing_angle(const std::vector<Projection>& turn);
+double missing_angle(const std::vector<TurnEntry>& turn);
 
 /// A sparse matrix from a scan's projections to bins of equal angle over 180 degrees.
 struct HalfTurn {
@@ -28,6 +28,6 @@ struct HalfTurn {
 };
 
 /// Each bin averages the linear interpolant of the projections, so steps may be uneven.
-HalfTurn resample_half_turn(const std::vector<Projection>& turn, std::int64_t bins);
+HalfTurn resample_half_turn(const std::vector<TurnEntry>& turn, std::int64_t bins);
 
 }  // namespace kiln::tomo

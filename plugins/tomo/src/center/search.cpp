@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "common/slabs.hpp"
+#include "common/units.hpp"
 
 namespace kiln::tomo {
 namespace {
@@ -21,7 +22,6 @@ using SearchSetup = CenterSearch::Setup;
 
 constexpr std::int64_t min_columns = 16;
 constexpr std::int64_t min_angles = 16;
-constexpr double degree = pi / 180;
 /// Of the Gaussian smoothing, in pixels. The wider ones bring a faint object out of the noise.
 constexpr std::array<double, 3> sigmas = {2, 5, 12};
 /// The share of the rows' whole energy that is added to that of an overlap, so that one of mere air scores
@@ -86,12 +86,12 @@ std::vector<float> smoothing_response(const SearchSetup& setup, double sigma) {
   return response;
 }
 
-std::vector<Projection> checked_turn(Step& step, const Axis& angles) {
+std::vector<TurnEntry> checked_turn(Step& step, const Axis& angles) {
   const auto refuse_search = [&](const std::string& cause) {
     step.refuse_param("center", fmt::format("cannot find the centre: {}; give `center` as a number", cause));
   };
   if (angles.coordinates.empty()) refuse_search("the sinogram has no angles");
-  std::vector<Projection> turn = sort_into_turn(angles.coordinates);
+  std::vector<TurnEntry> turn = sort_into_turn(angles.coordinates);
   const double missing = missing_angle(turn) / degree;
   if (missing > 10) {
     refuse_search(fmt::format("the scan covers {:.1f} degrees, and the search needs 180", 180 - missing));
@@ -131,7 +131,7 @@ SearchSetup CenterSearch::declare(Step& step, const ArraySpec& sinogram) {
                                   "give `center` as a number",
                                   columns, min_columns));
   }
-  const std::vector<Projection> turn = checked_turn(step, sinogram.axes[angle_axis]);
+  const std::vector<TurnEntry> turn = checked_turn(step, sinogram.axes[angle_axis]);
   // More angles would only add detail that the smoothing across columns removes.
   const std::int64_t useful_bins = std::clamp<std::int64_t>(columns / 2, 256, 1024);
   const std::int64_t bins = smooth_size(std::min(half_turn_count(turn), useful_bins), -1);

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <set>
 #include <utility>
 
+#include "common/units.hpp"
 #include "formats/array_files.hpp"
 #include "formats/number_table.hpp"
 #include "kiln/error.hpp"
@@ -13,8 +13,6 @@
 
 namespace kiln::tomo {
 namespace {
-
-constexpr double degree = std::numbers::pi / 180;
 
 std::vector<double> numbers_of(const Value& list) {
   std::vector<double> numbers;
@@ -84,7 +82,7 @@ std::optional<SourceAngles> angles_from_params(const Step& step, std::int64_t co
   return SourceAngles{read_angle_file(step.path("angles")), step.path("angles").string()};
 }
 
-Axis angle_axis(Step& step, SourceAngles angles) {
+Axis make_angle_axis(Step& step, SourceAngles angles) {
   for (std::size_t i = 0; i < angles.values.size(); ++i) {
     if (!std::isfinite(angles.values[i]))
       refuse("{} gives projection {} the angle {}", angles.source, i, angles.values[i]);

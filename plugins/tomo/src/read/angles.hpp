@@ -22,6 +22,6 @@ std::optional<SourceAngles> angles_from_params(const Step& step, std::int64_t co
 
 /// The axis `angle`, in radians. The parameter `angle_unit` overrides the source's unit, and with neither it
 /// is degrees. Refuses angles that are not finite, and warns of a span that suggests the other unit.
-Axis angle_axis(Step& step, SourceAngles angles);
+Axis make_angle_axis(Step& step, SourceAngles angles);
 
 }  // namespace kiln::tomo

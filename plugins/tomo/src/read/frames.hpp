@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "common/slabs.hpp"
 #include "formats/array_reader.hpp"
 #include "kiln/plan.hpp"
 
@@ -14,8 +15,6 @@ namespace kiln::tomo {
 using Frames = std::shared_ptr<const formats::ArrayReader>;
 
 constexpr int frame_axis = 0;
-constexpr int row_axis = 1;
-constexpr int column_axis = 2;
 
 /// Refuses an array that is empty or not real, or has other ranks than 3 and `lowest_rank`. `expected` names
 /// the axes.

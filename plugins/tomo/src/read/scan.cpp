@@ -41,7 +41,7 @@ class Scan {
 
   FramePort projections() {
     return {"projections",
-            {data_->spec().dtype, {angle_axis(step_, projection_angles()), row_, column_}},
+            {data_->spec().dtype, {make_angle_axis(step_, projection_angles()), row_, column_}},
             select_frames(data_, frames_[projection], rows_)};
   }
   FramePort flats() { return references("flats", layout_.flats, frames_[flat], 1); }

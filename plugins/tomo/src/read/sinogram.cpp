@@ -28,7 +28,7 @@ Plan plan_sinogram(Step& step) {
     return Axis{name, size, stored.spacing, stored.unit};
   };
   const ArraySpec spec{DType::float32,
-                       {angle_axis(step, *angles), detector_axis("row", row_axis, rows.size()),
+                       {make_angle_axis(step, *angles), detector_axis("row", row_axis, rows.size()),
                         detector_axis("column", column_axis, stack->spec().axes[column_axis].size)}};
   return plan_frames({{"sinogram", spec, select_frames(stack, all_frames(count), rows)}},
                      {{"projections", count}});

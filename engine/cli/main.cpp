@@ -54,6 +54,7 @@ class CommandLine {
       Terminal terminal;
       Engine engine(terminal, default_plugin_path(), default_cache_folder());
       action_(engine);
+      if (std::fflush(stdout) != 0) fail("cannot write to the standard output");
       return 0;
     } catch (const CLI::ParseError& error) {
       return app_.exit(error) == 0 ? 0 : exit_bad_input;

@@ -52,7 +52,7 @@ void print_kernel(const Job& job, const Kernel& kernel) {
                     macro.summary});
   }
   for (const Formula& constraint : kernel.constraints)
-    rows.push_back({"requires", constraint.expression.text()});
+    rows.push_back({"constraint", constraint.expression.text()});
   rows.push_back({"accuracy", kernel.accuracy ? kernel.accuracy->expression.text() : "'exact'"});
   print_table(rows, "  ");
 }

@@ -1,5 +1,7 @@
 #include "cli/pipeline_arguments.hpp"
 
+#include <algorithm>
+
 #include "core/files.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
@@ -19,6 +21,7 @@ fs::path find_pipeline(const fs::path& typed) {
     if (file.path().filename() == typed || file.path().stem() == typed) return file.path();
     shipped.push_back(file.path().stem());
   }
+  std::sort(shipped.begin(), shipped.end());
   refuse("{}: no such file, nor a pipeline that comes with Kiln; {}", typed.string(),
          suggest(typed.stem().string(), shipped));
 }

@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cmath>
 #include <csignal>
+#include <cstdio>
 
 #include "core/system.hpp"
 
@@ -15,6 +16,9 @@ namespace kiln::cli {
 namespace {
 
 std::atomic<bool> interruption_asked = false;
+
+// A message that cannot be shown is no reason to give up the work.
+void show(const std::string& text) { static_cast<void>(std::fputs(text.c_str(), stderr)); }
 
 std::string clock_time(double seconds) {
   const auto whole = std::lround(seconds);
@@ -54,7 +58,7 @@ void Terminal::warning(const std::string& message) { note("warning: " + message)
 
 void Terminal::note(const std::string& message) {
   erase_bar();
-  fmt::print(stderr, "{}\n", printable(message));
+  show(printable(message) + "\n");
 }
 
 void Terminal::progress(const Progress& progress) {
@@ -67,7 +71,7 @@ void Terminal::progress(const Progress& progress) {
       since_drawn_.seconds() < redraw_seconds) {
     return;
   }
-  fmt::print(stderr, "\r{}\033[K", bar_line(progress, since_start_.seconds(), terminal_width()));
+  show("\r" + bar_line(progress, since_start_.seconds(), terminal_width()) + "\033[K");
   bar_is_shown_ = true;
   since_drawn_ = {};
 }
@@ -75,7 +79,7 @@ void Terminal::progress(const Progress& progress) {
 bool Terminal::is_interrupted() const { return interruption_asked; }
 
 void Terminal::erase_bar() {
-  if (bar_is_shown_) static_cast<void>(std::fputs("\r\033[K", stderr));
+  if (bar_is_shown_) show("\r\033[K");
   bar_is_shown_ = false;
 }
 
@@ -85,8 +89,11 @@ void catch_interruptions() {
   action.sa_flags = SA_RESTART | SA_RESETHAND;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
-  // A limit on file size then fails the write, like a full disk, and the half file is removed.
+  // A closed terminal ends the run as tidily, unless nohup has asked for it to go on.
+  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) sigaction(SIGHUP, &action, nullptr);
+  // A limit on file size or a closed pipe then fails the write, and no half file is left behind.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
 }
 
 std::string printable(std::string_view text) {

@@ -29,7 +29,8 @@ class Terminal : public Listener {
   Stopwatch since_drawn_;
 };
 
-/// From now on Ctrl-C and SIGTERM ask the work to stop and tidy up. A second signal ends the process at once.
+/// From now on Ctrl-C, SIGTERM and SIGHUP ask the work to stop and tidy up. A repeat ends the process at
+/// once.
 void catch_interruptions();
 
 /// With control characters, other than line ends and tabs, made visible, so that no file name drives the

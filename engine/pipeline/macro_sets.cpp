@@ -1,5 +1,7 @@
 #include "pipeline/macro_sets.hpp"
 
+#include <algorithm>
+
 #include "core/files.hpp"
 #include "core/named.hpp"
 #include "kiln/error.hpp"
@@ -80,6 +82,7 @@ Node MacroSets::resolve(const Node& name, Diagnostics& diagnostics) const {
         if (!contains(known, file.path().stem())) known.push_back(file.path().stem());
       }
     }
+    std::sort(known.begin(), known.end());
     diagnostics.add(name.where, "unknown macro set '{}'; {}", name.text, suggest(name.text, known));
   } catch (const Error& error) {
     diagnostics.add(name.where, "the macro set cannot be read: {}", error.what());

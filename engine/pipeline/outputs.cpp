@@ -23,6 +23,8 @@ fs::path resolve(const fs::path& path) {
   return resolved.has_filename() ? resolved : resolved.parent_path();
 }
 
+fs::path record_path(const fs::path& output) { return output.string() + std::string(record_ending); }
+
 bool is_within(const fs::path& path, const fs::path& folder) {
   return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
 }
@@ -60,8 +62,10 @@ std::optional<std::string> output_problem(const fs::path& path, const std::vecto
     }
   }
   for (const fs::path& other : other_outputs) {
-    if (is_within(resolve(other), target) || is_within(target, resolve(other))) {
-      return because(fmt::format("{} is an output too; give each its own path", other.string()));
+    for (const fs::path& taken : {resolve(other), record_path(resolve(other))}) {
+      if (is_within(taken, target) || is_within(target, taken)) {
+        return because(fmt::format("{} is an output too; give each its own path", taken.string()));
+      }
     }
   }
   const fs::path folder = target.parent_path();
@@ -88,7 +92,7 @@ fs::path StagedOutputs::stage(const fs::path& path) {
 
 void StagedOutputs::add_records(const std::string& record) {
   for (const Entry& output : std::vector(entries_)) {
-    const fs::path destination = output.destination.string() + std::string(record_ending);
+    const fs::path destination = record_path(output.destination);
     write_file_atomically(
         entries_.emplace_back(Entry{temporary_sibling(destination), destination, true}).temporary, record);
   }

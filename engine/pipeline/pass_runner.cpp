@@ -28,7 +28,7 @@ class PassRunner {
   PassRunner(const Pass& pass, RunState& state)
       : pass_(pass),
         state_(state),
-        flow_(state.pipeline, pass, !state.device.target().is_cuda()),
+        flow_(state.pipeline, pass, state.device_is_host),
         workers_(flow_.stages().size()) {
     for (const Channel& channel : flow_.channels()) {
       auto& copies = buffers_.emplace_back();

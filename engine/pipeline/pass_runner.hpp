@@ -16,6 +16,7 @@ struct RunState {
   Engine& engine;
   Device& device;
   const Pipeline& pipeline;
+  bool device_is_host;
   bool poison;
   Report report = {};
   std::vector<LoadedKernels> kernels = {};  ///< By step.

@@ -105,6 +105,8 @@ void check_plan(PlannedStep& step, const Step& view) {
       extent = spec.axes[axis].size;
     }
     const Range sample = split.sample.value_or(Range{});
+    if (split.sample.has_value() != plan.splits[0].sample.has_value())
+      fail("its plan mixes splits with and without a sample");
     if (!extent || split.halo < 0 || split.granule < 1 || sample.begin < 0 || sample.size() < 0 ||
         sample.end > *extent) {
       fail("its plan has a malformed split");

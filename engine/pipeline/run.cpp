@@ -114,7 +114,7 @@ Budget budget_for(const Device* device, const RunOptions& options) {
   if (device != nullptr) {
     // The rest is for what the driver allocates as kernels and libraries load.
     budget.device_bytes = device->free_bytes() / 10 * 9;
-    budget.device_is_host = !device->target().is_cuda();
+    budget.device_is_host = !device->target().is_cuda() && !options.force_copies;
   }
   if (options.memory > 0) budget.device_bytes = std::min(budget.device_bytes, options.memory);
   return budget;
@@ -134,8 +134,9 @@ Report run_pipeline(Engine& engine, const Pipeline& pipeline, Device& device, co
   const std::vector<Pass> passes = schedule(pipeline, budget);
   device.set_memory_limit(budget.device_bytes);
 
-  RunState state{engine, device, pipeline, options.poison,
-                 compile_kernels(engine, pipeline, device.target())};
+  RunState state{engine,         device,
+                 pipeline,       budget.device_is_host,
+                 options.poison, compile_kernels(engine, pipeline, device.target())};
   for (const PlannedStep& step : pipeline.steps)
     state.kernels.push_back(load_kernels(step, engine.jit(), device));
   run_passes(passes, state);

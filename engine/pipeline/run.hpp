@@ -16,6 +16,8 @@ struct RunOptions {
   std::int64_t slab_items = 0;  ///< 0 to let the engine choose.
   /// Fill outputs and scratch memory with NaNs before they are written, so that a missed element shows.
   bool poison = false;
+  /// Upload and download slabs on the CPU too, so that a machine without a GPU can test those stages.
+  bool force_copies = false;
 };
 
 /// What a run may use on this device; with none, on one that has the memory asked for.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 #include <set>
+#include <utility>
 
 namespace kiln {
 namespace {
@@ -129,13 +130,27 @@ class Scheduler {
     auto pass = arrange(group);
     if (!pass) return false;
     const bool is_whole = pass->steps[0].split < 0;
-    if (!open_.steps.empty() && ((is_whole && !follows_open) || !can_fit(pipeline_, *pass, budget_)))
+    if ((is_whole && !open_.steps.empty() && !follows_open) || !can_fit(pipeline_, *pass, budget_))
       return false;
     open_ = std::move(*pass);
     return true;
   }
 
+  // A table that arrives whole with every slab is read beforehand, so that the large input still streams.
+  void read_whole_inputs_first(int step) {
+    const PlannedStep& consumer = pipeline_.steps[step];
+    const auto& splits = consumer.plan.splits;
+    if (splits.empty()) return;
+    for (const auto& input : consumer.inputs) {
+      const int source = input.second.step;
+      const auto cuts_it = [&](const Split& split) { return split.axes.contains(input.first); };
+      const bool is_waiting = !done_.contains(source) && open_.find(source) == nullptr;
+      if (is_waiting && std::none_of(splits.begin(), splits.end(), cuts_it)) run_alone(source);
+    }
+  }
+
   void place(int step) {
+    read_whole_inputs_first(step);
     if (try_to_join(step)) return;
     close();
     if (try_to_join(step)) return;
@@ -146,14 +161,14 @@ class Scheduler {
   // The sample gets its own pass before the open one, in which the steps that feed it are run on its items
   // alone.
   void place_sample(int step) {
+    read_whole_inputs_first(step);
     Group group = {step};
     for (int member = step; member >= 0; --member) {
       if (group.contains(member)) group.merge(waiting_producers(member));
     }
     auto pass = streamed(group);
-    if (!pass) {
+    if (!pass || !can_fit(pipeline_, *pass, budget_)) {
       close();
-      for (const int producer : waiting_producers(step)) run_alone(producer);
       run_alone(step);
       return;
     }
@@ -166,7 +181,11 @@ class Scheduler {
   }
 
   void run_alone(int step) {
-    passes_.push_back(streamed({step}).value_or(whole({step})));
+    Pass pass = streamed({step}).value_or(whole({step}));
+    for (const auto& [name, source] : inputs_read(pipeline_, pass.steps[0])) {
+      if (!done_.contains(source.step)) run_alone(source.step);
+    }
+    passes_.push_back(std::move(pass));
     done_.insert(step);
   }
 

@@ -36,6 +36,7 @@ Node parse_setting(const Setting& setting, Diagnostics& diagnostics) {
 Variables::Variables(std::span<const Node::Entry> declared, const std::vector<Setting>& settings,
                      const Location& where, Diagnostics& diagnostics)
     : diagnostics_(diagnostics) {
+  for (const auto& entry : declared) names_.push_back(entry.key);
   for (const auto& entry : declared) {
     const auto last = std::find_if(settings.rbegin(), settings.rend(),
                                    [&](const Setting& setting) { return setting.name == entry.key; });
@@ -48,11 +49,10 @@ Variables::Variables(std::span<const Node::Entry> declared, const std::vector<Se
     }
     variables_.emplace_back(entry.key, std::move(value));
   }
-  const auto names = keys_of(variables_);
   for (const Setting& setting : settings) {
-    if (contains(names, setting.name)) continue;
+    if (contains(names_, setting.name)) continue;
     diagnostics.add(where, "--set names the unknown variable '{}'; {}", setting.name,
-                    suggest(setting.name, names));
+                    suggest(setting.name, names_));
   }
 }
 
@@ -60,7 +60,11 @@ Node Variables::look_up(const std::string& name, const Location& use) {
   const auto found = std::find_if(variables_.begin(), variables_.end(),
                                   [&](const auto& entry) { return entry.first == name; });
   if (found == variables_.end()) {
-    diagnostics_.add(use, "unknown variable '{}'; {}", name, suggest(name, keys_of(variables_)));
+    if (contains(names_, name)) {
+      diagnostics_.add(use, "the variable '{}' has no value yet; declare it above this one", name);
+    } else {
+      diagnostics_.add(use, "unknown variable '{}'; {}", name, suggest(name, names_));
+    }
     broken_.push_back(name);
     return {.text = name, .where = use};
   }

@@ -33,7 +33,8 @@ class Variables {
   Node substitute_scalar(const Node& scalar);
   Node look_up(const std::string& name, const Location& use);
 
-  std::vector<std::pair<std::string, Node>> variables_;
+  std::vector<std::string> names_;
+  std::vector<std::pair<std::string, Node>> variables_;  // Those read so far.
   std::vector<std::string> broken_;
   Diagnostics& diagnostics_;
   std::size_t weight_ = 0;

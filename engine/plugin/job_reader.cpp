@@ -165,7 +165,11 @@ std::optional<Formula> read_formula(const Node& node, Diagnostics& diagnostics) 
   try {
     return Formula{Expression(node.text), node.where};
   } catch (const Error& error) {
-    diagnostics.add(node.where, "{}", error.what());
+    // In a list in brackets, YAML cuts "min(a, b)" at the comma.
+    const bool is_cut =
+        !node.quoted && std::ranges::count(node.text, '(') > std::ranges::count(node.text, ')');
+    diagnostics.add(node.where, "{}{}", error.what(),
+                    is_cut ? "; if a comma follows, put the expression in quotes" : "");
     return std::nullopt;
   }
 }

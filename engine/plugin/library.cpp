@@ -31,12 +31,13 @@ const boost::dll::shared_library& open_for_good(const std::filesystem::path& pat
     const std::lock_guard lock(mutex);
     return *loaded.emplace_back(std::move(library));
   } catch (const std::system_error& error) {
-    // The error code says only "Bad file descriptor"; the loader's own words are in the message.
+    // The error code says only "Bad file descriptor"; the loader's own words are in brackets before it.
     std::string cause = error.what();
-    constexpr std::string_view lead = "dlerror: ";
-    if (const std::size_t at = cause.find(lead); at != std::string::npos) {
-      cause = cause.substr(at + lead.size(), cause.rfind(')') - at - lead.size());
+    if (const std::size_t lead = cause.find("(dlerror"); lead != std::string::npos) {
+      const std::size_t first = cause.find(": ", lead) + 2;
+      cause = cause.substr(first, cause.rfind(')') - first);
     }
+    if (const std::string own = path.string() + ": "; cause.starts_with(own)) cause.erase(0, own.size());
     refuse("{}: the library does not load: {}", path.string(), cause);
   }
 }

@@ -39,11 +39,13 @@ class ManifestReader {
     for (const auto& entry : fields.entries("jobs")) {
       check_name(entry.key, entry.where, "a job");
       auto job = new_job(entry.key);
-      read_job(*job, content_of(entry), diagnostics_);
+      if (const auto node = content_of(entry)) read_job(*job, *node, diagnostics_);
       jobs_[entry.key] = job;
     }
     fields.require("ops");
-    for (const auto& entry : fields.entries("ops")) manifest_.operations.push_back(read_operation(entry));
+    for (const auto& entry : fields.entries("ops")) {
+      if (const auto node = content_of(entry)) manifest_.operations.push_back(read_operation(entry, *node));
+    }
     diagnostics_.throw_if_any();
     return std::move(manifest_);
   }
@@ -58,8 +60,13 @@ class ManifestReader {
     }
   }
 
-  Node content_of(const Node::Entry& entry) {
-    return entry.value.is_scalar() ? load_yaml(folder_ / entry.value.text, diagnostics_) : entry.value;
+  std::optional<Node> content_of(const Node::Entry& entry) {
+    try {
+      return entry.value.is_scalar() ? load_yaml(folder_ / entry.value.text, diagnostics_) : entry.value;
+    } catch (const Error& error) {
+      diagnostics_.add(entry.value.where, "the file of '{}' cannot be read: {}", entry.key, error.what());
+      return std::nullopt;
+    }
   }
 
   [[nodiscard]] std::shared_ptr<Job> new_job(const std::string& name) const {
@@ -137,10 +144,9 @@ class ManifestReader {
     }
   }
 
-  Operation read_operation(const Node::Entry& entry) {
+  Operation read_operation(const Node::Entry& entry, const Node& node) {
     const std::size_t mistakes_before = diagnostics_.count();
     check_name(entry.key, entry.where, "an operation", "-");
-    const Node node = content_of(entry);
     std::vector<std::string> keys = {"summary", "description", "inputs", "outputs", "params"};
     if (node.find("kernel") != nullptr) {
       keys.insert(keys.end(), {"kernel", "split"});

@@ -13,6 +13,8 @@ using Scalar = ParamType::Scalar;
 
 Value as_value(const Shape& shape) { return Value::List(shape.begin(), shape.end()); }
 
+bool has_type_macro(const Port& port) { return port.dtypes.size() != 1; }
+
 std::string type_macro(const std::string& port) {
   std::string name = port;
   for (char& c : name) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
@@ -141,6 +143,11 @@ void check_single_launch(const Operation& operation, Diagnostics& diagnostics) {
   declare(names_of(operation.inputs));
   for (const Port& port : operation.outputs) check(port.shape.value_or(std::vector<Formula>{}));
   declare(names_of(operation.outputs));
+  for (const auto* ports : {&operation.inputs, &operation.outputs}) {
+    for (const Port& port : *ports) {
+      if (has_type_macro(port)) declare({type_macro(port.name)});
+    }
+  }
   const std::size_t without_macros = known.size();
   for (const Kernel& kernel : operation.jobs[0]->kernels) {
     known.resize(without_macros);
@@ -169,24 +176,23 @@ void check_single_launch(const Operation& operation, Diagnostics& diagnostics) {
 Plan plan_single_launch(const Operation& operation, Step& step) {
   JobRequest request;
   std::map<std::string, ArraySpec, std::less<>> arrays;
-  const auto add_array = [&](const Port& port, const ArraySpec& spec) {
-    arrays[port.name] = spec;
+  const auto describe = [&](const Port& port, const ArraySpec& spec) {
     request.facts.emplace_back(port.name, as_value(spec.shape()));
-    if (port.dtypes.size() != 1)
+    if (has_type_macro(port))
       request.constants.emplace_back(type_macro(port.name), std::string(kernel_type_of(spec.dtype)));
   };
 
   for (const Param& param : operation.params) request.facts.emplace_back(param.name, step.param(param.name));
   for (const Port& port : operation.inputs) {
     if (step.has_input(port.name)) {
-      add_array(port, step.input(port.name));
+      describe(port, arrays[port.name] = step.input(port.name));
     } else {
-      request.facts.emplace_back(port.name, as_value({0}));
+      describe(port, ArraySpec::of(port.dtypes.empty() ? DType::float32 : port.dtypes[0], {0}));
     }
   }
   Plan plan;
   for (const Port& port : operation.outputs) {
-    add_array(port, plan.outputs[port.name] = derive_output(port, step, request.facts));
+    describe(port, arrays[port.name] = plan.outputs[port.name] = derive_output(port, step, request.facts));
   }
   step.use(operation.jobs[0]->name, request);
   plan.splits = find_splits(operation, arrays);

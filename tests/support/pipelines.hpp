@@ -40,6 +40,7 @@ struct RunSettings {
   std::size_t memory = 0;                             ///< As `--memory`; 0 for no cap.
   std::int64_t slab_items = 0;                        ///< Forces slabs of this many items.
   std::vector<std::filesystem::path> plugin_path = {};
+  bool force_copies = false;  ///< Stream as on a GPU, with uploads and downloads.
 };
 
 /// Throws the `Error` that `kiln run` would print.

@@ -1,7 +1,5 @@
 #include "formats/number_table.hpp"
 
-#include <iconv.h>
-
 #include <algorithm>
 #include <set>
 #include <sstream>
@@ -9,6 +7,7 @@
 #include <string_view>
 
 #include "formats/binary_file.hpp"
+#include "kiln/encoding.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
 
@@ -16,22 +15,6 @@ namespace kiln::formats {
 namespace {
 
 constexpr std::string_view comma_advice = "if a comma marks decimals, write a point instead";
-
-std::string from_utf16(std::string bytes, const std::string& name) {
-  std::string text(2 * bytes.size(), '\0');
-  char* in = bytes.data();
-  char* out = text.data();
-  std::size_t in_left = bytes.size();
-  std::size_t out_left = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<std::intptr_t>(converter) == -1)
-    fail("cannot read {}: this system lacks UTF-16", name);
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  if (in_left != 0) refuse("{} starts as UTF-16 text, but does not go on as such", name);
-  text.resize(text.size() - out_left);
-  return text;
-}
 
 std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
   std::string result;
@@ -47,12 +30,9 @@ std::string read_text(const std::filesystem::path& path) {
   constexpr std::int64_t most_bytes = std::int64_t{1} << 28;
   const BinaryFile file(path);
   if (file.size() > most_bytes) refuse("{} is too large for a table of numbers", file.name());
-  std::string text = file.read(0, file.size());
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) text = from_utf16(text, file.name());
-  if (text.find('\0') != std::string::npos) refuse("{} is not a text file; save it as UTF-8", file.name());
-  // Line ends, byte order marks, and a typesetter's spaces and minus signs.
-  for (const auto& [from, to] :
-       {std::pair("\r\n", "\n"), {"\r", "\n"}, {"\ufeff", ""}, {"\u00a0", " "}, {"\u2212", "-"}}) {
+  std::string text = decode_text(file.read(0, file.size()), file.name());
+  // The byte order marks of joined files, and a typesetter's spaces and minus signs.
+  for (const auto& [from, to] : {std::pair("\ufeff", ""), {"\u00a0", " "}, {"\u2212", "-"}}) {
     text = replaced(text, from, to);
   }
   return text;

@@ -4,12 +4,15 @@
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <set>
 #include <sstream>
+#include <utility>
 
 #include "core/files.hpp"
+#include "kiln/encoding.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
 
@@ -41,7 +44,10 @@ class TreeBuilder : public YAML::EventHandler {
   }
   Node take_root() { return root_ ? std::move(*root_) : Node{.where = {name_, 1, 1}}; }
 
-  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
+  // A stray token makes the parser yield empty documents without end.
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (++documents_ > 2) refuse_at(locate(mark), "not valid YAML: the document has ended before this point");
+  }
   void OnDocumentEnd() override {}
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -86,8 +92,12 @@ class TreeBuilder : public YAML::EventHandler {
     if (position >= text_.size() || (text_[position] != '"' && text_[position] != '\'')) return false;
     const char quote = text_[position];
     for (std::size_t i = position + 1; i < text_.size(); ++i) {
-      if (text_[i] == quote) return false;
-      if (quote == '"' && text_[i] == '\\') ++i;
+      const bool escapes = quote == '"' ? text_[i] == '\\' : text_.substr(i, 2) == "''";
+      if (escapes) {
+        ++i;
+      } else if (text_[i] == quote) {
+        return false;
+      }
     }
     return true;
   }
@@ -144,7 +154,8 @@ class TreeBuilder : public YAML::EventHandler {
     // The parser places an empty value at whatever follows it.
     if (node.is_null()) node.where = key.where;
     if (key.text == "<<" && !key.quoted) {
-      frame.merged = node.is_list() ? std::move(node.items) : std::vector{std::move(node)};
+      const std::vector<Node> sources = node.is_list() ? node.items : std::vector{node};
+      frame.merged.insert(frame.merged.end(), sources.begin(), sources.end());
     } else if (frame.keys.insert(key.text).second) {
       frame.node.entries.push_back({key.text, key.where, std::move(node)});
     } else {
@@ -159,12 +170,21 @@ class TreeBuilder : public YAML::EventHandler {
   std::map<YAML::anchor_t, Node> anchors_;
   std::optional<Node> root_;
   std::size_t weight_ = 0;
+  int documents_ = 0;
 };
 
 std::string hint_for_line(std::string_view text, int line_index) {
   std::istringstream lines{std::string(text)};
   std::string line;
-  for (int i = 0; i <= line_index; ++i) std::getline(lines, line);
+  int open_quote_line = 0;
+  for (int i = 0; i <= line_index && std::getline(lines, line); ++i) {
+    const std::string code = line.substr(0, line.find('#'));
+    if (open_quote_line == 0 && std::count(code.begin(), code.end(), '"') % 2 == 1) open_quote_line = i + 1;
+  }
+  if (open_quote_line > 0) return fmt::format("; is the quote on line {} closed?", open_quote_line);
+  if (line.find('"') < line.find('\\') && line.find('\\') != std::string::npos) {
+    return "; put text with backslashes in single quotes";
+  }
   if (line.find('\t') < line.find_first_not_of(" \t")) return "; indent with spaces, not tabs";
   if (line.find("${") != std::string::npos && line.find_first_of("[{") < line.find("${")) {
     return "; inside [] or {}, put a variable in quotes: \"${name}\"";
@@ -215,13 +235,12 @@ std::string Node::describe() const {
 }
 
 Node parse_yaml(std::string_view text, const std::string& name, Diagnostics& diagnostics) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   std::istringstream stream{std::string(text)};
   TreeBuilder builder(text, name, diagnostics);
   try {
     YAML::Parser parser(stream);
-    // A stray token can make the parser yield empty documents without end.
-    for (int document = 0; document < 3 && parser.HandleNextDocument(builder);) ++document;
+    while (parser.HandleNextDocument(builder)) {
+    }
   } catch (const YAML::Exception& error) {
     refuse_at(builder.locate(error.mark),
               "not valid YAML: " + error.msg + hint_for_line(text, error.mark.line));
@@ -229,13 +248,17 @@ Node parse_yaml(std::string_view text, const std::string& name, Diagnostics& dia
   return builder.take_root();
 }
 
-Node load_yaml(const std::filesystem::path& path, Diagnostics& diagnostics) {
+std::string read_yaml_text(const std::filesystem::path& path) {
   std::error_code unknown;
   if (const auto bytes = std::filesystem::file_size(path, unknown); !unknown && bytes > max_bytes) {
     refuse("{}: {} is too large for a YAML file; the limit is {}", path.string(), format_bytes(bytes),
            format_bytes(max_bytes));
   }
-  return parse_yaml(read_file(path), path.string(), diagnostics);
+  return decode_text(read_file(path), path.string());
+}
+
+Node load_yaml(const std::filesystem::path& path, Diagnostics& diagnostics) {
+  return parse_yaml(read_yaml_text(path), path.string(), diagnostics);
 }
 
 }  // namespace kiln

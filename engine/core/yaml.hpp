@@ -50,6 +50,8 @@ constexpr std::size_t max_yaml_weight = std::size_t{256} << 20;
 /// Throws where the text cannot be parsed. Repeated keys, after which checking can go on, go to
 /// `diagnostics`.
 Node parse_yaml(std::string_view text, const std::string& name, Diagnostics& diagnostics);
+/// The file as UTF-8. Refuses one that is binary, or too large to have been written by hand.
+std::string read_yaml_text(const std::filesystem::path& path);
 Node load_yaml(const std::filesystem::path& path, Diagnostics& diagnostics);
 
 }  // namespace kiln

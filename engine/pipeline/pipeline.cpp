@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/files.hpp"
 #include "core/named.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
@@ -19,7 +18,8 @@ class PipelineReader {
   PipelineReader(const PipelineRequest& request, Registry& registry)
       : request_(request),
         registry_(registry),
-        root_(load_yaml(request.path, diagnostics_)),
+        text_(read_yaml_text(request.path)),
+        root_(parse_yaml(text_, request.path.string(), diagnostics_)),
         fields_(root_, "a pipeline", {"version", "summary", "vars", "macro_sets", "steps"}, diagnostics_),
         variables_(fields_.entries("vars"), request.settings,
                    fields_.get("vars") != nullptr ? fields_.get("vars")->where : root_.where, diagnostics_),
@@ -32,7 +32,7 @@ class PipelineReader {
       diagnostics_.add(steps->where,
                        "'steps' must be a list of one or more steps, each starting with '- op:'");
     }
-    pipeline_ = {fs::absolute(request_.path), read_file(request_.path), variables_.values(), {}};
+    pipeline_ = {fs::absolute(request_.path), text_, variables_.values(), {}};
     for (const Node& node : steps != nullptr ? steps->items : std::vector<Node>{}) {
       pipeline_.steps.emplace_back().node = variables_.substitute(node);
     }
@@ -258,6 +258,7 @@ class PipelineReader {
   const PipelineRequest& request_;
   Registry& registry_;
   Diagnostics diagnostics_;
+  std::string text_;
   Node root_;
   Fields fields_;
   Variables variables_;

@@ -52,9 +52,10 @@ TEST_F(Io, CopiesAFileThatStreamsOnlyAlongItsSecondAxis) {
   EXPECT_EQ(load_npy(folder / "out.npy").values(), volume.values());
 }
 
-TEST_F(Io, MayWriteOverItsInput) {
-  copy("path: in.npy, dtype: float64", "in.npy");
-  EXPECT_EQ(load_npy(folder / "in.npy").values(), volume.values());
+TEST_F(Io, NeverWritesOverItsInput) {
+  EXPECT_THAT(error_of([&] { copy("path: in.npy, dtype: float64", "in.npy"); }),
+              HasSubstr("replace the input"));
+  EXPECT_EQ(load_npy(folder / "in.npy").bytes, volume.bytes);
 }
 
 TEST_F(Io, PreviewsASliceAcrossANamedAxis) {

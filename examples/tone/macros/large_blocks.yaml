@@ -1,0 +1,4 @@
+version: 1
+summary: Fewer and larger blocks.
+macros:
+  BLOCK: 512

@@ -1,0 +1,2 @@
+kiln_add_test(pipeline)
+add_dependencies(test_pipeline kiln_test_plugins kiln_configs)

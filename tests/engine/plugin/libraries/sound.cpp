@@ -1,0 +1,5 @@
+#include <kiln/plugin.hpp>
+
+KILN_PLUGIN(operations) {
+  operations["work"] = [](kiln::Step&) { return kiln::Plan{}; };
+}

@@ -46,6 +46,17 @@ class Scheduler {
     return pipeline_.spec(is_output ? PortId{member.step, port} : step.inputs.at(port)).axes[axis].size;
   }
 
+  // Counts the buffers for whatever steps outside the pass may ask it to keep.
+  [[nodiscard]] bool fits(Pass pass) const {
+    for (int step = 0; step < std::ssize(pipeline_.steps); ++step) {
+      if (pass.find(step) != nullptr) continue;
+      for (const auto& [name, source] : pipeline_.steps[step].inputs) {
+        if (pass.find(source.step) != nullptr) pass.kept.insert(source);
+      }
+    }
+    return can_fit(pipeline_, std::move(pass), budget_);
+  }
+
   // Whether the pass's first step, which has just been put before the others, can feed them; sets its margin.
   bool feeds_the_rest(Pass& pass) const {
     PassStep& first = pass.steps.front();
@@ -86,8 +97,8 @@ class Scheduler {
     for (Pass& pass : candidates) {
       pass.items = split_of(pipeline_, pass.steps.back())->sample.value_or(Range{0, pass.extent});
     }
-    const auto fitting = std::find_if(candidates.begin(), candidates.end(),
-                                      [&](const Pass& pass) { return can_fit(pipeline_, pass, budget_); });
+    const auto fitting =
+        std::find_if(candidates.begin(), candidates.end(), [&](const Pass& pass) { return fits(pass); });
     if (fitting != candidates.end()) return *fitting;
     return candidates.empty() ? std::nullopt : std::optional(candidates[0]);
   }
@@ -109,8 +120,7 @@ class Scheduler {
     if (auto pass = streamed(group)) return pass;
     const bool needs_whole =
         std::any_of(group.begin(), group.end(), [&](int step) { return !streamed({step}); });
-    return needs_whole && can_fit(pipeline_, whole(group), budget_) ? std::optional(whole(group))
-                                                                    : std::nullopt;
+    return needs_whole && fits(whole(group)) ? std::optional(whole(group)) : std::nullopt;
   }
 
   [[nodiscard]] Group waiting_producers(int step) const {
@@ -130,8 +140,7 @@ class Scheduler {
     auto pass = arrange(group);
     if (!pass) return false;
     const bool is_whole = pass->steps[0].split < 0;
-    if ((is_whole && !open_.steps.empty() && !follows_open) || !can_fit(pipeline_, *pass, budget_))
-      return false;
+    if ((is_whole && !open_.steps.empty() && !follows_open) || !fits(*pass)) return false;
     open_ = std::move(*pass);
     return true;
   }
@@ -167,7 +176,7 @@ class Scheduler {
       if (group.contains(member)) group.merge(waiting_producers(member));
     }
     auto pass = streamed(group);
-    if (!pass || !can_fit(pipeline_, *pass, budget_)) {
+    if (!pass || !fits(*pass)) {
       close();
       run_alone(step);
       return;

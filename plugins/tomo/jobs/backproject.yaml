@@ -66,7 +66,7 @@ kernels:
     args: [batch]
     requires: {arch: sm_80}
     macros: &tensor_macros
-      SLICE_BLOCK: {values: [16, 32, 64], default: 32, summary: Slices that share one set of weights.}
+      SLICE_BLOCK: {values: [16, 32, 64, 128], default: 32, summary: Slices that share one set of weights.}
       STORAGE: {values: [float16, split], summary: "Data and weights as one half each, or as two."}
       TILE_X: {values: [16, 24, 32], default: 32, summary: The width of a block's tile.}
       TILE_Y: {values: [16, 24, 32], default: 16, summary: Its height.}
@@ -74,16 +74,18 @@ kernels:
       STAGES: {values: [4, 5], summary: Blocks of 8 projections in shared memory.}
       CACHE_BLOCK: {values: [512, 1024, 2048], summary: Projections in a launch; their geometry stays in shared memory.}
       MIN_BLOCKS: {values: [1, 2], summary: Resident blocks per multiprocessor; it limits registers.}
-      BURST: {values: [1], summary: Products whose weights are made before the first of them starts.}
+      BURST: {values: [1], summary: Pairs of bins whose weights are made before their products start.}
+      PENDING: {values: [0], summary: Bursts that may still run while the next is prepared.}
       TEAM: {values: [32], summary: Threads that work on one product.}
     let:
       columns: "STORAGE == 'split' ? 2 * SLICE_BLOCK : SLICE_BLOCK"
       patch_side: "TEAM == 32 ? 4 : 8"
       threads: 2 * TILE_X * TILE_Y / PATCHES
       slot_bins: sqrt((TILE_X - 1) * (TILE_X - 1) + (TILE_Y - 1) * (TILE_Y - 1)) + 4
-      bytes: STAGES * slot_bins * 16 * columns + CACHE_BLOCK * 16 + CACHE_BLOCK * TILE_X * TILE_Y / (2 * TEAM) + 16
+      bytes: STAGES * slot_bins * 16 * columns + CACHE_BLOCK * 16 + CACHE_BLOCK * TILE_X * TILE_Y / TEAM + 16
     constraints:
-      - columns <= 64
+      - columns <= 128 && threads % columns == 0
+      - BURST == 1 || PENDING == 1
       - TILE_X >= TILE_Y && TILE_Y % (patch_side * PATCHES) == 0
       - threads % 64 == 0 && threads <= 1024 && threads * MIN_BLOCKS >= 256
       - (PATCHES * columns / 2 + 48) * threads * MIN_BLOCKS <= 65536
@@ -99,7 +101,8 @@ kernels:
     requires: {arch: sm_90a}
     macros:
       <<: *tensor_macros
-      BURST: {values: [1, 2, 8], summary: Products whose weights are made before the first of them starts.}
+      BURST: {values: [1, 2, 3, 7], summary: Pairs of bins whose weights are made before their products start.}
+      PENDING: {values: [1, 2, 6], summary: Bursts that may still run while the next is prepared.}
       TEAM: {values: [128], summary: Threads that work on one product.}
 
   direct:
@@ -118,9 +121,9 @@ kernels:
 reference: {KERNEL: alu, SLICE_BLOCK: 2, OVERSAMPLE: 0}
 shipped:
   sm_90:
-    - {KERNEL: wgmma, SLICE_BLOCK: 64, STORAGE: float16, STAGES: 5, CACHE_BLOCK: 2048, when: slices > 32 && !per_row}
+    - {KERNEL: wgmma, SLICE_BLOCK: 64, STORAGE: float16, CACHE_BLOCK: 2048, when: slices > 32 && !per_row}
     - {KERNEL: wgmma, SLICE_BLOCK: 32, STORAGE: float16, CACHE_BLOCK: 2048, when: slices >= 4 && !per_row}
-    - {KERNEL: wgmma, SLICE_BLOCK: 32, STORAGE: split, STAGES: 5, CACHE_BLOCK: 2048, when: slices >= 12 && !per_row}
+    - {KERNEL: wgmma, SLICE_BLOCK: 32, STORAGE: split, CACHE_BLOCK: 2048, when: slices >= 12 && !per_row}
   cuda: # Within the 99 KiB of shared memory that every GPU since sm_80 has.
     - {KERNEL: mma, SLICE_BLOCK: 32, STORAGE: float16, when: slices >= 8 && !per_row}
     - {KERNEL: mma, SLICE_BLOCK: 16, STORAGE: split, when: slices >= 12 && !per_row}

@@ -9,8 +9,8 @@ using SharedAddress = uint32_t;
 
 __device__ SharedAddress shared_address(const void* pointer);
 
-/// Starts copying 16 aligned bytes.
-__device__ void copy_16_async(SharedAddress to, const void* from);
+/// Starts copying 16 aligned bytes, if `wanted`.
+__device__ void copy_16_async(SharedAddress to, const void* from, bool wanted);
 /// Closes a group of this thread's copies, which may be empty.
 __device__ void commit_copies();
 /// Waits until at most `Pending` of this thread's groups are unfinished.
@@ -37,8 +37,13 @@ __device__ __forceinline__ SharedAddress shared_address(const void* pointer) {
   return static_cast<SharedAddress>(__cvta_generic_to_shared(pointer));
 }
 
-__device__ __forceinline__ void copy_16_async(SharedAddress to, const void* from) {
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(from) : "memory");
+// The condition is a predicate, since under a branch the compiler would work out each address anew.
+__device__ __forceinline__ void copy_16_async(SharedAddress to, const void* from, bool wanted) {
+  asm volatile(
+      "{ .reg .pred wanted; setp.ne.b32 wanted, %2, 0; @wanted cp.async.cg.shared.global [%0], [%1], 16; }" ::
+          "r"(to),
+      "l"(from), "r"(static_cast<int>(wanted))
+      : "memory");
 }
 
 __device__ __forceinline__ void commit_copies() { asm volatile("cp.async.commit_group;" ::: "memory"); }
@@ -54,11 +59,9 @@ __device__ __forceinline__ void SplitBarrier::initialize(int warps) {
 
 __device__ __forceinline__ void SplitBarrier::arrive_as_warp() {
   __syncwarp();
-  asm volatile(
-      "{ .reg .pred first; .reg .b32 lane; .reg .b64 token;\n"
-      "mov.u32 lane, %%laneid; setp.eq.u32 first, lane, 0;\n"
-      "@first mbarrier.arrive.shared.b64 token, [%0]; }" ::"r"(shared_address(&state_))
-      : "memory");
+  if (threadIdx.x % 32 != 0) return;
+  asm volatile("{ .reg .b64 token; mbarrier.arrive.shared.b64 token, [%0]; }" ::"r"(shared_address(&state_))
+               : "memory");
 }
 
 // Since sm_90 a waiting warp can sleep instead of polling.
@@ -89,7 +92,9 @@ inline char* shared_pointer(SharedAddress address) {
 }  // namespace cpu
 
 // The twin copies at once: the earliest that a GPU might.
-inline void copy_16_async(SharedAddress to, const void* from) { memcpy(cpu::shared_pointer(to), from, 16); }
+inline void copy_16_async(SharedAddress to, const void* from, bool wanted) {
+  if (wanted) memcpy(cpu::shared_pointer(to), from, 16);
+}
 inline void commit_copies() {}
 template <int Pending>
 inline void wait_for_copies() {}

@@ -3,67 +3,58 @@
 
 #include <kiln/device/tensor_core.cuh>
 
-#include "common.cuh"
-
 namespace tomo {
 
-/// One pixel's weights in two projections, each register holding both.
+/// Positions are bins in fixed point, below 64.
+constexpr int fraction_bits = 26;
+
+/// One pixel's weights in two projections. Every register holds both, so one instruction serves the two.
 ///
 /// A pixel lies between an even and an odd bin of its window. A product takes one such pair of bins, so the
-/// pixel's entry for it is either its weight or zero: a comparison and a mask, however many pairs the window
-/// has.
+/// pixel's entry for it is either its weight or zero: a comparison and a multiplication, which run on
+/// different units.
 class PixelWeights {
  public:
-  PixelWeights() = default;
-
-  /// Positions count pairs of bins from the window's start. With `remainder`, the weights are what rounding
-  /// them to halves leaves over.
-  __device__ PixelWeights(float first_position, float second_position, bool remainder) {
-    const Neighbours first(first_position);
-    const Neighbours second(second_position);
-    even_pair_ = __byte_perm(first.even_pair, second.even_pair, 0x5410);
-    odd_pair_ = __byte_perm(first.odd_pair, second.odd_pair, 0x5410);
-    even_weight_ = to_halves(1.0f - 2.0f * first.distance, 1.0f - 2.0f * second.distance, remainder);
-    odd_weight_ = to_halves(2.0f * first.distance, 2.0f * second.distance, remainder);
+  /// Pairs are compared as halves, among which 0 equals -0, so positions count from one pair before the
+  /// window.
+  static constexpr uint32_t origin = 2u << fraction_bits;
+  /// The weights take 10 bits of a position's fraction, and their remainders 8 more. Adding this rounds it.
+  __device__ static constexpr uint32_t rounding(bool with_remainders) {
+    return with_remainders ? 1 << 7 : 1 << 15;
   }
 
-  __device__ uint32_t even_bin(int pair) const {
-    return even_weight_ & kiln::equal_halves(even_pair_, code(pair));
+  __device__ PixelWeights(uint32_t first, uint32_t second) {
+    using kiln::Half2;
+    const uint32_t both = __byte_perm(first, second, 0x7632);
+    odd_pair_ = Half2::from_bits(both & twice(0xf800));
+    even_pair_ = Half2::from_bits((both + twice(0x0400)) & twice(0xf800));
+    // Up to 11 bits, read as a half, count steps of 2^-24.
+    from_odd_ = kiln::fma(Half2::from_bits(both & twice(0x07ff)), Half2::from_bits(twice(two_to_14)), -one());
+    odd_weight_ = one() - kiln::abs(from_odd_);
+    const Half2 rest = Half2::from_bits(__byte_perm(first, second, 0x5511) & twice(0x00ff));
+    even_remainder_ = rest * Half2::from_bits(twice(sixty_four) | (from_odd_.bits & twice(0x8000)));
   }
-  __device__ uint32_t odd_bin(int pair) const {
-    return odd_weight_ & kiln::equal_halves(odd_pair_, code(pair));
-  }
+
+  __device__ uint32_t even(int pair) const { return (kiln::abs(from_odd_) * is(even_pair_, pair)).bits; }
+  __device__ uint32_t odd(int pair) const { return (odd_weight_ * is(odd_pair_, pair)).bits; }
+  __device__ uint32_t even_remainder(int pair) const { return (even_remainder_ * is(even_pair_, pair)).bits; }
+  __device__ uint32_t odd_remainder(int pair) const { return (-even_remainder_ * is(odd_pair_, pair)).bits; }
 
  private:
-  // Pairs are compared as halves; counting them from this pattern keeps clear of subnormal numbers.
-  static constexpr int code_of_zero = 0x4000;
+  static constexpr uint32_t two_to_14 = 0x7400;
+  static constexpr uint32_t sixty_four = 0x5400;
 
-  struct Neighbours {
-    uint32_t even_pair;  // In the low 16 bits.
-    uint32_t odd_pair;
-    float distance;  // From the even bin, in pairs.
-
-    __device__ explicit Neighbours(float position) {
-      constexpr float bias = rounding_bias + code_of_zero;
-      const float nearest = __fadd_rn(position, bias);
-      even_pair = __float_as_uint(nearest);
-      odd_pair = __float_as_uint(__fadd_rd(position, bias));
-      distance = fabsf(position - (nearest - bias));
-    }
-  };
-
-  __device__ static uint32_t code(int pair) { return (code_of_zero + pair) * 0x10001u; }
-
-  __device__ static uint32_t to_halves(float first, float second, bool remainder) {
-    const kiln::Half2 rounded(first, second);
-    if (!remainder) return rounded.bits;
-    return kiln::Half2(first - rounded.to_float2().x, second - rounded.to_float2().y).bits;
+  __device__ static constexpr uint32_t twice(uint32_t bits) { return bits * 0x10001u; }
+  __device__ static kiln::Half2 one() { return kiln::Half2::from_bits(twice(0x3c00)); }
+  __device__ static kiln::Half2 is(kiln::Half2 held, int pair) {
+    return kiln::one_if_equal(held, kiln::Half2::from_bits(twice((pair + 1) << 11)));
   }
 
-  uint32_t even_pair_;
-  uint32_t odd_pair_;
-  uint32_t even_weight_;
-  uint32_t odd_weight_;
+  kiln::Half2 even_pair_;
+  kiln::Half2 odd_pair_;
+  kiln::Half2 from_odd_;  // The distance from the odd bin, which is also the even bin's weight.
+  kiln::Half2 odd_weight_;
+  kiln::Half2 even_remainder_;
 };
 
 }  // namespace tomo

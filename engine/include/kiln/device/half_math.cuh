@@ -1,0 +1,64 @@
+// Arithmetic on two halves at once, rounded to the nearest. Subnormal numbers are kept.
+#pragma once
+
+#include <kiln/device/half.cuh>
+
+namespace kiln {
+
+#if KILN_CUDA
+
+__device__ __forceinline__ Half2 operator-(Half2 a) {
+  asm("neg.f16x2 %0, %0;" : "+r"(a.bits));
+  return a;
+}
+
+__device__ __forceinline__ Half2 abs(Half2 a) {
+  asm("abs.f16x2 %0, %0;" : "+r"(a.bits));
+  return a;
+}
+
+__device__ __forceinline__ Half2 operator-(Half2 a, Half2 b) {
+  asm("sub.rn.f16x2 %0, %0, %1;" : "+r"(a.bits) : "r"(b.bits));
+  return a;
+}
+
+__device__ __forceinline__ Half2 operator*(Half2 a, Half2 b) {
+  asm("mul.rn.f16x2 %0, %0, %1;" : "+r"(a.bits) : "r"(b.bits));
+  return a;
+}
+
+__device__ __forceinline__ Half2 fma(Half2 a, Half2 b, Half2 c) {
+  asm("fma.rn.f16x2 %0, %0, %1, %2;" : "+r"(a.bits) : "r"(b.bits), "r"(c.bits));
+  return a;
+}
+
+/// 1 where the two are equal, and 0 elsewhere.
+__device__ __forceinline__ Half2 one_if_equal(Half2 a, Half2 b) {
+  asm("set.eq.f16x2.f16x2 %0, %0, %1;" : "+r"(a.bits) : "r"(b.bits));
+  return a;
+}
+
+#else
+
+inline Half2 operator-(Half2 a) { return Half2::from_bits(a.bits ^ 0x80008000u); }
+inline Half2 abs(Half2 a) { return Half2::from_bits(a.bits & 0x7fff7fffu); }
+
+inline Half2 fma(Half2 a, Half2 b, Half2 c) {
+  const float2 x = a.to_float2();
+  const float2 y = b.to_float2();
+  const float2 z = c.to_float2();
+  return {x.x * y.x + z.x, x.y * y.y + z.y};
+}
+
+inline Half2 operator-(Half2 a, Half2 b) { return fma(b, Half2(-1.0f, -1.0f), a); }
+inline Half2 operator*(Half2 a, Half2 b) { return fma(a, b, Half2(-0.0f, -0.0f)); }
+
+inline Half2 one_if_equal(Half2 a, Half2 b) {
+  const float2 x = a.to_float2();
+  const float2 y = b.to_float2();
+  return {x.x == y.x ? 1.0f : 0.0f, x.y == y.y ? 1.0f : 0.0f};
+}
+
+#endif
+
+}  // namespace kiln

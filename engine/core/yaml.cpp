@@ -173,19 +173,22 @@ class TreeBuilder : public YAML::EventHandler {
   int documents_ = 0;
 };
 
+// The parser's own words seldom name the cause, which may also lie on an earlier line.
 std::string hint_for_line(std::string_view text, int line_index) {
   std::istringstream lines{std::string(text)};
   std::string line;
-  int open_quote_line = 0;
-  for (int i = 0; i <= line_index && std::getline(lines, line); ++i) {
+  for (int number = 1; number <= line_index + 1 && std::getline(lines, line); ++number) {
     const std::string code = line.substr(0, line.find('#'));
-    if (open_quote_line == 0 && std::count(code.begin(), code.end(), '"') % 2 == 1) open_quote_line = i + 1;
-  }
-  if (open_quote_line > 0) return fmt::format("; is the quote on line {} closed?", open_quote_line);
-  if (line.find('"') < line.find('\\') && line.find('\\') != std::string::npos) {
-    return "; put text with backslashes in single quotes";
+    if (code.starts_with("```")) return fmt::format("; remove the Markdown fence on line {}", number);
+    if (code.find("\u00a0") != std::string::npos) {
+      return fmt::format("; line {} holds a no-break space, so retype its spaces", number);
+    }
+    if (std::ranges::count(code, '"') % 2 == 1)
+      return fmt::format("; is the quote on line {} closed?", number);
   }
   if (line.find('\t') < line.find_first_not_of(" \t")) return "; indent with spaces, not tabs";
+  if (line.find('\\', line.find('"')) != std::string::npos)
+    return "; put text with backslashes in single quotes";
   if (line.find("${") != std::string::npos && line.find_first_of("[{") < line.find("${")) {
     return "; inside [] or {}, put a variable in quotes: \"${name}\"";
   }

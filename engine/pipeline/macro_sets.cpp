@@ -22,7 +22,8 @@ struct Assignment {
 // "PPT" goes to every job of the operation that allows the value; "filter.PPT" to that job alone.
 std::vector<Assignment> assign(const Node::Entry& entry, const Node& node, const Operation& operation,
                                Diagnostics& diagnostics) {
-  const Value value = node.to_value();
+  // As with parameters, quotes do not change a value's type.
+  const Value value = Node{.kind = node.kind, .text = node.text}.to_value();
   std::vector<Assignment> assignments;
   std::vector<std::string> names;
   std::vector<std::string> allowed;
@@ -42,9 +43,8 @@ std::vector<Assignment> assign(const Node::Entry& entry, const Node& node, const
     diagnostics.add(entry.where, "{} has no macro '{}'; {}", operation.name, entry.key,
                     suggest(entry.key, names));
   } else if (assignments.empty()) {
-    diagnostics.add(
-        node.where, "the macro {} cannot be {}; {}", entry.key, node.describe(),
-        node.quoted || !value.is_string() ? "choose from: " + join(allowed) : suggest(node.text, allowed));
+    diagnostics.add(node.where, "the macro {} cannot be {}; {}", entry.key, node.describe(),
+                    value.is_string() ? suggest(node.text, allowed) : "choose from: " + join(allowed));
   }
   return assignments;
 }

@@ -11,10 +11,10 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-const Value::Map variables = {
+const Value::Map known_names = {
     {"N", 12}, {"half", 0.5}, {"on", true}, {"MODE", "near"}, {"image", Value::List{3, 4, 5}}};
 
-Value evaluate(const std::string& text) { return Expression(text).evaluate(variables); }
+Value evaluate(const std::string& text) { return Expression(text).evaluate(known_names); }
 
 TEST(Expression, EvaluatesAsCWould) {
   const Value::Map cases = {{"7 / 2", 3},
@@ -33,6 +33,8 @@ TEST(Expression, EvaluatesAsCWould) {
                             {"on || 1 / 0", true},
                             {"round_up(N, 5)", 15},
                             {"abs(-half)", 0.5},
+                            {"sqrt(N)", 3},
+                            {"sqrt(2.25)", 1.5},
                             {"int32(2.9)", 2},
                             {"float32(0.1)", static_cast<double>(0.1F)},
                             {"size(image) + rank(image)", 63},

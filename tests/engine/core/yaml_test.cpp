@@ -65,6 +65,8 @@ TEST(Yaml, HintsAtCommonSlips) {
   EXPECT_THAT(refusal("a:\n  b: 1\n\tc: 2\n"), AllOf(StartsWith("a.yaml:3:"), HasSubstr("not tabs")));
   EXPECT_THAT(refusal("a: [${x}, 1]\n"), HasSubstr("put a variable in quotes"));
   EXPECT_THAT(refusal("a: \"C:\\data\"\n"), HasSubstr("single quotes"));
+  EXPECT_THAT(refusal("a:\u00a01\nb: 2\n"), HasSubstr("line 1 holds a no-break space"));
+  EXPECT_THAT(refusal("```yaml\na: 1\n```\n"), HasSubstr("Markdown fence on line 1"));
 }
 
 TEST(Yaml, RefusesAliasBombsAndCycles) {

@@ -163,7 +163,8 @@ TEST_F(Loading, MacrosComeInlineByNameOrFromAFile) {
   folder.write("macros/own.yaml", "macros: {BLOCK: 64}\n");
   EXPECT_EQ(block("${m}"), Value(64));
   EXPECT_EQ(block("{BLOCK: '${m}'}"), Value(64));
-  for (const char* macros : {"{BLOCK: 128}", "{smear.BLOCK: 128}", "own", "beside", "macros/beside.yaml"}) {
+  for (const char* macros :
+       {"{BLOCK: 128}", "{BLOCK: '128'}", "{smear.BLOCK: 128}", "own", "beside", "macros/beside.yaml"}) {
     EXPECT_EQ(block(macros), Value(128)) << macros;
   }
   EXPECT_EQ(block("${m}", {{"m", "{BLOCK: 128}"}}), Value(128));

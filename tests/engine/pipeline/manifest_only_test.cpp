@@ -9,7 +9,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-constexpr const char* manifest = R"yaml(name: p
+constexpr const char* sums_manifest = R"yaml(name: p
 ops:
   row_sums:
     inputs:
@@ -29,7 +29,7 @@ ops:
       grid: ["shape(image, 0)"]
 )yaml";
 
-constexpr const char* kernel = R"(
+constexpr const char* sums_kernel = R"(
 extern "C" __global__ void row_sums(const IMAGE_T* image, const WEIGHTS_T* weights, float* sums, int width,
                                     bool negate) {
   const float value = image[blockIdx.x * width + threadIdx.x] * (weights != nullptr ? weights[blockIdx.x] : 1);
@@ -39,8 +39,8 @@ extern "C" __global__ void row_sums(const IMAGE_T* image, const WEIGHTS_T* weigh
 KILN_ON_EVERY_DEVICE(ManifestOnly);
 
 TEST_P(ManifestOnly, KernelsGetTypeMacrosOptionalInputsAndZeroedOutputs) {
-  folder.write("plugin.yaml", manifest);
-  folder.write("k.cu", kernel);
+  folder.write("plugin.yaml", sums_manifest);
+  folder.write("k.cu", sums_kernel);
   save_npy(folder / "in.npy", HostArray::of<std::uint8_t>(DType::uint8, {3, 2}, {1, 2, 3, 4, 5, 200}));
   save_npy(folder / "weights.npy", HostArray::of<double>(DType::float64, {3}, {1, 10, 100}));
   run_steps(folder, R"(

@@ -5,12 +5,12 @@
 namespace kiln::test {
 namespace {
 
-const Shape shape = {3, 5, 4};
+const Shape stored_shape = {3, 5, 4};
 
 /// The positions, in the whole array, of the elements of these items.
 std::vector<int> positions(int axis, Range items) {
   std::vector<int> found;
-  for (int i = 0; i < element_count(shape); ++i) {
+  for (int i = 0; i < element_count(stored_shape); ++i) {
     const int item = std::array{i / 20, i / 4 % 5, i % 4}[axis];
     if (item >= items.begin && item < items.end) found.push_back(i);
   }
@@ -18,18 +18,18 @@ std::vector<int> positions(int axis, Range items) {
 }
 
 ArrayView view_of(std::vector<int>& values, int axis, Range items) {
-  ArrayView view{values.data(), DType::int32, shape, {0, 0, 0}};
+  ArrayView view{values.data(), DType::int32, stored_shape, {0, 0, 0}};
   view.shape[axis] = items.size();
   view.offset[axis] = items.begin;
   return view;
 }
 
 void check_reslicing(Store store, int from, int to) {
-  for (const Range items : {Range{2, shape[from]}, Range{0, 2}}) {
+  for (const Range items : {Range{2, stored_shape[from]}, Range{0, 2}}) {
     std::vector<int> slab = positions(from, items);
     store.write(view_of(slab, from, items));
   }
-  for (const Range items : {Range{1, 3}, Range{0, shape[to]}}) {
+  for (const Range items : {Range{1, 3}, Range{0, stored_shape[to]}}) {
     std::vector<int> slab(positions(to, items).size(), -1);
     store.read(view_of(slab, to, items));
     EXPECT_EQ(slab, positions(to, items)) << "from axis " << from << " to " << to;
@@ -38,7 +38,7 @@ void check_reslicing(Store store, int from, int to) {
 
 TEST(Store, ReslicesBetweenAnyAxesInMemoryAndOnDisk) {
   const TempFolder folder;
-  const ArraySpec spec = ArraySpec::of(DType::int32, shape);
+  const ArraySpec spec = ArraySpec::of(DType::int32, stored_shape);
   for (int from = 0; from < 3; ++from) {
     for (int to = 0; to < 3; ++to) {
       check_reslicing(Store(spec), from, to);
@@ -49,7 +49,7 @@ TEST(Store, ReslicesBetweenAnyAxesInMemoryAndOnDisk) {
 
 TEST(Store, HasNoNameOnDiskAndSaysWhereItFailed) {
   const TempFolder folder;
-  const ArraySpec spec = ArraySpec::of(DType::int32, shape);
+  const ArraySpec spec = ArraySpec::of(DType::int32, stored_shape);
   const Store store(spec, folder.path());
   EXPECT_THAT(folder.names(), testing::IsEmpty());
   EXPECT_THAT(error_of([&] { const Store lost(spec, folder / "gone"); }, Status::failure),

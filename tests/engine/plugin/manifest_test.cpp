@@ -6,7 +6,7 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 
-constexpr std::string_view sound = R"(name: p
+constexpr std::string_view sound_manifest = R"(name: p
 ops:
   scale:
     inputs:
@@ -36,7 +36,7 @@ std::string edited(std::string text, const std::string& from, const std::string&
 
 TEST(Manifest, DescribesItsOperations) {
   const TempFolder folder;
-  const Operation operation = manifest_of(folder, std::string(sound)).operations.at(0);
+  const Operation operation = manifest_of(folder, std::string(sound_manifest)).operations.at(0);
   EXPECT_EQ(operation.name, "p.scale");
   EXPECT_FALSE(operation.has_host_code);
   EXPECT_EQ(operation.params.at(0).describe_type(), "a number of at most 9");
@@ -84,7 +84,7 @@ TEST(Manifest, NamesThePlaceAndCauseOfAMistake) {
       {"ops:", "ops:\n  other: {}", "3:3", "the plugin needs a 'library'"}};
   const TempFolder folder;
   for (const Mistake& mistake : mistakes) {
-    const std::string text = edited(std::string(sound), mistake.from, mistake.to);
+    const std::string text = edited(std::string(sound_manifest), mistake.from, mistake.to);
     EXPECT_THAT(error_of([&] { manifest_of(folder, text); }),
                 AllOf(HasSubstr((folder / "plugin.yaml:").string() + mistake.place + ": "),
                       HasSubstr(mistake.cause)));

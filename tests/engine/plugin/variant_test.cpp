@@ -9,7 +9,7 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 
-constexpr const char* manifest = R"yaml(name: p
+constexpr const char* job_manifest = R"yaml(name: p
 library: p.so
 ops: {work: {jobs: [work]}}
 jobs:
@@ -59,7 +59,7 @@ class Variants : public testing::Test {
   }
 
   TempFolder folder;
-  std::shared_ptr<const Job> job = manifest_of(folder, manifest).operations[0].jobs[0];
+  std::shared_ptr<const Job> job = manifest_of(folder, job_manifest).operations[0].jobs[0];
 };
 
 TEST_F(Variants, PinnedBeatsTunedBeatsShippedBeatsDefault) {

@@ -22,11 +22,10 @@ Rows port_rows(const std::vector<Port>& ports) {
     std::vector<std::string> facts;
     for (const DType dtype : port.dtypes) dtypes.emplace_back(name_of(dtype));
     if (!port.like.empty()) facts.push_back("like " + port.like);
-    if (!dtypes.empty()) facts.push_back(join(dtypes, "|"));
+    if (!dtypes.empty()) facts.push_back(dtypes.size() > 4 ? "several types" : join(dtypes, "|"));
     for (const int rank : port.ranks) facts.push_back(fmt::format("{}-D", rank));
     if (port.optional) facts.emplace_back("optional");
-    rows.push_back(
-        {port.name, facts.size() > 4 || dtypes.size() > 4 ? "several types" : join(facts), port.summary});
+    rows.push_back({port.name, join(facts), port.summary});
   }
   return rows;
 }

@@ -44,7 +44,8 @@ Variables::Variables(std::span<const Node::Entry> declared, const std::vector<Se
     try {
       value = last == settings.rend() ? substitute(entry.value) : parse_setting(*last, diagnostics);
     } catch (const Error& error) {
-      diagnostics.add(entry.where, "{}", error.what());
+      const char* advice = last == settings.rend() ? "" : "; if it is meant as text, put it in YAML's quotes";
+      diagnostics.add(entry.where, "{}{}", error.what(), advice);
       broken_.push_back(entry.key);
     }
     variables_.emplace_back(entry.key, std::move(value));

@@ -27,15 +27,15 @@ def scan_step(size: int, slices: int) -> Json:
     return {"id": "scan", "op": "tomo.phantom", "shape": "disc", "photons": 1000, **shape}
 
 
-def reconstruction_steps(inputs: dict[str, str], size: int, accuracy: str, suffix: str = "") -> list[Json]:
-    correct, center, fbp = (name + suffix for name in ("correct", "center", "fbp"))
+def reconstruction_steps(ports: list[str], size: int, accuracy: str, suffix: str = "") -> list[Json]:
+    """The steps of configs/tomo_fbp.yaml, fed by the ports of a scan's PARTS."""
+    inputs = dict(zip(("sinogram", "flats", "darks"), ports, strict=True))
     return [
-        {"id": correct, "op": "tomo.flat_field", "inputs": inputs},
-        {"id": center, "op": "tomo.center", "center": (size - 1) / 2},
+        {"id": f"center{suffix}", "op": "tomo.center", "inputs": inputs, "center": (size - 1) / 2},
         {
-            "id": fbp,
+            "id": f"fbp{suffix}",
             "op": "tomo.fbp",
-            "inputs": {"sinogram": f"{correct}.corrected", "center": f"{center}.center"},
+            "inputs": {**inputs, "center": f"center{suffix}.center"},
             "accuracy": accuracy,
             "macros": "${macros}",
         },
@@ -48,21 +48,13 @@ def time_on_device(
     """Reconstructs one scan several times in one process, so that only the first pays for loading code."""
     steps = [scan_step(size, slices)]
     for repeat in range(repeats):
-        steps += reconstruction_steps({part: f"scan.{part}" for part in PARTS}, size, accuracy, str(repeat))
+        steps += reconstruction_steps([f"scan.{part}" for part in PARTS], size, accuracy, str(repeat))
     run = kiln.run_steps(steps, macros)
-
-    def per_slice(*entries: Json) -> float:
-        return float(sum(entry["seconds"] for entry in entries)) / slices
-
-    last = repeats - 1
+    names = [f"fbp{repeat}" for repeat in range(repeats)]
     return DeviceTiming(
-        backproject=[per_slice(run.kernel(f"fbp{i}", "backproject")) for i in range(repeats)],
-        whole=[per_slice(run.step(f"correct{i}"), run.step(f"fbp{i}")) for i in range(repeats)],
-        details={
-            "slices": slices,
-            "slab_items": run.pass_of(f"fbp{last}")["slab_items"],
-            "steps": [run.step(f"correct{last}"), run.step(f"fbp{last}")],
-        },
+        backproject=[run.kernel(name, "backproject")["seconds"] / slices for name in names],
+        whole=[run.step(name)["seconds"] / slices for name in names],
+        details={"pass": run.pass_of(names[-1]), "step": run.step(names[-1])},
     )
 
 
@@ -78,11 +70,11 @@ def write_scan(kiln: Kiln, size: int, slices: int) -> None:
 def reconstruct_scan(kiln: Kiln, size: int, macros: str, *, to_file: bool) -> Run:
     """Streams the scan from its files to host memory, and on into an NPY file if asked."""
     readers: list[Json] = [{"id": part, "op": "io.read", "path": f"{part}.h5"} for part in PARTS]
-    steps = reconstruction_steps({part: f"{part}.array" for part in PARTS}, size, "standard")
+    steps = reconstruction_steps([f"{part}.array" for part in PARTS], size, "standard")
     # A preview receives every slab in host memory, and keeps one slice.
     operation, path = ("io.write", "volume.npy") if to_file else ("io.preview", "slice.png")
     run = kiln.run_steps([*readers, *steps, {"id": "sink", "op": operation, "path": path}], macros)
     (kiln.folder / path).unlink()
-    if not {"projections", "correct", "sink"} <= set(run.pass_of("fbp")["steps"]):
+    if not {"projections", "sink"} <= set(run.pass_of("fbp")["steps"]):
         raise BenchError(f"the scan was not reconstructed in one pass: {run.report['passes']}")
     return run

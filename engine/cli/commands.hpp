@@ -19,9 +19,18 @@ struct PipelineArguments {
   std::string report;
 };
 
+struct TuneArguments {
+  std::vector<std::string> steps;
+  std::string budget;
+  std::string timeout = "10s";
+  std::string html;
+  std::string macro_set;
+};
+
 void run(Engine& engine, const PipelineArguments& arguments);
 void check(Engine& engine, const PipelineArguments& arguments);
 void compile(Engine& engine, const PipelineArguments& arguments);
+void tune_steps(Engine& engine, const PipelineArguments& arguments, const TuneArguments& tuning);
 
 /// Lists all operations, those of a plugin, or describes one.
 void ops(Engine& engine, const std::string& name);

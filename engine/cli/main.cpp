@@ -36,6 +36,7 @@ class CommandLine {
         ->required();
     add_report(compile_command);
 
+    add_tune_command();
     add_command("ops", "List the operations, or describe one", [this](Engine& engine) {
       ops(engine, word_);
     }).add_option("name", word_, "An operation or a plugin");
@@ -92,7 +93,7 @@ class CommandLine {
   }
 
   CLI::App& add_pipeline_command(const std::string& name, const std::string& summary,
-                                 void (*action)(Engine&, const PipelineArguments&)) {
+                                 const std::function<void(Engine&, const PipelineArguments&)>& action) {
     CLI::App& command = add_command(name, summary, [this, action](Engine& engine) {
       catch_interruptions();
       action(engine, arguments_);
@@ -104,6 +105,28 @@ class CommandLine {
         ->type_name("NAME=VALUE")
         ->allow_extra_args(false);
     return command;
+  }
+
+  void add_tune_command() {
+    CLI::App& command = add_pipeline_command("tune", "Find and store each step's fastest correct variant",
+                                             [this](Engine& engine, const PipelineArguments& arguments) {
+                                               tune_steps(engine, arguments, tuning_);
+                                             });
+    add_device(command);
+    add_memory(command);
+    command.add_option("--step", tuning_.steps, "Tune this step alone; may be repeated")
+        ->type_name("ID")
+        ->allow_extra_args(false);
+    command.add_option("--budget", tuning_.budget, "The time for all sweeps, as in 60s or 5m")
+        ->type_name("TIME");
+    command.add_option("--timeout", tuning_.timeout, "The deadline for one run of a variant (10s)")
+        ->type_name("TIME");
+    command
+        .add_option("--report", arguments_.report, "Write the results as T4 JSON, or as a page if FILE.html")
+        ->type_name("FILE");
+    command.add_option("--html", tuning_.html, "Write the results as a page with plots")->type_name("FILE");
+    command.add_option("--export", tuning_.macro_set, "Write one step's winners as a YAML macro set")
+        ->type_name("FILE");
   }
 
   void add_device(CLI::App& command) {
@@ -120,6 +143,7 @@ class CommandLine {
   CLI::App app_{"Kiln runs YAML pipelines of GPU operations.", "kiln"};
   std::function<void(Engine&)> action_;
   PipelineArguments arguments_;
+  TuneArguments tuning_;
   std::string word_;
 };
 

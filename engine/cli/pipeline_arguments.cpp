@@ -6,6 +6,7 @@
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
 #include "pipeline/outputs.hpp"
+#include "tune/winners.hpp"
 
 namespace kiln::cli {
 namespace fs = std::filesystem;
@@ -32,24 +33,31 @@ Setting parse_setting(const std::string& text) {
   return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
-void check_report_path(const fs::path& report, const Pipeline& pipeline) {
+}  // namespace
+
+void check_output_option(std::string_view option, const fs::path& path, const Pipeline& pipeline,
+                         std::vector<fs::path> outputs) {
   std::vector<fs::path> inputs = {pipeline.path};
-  std::vector<fs::path> outputs;
   for (const PlannedStep& step : pipeline.steps) {
     inputs.insert(inputs.end(), step.input_paths.begin(), step.input_paths.end());
     outputs.insert(outputs.end(), step.output_paths.begin(), step.output_paths.end());
   }
-  if (fs::is_directory(report)) refuse("--report: {} is a folder; name a file", report.string());
-  if (const auto problem = output_problem(report, inputs, outputs)) refuse("--report: {}", *problem);
+  if (fs::is_directory(path)) refuse("{}: {} is a folder; name a file", option, path.string());
+  if (const auto problem = output_problem(path, inputs, outputs)) refuse("{}: {}", option, *problem);
 }
 
-}  // namespace
-
-Pipeline load(Engine& engine, const PipelineArguments& arguments, const std::optional<Target>& target) {
+PipelineRequest request_for(const PipelineArguments& arguments, const std::optional<Target>& target) {
   PipelineRequest request{find_pipeline(arguments.pipeline), {}, target};
   for (const std::string& text : arguments.settings) request.settings.push_back(parse_setting(text));
+  return request;
+}
+
+Pipeline load(Engine& engine, const PipelineArguments& arguments, const std::optional<Target>& target,
+              const std::string& device_name) {
+  PipelineRequest request = request_for(arguments, target);
+  request.find_tuned = tune::stored_winners(engine, device_name);
   Pipeline pipeline = load_pipeline(request, engine.registry());
-  if (!arguments.report.empty()) check_report_path(arguments.report, pipeline);
+  if (!arguments.report.empty()) check_output_option("--report", arguments.report, pipeline);
   return pipeline;
 }
 

@@ -9,8 +9,16 @@
 
 namespace kiln::cli {
 
-/// Also refuses a `--report` path that cannot be written.
-Pipeline load(Engine& engine, const PipelineArguments& arguments, const std::optional<Target>& target);
+PipelineRequest request_for(const PipelineArguments& arguments, const std::optional<Target>& target);
+
+/// Uses the tuning results of the named device, or without a name those of any device of the target. Also
+/// refuses a `--report` path that cannot be written.
+Pipeline load(Engine& engine, const PipelineArguments& arguments, const std::optional<Target>& target,
+              const std::string& device_name = "");
+
+/// Refuses a path that cannot be written, or that the pipeline or one of the other `outputs` uses.
+void check_output_option(std::string_view option, const std::filesystem::path& path, const Pipeline& pipeline,
+                         std::vector<std::filesystem::path> outputs = {});
 
 RunOptions run_options(const PipelineArguments& arguments);
 

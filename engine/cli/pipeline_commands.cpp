@@ -37,7 +37,7 @@ void run(Engine& engine, const PipelineArguments& arguments) {
   const Stopwatch stopwatch;
   const RunOptions options = run_options(arguments);
   const auto device = open(engine, arguments);
-  const Pipeline pipeline = load(engine, arguments, device->target());
+  const Pipeline pipeline = load(engine, arguments, device->target(), device->name());
   Report report = run_pipeline(engine, pipeline, *device, options);
   report.seconds = stopwatch.seconds();
   write_report(arguments, report);

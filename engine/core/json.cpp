@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "kiln/error.hpp"
+
 namespace kiln {
 namespace {
 
@@ -22,10 +24,32 @@ Json convert(const Value& value) {
   return json;
 }
 
+Value to_value(const Json& json) {
+  if (json.is_boolean()) return json.get<bool>();
+  if (json.is_number_integer()) return json.get<std::int64_t>();
+  if (json.is_number()) return json.get<double>();
+  if (json.is_string()) return json.get<std::string>();
+  if (json.is_array()) {
+    Value::List list;
+    for (const Json& item : json) list.push_back(to_value(item));
+    return list;
+  }
+  if (!json.is_object()) return {};
+  Value::Map map;
+  for (const auto& entry : json.items()) map.emplace_back(entry.key(), to_value(entry.value()));
+  return map;
+}
+
 }  // namespace
 
 std::string to_json(const Value& value) {
   return convert(value).dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Value from_json(std::string_view text) {
+  const Json json = Json::parse(text, nullptr, false);
+  if (json.is_discarded()) fail("the text is not JSON");
+  return to_value(json);
 }
 
 }  // namespace kiln

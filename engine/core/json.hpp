@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "kiln/value.hpp"
 
@@ -8,5 +9,8 @@ namespace kiln {
 
 /// Indented JSON. Numbers that are not finite become null, and bytes that are not UTF-8 become U+FFFD.
 std::string to_json(const Value& value);
+
+/// Reads what `to_json` wrote. Fails on text that is not JSON.
+Value from_json(std::string_view text);
 
 }  // namespace kiln

@@ -171,6 +171,8 @@ std::string Jit::source_digest(const CompileRequest& request) {
   return unit_digest(SourceTree(request.source, request.root).unit({}, request.entry));
 }
 
+std::string Jit::describe_compiler(const Target& target) { return state_->compiler_for(target).describe(); }
+
 Jit::Counts Jit::counts() const { return {state_->hits, state_->misses}; }
 
 fs::path default_cache_folder() {

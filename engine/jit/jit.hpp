@@ -38,6 +38,9 @@ class Jit {
   /// A digest of the kernel's source and every header that it includes, without macros or target.
   std::string source_digest(const CompileRequest& request);
 
+  /// The version and path of the compiler for `target`.
+  std::string describe_compiler(const Target& target);
+
   [[nodiscard]] Counts counts() const;
 
  private:

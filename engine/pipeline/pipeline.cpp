@@ -32,7 +32,7 @@ class PipelineReader {
       diagnostics_.add(steps->where,
                        "'steps' must be a list of one or more steps, each starting with '- op:'");
     }
-    pipeline_ = {fs::absolute(request_.path), text_, variables_.values(), {}};
+    pipeline_ = {fs::absolute(request_.path), text_, variables_.values(), {}, request_.find_tuned};
     for (const Node& node : steps != nullptr ? steps->items : std::vector<Node>{}) {
       pipeline_.steps.emplace_back().node = variables_.substitute(node);
     }

@@ -3,6 +3,7 @@
 
 #include <compare>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -48,11 +49,19 @@ struct PlannedStep : StepSpec {
   std::vector<std::string> warnings;
 };
 
+/// What an earlier sweep found for a job. Without macros, there is no such result.
+struct Tuned {
+  Value::Map macros = {};
+  std::string warning = {};
+};
+using FindTuned = std::function<Tuned(const Job&, const VariantQuery&)>;
+
 struct Pipeline {
   std::filesystem::path path;
   std::string text;
   Value::Map variables;
   std::vector<PlannedStep> steps;
+  FindTuned find_tuned = {};
 
   [[nodiscard]] const ArraySpec& spec(const PortId& id) const {
     return steps[id.step].plan.outputs.at(id.port);
@@ -64,6 +73,7 @@ struct PipelineRequest {
   std::vector<Setting> settings = {};
   /// Unset to check for no device in particular.
   std::optional<Target> target = {};
+  FindTuned find_tuned = {};  ///< Unset to use no tuning results.
 };
 
 /// Refuses with every mistake that it finds. The registry must outlive the pipeline.

@@ -45,6 +45,11 @@ class StepView : public Step {
     if (job == jobs.end()) fail("the manifest does not list the job '{}' for this operation", name);
     VariantQuery query{request, target_, step_.accuracy};
     if (const auto pins = step_.pinned.find(name); pins != step_.pinned.end()) query.pinned = pins->second;
+    if (earlier_.find_tuned) {
+      Tuned tuned = earlier_.find_tuned(**job, query);
+      query.tuned = std::move(tuned.macros);
+      if (!tuned.warning.empty()) warn(std::move(tuned.warning));
+    }
     std::erase_if(step_.variants, [&](const Variant& variant) { return variant.job == job->get(); });
     try {
       return step_.variants.emplace_back(choose_variant(**job, query)).macros;

@@ -16,6 +16,7 @@ struct KernelReport {
   std::string accuracy;
   std::int64_t launches = 0;
   double seconds = 0;
+  double work = 0;
 };
 
 struct StepReport {

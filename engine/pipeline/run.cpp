@@ -36,6 +36,8 @@ bool reads(const Pipeline& pipeline, const Pass& pass, const PortId& port) {
 }
 
 void run_passes(const std::vector<Pass>& passes, RunState& state) {
+  for (const PlannedStep& step : state.pipeline.steps)
+    state.kernels.push_back(load_kernels(step, state.engine.jit(), state.device));
   for (auto pass = passes.begin(); pass != passes.end(); ++pass) {
     for (const PortId& port : pass->kept) {
       const ArraySpec& spec = state.pipeline.spec(port);
@@ -137,8 +139,6 @@ Report run_pipeline(Engine& engine, const Pipeline& pipeline, Device& device, co
   RunState state{engine,         device,
                  pipeline,       budget.device_is_host,
                  options.poison, compile_kernels(engine, pipeline, device.target())};
-  for (const PlannedStep& step : pipeline.steps)
-    state.kernels.push_back(load_kernels(step, engine.jit(), device));
   run_passes(passes, state);
 
   Report& report = state.report;
@@ -150,6 +150,16 @@ Report run_pipeline(Engine& engine, const Pipeline& pipeline, Device& device, co
   for (const fs::path& output : state.outputs.commit()) report.outputs.push_back(output.string());
   report.seconds = stopwatch.seconds();
   return std::move(report);
+}
+
+void rehearse_pipeline(Engine& engine, const Pipeline& pipeline, Device& device, const RunOptions& options) {
+  const Budget budget = budget_for(&device, options);
+  std::vector<Pass> passes = schedule(pipeline, budget);
+  while (passes.back().find(static_cast<int>(pipeline.steps.size()) - 1) == nullptr) passes.pop_back();
+  RunState state{engine,         device,
+                 pipeline,       budget.device_is_host,
+                 options.poison, compile_kernels(engine, pipeline, device.target())};
+  run_passes(passes, state);
 }
 
 }  // namespace kiln

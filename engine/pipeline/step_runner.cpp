@@ -118,6 +118,7 @@ void StepRunner::launch(std::string_view job, const std::vector<NamedArgument>& 
     KernelReport& report = setup_.report.kernels[i];
     timed(report.seconds, [&] { stream().launch(*setup_.kernels[i], launch.shape, launch.arguments); });
     ++report.launches;
+    report.work += launch.work;
     return;
   }
   fail("the job '{}' was launched, but the plan did not call Step::use for it", job);

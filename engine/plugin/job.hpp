@@ -65,6 +65,12 @@ struct ShippedSet {
   std::optional<Formula> when;
 };
 
+/// How much one launch does, in the terms that people compare its speed by.
+struct Work {
+  Formula amount;
+  std::string unit;
+};
+
 struct Job {
   std::string name;
   std::string plugin;
@@ -72,6 +78,7 @@ struct Job {
   std::vector<Kernel> kernels;
   std::map<std::string, std::vector<ShippedSet>> shipped;  ///< By target.
   Value::Map reference;
+  std::optional<Work> work = {};
 
   /// The values that any of its kernels allows for a macro, `KERNEL` included.
   [[nodiscard]] Value::List values_of(std::string_view macro) const;
@@ -82,7 +89,7 @@ std::optional<Formula> read_formula(const Node& node, Diagnostics& diagnostics);
 
 /// Fills in `job`, whose names are set, from an entry of a manifest's `jobs` or an operation's `kernel`.
 void read_job(Job& job, const Node& node, Diagnostics& diagnostics);
-/// The same from a mapping that holds `kernels`, `shipped` and `reference`.
+/// The same from a mapping that holds `kernels`, `shipped`, `reference` and `work`.
 void read_job_with_kernels(Job& job, const Fields& fields, Diagnostics& diagnostics);
 
 }  // namespace kiln

@@ -155,6 +155,15 @@ void read_macro_sets(Job& job, const Fields& fields, Diagnostics& diagnostics) {
   }
 }
 
+void read_work(Job& job, const Node* node, Diagnostics& diagnostics) {
+  if (node == nullptr) return;
+  const Fields fields(*node, "'work'", {"amount", "unit"}, diagnostics);
+  const std::string unit = fields.required_text("unit");
+  const Node* amount = fields.require("amount");
+  if (amount == nullptr) return;
+  if (auto formula = read_formula(*amount, diagnostics)) job.work = Work{std::move(*formula), unit};
+}
+
 }  // namespace
 
 std::optional<Formula> read_formula(const Node& node, Diagnostics& diagnostics) {
@@ -183,19 +192,21 @@ void read_job_with_kernels(Job& job, const Fields& fields, Diagnostics& diagnost
   }
   if (job.kernels.empty()) diagnostics.add(fields.where(), "'kernels' must hold at least one kernel");
   read_macro_sets(job, fields, diagnostics);
+  read_work(job, fields.get("work"), diagnostics);
 }
 
 void read_job(Job& job, const Node& node, Diagnostics& diagnostics) {
   if (node.find("kernels") != nullptr) {
-    const Fields fields(node, "a job", {"summary", "kernels", "shipped", "reference"}, diagnostics);
+    const Fields fields(node, "a job", {"summary", "kernels", "shipped", "reference", "work"}, diagnostics);
     read_job_with_kernels(job, fields, diagnostics);
     return;
   }
   std::vector<std::string> keys = kernel_keys;
-  keys.insert(keys.end(), {"shipped", "reference"});
+  keys.insert(keys.end(), {"shipped", "reference", "work"});
   const Fields fields(node, "a kernel", keys, diagnostics);
   job.kernels.push_back(read_kernel(job, "", fields, diagnostics));
   read_macro_sets(job, fields, diagnostics);
+  read_work(job, fields.get("work"), diagnostics);
 }
 
 }  // namespace kiln

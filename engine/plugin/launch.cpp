@@ -63,6 +63,7 @@ Launch prepare_launch(const Variant& variant, const std::vector<NamedArgument>& 
     const NamedArgument* named = find_named(given, arg.expression.text());
     launch.arguments.push_back(named != nullptr ? named->value : to_argument(arg, variables));
   }
+  if (variant.job->work) launch.work = variant.job->work->amount.evaluate(variables).as_number();
   return launch;
 }
 

@@ -11,6 +11,7 @@ namespace kiln {
 struct Launch {
   LaunchShape shape;
   std::vector<Argument> arguments;
+  double work = 0;  ///< By the job's `work`, if it has one.
 };
 
 /// Works out the manifest's `grid`, `block`, `shared_bytes` and `args` for one launch.

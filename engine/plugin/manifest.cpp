@@ -151,7 +151,7 @@ class ManifestReader {
     if (node.find("kernel") != nullptr) {
       keys.insert(keys.end(), {"kernel", "split"});
     } else if (node.find("kernels") != nullptr) {
-      keys.insert(keys.end(), {"kernels", "shipped", "reference", "split"});
+      keys.insert(keys.end(), {"kernels", "shipped", "reference", "work", "split"});
     } else {
       keys.insert(keys.end(), {"jobs", "kernel", "kernels"});
     }

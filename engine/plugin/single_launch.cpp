@@ -162,6 +162,7 @@ void check_single_launch(const Operation& operation, Diagnostics& diagnostics) {
     for (const auto* formula : {&kernel.shared_bytes, &kernel.accuracy, &kernel.tolerance}) {
       if (*formula) check({**formula});
     }
+    if (const auto& work = operation.jobs[0]->work) check({work->amount});
     for (const Formula& arg : kernel.args) {
       const Param* param = find_named(operation.params, arg.expression.text());
       if (param != nullptr && !is_passable(*param)) {

@@ -1,0 +1,88 @@
+#include <array>
+
+#include "cli/pipeline_arguments.hpp"
+#include "cli/terminal.hpp"
+#include "core/files.hpp"
+#include "kiln/error.hpp"
+#include "kiln/text.hpp"
+#include "tune/reports.hpp"
+
+namespace kiln::cli {
+namespace {
+
+// "500ms", "60s", "5m", "1h", or a number of seconds.
+double parse_duration(std::string_view option, std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, double>, 6> units = {
+      {{"ms", 1e-3}, {"s", 1}, {"min", 60}, {"m", 60}, {"h", 3600}, {"", 1}}};
+  for (const auto& [unit, seconds] : units) {
+    if (!text.ends_with(unit)) continue;
+    const double count = parse_number(text.substr(0, text.size() - unit.size())).value_or(0);
+    if (count > 0) return count * seconds;
+  }
+  refuse("{} takes a time such as 500ms, 60s or 5m, not '{}'", option, text);
+}
+
+void print_sweep(const tune::Sweep& sweep) {
+  fmt::print("{}\n", printable(fmt::format("Step {}, job {}", sweep.step, sweep.job)));
+  print_table(tune::ranked_table(sweep), "  ");
+  for (const std::string& line : tune::summary_of(sweep)) fmt::print("{}\n", printable(line));
+  fmt::print("\n");
+  static_cast<void>(std::fflush(stdout));
+}
+
+void check_output_options(const PipelineArguments& arguments, const TuneArguments& tuning,
+                          const Pipeline& pipeline) {
+  std::vector<std::filesystem::path> earlier;
+  for (const auto& [option, path] :
+       {std::pair{"--report", arguments.report}, std::pair{"--html", tuning.html},
+        std::pair{"--export", tuning.macro_set}}) {
+    if (path.empty()) continue;
+    check_output_option(option, path, pipeline, earlier);
+    earlier.emplace_back(path);
+  }
+  if (!tuning.macro_set.empty() && !tuning.macro_set.ends_with(".yaml"))
+    refuse("--export: the name of a macro set's file ends in .yaml, unlike {}", tuning.macro_set);
+}
+
+const Operation& exported_operation(const Pipeline& pipeline, const TuneArguments& tuning,
+                                    const Target& target) {
+  const std::vector<int> steps = tune::steps_to_tune(pipeline, tuning.steps, target);
+  if (steps.empty()) refuse("--export: no step has more than one variant to try");
+  if (steps.size() == 1) return *pipeline.steps[steps[0]].operation;
+  std::vector<std::string> ids(steps.size());
+  for (std::size_t i = 0; i < steps.size(); ++i) ids[i] = pipeline.steps[steps[i]].id;
+  refuse("--export writes the macros of one step; choose with --step from: {}", join(ids));
+}
+
+}  // namespace
+
+void tune_steps(Engine& engine, const PipelineArguments& arguments, const TuneArguments& tuning) {
+  tune::Options options{tuning.steps,
+                        {},
+                        parse_duration("--timeout", tuning.timeout),
+                        run_options(arguments).memory,
+                        print_sweep};
+  if (!tuning.budget.empty()) options.budget_seconds = parse_duration("--budget", tuning.budget);
+  const auto device = open(engine, arguments);
+  const PipelineRequest request = request_for(arguments, device->target());
+  const Pipeline pipeline = load_pipeline(request, engine.registry());
+  check_output_options(arguments, tuning, pipeline);
+  const Operation* exported =
+      tuning.macro_set.empty() ? nullptr : &exported_operation(pipeline, tuning, device->target());
+
+  const tune::Results results = tune::tune_pipeline(engine, request, *device, options);
+  if (!arguments.report.empty()) {
+    const bool is_page = to_lower(arguments.report).ends_with(".html");
+    write_file_atomically(arguments.report, is_page ? tune::to_html(results) : tune::to_t4(results));
+  }
+  if (!tuning.html.empty()) write_file_atomically(tuning.html, tune::to_html(results));
+  std::vector<std::string> failures;
+  for (const tune::Sweep& sweep : results.sweeps) {
+    if (!sweep.failure.empty())
+      failures.push_back(fmt::format("{}/{}: {}", sweep.step, sweep.job, sweep.failure));
+  }
+  if (!failures.empty()) fail("{}", join(failures, "\n"));
+  if (exported != nullptr) write_file_atomically(tuning.macro_set, tune::to_macro_set(results, *exported));
+}
+
+}  // namespace kiln::cli

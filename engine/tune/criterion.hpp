@@ -1,0 +1,18 @@
+#pragma once
+
+#include "plugin/variant.hpp"
+
+namespace kiln::tune {
+
+/// How close to the reference's outputs a variant must come.
+struct Criterion {
+  double tolerance = 0;  ///< Relative L2.
+  bool is_bitwise = false;
+  bool integers_are_bitwise = false;
+};
+
+/// From the variant's class and its kernel's `tolerance` and `verify`, within the class that the step asks
+/// for.
+Criterion criterion_for(const Variant& variant, Accuracy asked);
+
+}  // namespace kiln::tune

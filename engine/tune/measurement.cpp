@@ -1,0 +1,54 @@
+#include "tune/measurement.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "tune/values.hpp"
+
+namespace kiln::tune {
+namespace {
+
+constexpr std::array<std::string_view, 6> verdict_names = {"correct", "correctness", "runtime",
+                                                           "timeout", "compile",     "constraints"};
+
+}  // namespace
+
+std::string name_of(Verdict verdict) {
+  return std::string(verdict_names.at(static_cast<std::size_t>(verdict)));
+}
+
+Value Measurement::to_value() const {
+  Value::Map costs;
+  for (const auto& [job, cost] : jobs) {
+    costs.emplace_back(job, Value::Map{{"seconds", cost.seconds},
+                                       {"work", cost.work},
+                                       {"registers", cost.registers},
+                                       {"shared_bytes", cost.shared_bytes},
+                                       {"local_bytes", cost.local_bytes}});
+  }
+  return Value::Map{{"verdict", name_of(verdict)},
+                    {"reason", reason},
+                    {"error", error ? *error : Value()},
+                    {"trace", trace},
+                    {"seconds", seconds},
+                    {"jobs", costs}};
+}
+
+Measurement Measurement::from_value(const Value& value) {
+  const auto* name = std::ranges::find(verdict_names, field(value, "verdict").as_string());
+  if (name == verdict_names.end()) fail("unknown verdict");
+  Measurement measurement{.verdict = static_cast<Verdict>(name - verdict_names.begin()),
+                          .reason = field(value, "reason").as_string(),
+                          .trace = field(value, "trace").as_string(),
+                          .seconds = field(value, "seconds").as_number()};
+  if (const Value& error = field(value, "error"); !error.is_null()) measurement.error = error.as_number();
+  for (const auto& [job, cost] : field(value, "jobs").as_map()) {
+    const Value& work = field(cost, "work");
+    measurement.jobs[job] = {field(cost, "seconds").as_number(), work.is_null() ? 0 : work.as_number(),
+                             field(cost, "registers").as_int(), field(cost, "shared_bytes").as_int(),
+                             field(cost, "local_bytes").as_int()};
+  }
+  return measurement;
+}
+
+}  // namespace kiln::tune

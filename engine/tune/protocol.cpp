@@ -1,0 +1,119 @@
+#include "tune/protocol.hpp"
+
+#include <sys/socket.h>
+
+#include <cerrno>
+#include <span>
+
+#include "core/json.hpp"
+#include "jit/record.hpp"
+#include "tune/values.hpp"
+
+namespace kiln::tune {
+namespace {
+
+constexpr std::string_view message_format = "kiln-worker-1";
+constexpr std::uint64_t largest_message = std::uint64_t{1} << 30;
+
+template <class Transfer, class Byte>
+bool transfer_all(Transfer transfer, int socket, Byte* data, std::size_t bytes) {
+  for (std::size_t done = 0; done < bytes;) {
+    const ssize_t count = transfer(socket, data + done, bytes - done, MSG_NOSIGNAL);
+    if (count < 0 && errno == EINTR) continue;
+    if (count <= 0) return false;
+    done += count;
+  }
+  return true;
+}
+
+void attach(Message& message, const Binaries& binaries) {
+  for (const auto& binary : binaries)
+    message.attachments.insert(message.attachments.end(), {binary->ptx, binary->cubin, binary->host_code});
+}
+
+Binaries detach(std::span<const std::string> parts) {
+  Binaries binaries;
+  for (; parts.size() >= 3; parts = parts.subspan(3))
+    binaries.push_back(std::make_shared<const Binary>(Binary{parts[0], parts[1], parts[2]}));
+  return binaries;
+}
+
+}  // namespace
+
+bool send_message(int socket, const Message& message) {
+  std::vector<std::string> fields = {message.kind, to_json(message.body)};
+  fields.insert(fields.end(), message.attachments.begin(), message.attachments.end());
+  const std::string record = pack_record(message_format, fields);
+  const std::uint64_t size = record.size();
+  return transfer_all(send, socket, reinterpret_cast<const char*>(&size), sizeof size) &&
+         transfer_all(send, socket, record.data(), size);
+}
+
+std::optional<Message> receive_message(int socket) {
+  std::uint64_t size = 0;
+  if (!transfer_all(recv, socket, reinterpret_cast<char*>(&size), sizeof size) || size > largest_message)
+    return std::nullopt;
+  std::string record(size, '\0');
+  if (!transfer_all(recv, socket, record.data(), size)) return std::nullopt;
+  const auto fields = unpack_record(message_format, record);
+  if (!fields || fields->size() < 2) return std::nullopt;
+  return Message{(*fields)[0], from_json((*fields)[1]), {fields->begin() + 2, fields->end()}};
+}
+
+Message WorkerSetup::to_message() const {
+  Value::List slabs;
+  for (const Range& items : shape.slabs) slabs.emplace_back(Value::List{items.begin, items.end});
+  Message message{"setup",
+                  Value::Map{{"device", device},
+                             {"memory", memory},
+                             {"step", step},
+                             {"split", shape.split},
+                             {"slabs", slabs},
+                             {"settings", settings.size()},
+                             {"plugins", plugins.size()}},
+                  {pipeline}};
+  for (const auto& [name, text] : settings)
+    message.attachments.insert(message.attachments.end(), {name, text});
+  message.attachments.insert(message.attachments.end(), plugins.begin(), plugins.end());
+  attach(message, inspection);
+  return message;
+}
+
+WorkerSetup WorkerSetup::from_message(const Message& message) {
+  const auto integer = [&](std::string_view name) { return field(message.body, name).as_int(); };
+  std::size_t used = 0;
+  const auto next = [&] { return message.attachments.at(used++); };
+  WorkerSetup setup;
+  setup.pipeline = next();
+  for (int i = 0; i < integer("settings"); ++i) setup.settings.push_back({next(), next()});
+  for (int i = 0; i < integer("plugins"); ++i) setup.plugins.emplace_back(next());
+  setup.inspection = detach(std::span(message.attachments).subspan(used));
+  setup.device = field(message.body, "device").as_string();
+  setup.memory = integer("memory");
+  setup.step = static_cast<int>(integer("step"));
+  setup.shape = {static_cast<int>(integer("split")), {}};
+  for (const Value& items : field(message.body, "slabs").as_list())
+    setup.shape.slabs.push_back({items.as_list().at(0).as_int(), items.as_list().at(1).as_int()});
+  return setup;
+}
+
+Message Runnable::to_message(const std::string& kind) const {
+  Message message{kind, Value::Map{{"macros", Value::Map(macros.begin(), macros.end())},
+                                   {"tolerance", criterion.tolerance},
+                                   {"is_bitwise", criterion.is_bitwise},
+                                   {"integers_are_bitwise", criterion.integers_are_bitwise}}};
+  attach(message, binaries);
+  return message;
+}
+
+Runnable Runnable::from_message(const Message& message) {
+  const Value& body = message.body;
+  Runnable runnable{{},
+                    detach(message.attachments),
+                    {field(body, "tolerance").as_number(), field(body, "is_bitwise").as_bool(),
+                     field(body, "integers_are_bitwise").as_bool()}};
+  for (const auto& [job, macros] : field(body, "macros").as_map()) runnable.macros[job] = macros.as_map();
+  return runnable;
+}
+
+}  // namespace kiln::tune

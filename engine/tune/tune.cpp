@@ -1,0 +1,231 @@
+#include "tune/tune.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "core/named.hpp"
+#include "core/stopwatch.hpp"
+#include "kiln/error.hpp"
+#include "kiln/text.hpp"
+#include "tune/job_sweep.hpp"
+#include "tune/winners.hpp"
+
+namespace kiln::tune {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::size_t largest_small_space = 64;
+constexpr double large_space_seconds = 60;
+constexpr double negligible_share = 0.02;
+
+bool has_choice(const Pipeline& pipeline, int step, const Job& job, const Target& target) {
+  return Space(pipeline, step, job, target).variants().size() > 1;
+}
+
+class Tuner {
+ public:
+  Tuner(Engine& engine, PipelineRequest request, Device& device, const Options& options)
+      : engine_(engine),
+        request_(std::move(request)),
+        device_(device),
+        target_(device.target()),
+        options_(options),
+        winners_(engine, device.name()) {
+    // What the look-up has to say is for runs.
+    request_.find_tuned = [this](const Job& job, const VariantQuery& query) {
+      return Tuned{winners_.find(job, query).macros};
+    };
+    pipeline_ = load_pipeline(request_, engine.registry());
+  }
+
+  Results run() {
+    const std::vector<int> steps = steps_to_tune(pipeline_, options_.steps, target_);
+    results_ = {pipeline_.path.string(), device_.name(), engine_.jit().describe_compiler(target_)};
+    if (steps.empty()) engine_.note("no step has more than one variant to try");
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      const double left = options_.budget_seconds.value_or(0) - stopwatch_.seconds();
+      tune_step(steps[i], stopwatch_.seconds() + left / static_cast<double>(steps.size() - i));
+    }
+    std::error_code ignored;
+    for (const fs::path& journal : journals_) fs::remove(journal, ignored);
+    return std::move(results_);
+  }
+
+ private:
+  void tune_step(int index, double deadline) {
+    const SampleShape shape = choose_shape(index);
+    const Sample sample = capture_sample(engine_, pipeline_, index, shape, device_, {options_.memory});
+    WorkerSetup setup{pipeline_.path,
+                      request_.settings,
+                      {},
+                      device_.id(),
+                      options_.memory,
+                      index,
+                      shape,
+                      compile_inspection(engine_.jit(), target_)};
+    for (const PlannedStep& step : pipeline_.steps) setup.plugins.push_back(step.plugin->folder());
+    WorkerProcess worker(engine_, std::move(setup), sample, options_.timeout_seconds);
+
+    PlannedStep& step = pipeline_.steps[index];
+    std::vector<const Job*> done;
+    // A winner changes the other jobs' shares, and may bring other jobs in, so each turn looks afresh.
+    for (auto waiting = waiting_jobs(index, worker, done); !waiting.empty();
+         waiting = waiting_jobs(index, worker, done)) {
+      double shares = 0;
+      for (const auto& [share, job] : waiting) shares += share;
+      const auto [share, job] = waiting[0];
+      done.push_back(job);
+      tune_job(Space(pipeline_, index, *job, target_), step, sample, worker,
+               (deadline - stopwatch_.seconds()) * share / shares);
+      step = replan(step, pipeline_, target_);
+    }
+  }
+
+  // All variants run on one slab, so it must suit the one that wants the largest.
+  [[nodiscard]] SampleShape choose_shape(int index) const {
+    const Budget budget = budget_for(&device_, {options_.memory});
+    SampleShape usual = choose_sample(pipeline_, index, budget);
+    if (usual.split < 0) return usual;
+    const auto granule_of = [&](const PlannedStep& step) {
+      return usual.split < std::ssize(step.plan.splits) ? step.plan.splits[usual.split].granule : 0;
+    };
+    Pipeline widest = pipeline_;
+    for (const Variant& variant : pipeline_.steps[index].variants) {
+      const Space space(pipeline_, index, *variant.job, target_);
+      for (const std::size_t extreme : space.extremes()) {
+        try {
+          PlannedStep step = space.plan(space.variants()[extreme]);
+          if (granule_of(step) <= granule_of(widest.steps[index])) continue;
+          Pipeline wider = pipeline_;
+          wider.steps[index] = std::move(step);
+          if (choose_sample(wider, index, budget).split == usual.split) widest = std::move(wider);
+        } catch (const Error&) {
+          continue;  // It cannot be planned, or does not fit. The sweep gives it its verdict.
+        }
+      }
+    }
+    return choose_sample(widest, index, budget);
+  }
+
+  // The jobs still to sweep, with their shares of the step's time, the largest first.
+  std::vector<std::pair<double, const Job*>> waiting_jobs(int index, WorkerProcess& worker,
+                                                          const std::vector<const Job*>& done) {
+    const PlannedStep& step = pipeline_.steps[index];
+    std::vector<std::pair<double, const Job*>> waiting;
+    for (const Variant& variant : step.variants) {
+      if (!contains(done, variant.job) && has_choice(pipeline_, index, *variant.job, target_))
+        waiting.emplace_back(1, variant.job);
+    }
+    if (waiting.empty() || step.variants.size() == 1) return waiting;
+    Measurement profile = profile_of(step, worker);
+    if (!profile.is_correct() || profile.seconds <= 0) return waiting;
+
+    for (auto& [share, job] : waiting)
+      share = std::max(profile.jobs[job->name].seconds / profile.seconds, 1e-9);
+    std::ranges::stable_sort(waiting, std::greater(), [](const auto& entry) { return entry.first; });
+    if (waiting[0].first >= negligible_share || !step.sweep.empty()) return waiting;
+    for (const auto& [share, job] : waiting) {
+      engine_.note(fmt::format("{}/{}: skipped, as it takes {:.1f}% of the step's time", step.id, job->name,
+                               100 * share));
+    }
+    return {};
+  }
+
+  Measurement profile_of(const PlannedStep& step, WorkerProcess& worker) {
+    try {
+      return worker.time(make_runnable(step, engine_.jit(), target_));
+    } catch (const Error& error) {
+      if (error.status() != Status::compile) throw;
+      return {Verdict::compile};
+    }
+  }
+
+  void tune_job(const Space& space, const PlannedStep& step, const Sample& sample, WorkerProcess& worker,
+                double budget_share) {
+    const Job& job = space.job();
+    const Slab& slab = sample.slabs()[0];
+    Sweep sweep{step.id, job.name, name_of(step.accuracy), ""};
+    std::vector<std::string> ports;
+    for (const auto* views : {&slab.inputs, &slab.outputs}) {
+      for (const auto& [port, view] : *views) {
+        sweep.port_bytes += view.bytes();
+        ports.push_back(port + " " + Value(Value::List(view.shape.begin(), view.shape.end())).to_string());
+      }
+    }
+    sweep.slab = join(ports);
+    if (job.work) sweep.work_unit = job.work->unit;
+
+    Winner winner{Case::of(job, space.query(), device_.name()),
+                  source_digest(job, engine_.jit()),
+                  results_.compiler,
+                  {}};
+    const std::string conditions = conditions_of(space, sweep);
+    Journal journal(journals_.emplace_back(winners_.path_of(winner.tuned_for, ".journal")), conditions);
+    const double unbudgeted = space.variants().size() <= largest_small_space
+                                  ? std::numeric_limits<double>::infinity()
+                                  : large_space_seconds;
+    engine_.note(
+        fmt::format("{}/{}: {} variants, on {}", step.id, job.name, space.variants().size(), sweep.slab));
+    sweep_job(sweep, space, engine_, worker, journal, options_.budget_seconds ? budget_share : unbudgeted);
+
+    if (winner.source != source_digest(job, engine_.jit())) {
+      sweep.failure = "its source changed during the sweep";
+    } else if (const Trial* best = sweep.winner()) {
+      winner.macros = best->macros;
+      winners_.store(winner);
+    }
+    if (options_.on_sweep) options_.on_sweep(sweep);
+    results_.sweeps.push_back(std::move(sweep));
+  }
+
+  // What must be as it was for the trials of an interrupted sweep to hold.
+  std::string conditions_of(const Space& space, const Sweep& sweep) {
+    Value::List conditions = {sweep.step,           sweep.slab,     options_.timeout_seconds,
+                              results_.compiler,    pipeline_.text, pipeline_.variables,
+                              space.job().reference};
+    for (const Variant& variant : space.plan(space.variants()[0]).variants)
+      conditions.insert(conditions.end(), {source_digest(*variant.job, engine_.jit()), variant.macros});
+    return Value(conditions).to_string();
+  }
+
+  Engine& engine_;
+  PipelineRequest request_;
+  Device& device_;
+  Target target_;
+  const Options& options_;
+  Stopwatch stopwatch_;
+  Winners winners_;
+  Pipeline pipeline_;
+  Results results_;
+  std::vector<fs::path> journals_;
+};
+
+}  // namespace
+
+std::vector<int> steps_to_tune(const Pipeline& pipeline, const std::vector<std::string>& ids,
+                               const Target& target) {
+  std::vector<std::string> known;
+  for (const PlannedStep& step : pipeline.steps) known.push_back(step.id);
+  for (const std::string& id : ids) {
+    if (!contains(known, id))
+      refuse("{} has no step '{}'; {}", pipeline.path.string(), id, suggest(id, known));
+  }
+  std::vector<int> chosen;
+  for (int index = 0; index < std::ssize(pipeline.steps); ++index) {
+    const PlannedStep& step = pipeline.steps[index];
+    if (!ids.empty() && !contains(ids, step.id)) continue;
+    if (!ids.empty() && step.variants.empty())
+      refuse("step '{}' launches no kernel, so it cannot be tuned", step.id);
+    const auto is_open = [&](const Variant& variant) {
+      return has_choice(pipeline, index, *variant.job, target);
+    };
+    if (std::ranges::any_of(step.variants, is_open)) chosen.push_back(index);
+  }
+  return chosen;
+}
+
+Results tune_pipeline(Engine& engine, PipelineRequest request, Device& device, const Options& options) {
+  return Tuner(engine, std::move(request), device, options).run();
+}
+
+}  // namespace kiln::tune

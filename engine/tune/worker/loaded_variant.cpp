@@ -1,0 +1,61 @@
+#include "tune/worker/loaded_variant.hpp"
+
+namespace kiln::tune {
+
+LoadedVariant::LoadedVariant(PlannedStep step, const Binaries& binaries, const SampleShape& shape,
+                             Device& device, Stream& stream, RunWatcher watcher)
+    : step_(std::move(step)),
+      shape_(shape),
+      device_(device),
+      stream_(stream),
+      watcher_(std::move(watcher)),
+      report_(blank_report(step_)) {
+  for (std::size_t i = 0; i < step_.variants.size(); ++i)
+    kernels_.push_back(device.load(*binaries.at(i), step_.variants[i].kernel->entry));
+}
+
+Slab LoadedVariant::whole_ports_of(const Slab& slab) const {
+  Slab whole{{}, {}, slab.inputs, slab.outputs};
+  if (shape_.split < 0) return whole;
+  for (const auto& [port, axis] : step_.plan.splits.at(shape_.split).axes) {
+    whole.inputs.erase(port);
+    whole.outputs.erase(port);
+  }
+  return whole;
+}
+
+Measurement LoadedVariant::run(const Slab& slab) {
+  if (!runner_) {
+    runner_.emplace(StepRunner::Setup{step_, kernels_, device_, &stream_, shape_.split,
+                                      shape_.slabs[0].size(), report_, dropped_outputs_,
+                                      [](const std::string&) {}, [] { return false; }, true});
+  }
+  stream_.synchronize();
+  runner_->collect_timings();
+  report_.seconds = 0;
+  for (KernelReport& kernel : report_.kernels) kernel.seconds = kernel.work = 0;
+
+  // A task that gathers all slabs into one result must be finished, and cannot be used again.
+  const Slab whole_ports = whole_ports_of(slab);
+  const bool gathers = !whole_ports.outputs.empty() || slab.outputs.empty();
+  watcher_(true);
+  if (slab.items.size() > 0) runner_->run(slab);
+  if (gathers) runner_->finish(whole_ports);
+  stream_.synchronize();
+  watcher_(false);
+  runner_->collect_timings();
+  stream_.clear_marks();
+  if (gathers) runner_.reset();
+
+  Measurement measurement{.seconds = report_.seconds};
+  for (std::size_t i = 0; i < kernels_.size(); ++i) {
+    const KernelReport& kernel = report_.kernels[i];
+    const Function::Usage usage = kernels_[i]->usage();
+    measurement.jobs[kernel.name] = {kernel.seconds, kernel.work, usage.registers,
+                                     usage.static_shared_bytes + stream_.shared_bytes(*kernels_[i]),
+                                     usage.local_bytes};
+  }
+  return measurement;
+}
+
+}  // namespace kiln::tune

@@ -71,25 +71,24 @@ kernels:
       TILE_X: {values: [16, 24, 32], default: 32, summary: The width of a block's tile.}
       TILE_Y: {values: [16, 24, 32], default: 16, summary: Its height.}
       PATCHES: {values: [1, 2, 3, 4], default: 2, summary: Patches whose sums a team holds.}
-      STAGES: {values: [4, 5], summary: Blocks of 8 projections in shared memory.}
+      STAGES: {values: [3, 4], default: 4, summary: Blocks of 8 projections in shared memory.}
       CACHE_BLOCK: {values: [512, 1024, 2048], summary: Projections in a launch; their geometry stays in shared memory.}
-      MIN_BLOCKS: {values: [1, 2], summary: Resident blocks per multiprocessor; it limits registers.}
       BURST: {values: [1], summary: Pairs of bins whose weights are made before their products start.}
       PENDING: {values: [0], summary: Bursts that may still run while the next is prepared.}
       TEAM: {values: [32], summary: Threads that work on one product.}
     let:
       columns: "STORAGE == 'split' ? 2 * SLICE_BLOCK : SLICE_BLOCK"
-      patch_side: "TEAM == 32 ? 4 : 8"
-      threads: 2 * TILE_X * TILE_Y / PATCHES
+      summing: 2 * TILE_X * TILE_Y / PATCHES
+      threads: summing + 128
+      at_launch: 65536 / threads / 8 * 8
+      registers: "TEAM == 32 ? at_launch : (at_launch * threads - 4096) / summing / 8 * 8"
       slot_bins: sqrt((TILE_X - 1) * (TILE_X - 1) + (TILE_Y - 1) * (TILE_Y - 1)) + 4
-      bytes: STAGES * slot_bins * 16 * columns + CACHE_BLOCK * 16 + CACHE_BLOCK * TILE_X * TILE_Y / TEAM + 16
+      bytes: STAGES * (slot_bins * 16 * columns + 16) + CACHE_BLOCK * 16 + CACHE_BLOCK * TILE_X * TILE_Y / TEAM
     constraints:
-      - columns <= 128 && threads % columns == 0
-      - BURST == 1 || PENDING == 1
-      - TILE_X >= TILE_Y && TILE_Y % (patch_side * PATCHES) == 0
-      - threads % 64 == 0 && threads <= 1024 && threads * MIN_BLOCKS >= 256
-      - (PATCHES * columns / 2 + 48) * threads * MIN_BLOCKS <= 65536
-      - (bytes + 1024) * MIN_BLOCKS <= 228 * 1024
+      - columns <= 128 && bytes <= 227 * 1024
+      - "TILE_X >= TILE_Y && TILE_Y % ((TEAM == 32 ? 4 : 8) * PATCHES) == 0"
+      - summing >= 256 && threads <= 1024
+      - PATCHES * columns / 2 + 40 <= registers
     block: [threads]
     grid: ["ceil_div(size, TILE_X) * ceil_div(size, TILE_Y)", groups]
     shared_bytes: bytes
@@ -101,8 +100,8 @@ kernels:
     requires: {arch: sm_90a}
     macros:
       <<: *tensor_macros
-      BURST: {values: [1, 2, 3, 7], summary: Pairs of bins whose weights are made before their products start.}
-      PENDING: {values: [1, 2, 6], summary: Bursts that may still run while the next is prepared.}
+      BURST: {values: [1, 2], summary: Pairs of bins whose weights are made before their products start.}
+      PENDING: {values: [0, 1, 2], default: 1, summary: Bursts that may still run while the next is prepared.}
       TEAM: {values: [128], summary: Threads that work on one product.}
 
   direct:
@@ -125,8 +124,8 @@ shipped:
     - {KERNEL: wgmma, SLICE_BLOCK: 32, STORAGE: float16, CACHE_BLOCK: 2048, when: slices >= 4 && !per_row}
     - {KERNEL: wgmma, SLICE_BLOCK: 32, STORAGE: split, CACHE_BLOCK: 2048, when: slices >= 12 && !per_row}
   cuda: # Within the 99 KiB of shared memory that every GPU since sm_80 has.
-    - {KERNEL: mma, SLICE_BLOCK: 32, STORAGE: float16, when: slices >= 8 && !per_row}
-    - {KERNEL: mma, SLICE_BLOCK: 16, STORAGE: split, when: slices >= 12 && !per_row}
+    - {KERNEL: mma, SLICE_BLOCK: 32, STORAGE: float16, STAGES: 3, when: slices >= 8 && !per_row}
+    - {KERNEL: mma, SLICE_BLOCK: 16, STORAGE: split, STAGES: 3, when: slices >= 12 && !per_row}
     - {KERNEL: alu, SLICE_BLOCK: 2, when: slices >= 2 && !per_row}
     - {KERNEL: alu, SLICE_BLOCK: 1}
   cpu:

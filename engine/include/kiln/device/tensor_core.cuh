@@ -61,6 +61,18 @@ struct TensorProduct {
 /// Returns a value that all lanes share, and lets the compiler know that they do.
 __device__ uint32_t same_in_warp(uint32_t value);
 
+/// By a whole warpgroup, on sm_90a: lowers its registers per thread to `Count`, so that another may take
+/// them.
+template <int Count>
+__device__ void give_up_registers() {
+  if constexpr (KILN_CUDA && Count > 0) asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(Count));
+}
+
+template <int Count>
+__device__ void take_registers() {
+  if constexpr (KILN_CUDA && Count > 0) asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(Count));
+}
+
 #if KILN_CUDA
 
 __device__ __forceinline__ uint32_t same_in_warp(uint32_t value) { return __shfl_sync(~0u, value, 0); }

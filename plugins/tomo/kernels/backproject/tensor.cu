@@ -79,15 +79,18 @@ __device__ inline int2 pixel_in_patch() {
   return team_size == 32 ? make_int2(row % 4, row / 4) : make_int2(row, threadIdx.x % team_size / 32 * 2);
 }
 
-__device__ __forceinline__ void add_stage(Sums (&sums)[patches_per_team], const Shared& shared, int stage,
-                                          kiln::SharedAddress slot, int first_patch, int2 pixel) {
+__device__ __forceinline__ void add_stage(Sums (&sums)[patches_per_team], Shared& shared, int stage,
+                                          Turn turn, int first_patch, int2 pixel) {
+  const kiln::SharedAddress slot = kiln::shared_address(shared.ring) + turn.slot * slot_bytes;
   const Ray* rays = shared.rays + stage * stage_size + threadIdx.x % 4 * 2;
   const Ray first = rays[0];
   const Ray second = rays[1];
   Window windows[patches_per_team];
 #pragma unroll
-  for (int i = 0; i < patches_per_team; ++i)
+  for (int i = 0; i < patches_per_team; ++i) {
     windows[i] = {kiln::same_in_warp(shared.windows[stage][first_patch + i].bits)};
+  }
+  shared.filled[turn.slot].wait(turn.lap);
 #pragma unroll
   for (int i = 0; i < patches_per_team; ++i) {
     const uint32_t a = first.at(pixel.x, pixel.y + i * patch_side) - windows[i].bits;
@@ -96,6 +99,7 @@ __device__ __forceinline__ void add_stage(Sums (&sums)[patches_per_team], const 
                                     {a + second_pixel_y * first.per_y, b + second_pixel_y * second.per_y}};
     multiply_window(sums[i], pixels, slot + windows[i].first() * bin_bytes, windows[i].pairs());
   }
+  shared.drained[turn.slot].arrive_as_warp();
 }
 
 __device__ __forceinline__ void write_sums(Sums (&sums)[patches_per_team], const Batch& batch, int group,
@@ -118,10 +122,22 @@ __device__ __forceinline__ void write_sums(Sums (&sums)[patches_per_team], const
   }
 }
 
-extern "C" __global__ void __launch_bounds__(threads, MIN_BLOCKS) backproject(Batch batch) {
+__device__ __forceinline__ void sum_stages(const Batch& batch, int group, int stages, int2 corner,
+                                           Shared& shared) {
+  const int first_patch = kiln::same_in_warp(threadIdx.x / team_size) * patches_per_team;
+  const int2 patch = patch_corner(first_patch);
+  const int2 pixel = make_int2(patch.x + pixel_in_patch().x, patch.y + pixel_in_patch().y);
+  Sums sums[patches_per_team] = {};
+  Turn turn;
+#pragma unroll 1
+  for (int stage = 0; stage < stages; ++stage, turn.advance())
+    add_stage(sums, shared, stage, turn, first_patch, pixel);
+  write_sums(sums, batch, group, corner.x + pixel.x, corner.y + pixel.y);
+}
+
+extern "C" __global__ void __launch_bounds__(threads, 1) backproject(Batch batch) {
   extern __shared__ __align__(1024) unsigned char shared_bytes[];
   Shared& shared = *reinterpret_cast<Shared*>(shared_bytes);
-  const kiln::SharedAddress ring = kiln::shared_address(shared.ring);
   const int group = blockIdx.y;
   const int stages = batch.projection_count / stage_size;
   const int2 corner = tile_corner(batch.size);
@@ -129,39 +145,25 @@ extern "C" __global__ void __launch_bounds__(threads, MIN_BLOCKS) backproject(Ba
   // A window may end on a bin that no copy has filled. Its weight is zero, but it must not hold a NaN.
   for (int i = threadIdx.x; i < slots * slot_bytes / 16; i += threads)
     reinterpret_cast<uint4*>(shared.ring)[i] = {};
-  if (threadIdx.x == 0) shared.barrier.initialize(threads / 32);
+  if (threadIdx.x < slots) {
+    shared.filled[threadIdx.x].initialize(loading_threads / 32);
+    shared.drained[threadIdx.x].initialize(summing_threads / 32);
+  }
   find_rays(batch, group, corner, shared);
+  Product::publish_operands();
+  __syncthreads();
+  find_windows(stages, shared);
   __syncthreads();
 
-  // A warp arrives for a stage one turn before it waits for it, so teams may drift apart by a turn and keep
-  // the tensor cores fed. A slot is therefore free only two turns after its stage.
-  constexpr int lead = slots - 2;
-  Loader loader(batch, group);
-  const auto load = [&](int stage, int slot) {
-    if (stage < stages) loader.start(shared, stage, ring + slot * slot_bytes);
-    kiln::commit_copies();
-  };
-  const auto publish = [&] {
-    Product::publish_operands();
-    shared.barrier.arrive_as_warp();
-  };
-  for (int stage = 0; stage < lead; ++stage) load(stage, stage);
-  find_windows(stages, shared);
-  kiln::wait_for_copies<lead - 1>();
-  publish();
-
-  const int first_patch = kiln::same_in_warp(threadIdx.x / team_size) * patches_per_team;
-  const int2 patch = patch_corner(first_patch);
-  const int2 pixel = make_int2(patch.x + pixel_in_patch().x, patch.y + pixel_in_patch().y);
-  Sums sums[patches_per_team] = {};
-#pragma unroll 1
-  for (int stage = 0; stage < stages; ++stage) {
-    shared.barrier.wait(stage);
-    kiln::wait_for_copies<lead - 2>();
-    publish();
-    load(stage + lead, static_cast<unsigned>(stage + lead) % slots);
-    add_stage(sums, shared, stage, ring + static_cast<unsigned>(stage) % slots * slot_bytes, first_patch,
-              pixel);
+  // Where it is possible, the loading threads give their registers to the others.
+  constexpr int at_launch = 65536 / threads / 8 * 8;
+  constexpr int for_loading = 32;
+  constexpr int for_summing = (at_launch * threads - for_loading * loading_threads) / summing_threads / 8 * 8;
+  if (kiln::same_in_warp(threadIdx.x) >= summing_threads) {
+    if constexpr (team_size == 128) kiln::give_up_registers<for_loading>();
+    load_stages(batch, group, stages, shared);
+  } else {
+    if constexpr (team_size == 128) kiln::take_registers<for_summing>();
+    sum_stages(batch, group, stages, corner, shared);
   }
-  write_sums(sums, batch, group, corner.x + pixel.x, corner.y + pixel.y);
 }

@@ -26,7 +26,9 @@ __device__ constexpr int whole_root(int square, int root = 0) {
 constexpr int patch_side = team_size == 32 ? 4 : 8;
 constexpr int patches_x = tile_x / patch_side;
 constexpr int patches = patches_x * (tile_y / patch_side);
-constexpr int threads = patches / patches_per_team * team_size;
+constexpr int summing_threads = patches / patches_per_team * team_size;
+constexpr int loading_threads = 128;
+constexpr int threads = summing_threads + loading_threads;
 
 constexpr int stage_size = 8;
 constexpr bool is_split = storage == Storage::split;
@@ -62,7 +64,8 @@ struct Shared {
   unsigned char ring[slots * slot_bytes];
   Ray rays[max_projections];
   Window windows[max_projections / stage_size][patches];
-  kiln::SplitBarrier barrier;
+  kiln::SplitBarrier filled[slots];
+  kiln::SplitBarrier drained[slots];
 };
 
 // A team's patches lie one above the other.
@@ -116,42 +119,55 @@ __device__ inline void find_windows(int stages, Shared& shared) {
   }
 }
 
-/// A thread's part in copying stages: the same 8 columns of the same projection, in every few bins.
-class Loader {
- public:
-  __device__ Loader(const Batch& batch, int group)
-      : stage_stride_(batch.bins * bin_bytes),
-        source_(static_cast<const unsigned char*>(batch.staged) + 2 * column() +
-                ((static_cast<long long>(group) * batch.projection_count + projection()) * batch.bins +
-                 first_bin()) *
-                    row_bytes) {}
+/// A stage's place in the ring, and how many stages had that place before.
+struct Turn {
+  int slot = 0;
+  int lap = 0;
 
-  /// Call it for each stage in turn.
-  __device__ void start(const Shared& shared, int stage, kiln::SharedAddress slot) {
-    const uint32_t bins = shared.rays[stage * stage_size + projection()].bins;
-    const unsigned char* from = source_ + static_cast<unsigned long long>(bins >> 8) * row_bytes;
-    const kiln::SharedAddress to = slot + Layout::at(first_bin() * stage_size + projection(), column());
-    const int wanted = static_cast<int>(bins & 255) - first_bin();
-#pragma unroll
-    for (int bin = 0; bin < slot_bins; bin += bins_at_once) {
-      kiln::copy_16_async(to + bin * bin_bytes, from + bin * row_bytes,
-                          bin + bins_at_once <= tile_y || bin < wanted);
-    }
-    source_ += stage_stride_;
+  __device__ void advance() {
+    lap += slot == slots - 1;
+    slot = slot == slots - 1 ? 0 : slot + 1;
   }
-
- private:
-  static constexpr int row_bytes = 2 * columns;
-  static constexpr int pieces = columns / 8;
-  static constexpr int bins_at_once = threads * 16 / bin_bytes;
-  static_assert(threads * 16 % bin_bytes == 0 && tile_y <= tile_x);
-
-  __device__ static int column() { return threadIdx.x % pieces * 8; }
-  __device__ static int projection() { return threadIdx.x / pieces % stage_size; }
-  __device__ static int first_bin() { return threadIdx.x / (pieces * stage_size); }
-
-  uint32_t stage_stride_;
-  const unsigned char* source_;
 };
+
+/// The work of a loading thread: the same 8 columns of the same projection, in every few bins of every stage.
+__device__ __forceinline__ void load_stages(const Batch& batch, int group, int stages, Shared& shared) {
+  constexpr int row_bytes = 2 * columns;
+  constexpr int pieces = columns / 8;
+  constexpr int bins_at_once = loading_threads / (pieces * stage_size);
+  const int thread = threadIdx.x - summing_threads;
+  const int column = thread % pieces * 8;
+  const int projection = thread / pieces % stage_size;
+  const int first_bin = thread / (pieces * stage_size);
+  const long long line = static_cast<long long>(group) * batch.projection_count + projection;
+  const auto* source =
+      static_cast<const char*>(batch.staged) + (line * batch.bins + first_bin) * row_bytes + 2 * column;
+  const kiln::SharedAddress ring =
+      kiln::shared_address(shared.ring) + Layout::at(first_bin * stage_size + projection, column);
+
+  Turn turn;
+  int unpublished = 0;
+#pragma unroll 1
+  for (int stage = 0; stage <= stages; ++stage, turn.advance(), source += batch.bins * bin_bytes) {
+    if (stage < stages) {
+      const uint32_t bins = shared.rays[stage * stage_size + projection].bins;
+      const char* from = source + static_cast<long long>(bins >> 8) * row_bytes;
+      const int wanted = static_cast<int>(bins & 255) - first_bin;
+      if (turn.lap > 0) shared.drained[turn.slot].wait(turn.lap - 1);
+#pragma unroll
+      for (int bin = 0; bin < slot_bins; bin += bins_at_once) {
+        const bool is_always_wanted = bin + bins_at_once <= (tile_x < tile_y ? tile_x : tile_y);
+        kiln::copy_16_async(ring + turn.slot * slot_bytes + bin * bin_bytes, from + bin * row_bytes,
+                            is_always_wanted || bin < wanted);
+      }
+    }
+    // A stage is handed over once the next is on its way, so that the memory system always has work.
+    kiln::commit_copies();
+    kiln::wait_for_copies<1>();
+    Product::publish_operands();
+    if (stage > 0) shared.filled[unpublished].arrive_as_warp();
+    unpublished = turn.slot;
+  }
+}
 
 }  // namespace tomo

@@ -12,9 +12,17 @@
 
 namespace kiln {
 
+/// A template, so that it is complete as soon as `Node` is, which Clang needs for `Node`'s initialisers.
+template <class T>
+struct Keyed {
+  std::string key;
+  Location where;
+  T value;
+};
+
 struct Node {
   enum class Kind { null, scalar, list, map };
-  struct Entry;
+  using Entry = Keyed<Node>;
 
   Kind kind = Kind::null;
   std::string text = {};
@@ -36,12 +44,6 @@ struct Node {
   [[nodiscard]] Value to_value() const;
   /// For messages: "'text'", "a list", "a mapping" or "nothing".
   [[nodiscard]] std::string describe() const;
-};
-
-struct Node::Entry {
-  std::string key;
-  Location where;
-  Node value;
 };
 
 /// The most that a document may weigh once its aliases and variables are expanded.

@@ -33,9 +33,7 @@ find_package(Threads REQUIRED)
 
 foreach(folder engine/core engine/device engine/jit engine/plugin engine/pipeline engine/tune engine/cli
                formats plugins/io plugins/tomo)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 kiln_copy_files(kiln_configs ${PROJECT_SOURCE_DIR}/configs ${PROJECT_BINARY_DIR}/share/kiln/configs *.yaml)
 

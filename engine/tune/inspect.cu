@@ -41,14 +41,28 @@ __device__ void with_format(int bytes, bool is_float, bool is_signed, Action act
   action(IntegerFormat<uint64_t, uint64_t>{});
 }
 
-template <class Visit>
-__device__ void for_own_elements(long long count, Visit visit) {
+/// The elements that this thread takes are from `first`, in steps of the block's size, up to `end`.
+struct Share {
+  long long first, end;
+};
+
+__device__ Share own_share(long long count) {
   const long long run = ((count + gridDim.x - 1) / gridDim.x + 31) / 32 * 32;
-  const long long end = min(count, (blockIdx.x + 1) * run);
-  for (long long i = blockIdx.x * run + threadIdx.x; i < end; i += blockDim.x) visit(i);
+  return {blockIdx.x * run + threadIdx.x, min(count, (blockIdx.x + 1) * run)};
 }
 
-}  // namespace
+struct Poisoner {
+  void* actual;
+  const void* expected;
+  Share share;
+
+  template <class Format>
+  __device__ void operator()(Format) const {
+    using Bits = typename Format::Bits;
+    for (long long i = share.first; i < share.end; i += blockDim.x)
+      static_cast<Bits*>(actual)[i] = Format::poison(static_cast<const Bits*>(expected)[i]);
+  }
+};
 
 /// The layout of `Comparison` in worker/inspector.hpp.
 struct Comparison {
@@ -56,26 +70,17 @@ struct Comparison {
   long long different, invalid;
 };
 
-/// Gives each element a value that cannot pass for the expected one.
-extern "C" __global__ void poison(void* actual, const void* expected, long long count, int bytes,
-                                  bool is_float, bool is_signed) {
-  with_format(bytes, is_float, is_signed, [&](auto format) {
-    using Format = decltype(format);
-    using Bits = typename Format::Bits;
-    for_own_elements(count, [&](long long i) {
-      static_cast<Bits*>(actual)[i] = Format::poison(static_cast<const Bits*>(expected)[i]);
-    });
-  });
-}
+struct Comparer {
+  const void* actual;
+  const void* expected;
+  Share share;
+  Comparison* result;
 
-/// Leaves one result for each thread.
-extern "C" __global__ void compare(const void* actual, const void* expected, long long count, int bytes,
-                                   bool is_float, bool is_signed, Comparison* results) {
-  Comparison sums{};
-  with_format(bytes, is_float, is_signed, [&](auto format) {
-    using Format = decltype(format);
+  template <class Format>
+  __device__ void operator()(Format) const {
     using Bits = typename Format::Bits;
-    for_own_elements(count, [&](long long i) {
+    Comparison sums{};
+    for (long long i = share.first; i < share.end; i += blockDim.x) {
       const Bits got = static_cast<const Bits*>(actual)[i];
       const Bits wanted = static_cast<const Bits*>(expected)[i];
       const double a = Format::number(got);
@@ -85,16 +90,31 @@ extern "C" __global__ void compare(const void* actual, const void* expected, lon
         sums.squared_norm += b * b;
         sums.peak = size > sums.peak ? size : sums.peak;
       }
-      if (got == wanted || (a != a && b != b)) return;
+      if (got == wanted || (a != a && b != b)) continue;
       ++sums.different;
       const double error = fabs(a - b);
-      if (!(error <= DBL_MAX) || got == Format::poison(wanted)) {
+      if (error <= DBL_MAX && got != Format::poison(wanted)) {
+        sums.squared_error += error * error;
+        sums.worst_error = error > sums.worst_error ? error : sums.worst_error;
+      } else {
         ++sums.invalid;
-        return;
       }
-      sums.squared_error += error * error;
-      sums.worst_error = error > sums.worst_error ? error : sums.worst_error;
-    });
-  });
-  results[blockIdx.x * blockDim.x + threadIdx.x] = sums;
+    }
+    *result = sums;
+  }
+};
+
+}  // namespace
+
+/// Gives each element a value that cannot pass for the expected one.
+extern "C" __global__ void poison(void* actual, const void* expected, long long count, int bytes,
+                                  bool is_float, bool is_signed) {
+  with_format(bytes, is_float, is_signed, Poisoner{actual, expected, own_share(count)});
+}
+
+/// Leaves one `Comparison` for each thread.
+extern "C" __global__ void compare(const void* actual, const void* expected, long long count, int bytes,
+                                   bool is_float, bool is_signed, void* results) {
+  Comparison* result = static_cast<Comparison*>(results) + blockIdx.x * blockDim.x + threadIdx.x;
+  with_format(bytes, is_float, is_signed, Comparer{actual, expected, own_share(count), result});
 }

@@ -3,6 +3,8 @@ include(GoogleTest)
 
 # Tests spend their time in the engine and in kernels, so their own code is built for speed of compiling.
 set(CMAKE_CXX_FLAGS_RELEASE "-O0")
+# In a unity build, one file's constants would count as shadowed by the next file's variables.
+add_compile_options(-Wno-shadow $<$<CXX_COMPILER_ID:GNU>:-Wshadow=local>)
 
 add_subdirectory(support)
 

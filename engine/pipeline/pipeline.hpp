@@ -21,6 +21,7 @@ struct PortId {
   int step = 0;
   std::string port;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the generated comparison with 0 for a pointer.
   auto operator<=>(const PortId&) const = default;
 };
 

@@ -23,6 +23,7 @@ jobs:
   center_joins: jobs/center_joins.yaml
   center_match: jobs/center_match.yaml
   center_wedge: jobs/center_wedge.yaml
+  center_views: jobs/center_views.yaml
   filter_pack: jobs/filter_pack.yaml
   filter_multiply: jobs/filter_multiply.yaml
   filter_unpack: jobs/filter_unpack.yaml

@@ -102,3 +102,32 @@ extern "C" __global__ void __launch_bounds__(block)
   }
   tomo::store<2>(image + 2 * (static_cast<long long>(bin) * length + column), {{slope, 0.0f}});
 }
+
+/// The two views at the joins, half a bin before the first and after the last, one after the other in
+/// `views`. Each is a line fitted to the nearest `span` bins, which lowers the noise and follows a moving
+/// object.
+extern "C" __global__ void __launch_bounds__(block)
+    center_views(const float* __restrict__ half_turn, const float* __restrict__ stripes,
+                 float* __restrict__ views, int bins, int columns, int span) {
+  const int column = thread_column();
+  if (column >= columns) return;
+
+  double count = 0;
+  double sum_x = 0;
+  double sum_xx = 0;
+  double sum_y = 0;
+  double sum_xy = 0;
+  for (int i = 0; i < span; ++i) {
+    const long long bin = blockIdx.y == 0 ? i : bins - 1 - i;
+    const float value = half_turn[bin * columns + column];
+    if (!tomo::usable(value)) continue;
+    const double x = i + 0.5;
+    count += 1;
+    sum_x += x;
+    sum_xx += x * x;
+    sum_y += value;
+    sum_xy += x * value;
+  }
+  const double at_join = (sum_y * sum_xx - sum_x * sum_xy) / (count * sum_xx - sum_x * sum_x);
+  views[blockIdx.y * columns + column] = count < 2 ? NAN : static_cast<float>(at_join) - stripes[column];
+}

@@ -44,5 +44,5 @@ params:
     max: 2
     unit: pixels
     summary: The distance between the centres of the fine search.
-jobs: [center_resample, center_stripes, center_slopes, center_joins, center_match, center_wedge,
+jobs: [center_resample, center_stripes, center_slopes, center_joins, center_match, center_wedge, center_views,
        flat_means, normalize]

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <random>
 
@@ -78,6 +79,8 @@ TEST_P(Center, IsFoundForAnyAngles) {
   for (double& angle : wrapped) angle = std::fmod(angle, 360);
   std::vector<double> uneven = half_turn();
   for (double& angle : uneven) angle += 0.3 * std::sin(angle);
+  std::vector<double> stray = half_turn();
+  stray.push_back(270);
   const std::map<std::string, std::vector<double>> cases{
       {"even", half_turn()},
       {"repeated end", even_angles(181, 0, 1)},
@@ -88,6 +91,7 @@ TEST_P(Center, IsFoundForAnyAngles) {
       {"golden", even_angles(700, 0, 137.50776)},
       {"shuffled", shuffled},
       {"wrapped", wrapped},
+      {"stray view", stray},
       {"uneven", uneven},
   };
   for (const auto& [name, degrees] : cases) {
@@ -113,6 +117,60 @@ TEST_P(Center, IsFoundFarFromTheMiddleForSmallAndWideObjects) {
 TEST_P(Center, IsFoundForACylinderOnTheAxis) {
   const Sinogram sinogram{half_turn(), 128, {project_discs({{0, 0, 30, 0.01}}, half_turn(), 128, 70.5)}};
   EXPECT_EQ(found(folder, sinogram, GetParam()), 70.5);
+}
+
+TEST_P(Center, IsFoundWithoutDoubtOnOrdinaryScans) {
+  std::mt19937 random(3);
+  const auto between = [&](double low, double high) { return low + (high - low) * random() / 0x1p32; };
+  for (unsigned trial = 0; trial < 36; ++trial) {
+    const int columns = std::array{64, 129, 300, 545}.at(trial % 4);
+    const int count = trial == 0 ? 2500 : std::array{60, 90, 181, 500}.at(random() % 4);
+    const auto degrees = even_angles(count, between(0, 360), (random() % 2 == 0 ? 180.0 : 360.0) / count);
+    const double center = (columns - 1) / 2.0 + between(-0.2, 0.2) * columns;
+    const double field = std::min(center, columns - 1 - center);
+    const double radius = between(0.3, 0.7) * field;
+    const double offset = trial % 3 == 0 ? 0 : between(0, field - radius);
+    const auto discs = trial % 3 == 2 ? random_discs(offset, 0, radius, trial)
+                                      : std::vector<Disc>{{offset, 0, radius, 0.5 / radius}};
+    std::vector<float> values = project_discs(discs, degrees, columns, center);
+    if (random() % 2 == 0) {
+      // The noise of 10,000 photons.
+      const std::vector<float> grain = noise(std::ssize(values), trial);
+      for (std::size_t i = 0; i < values.size(); ++i) values[i] += 0.01F * std::exp(values[i] / 2) * grain[i];
+    }
+    const Report report = run_center(folder, {degrees, columns, {values}}, "center: auto", {GetParam()});
+    EXPECT_NEAR(written(folder).at(0), center, 0.5) << "trial " << trial;
+    EXPECT_THAT(report.warnings, testing::IsEmpty()) << "trial " << trial;
+  }
+}
+
+TEST_P(Center, OfAUniformDiscWiderThanTheFieldIsFound) {
+  const auto warnings_for = [&](double radius, double center) {
+    const Sinogram sinogram{
+        half_turn(), 200, {project_discs({{0, 0, radius, 0.004}}, half_turn(), 200, center)}};
+    const Report report = run_center(folder, sinogram, "center: auto", {GetParam()});
+    EXPECT_NEAR(written(folder).at(0), center, 0.25);
+    return report.warnings;
+  };
+  EXPECT_THAT(warnings_for(150, 70.1), testing::IsEmpty());
+  EXPECT_THAT(warnings_for(190, 131.6), testing::IsEmpty());
+  // Here the slopes point five pixels away, and only the values find it.
+  EXPECT_THAT(warnings_for(184, 93.37), testing::ElementsAre(HasSubstr("uncertain")));
+}
+
+TEST_P(Center, IsFoundWhereTheStrongestEdgeHasNoMirrorImage) {
+  // A dense shell, of which only one side is on the detector.
+  const std::vector<Disc> shell = {{0, 0, 170, 0.03}, {0, 0, 160, -0.028}, {30, -20, 50, 0.001}};
+  const Sinogram sinogram{half_turn(), 400, {project_discs(shell, half_turn(), 400, 262.3)}};
+  EXPECT_NEAR(found(folder, sinogram, GetParam()), 262.3, 0.5);
+}
+
+TEST_P(Center, IsDoubtedWhereTheHalfTurnsDisagree) {
+  Sinogram sinogram = scan(even_angles(360, 0, 1), 201, {95});
+  const Sinogram moved = scan(sinogram.degrees, 201, {107});
+  std::copy(moved.rows[0].begin() + 200 * 201, moved.rows[0].end(), sinogram.rows[0].begin() + 200 * 201);
+  EXPECT_THAT(run_center(folder, sinogram, "center: auto", {GetParam()}).warnings,
+              testing::ElementsAre(HasSubstr("uncertain")));
 }
 
 TEST_P(Center, WithstandsNoiseStripesAndLostSamples) {

@@ -11,30 +11,32 @@ namespace {
 
 KILN_ON_EVERY_DEVICE(FromCounts);
 
-constexpr std::int64_t angles = 91;
-constexpr std::int64_t rows = 3;
-constexpr int columns = 150;
-constexpr std::int64_t pixels = rows * columns;
-constexpr double axis = 80.25;
+constexpr std::int64_t scan_angles = 91;
+constexpr std::int64_t scan_rows = 3;
+constexpr int scan_columns = 150;
+constexpr std::int64_t scan_pixels = scan_rows * scan_columns;
+constexpr double scan_axis = 80.25;
 
 /// With a dead pixel, a lost sample and a black one, all in the row that `auto` searches.
 void save_scan(const TempFolder& folder) {
-  const std::vector<double> degrees = even_angles(angles, 0, 180.0 / angles);
-  const std::vector<float> sinogram = project_discs(random_discs(5, -3, 40, 1), degrees, columns, axis);
-  std::vector<float> flats = noise(pixels, 1);
+  const std::vector<double> degrees = even_angles(scan_angles, 0, 180.0 / scan_angles);
+  const std::vector<float> sinogram =
+      project_discs(random_discs(5, -3, 40, 1), degrees, scan_columns, scan_axis);
+  std::vector<float> flats = noise(scan_pixels, 1);
   for (float& flat : flats) flat = 1000 + 100 * flat;
-  std::vector<float> projections(angles * pixels);
-  for (std::int64_t i = 0; i < angles * pixels; ++i) {
-    const float attenuation = sinogram[i / pixels * columns + i % columns];
-    projections[i] = 50 + (flats[i % pixels] - 50) * std::exp(-attenuation);
+  std::vector<float> projections(scan_angles * scan_pixels);
+  for (std::int64_t i = 0; i < scan_angles * scan_pixels; ++i) {
+    const float attenuation = sinogram[i / scan_pixels * scan_columns + i % scan_columns];
+    projections[i] = 50 + (flats[i % scan_pixels] - 50) * std::exp(-attenuation);
   }
-  flats[columns + 60] = 0;
-  projections[20 * pixels + columns + 70] = NAN;
-  projections[30 * pixels + columns + 90] = 0;
-  save_npy(folder / "projections.npy", HostArray::of(DType::float32, {angles, rows, columns}, projections));
-  save_npy(folder / "flats.npy", HostArray::of(DType::float32, {1, rows, columns}, flats));
+  flats[scan_columns + 60] = 0;
+  projections[20 * scan_pixels + scan_columns + 70] = NAN;
+  projections[30 * scan_pixels + scan_columns + 90] = 0;
+  save_npy(folder / "projections.npy",
+           HostArray::of(DType::float32, {scan_angles, scan_rows, scan_columns}, projections));
+  save_npy(folder / "flats.npy", HostArray::of(DType::float32, {1, scan_rows, scan_columns}, flats));
   save_npy(folder / "darks.npy",
-           HostArray::of(DType::float32, {1, rows, columns}, std::vector<float>(pixels, 50)));
+           HostArray::of(DType::float32, {1, scan_rows, scan_columns}, std::vector<float>(scan_pixels, 50)));
 }
 
 Report reconstruct(const TempFolder& folder, const std::string& steps, const RunSettings& settings) {
@@ -55,7 +57,7 @@ TEST_P(FromCounts, MatchesAFlatFieldStepAndReportsEachRepairOnce) {
 - {{id: correct, op: tomo.flat_field, inputs: {{flats: flats, darks: darks}}}}
 - {{id: center, op: tomo.center, center: {}}}
 - {{op: tomo.fbp, inputs: {{sinogram: correct, center: center}}, accuracy: exact}})",
-                          axis),
+                          scan_axis),
               {GetParam()});
   const std::vector<double> expected = load_npy(folder / "out.npy").values();
 
@@ -83,11 +85,12 @@ TEST_P(FromCounts, MatchesAFlatFieldStepAndReportsEachRepairOnce) {
 
 // A peak that is too low would overflow the halves, and another row's would leave them zero.
 TEST_P(FromCounts, TheFilterGivesEachSliceItsOwnScale) {
-  std::vector<float> values = noise(7 * pixels, 2);
-  for (std::int64_t i = 0; i < std::ssize(values); ++i) values[i] *= std::pow(1e12F, i / columns % rows - 1);
-  values[6 * pixels + columns - 1] *= 1000;
-  values[pixels + columns + 33] *= 1000;
-  save_npy(folder / "in.npy", HostArray::of(DType::float32, {7, rows, columns}, values));
+  std::vector<float> values = noise(7 * scan_pixels, 2);
+  for (std::int64_t i = 0; i < std::ssize(values); ++i)
+    values[i] *= std::pow(1e12F, i / scan_columns % scan_rows - 1);
+  values[6 * scan_pixels + scan_columns - 1] *= 1000;
+  values[scan_pixels + scan_columns + 33] *= 1000;
+  save_npy(folder / "in.npy", HostArray::of(DType::float32, {7, scan_rows, scan_columns}, values));
   const auto volume = [&](const std::string& keys) {
     run_steps(folder,
               fmt::format(R"(
@@ -103,7 +106,7 @@ TEST_P(FromCounts, TheFilterGivesEachSliceItsOwnScale) {
   for (const char* route : {"filter_pack.KERNEL: fused", "LINE_THREADS: 1", "LINE_THREADS: 128"}) {
     const std::vector<double> found =
         volume(fmt::format("macros: {{backproject.KERNEL: texture, STORAGE: float16, {}}}", route));
-    constexpr std::size_t size = std::size_t{columns} * columns;
+    constexpr std::size_t size = std::size_t{scan_columns} * scan_columns;
     for (std::size_t first = 0; first < found.size(); first += size) {
       EXPECT_LT(relative_l2(std::span(found).subspan(first, size), std::span(expected).subspan(first, size)),
                 3e-3)

@@ -45,7 +45,8 @@ class GivenTask : public Task {
 
 class OneRowTask : public Task {
  public:
-  OneRowTask(Context& context, const Attenuation::Setup& input, const CenterSearch::Setup& setup, std::int64_t row)
+  OneRowTask(Context& context, const Attenuation::Setup& input, const CenterSearch::Setup& setup,
+             std::int64_t row)
       : context_(context), attenuation_(context, input), search_(context, setup), row_(row) {}
 
   void run(const Slab& slab) override {
@@ -59,8 +60,9 @@ class OneRowTask : public Task {
           row_);
     }
     if (outcome == Outcome::uncertain) {
-      context_.warn(fmt::format("the centre {} is uncertain, since opposite views of row {} agree poorly",
-                                center, row_));
+      context_.warn(fmt::format(
+          "the centre {} is uncertain, since opposite views of row {} do not match clearly; look at a slice",
+          center, row_));
     }
     center_ = center;
   }
@@ -82,7 +84,10 @@ class OneRowTask : public Task {
 class EachRowTask : public Task {
  public:
   EachRowTask(Context& context, const Attenuation::Setup& input, const CenterSearch::Setup& setup)
-      : context_(context), attenuation_(context, input), search_(context, setup), middle_((setup.columns - 1) / 2.0) {}
+      : context_(context),
+        attenuation_(context, input),
+        search_(context, setup),
+        middle_((setup.columns - 1) / 2.0) {}
 
   void run(const Slab& slab) override {
     const ArrayView sinogram = attenuation_.of(slab);
@@ -107,8 +112,8 @@ class EachRowTask : public Task {
           featureless_));
     }
     if (uncertain_ > 0) {
-      context_.warn(fmt::format("rows have an uncertain centre, since their opposite views agree poorly: {}",
-                                uncertain_));
+      context_.warn(fmt::format(
+          "rows have an uncertain centre, since their opposite views do not match clearly: {}", uncertain_));
     }
     context_.report("center", centers_);
     context_.report("featureless_rows", featureless_);
@@ -189,7 +194,8 @@ Plan plan_search(Step& step, const ArraySpec& sinogram, const Value& center) {
     plan = one_center({row, row + 1});
     plan.start = [=](Context& context) { return std::make_unique<OneRowTask>(context, input, setup, row); };
   }
-  plan.scratch_bytes = [input, bytes = CenterSearch::scratch_bytes(setup)](int split, std::int64_t max_items) {
+  plan.scratch_bytes = [input, bytes = CenterSearch::scratch_bytes(setup)](int split,
+                                                                           std::int64_t max_items) {
     return bytes + Attenuation::scratch_bytes(input, split, max_items);
   };
   return plan;

@@ -5,6 +5,7 @@
 #include <kiln/array.hpp>
 #include <map>
 #include <numbers>
+#include <utility>
 
 namespace kiln::tomo {
 namespace {
@@ -62,6 +63,21 @@ double missing_angle(const std::vector<TurnEntry>& turn) {
   for (std::size_t i = 1; i < turn.size(); ++i) steps += turn[i].angle - turn[i - 1].angle > same_angle;
   const double span = turn.back().angle;
   return std::max(0.0, pi - span - span / std::max(steps, 1));
+}
+
+std::vector<std::vector<TurnEntry>> turns_to_search(const std::vector<TurnEntry>& turn) {
+  std::vector<std::vector<TurnEntry>> turns = {turn};
+  const std::int64_t count = half_turn_count(turn);
+  const double spare = turn.back().angle - turn[count - 1].angle;
+  if (spare < pi / 4) return turns;
+  for (const double start : {spare / 2, spare}) {
+    std::vector<TurnEntry> rest(std::ranges::upper_bound(turn, start + same_angle, {}, &TurnEntry::angle) - 1,
+                                turn.end());
+    const double origin = rest.front().angle;
+    for (TurnEntry& projection : rest) projection.angle -= origin;
+    if (origin > 0 && 20 * half_turn_count(rest) >= 19 * count) turns.push_back(std::move(rest));
+  }
+  return turns;
 }
 
 HalfTurn resample_half_turn(const std::vector<TurnEntry>& turn, std::int64_t bins) {

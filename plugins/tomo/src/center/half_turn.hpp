@@ -20,6 +20,10 @@ std::int64_t half_turn_count(const std::vector<TurnEntry>& turn);
 /// The angle, in radians, that `turn` lacks of being a half turn. The last projection covers one step.
 double missing_angle(const std::vector<TurnEntry>& turn);
 
+/// `turn` and, if it is long enough to hold other half turns as complete as its first, what follows the
+/// start of each of up to two more.
+std::vector<std::vector<TurnEntry>> turns_to_search(const std::vector<TurnEntry>& turn);
+
 /// A sparse matrix from a scan's projections to bins of equal angle over 180 degrees.
 struct HalfTurn {
   std::vector<int> first_taps;  ///< For each bin, and one for the end.

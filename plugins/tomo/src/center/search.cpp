@@ -31,6 +31,14 @@ constexpr double energy_floor = 0.1;
 constexpr double good_agreement = 0.7;
 /// An agreement at which more smoothing would only cost precision.
 constexpr double clear_agreement = 0.9;
+/// An agreement that leaves little room for a bias.
+constexpr double full_agreement = 0.98;
+/// A standard error, in pixels, that the opposite views reach only where the object hardly moves.
+constexpr double tiny_error = 0.1;
+/// A peak is broad if it keeps this share of its height at the ends of the fine search.
+constexpr double broad_share = 0.6;
+/// How far, in pixels, an estimate may lie from the centre given, and still confirm it.
+constexpr double max_deviation = 1;
 
 /// The nearest size, going by `direction`, that transforms quickly.
 std::int64_t smooth_size(std::int64_t size, int direction) {
@@ -121,6 +129,24 @@ std::pair<double, double> search_range(const Step& step, std::int64_t columns) {
   return {ends[0].as_number(), ends[1].as_number()};
 }
 
+/// The mean of the half turns' centres, in which opposite errors cancel; or the middle one if they disagree.
+CenterSearch::Result combine(std::vector<CenterSearch::Result> results, double step) {
+  using Result = CenterSearch::Result;
+  const auto on_step = [=](double center) { return std::round(center / step) * step; };
+  const Result first = results.front();
+  const CenterSearch::Outcome best = std::ranges::min(results, {}, &Result::outcome).outcome;
+  if (best > CenterSearch::Outcome::uncertain) return first;
+  std::erase_if(results, [&](const Result& each) { return each.outcome != best; });
+  std::ranges::sort(results, {}, &Result::center);
+  double sum = 0;
+  for (const Result& each : results) sum += each.center;
+  const double mean = sum / static_cast<double>(results.size());
+  if (results.back().center - results.front().center > 4 * max_deviation) {
+    return {CenterSearch::Outcome::uncertain, on_step(results[results.size() / 2].center)};
+  }
+  return {best, on_step(mean)};
+}
+
 }  // namespace
 
 SearchSetup CenterSearch::declare(Step& step, const ArraySpec& sinogram) {
@@ -137,36 +163,36 @@ SearchSetup CenterSearch::declare(Step& step, const ArraySpec& sinogram) {
   const std::int64_t bins = smooth_size(std::min(half_turn_count(turn), useful_bins), -1);
   const auto [lowest, highest] = search_range(step, columns);
   for (const char* job : {"center_resample", "center_stripes", "center_slopes", "center_joins",
-                          "center_match", "center_wedge"}) {
+                          "center_match", "center_wedge", "center_views"}) {
     step.use(job);
   }
+  std::vector<HalfTurn> half_turns;
+  for (const auto& each : turns_to_search(turn)) half_turns.push_back(resample_half_turn(each, bins));
   return {.columns = columns,
           .bins = bins,
           .length = smooth_size(columns, +1),
-          .half_turn = resample_half_turn(turn, bins),
+          .half_turns = std::move(half_turns),
           .lowest = lowest,
           .highest = highest,
           .step = step.param("search_step").as_number()};
 }
 
 std::size_t CenterSearch::scratch_bytes(const SearchSetup& setup) {
-  const std::size_t tables = buffer_bytes<int>(setup.bins + 1) +
-                             2 * buffer_bytes<int>(std::ssize(setup.half_turn.sources)) +
-                             buffer_bytes<Complex>(setup.bins) + buffer_bytes<float>(setup.length / 2 + 1);
+  std::size_t tables = buffer_bytes<Complex>(setup.bins) + buffer_bytes<float>(setup.length / 2 + 1);
+  for (const HalfTurn& each : setup.half_turns) {
+    tables += buffer_bytes<int>(setup.bins + 1) + 2 * buffer_bytes<int>(std::ssize(each.sources));
+  }
   const std::size_t images = buffer_bytes<float>(setup.bins * setup.columns) +
                              buffer_bytes<Complex>(2 * setup.bins * setup.length) +
                              buffer_bytes<float>(setup.bins * max_trials(setup));
   const std::size_t lines = buffer_bytes<float>(setup.columns) + buffer_bytes<Complex>(setup.length) +
-                            buffer_bytes<float>(4 * setup.columns);
+                            buffer_bytes<float>(4 * setup.columns) + buffer_bytes<float>(2 * setup.columns);
   return tables + images + lines + image_spec(setup).workspace_bytes() + joins_spec(setup).workspace_bytes();
 }
 
 CenterSearch::CenterSearch(Context& context, SearchSetup setup)
     : context_(context),
       setup_(std::move(setup)),
-      first_taps_(context.upload(setup_.half_turn.first_taps)),
-      sources_(context.upload(setup_.half_turn.sources)),
-      weights_(context.upload(setup_.half_turn.weights)),
       differences_(context.upload(difference_response(setup_))),
       smoothing_(context.allocate(buffer_bytes<float>(setup_.length / 2 + 1))),
       half_turn_(context.allocate(buffer_bytes<float>(setup_.bins * setup_.columns))),
@@ -175,15 +201,29 @@ CenterSearch::CenterSearch(Context& context, SearchSetup setup)
       joins_(context.allocate(buffer_bytes<Complex>(setup_.length))),
       matches_(context.allocate(buffer_bytes<float>(4 * setup_.columns))),
       sums_(context.allocate(buffer_bytes<float>(setup_.bins * max_trials(setup_)))),
+      views_(context.allocate(buffer_bytes<float>(2 * setup_.columns))),
       image_fft_(context.make_fft(image_spec(setup_))),
-      joins_fft_(context.make_fft(joins_spec(setup_))) {}
+      joins_fft_(context.make_fft(joins_spec(setup_))) {
+  for (const HalfTurn& each : setup_.half_turns) {
+    taps_.push_back(
+        {context.upload(each.first_taps), context.upload(each.sources), context.upload(each.weights)});
+  }
+}
 
 CenterSearch::Result CenterSearch::find(const ArrayView& sinogram, std::int64_t row) {
-  launch("center_resample", {{"sinogram", sinogram.as<float>() + row * setup_.columns},
-                             {"angle_stride", sinogram.shape[row_axis] * setup_.columns},
-                             {"first_taps", first_taps_},
-                             {"sources", sources_},
-                             {"weights", weights_}});
+  std::vector<Result> results;
+  for (const Taps& taps : taps_) {
+    launch("center_resample", {{"sinogram", sinogram.as<float>() + row * setup_.columns},
+                               {"angle_stride", sinogram.shape[row_axis] * setup_.columns},
+                               {"first_taps", taps.first_taps},
+                               {"sources", taps.sources},
+                               {"weights", taps.weights}});
+    results.push_back(search_half_turn());
+  }
+  return combine(std::move(results), setup_.step);
+}
+
+CenterSearch::Result CenterSearch::search_half_turn() {
   launch("center_stripes");
   transform(0, 2.0 * setup_.columns);
   std::optional<Estimate> best;
@@ -193,7 +233,35 @@ CenterSearch::Result CenterSearch::find(const ArrayView& sinogram, std::int64_t 
     if (!best || estimate.agreement > best->agreement) best = estimate;
     if (best->agreement >= clear_agreement) break;
   }
-  return best ? refine(*best) : Result{Outcome::featureless};
+  const Result result = best ? refine(*best) : Result{Outcome::featureless};
+  const bool sharp = result.outcome == Outcome::found && !best->broad;
+  if (sharp && std::abs(result.center - best->center) <= max_deviation / 2) return result;
+
+  const std::optional<MirrorMatch> second = match_opposite_views();
+  if (result.outcome > Outcome::uncertain)
+    return second ? Result{Outcome::uncertain, second->center} : result;
+  if (sharp && (!second || second->error > max_deviation / 2)) return result;
+  if (!second) return {Outcome::uncertain, result.center};
+
+  // Of three estimates the middle one is the safest, unless the two from the slopes share a broad peak's
+  // bias.
+  std::array<double, 3> centers = {best->center, result.center, second->center};
+  std::ranges::sort(centers);
+  const double nearest =
+      std::min(std::abs(second->center - best->center), std::abs(second->center - result.center));
+  const bool may_be_biased = !sharp && (best->agreement < full_agreement || second->error < tiny_error);
+  const bool confirmed = nearest <= max_deviation && !(may_be_biased && 3 * second->error > max_deviation);
+  const bool overruled = may_be_biased && nearest > (confirmed ? 5 : 2) * second->error;
+  return {confirmed ? Outcome::found : Outcome::uncertain, overruled ? second->center : centers[1]};
+}
+
+std::optional<MirrorMatch> CenterSearch::match_opposite_views() {
+  launch("center_views",
+         {{"views", views_}, {"span", static_cast<int>(std::max<std::int64_t>(2, setup_.bins / 18))}});
+  std::vector<float> views(2 * setup_.columns);
+  context_.download(views.data(), views_.data(), views.size() * sizeof(float));
+  const auto middle = views.begin() + setup_.columns;
+  return match_mirrored({{views.begin(), middle}, {middle, views.end()}}, setup_.lowest, setup_.highest);
 }
 
 void CenterSearch::set_smoothing(double sigma) {
@@ -250,7 +318,9 @@ CenterSearch::Estimate CenterSearch::search_coarsely(double sigma) {
   const auto share = [&](std::int64_t i) { return matches[i].cancelled / matches[i].energy; };
   while (at > first && share(at - 1) > share(at)) --at;
   while (at < last && share(at + 1) > share(at)) ++at;
-  return {.center = at / 2.0, .agreement = best, .sigma = sigma};
+  const auto away = static_cast<std::int64_t>(2 * fine_reach(setup_, sigma));
+  const float beside = std::max(share(std::max(at - away, first)), share(std::min(at + away, last)));
+  return {.center = at / 2.0, .agreement = best, .sigma = sigma, .broad = beside > broad_share * share(at)};
 }
 
 CenterSearch::Result CenterSearch::refine(const Estimate& coarse) {

@@ -71,10 +71,11 @@ def reconstruct_scan(kiln: Kiln, size: int, macros: str, *, to_file: bool) -> Ru
     """Streams the scan from its files to host memory, and on into an NPY file if asked."""
     readers: list[Json] = [{"id": part, "op": "io.read", "path": f"{part}.h5"} for part in PARTS]
     steps = reconstruction_steps([f"{part}.array" for part in PARTS], size, "standard")
-    # A preview receives every slab in host memory, and keeps one slice.
-    operation, path = ("io.write", "volume.npy") if to_file else ("io.preview", "slice.png")
-    run = kiln.run_steps([*readers, *steps, {"id": "sink", "op": operation, "path": path}], macros)
-    (kiln.folder / path).unlink()
+    # A preview receives every slab in host memory, and keeps one row of each slice.
+    preview: Json = {"op": "io.preview", "path": "cut.png", "axis": 1, "window": [0, 0.002]}
+    sink: Json = {"op": "io.write", "path": "volume.npy"} if to_file else preview
+    run = kiln.run_steps([*readers, *steps, {"id": "sink", **sink}], macros)
+    (kiln.folder / sink["path"]).unlink()
     if not {"projections", "sink"} <= set(run.pass_of("fbp")["steps"]):
         raise BenchError(f"the scan was not reconstructed in one pass: {run.report['passes']}")
     return run

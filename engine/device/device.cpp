@@ -60,6 +60,20 @@ void check_shape(const Function& function, const LaunchShape& shape) {
 
 }  // namespace
 
+void Stream::upload_rows(const StridedBytes& device, const void* host) {
+  for (std::size_t row = 0; row < device.rows; ++row) {
+    upload(static_cast<std::byte*>(device.data) + row * device.pitch,
+           static_cast<const std::byte*>(host) + row * device.row_bytes, device.row_bytes);
+  }
+}
+
+void Stream::download_rows(void* host, const StridedBytes& device) {
+  for (std::size_t row = 0; row < device.rows; ++row) {
+    download(static_cast<std::byte*>(host) + row * device.row_bytes,
+             static_cast<const std::byte*>(device.data) + row * device.pitch, device.row_bytes);
+  }
+}
+
 void Stream::launch(const Function& function, const LaunchShape& shape, std::span<const Argument> arguments) {
   check_arguments(function, arguments);
   check_shape(function, shape);

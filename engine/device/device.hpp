@@ -48,6 +48,14 @@ class Function {
   [[nodiscard]] virtual Usage usage() const = 0;
 };
 
+/// Rows of device memory, `pitch` bytes apart.
+struct StridedBytes {
+  void* data;
+  std::size_t pitch;
+  std::size_t row_bytes;
+  std::size_t rows;
+};
+
 /// A queue of device work. One thread at a time uses a stream; any thread may.
 class Stream {
  public:
@@ -59,6 +67,9 @@ class Stream {
   virtual void upload(void* device, const void* host, std::size_t bytes) = 0;
   /// `host` holds the data after `synchronize`.
   virtual void download(void* host, const void* device, std::size_t bytes) = 0;
+  /// The same, between rows on the device and packed memory on the host.
+  virtual void upload_rows(const StridedBytes& device, const void* host);
+  virtual void download_rows(void* host, const StridedBytes& device);
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
   virtual void fill(void* device, std::uint8_t byte, std::size_t bytes) = 0;
   /// The plan runs on this stream, and its workspace counts as the device's memory in use.

@@ -13,6 +13,32 @@ Flow::Flow(const Pipeline& pipeline, const Pass& pass, bool device_is_host)
     const Cut cut = output_cut(pipeline, *pass.find(port.step), port.port);
     add_stage(Stage::Kind::keep, channel_for(port, cut, Memory::host), nullptr);
   }
+  allows_pieces_ = allows_pieces();
+}
+
+// Only a transfer can join pieces into a slab, and margins would make the pieces overlap.
+bool Flow::allows_pieces() const {
+  const auto is_device_stage = [&](int stage) { return stages_[stage].kind == Stage::Kind::device_steps; };
+  const auto suits_pieces = [&](const Channel& channel) {
+    if (channel.cut.axis < 0 || channel.memory == Memory::device) return channel.cut.margin == 0;
+    const bool from_device = is_device_stage(channel.producer);
+    const bool stays_in_stage = from_device && channel.consumers.empty();
+    return channel.cut.margin == 0 &&
+           (stays_in_stage || (!from_device && std::none_of(channel.consumers.begin(),
+                                                            channel.consumers.end(), is_device_stage)));
+  };
+  return !device_is_host_ && std::all_of(channels_.begin(), channels_.end(), suits_pieces);
+}
+
+Rounds Flow::rounds(bool on_host) const {
+  return {pass_.items, pass_.extent, on_host && allows_pieces_ ? pass_.piece_items : pass_.slab_items};
+}
+
+Rounds Flow::rounds(const Stage& stage) const { return rounds(stage.kind != Stage::Kind::device_steps); }
+
+Rounds Flow::rounds(const Channel& channel) const {
+  return rounds(channel.memory == Memory::host &&
+                stages_[channel.producer].kind != Stage::Kind::device_steps);
 }
 
 bool Flow::is_used(const PortId& port) const {
@@ -104,13 +130,13 @@ void Flow::consume(int channel, int stage) {
 }
 
 int Flow::copies(const Channel& channel) const {
-  return channel.cut.axis >= 0 && !channel.consumers.empty() && pass_.rounds() > 1 ? 2 : 1;
+  return channel.cut.axis >= 0 && !channel.consumers.empty() && rounds(channel).count() > 1 ? 2 : 1;
 }
 
 std::size_t Flow::bytes(const Channel& channel) const {
   const ArraySpec& spec = pipeline_.spec(channel.port);
   Shape shape = spec.shape();
-  if (channel.cut.axis >= 0) shape[channel.cut.axis] = pass_.max_items(channel.cut.margin);
+  if (channel.cut.axis >= 0) shape[channel.cut.axis] = rounds(channel).max_items(channel.cut.margin);
   return element_count(shape) * size_of(spec.dtype);
 }
 
@@ -118,7 +144,7 @@ ArrayView Flow::view(const Channel& channel, std::int64_t round) const {
   const ArraySpec& spec = pipeline_.spec(channel.port);
   ArrayView view{nullptr, spec.dtype, spec.shape(), Shape(spec.rank())};
   if (channel.cut.axis >= 0) {
-    const Range items = pass_.slab(round, channel.cut.margin);
+    const Range items = rounds(channel).range(round, channel.cut.margin);
     view.offset[channel.cut.axis] = items.begin;
     view.shape[channel.cut.axis] = items.size();
   }
@@ -132,7 +158,7 @@ MemoryNeed Flow::memory_need() const {
   }
   for (const PassStep& member : pass_.steps) {
     const auto& scratch_bytes = pipeline_.steps[member.step].plan.scratch_bytes;
-    if (scratch_bytes) need.device += scratch_bytes(member.split, pass_.max_items(member.margin));
+    if (scratch_bytes) need.device += scratch_bytes(member.split, rounds(false).max_items(member.margin));
   }
   return need;
 }

@@ -52,6 +52,8 @@ class Flow {
   [[nodiscard]] const std::vector<Channel>& channels() const { return channels_; }
   [[nodiscard]] const std::vector<Stage>& stages() const { return stages_; }
 
+  [[nodiscard]] Rounds rounds(const Channel& channel) const;
+  [[nodiscard]] Rounds rounds(const Stage& stage) const;
   /// Two where one stage fills a slab while another drains the one before.
   [[nodiscard]] int copies(const Channel& channel) const;
   [[nodiscard]] std::size_t bytes(const Channel& channel) const;
@@ -65,11 +67,14 @@ class Flow {
   int channel_for(const PortId& port, Cut cut, Memory memory);
   int add_stage(Stage::Kind kind, int from, const Channel* to);
   void consume(int channel, int stage);
+  [[nodiscard]] bool allows_pieces() const;
+  [[nodiscard]] Rounds rounds(bool on_host) const;
   [[nodiscard]] bool is_used(const PortId& port) const;
 
   const Pipeline& pipeline_;
   const Pass& pass_;
   bool device_is_host_;
+  bool allows_pieces_ = false;
   std::vector<Channel> channels_;
   std::vector<Stage> stages_;
   std::map<int, int> depths_;         // By step.

@@ -18,15 +18,15 @@ const PassStep* Pass::find(int step) const {
   return found == steps.end() ? nullptr : &*found;
 }
 
-std::int64_t Pass::rounds() const { return std::max<std::int64_t>(1, ceil_div(items.size(), slab_items)); }
+std::int64_t Rounds::count() const { return std::max<std::int64_t>(1, ceil_div(items.size(), size)); }
 
-Range Pass::slab(std::int64_t round, std::int64_t margin) const {
-  const std::int64_t begin = items.begin + round * slab_items;
-  const std::int64_t end = std::min(begin + slab_items, items.end);
+Range Rounds::range(std::int64_t round, std::int64_t margin) const {
+  const std::int64_t begin = items.begin + round * size;
+  const std::int64_t end = std::min(begin + size, items.end);
   return {std::max<std::int64_t>(begin - margin, 0), std::min(end + margin, extent)};
 }
 
-std::int64_t Pass::max_items(std::int64_t margin) const { return std::min(slab_items + 2 * margin, extent); }
+std::int64_t Rounds::max_items(std::int64_t margin) const { return std::min(size + 2 * margin, extent); }
 
 const Split* split_of(const Pipeline& pipeline, const PassStep& member) {
   return member.split < 0 ? nullptr : &pipeline.steps[member.step].plan.splits[member.split];

@@ -22,13 +22,24 @@ struct Pass {
   std::int64_t extent = 1;  ///< The size of the axis that is cut.
   Range items = {0, 1};     ///< Those to process: all, or a sample.
   std::int64_t slab_items = 1;
+  /// Stages on the host take a slab in pieces of this many items, so that a kernel that wants large slabs
+  /// does not claim as much host memory. It divides `slab_items`, unless there is only one slab.
+  std::int64_t piece_items = 1;
   std::set<PortId> kept = {};  ///< Outputs that later passes read.
 
   [[nodiscard]] const PassStep* find(int step) const;
-  /// A pass without items still has one round, in which its tasks finish.
-  [[nodiscard]] std::int64_t rounds() const;
+};
+
+/// The items of a pass, taken `size` at a time.
+struct Rounds {
+  Range items;
+  std::int64_t extent;
+  std::int64_t size;
+
+  /// Without items there is still one round, in which tasks finish.
+  [[nodiscard]] std::int64_t count() const;
   /// The items of one round, widened by `margin` where the axis allows.
-  [[nodiscard]] Range slab(std::int64_t round, std::int64_t margin = 0) const;
+  [[nodiscard]] Range range(std::int64_t round, std::int64_t margin = 0) const;
   [[nodiscard]] std::int64_t max_items(std::int64_t margin) const;
 };
 

@@ -21,8 +21,17 @@ Buffer allocate_pageable(std::size_t bytes) {
           bytes};
 }
 
-// Each stage works through the rounds in order, and finishes a round on the device before it says so. A
-// round's count is therefore all the synchronisation there is.
+// Where `piece` lies in the memory of `slab`, which differs from it along `axis` at most.
+StridedBytes part_of(const ArrayView& slab, const ArrayView& piece, int axis) {
+  if (piece.shape == slab.shape || piece.elements() == 0) return {slab.data, piece.bytes(), piece.bytes(), 1};
+  const std::size_t rows = element_count({slab.shape.begin(), slab.shape.begin() + axis});
+  const std::size_t item_bytes = piece.bytes() / rows / piece.shape[axis];
+  return {slab.as<std::byte>() + (piece.offset[axis] - slab.offset[axis]) * item_bytes, slab.bytes() / rows,
+          piece.bytes() / rows, rows};
+}
+
+// Each stage works through its rounds in order, and finishes a round on the device before it says so. The
+// count of items done is therefore all the synchronisation there is.
 class PassRunner {
  public:
   PassRunner(const Pass& pass, RunState& state)
@@ -60,7 +69,7 @@ class PassRunner {
   struct Worker {
     std::unique_ptr<Stream> stream;
     std::vector<std::unique_ptr<StepRunner>> steps;
-    std::int64_t rounds_done = 0;
+    std::int64_t items_done = 0;
     double seconds = 0;
   };
 
@@ -84,7 +93,7 @@ class PassRunner {
       const bool counts = !part.is_rehearsal;
       worker.steps.push_back(std::make_unique<StepRunner>(StepRunner::Setup{
           step, state_.kernels[part.step], state_.device, worker.stream.get(), part.split,
-          pass_.max_items(part.margin),
+          flow_.rounds(stage).max_items(part.margin),
           counts ? state_.report.steps[part.step] : dropped_reports_.emplace_back(blank_report(step)),
           counts ? state_.outputs : dropped_outputs_,
           [this, counts](const std::string& message) {
@@ -96,22 +105,25 @@ class PassRunner {
 
   void watch() {
     Progress progress{label(), unit(), 0, pass_.items.size()};
-    for (std::int64_t rounds = 0; rounds < pass_.rounds() && !has_failed_;) {
+    for (std::int64_t done = 0; done < all_items() && !has_failed_;) {
       {
         std::unique_lock lock(mutex_);
         changed_.wait_for(lock, std::chrono::milliseconds(100),
-                          [&] { return has_failed_ || rounds_done() > rounds; });
-        rounds = rounds_done();
+                          [&] { return has_failed_ || items_done() > done; });
+        done = items_done();
       }
       state_.engine.throw_if_interrupted();
-      progress.done = std::min(rounds * pass_.slab_items, progress.total);
+      progress.done = std::min(done, progress.total);
       state_.engine.progress(progress);
     }
   }
 
-  [[nodiscard]] std::int64_t rounds_done() const {
-    std::int64_t least = pass_.rounds();
-    for (const Worker& worker : workers_) least = std::min(least, worker.rounds_done);
+  // The one round of a pass without items counts as an item.
+  [[nodiscard]] std::int64_t all_items() const { return std::max<std::int64_t>(pass_.items.size(), 1); }
+
+  [[nodiscard]] std::int64_t items_done() const {
+    std::int64_t least = all_items();
+    for (const Worker& worker : workers_) least = std::min(least, worker.items_done);
     return least;
   }
 
@@ -134,16 +146,18 @@ class PassRunner {
   void work(int stage) {
     Worker& worker = workers_[stage];
     try {
-      for (std::int64_t round = 0; round < pass_.rounds(); ++round) {
+      const Rounds rounds = flow_.rounds(flow_.stages()[stage]);
+      for (std::int64_t round = 0; round < rounds.count(); ++round) {
+        const std::int64_t end = std::min((round + 1) * rounds.size, all_items());
         std::unique_lock lock(mutex_);
-        changed_.wait(lock, [&] { return has_failed_ || may_start(stage, round); });
+        changed_.wait(lock, [&] { return has_failed_ || may_start(stage, end); });
         if (has_failed_) return;
         lock.unlock();
         const Stopwatch stopwatch;
         run_round(flow_.stages()[stage], worker, round);
         worker.seconds += stopwatch.seconds();
         lock.lock();
-        ++worker.rounds_done;
+        worker.items_done = end;
         changed_.notify_all();
       }
     } catch (...) {
@@ -158,13 +172,15 @@ class PassRunner {
     changed_.notify_all();
   }
 
-  // Its inputs are filled, and the buffers that it would overwrite are drained.
-  [[nodiscard]] bool may_start(int stage, std::int64_t round) const {
+  // Its inputs are filled up to the item `end`, and the buffers that it would overwrite are drained.
+  [[nodiscard]] bool may_start(int stage, std::int64_t end) const {
     for (const Channel& channel : flow_.channels()) {
+      const std::int64_t size = flow_.rounds(channel).size;
+      const std::int64_t overwritten = (ceil_div(end, size) - flow_.copies(channel)) * size;
       for (const int consumer : channel.consumers) {
-        if (consumer == stage && workers_[channel.producer].rounds_done <= round) return false;
-        const bool overwrites = channel.producer == stage && channel.cut.axis >= 0;
-        if (overwrites && workers_[consumer].rounds_done <= round - flow_.copies(channel)) return false;
+        if (consumer == stage && workers_[channel.producer].items_done < end) return false;
+        if (channel.producer == stage && channel.cut.axis >= 0 && workers_[consumer].items_done < overwritten)
+          return false;
       }
     }
     return true;
@@ -179,7 +195,7 @@ class PassRunner {
   void run_round(const Stage& stage, Worker& worker, std::int64_t round) {
     if (stage.members.empty()) move_data(stage, worker.stream.get(), round);
     for (std::size_t i = 0; i < stage.members.size(); ++i) {
-      run_step(stage.members[i], *worker.steps[i], worker.stream.get(), round);
+      run_step(stage.members[i], *worker.steps[i], worker.stream.get(), flow_.rounds(stage), round);
     }
     if (!worker.stream) return;
     worker.stream->synchronize();
@@ -190,18 +206,25 @@ class PassRunner {
   void move_data(const Stage& stage, Stream* stream, std::int64_t round) {
     const int index = stage.kind == Stage::Kind::load ? stage.to : stage.from;
     const Channel& channel = flow_.channels()[index];
-    if (channel.cut.axis < 0 && round != (channel.is_constant ? 0 : pass_.rounds() - 1)) return;
-    const ArrayView data = view(index, round);
-    if (stage.kind == Stage::Kind::load) state_.stores.at(channel.port)->read(data);
-    if (stage.kind == Stage::Kind::keep) state_.stores.at(channel.port)->write(data);
-    if (stage.kind == Stage::Kind::upload)
-      stream->upload(view(stage.to, round).data, data.data, data.bytes());
-    if (stage.kind == Stage::Kind::download)
-      stream->download(view(stage.to, round).data, data.data, data.bytes());
+    const Rounds rounds = flow_.rounds(stage);
+    if (channel.cut.axis < 0 && round != (channel.is_constant ? 0 : rounds.count() - 1)) return;
+    if (stage.kind == Stage::Kind::load) return state_.stores.at(channel.port)->read(view(index, round));
+    if (stage.kind == Stage::Kind::keep) return state_.stores.at(channel.port)->write(view(index, round));
+
+    const bool is_upload = stage.kind == Stage::Kind::upload;
+    const ArrayView piece = view(is_upload ? stage.from : stage.to, round);
+    const ArrayView slab = view(is_upload ? stage.to : stage.from, round * rounds.size / pass_.slab_items);
+    const StridedBytes part = part_of(slab, piece, channel.cut.axis);
+    if (is_upload) {
+      stream->upload_rows(part, piece.data);
+    } else {
+      stream->download_rows(piece.data, part);
+    }
   }
 
-  void run_step(const Stage::Member& member, StepRunner& runner, Stream* stream, std::int64_t round) {
-    Slab slab{pass_.slab(round, member.step->margin), pass_.slab(round), {}, {}};
+  void run_step(const Stage::Member& member, StepRunner& runner, Stream* stream, const Rounds& rounds,
+                std::int64_t round) {
+    Slab slab{rounds.range(round, member.step->margin), rounds.range(round), {}, {}};
     Slab whole_ports;
     const auto is_whole = [&](int channel) { return flow_.channels()[channel].cut.axis < 0; };
     for (const auto& [port, channel] : member.inputs) {
@@ -219,7 +242,7 @@ class PassRunner {
       }
     }
     if (pass_.items.size() > 0) runner.run(slab);
-    if (round == pass_.rounds() - 1) runner.finish(whole_ports);
+    if (round == rounds.count() - 1) runner.finish(whole_ports);
   }
 
   const Pass& pass_;

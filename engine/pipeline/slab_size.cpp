@@ -38,12 +38,13 @@ bool fits(const MemoryNeed& need, const Budget& budget) {
                    format_bytes(on_device ? budget.device_bytes : budget.host_bytes), advice)));
 }
 
-std::int64_t granule_of(const Pipeline& pipeline, const Pass& pass) {
+std::int64_t granule_of(const Pipeline& pipeline, const Pass& pass, bool host_steps_only) {
   std::int64_t largest = 1;
   std::int64_t common = 1;
   for (const PassStep& member : pass.steps) {
     const Split* split = split_of(pipeline, member);
-    if (split == nullptr) continue;
+    if (split == nullptr || (host_steps_only && pipeline.steps[member.step].operation->runs_on_device()))
+      continue;
     // A slab narrower than its margins would be mostly work done twice.
     largest = std::max({largest, split->granule, 4 * (member.margin + split->halo)});
     common = std::min(std::lcm(common, split->granule), pass.extent + largest);
@@ -63,34 +64,50 @@ std::int64_t largest_accepted(std::int64_t most, Accepts accepts) {
   return least;
 }
 
+// The most items, up to `most`, that are whole granules and fill a slab evenly; the whole slab if only crumbs
+// do.
+std::int64_t piece_of(const Pass& pass, std::int64_t most, std::int64_t granule) {
+  const std::int64_t largest = std::max<std::int64_t>(most / granule, 1) * granule;
+  for (std::int64_t items = largest; items < pass.slab_items && 4 * items >= largest; items -= granule) {
+    if (pass.slab_items % items == 0 || pass.slab_items >= pass.items.size()) return items;
+  }
+  return pass.slab_items;
+}
+
 }  // namespace
 
 bool can_fit(const Pipeline& pipeline, Pass pass, const Budget& budget) {
-  pass.slab_items = 1;
+  pass.slab_items = pass.piece_items = 1;
   return fits(Flow(pipeline, pass, budget.device_is_host).memory_need(), budget);
 }
 
 void size_slabs(const Pipeline& pipeline, Pass& pass, const Budget& budget) {
   const Flow flow(pipeline, pass, budget.device_is_host);
   const std::int64_t all = std::max<std::int64_t>(pass.items.size(), 1);
-  const std::int64_t granule = granule_of(pipeline, pass);
+  const std::int64_t granule = granule_of(pipeline, pass, false);
   const auto to_granules = [&](std::int64_t items) {
     return items == all || items < granule ? items : items / granule * granule;
   };
 
   const std::size_t target_bytes = budget.device_is_host ? cpu_slab_bytes : gpu_slab_bytes;
   const std::int64_t comfortable = largest_accepted(all, [&](std::int64_t items) {
-    pass.slab_items = items;
+    pass.slab_items = pass.piece_items = items;
     return std::all_of(flow.channels().begin(), flow.channels().end(), [&](const Channel& channel) {
       return channel.cut.axis < 0 || flow.bytes(channel) <= target_bytes;
     });
   });
+  // Files are read faster in longer runs, so pieces are larger than a slab would be without its granule.
+  const std::int64_t piece_limit = budget.slab_items > 0 ? budget.slab_items / 2 : 2 * comfortable;
+  const auto resize = [&](std::int64_t items) {
+    pass.slab_items = items;
+    pass.piece_items = piece_of(pass, piece_limit, granule_of(pipeline, pass, true));
+  };
   const std::int64_t wanted = std::min(all, std::max(to_granules(comfortable), granule));
   const std::int64_t affordable = largest_accepted(wanted, [&](std::int64_t items) {
-    pass.slab_items = to_granules(items);
+    resize(to_granules(items));
     return fits(flow.memory_need(), budget);
   });
-  pass.slab_items = budget.slab_items > 0 ? std::min(budget.slab_items, all) : to_granules(affordable);
+  resize(budget.slab_items > 0 ? std::min(budget.slab_items, all) : to_granules(affordable));
   if (!fits(flow.memory_need(), budget)) refuse_pass(pipeline, pass, flow.memory_need(), budget);
 }
 

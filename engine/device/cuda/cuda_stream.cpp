@@ -6,6 +6,15 @@
 namespace kiln::cuda {
 namespace {
 
+bool suits_2d_copy(const StridedBytes& device) { return device.rows > 1 && device.pitch <= INT32_MAX; }
+
+CUDA_MEMCPY2D shape_of(const StridedBytes& device) {
+  CUDA_MEMCPY2D rows{};
+  rows.WidthInBytes = rows.srcPitch = rows.dstPitch = device.row_bytes;
+  rows.Height = device.rows;
+  return rows;
+}
+
 class CudaStream final : public Stream {
  public:
   CudaStream(const Context& context, Device& device) : context_(context), device_(device) {
@@ -29,6 +38,28 @@ class CudaStream final : public Stream {
     if (bytes == 0) return;
     check(context_.enter().cuMemcpyDtoHAsync(host, device_address(device), bytes, stream_),
           "cannot copy from the GPU");
+  }
+
+  void upload_rows(const StridedBytes& device, const void* host) override {
+    if (!suits_2d_copy(device)) return Stream::upload_rows(device, host);
+    CUDA_MEMCPY2D rows = shape_of(device);
+    rows.srcMemoryType = CU_MEMORYTYPE_HOST;
+    rows.srcHost = host;
+    rows.dstMemoryType = CU_MEMORYTYPE_DEVICE;
+    rows.dstDevice = device_address(device.data);
+    rows.dstPitch = device.pitch;
+    check(context_.enter().cuMemcpy2DAsync(&rows, stream_), "cannot copy to the GPU");
+  }
+
+  void download_rows(void* host, const StridedBytes& device) override {
+    if (!suits_2d_copy(device)) return Stream::download_rows(host, device);
+    CUDA_MEMCPY2D rows = shape_of(device);
+    rows.srcMemoryType = CU_MEMORYTYPE_DEVICE;
+    rows.srcDevice = device_address(device.data);
+    rows.srcPitch = device.pitch;
+    rows.dstMemoryType = CU_MEMORYTYPE_HOST;
+    rows.dstHost = host;
+    check(context_.enter().cuMemcpy2DAsync(&rows, stream_), "cannot copy from the GPU");
   }
 
   void copy(void* to, const void* from, std::size_t bytes) override {

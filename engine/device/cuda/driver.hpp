@@ -45,6 +45,7 @@ class Driver {
   KILN_IMPORT(cuMemFreeHost);
   KILN_IMPORT(cuMemGetInfo);
   KILN_IMPORT(cuMemHostAlloc);
+  KILN_IMPORT(cuMemcpy2DAsync);
   KILN_IMPORT(cuMemcpyDtoDAsync);
   KILN_IMPORT(cuMemcpyDtoH);
   KILN_IMPORT(cuMemcpyDtoHAsync);

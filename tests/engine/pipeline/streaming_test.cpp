@@ -43,7 +43,7 @@ TEST_P(Streaming, RandomPipelinesGiveOneResultAtAnySlabSize) {
   for (unsigned seed = 0; seed < 100 && !HasFailure(); ++seed) {
     const RandomPipeline pipeline = random_pipeline(seed);
     SCOPED_TRACE(pipeline.steps);
-    for (const int slab_items : {0, 1, 3}) {
+    for (const int slab_items : {0, 1, 3, 4}) {
       RunSettings settings = on(GetParam(), slab_items);
       settings.force_copies = (seed + slab_items) % 3 != 0;
       check(pipeline, settings);

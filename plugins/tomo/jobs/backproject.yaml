@@ -117,12 +117,17 @@ kernels:
     block: [1]
     grid: ["ceil_div(size, TILE)", "ceil_div(size, TILE)", groups]
 
+work: {amount: updates, unit: updates}
 reference: {KERNEL: alu, SLICE_BLOCK: 2, OVERSAMPLE: 0}
 shipped:
   sm_90:
-    - {KERNEL: wgmma, SLICE_BLOCK: 64, STORAGE: float16, CACHE_BLOCK: 2048, when: slices > 32 && !per_row}
-    - {KERNEL: wgmma, SLICE_BLOCK: 32, STORAGE: float16, CACHE_BLOCK: 2048, when: slices >= 4 && !per_row}
-    - {KERNEL: wgmma, SLICE_BLOCK: 32, STORAGE: split, CACHE_BLOCK: 2048, when: slices >= 12 && !per_row}
+    - {KERNEL: wgmma, SLICE_BLOCK: 128, STORAGE: float16, TILE_X: 16, PATCHES: 1, STAGES: 3, CACHE_BLOCK: 2048,
+       when: "!per_row && 5 * round_up(slices, 128) < 6 * round_up(slices, 64)"}
+    - {KERNEL: wgmma, SLICE_BLOCK: 64, STORAGE: float16, STAGES: 3, CACHE_BLOCK: 2048, when: "!per_row && slices > 32"}
+    - {KERNEL: wgmma, SLICE_BLOCK: 32, STORAGE: float16, TILE_Y: 32, PATCHES: 4, CACHE_BLOCK: 2048, when: "!per_row && slices > 4"}
+    - {KERNEL: wgmma, SLICE_BLOCK: 64, STORAGE: split, TILE_X: 16, PATCHES: 1, STAGES: 3, PENDING: 0, CACHE_BLOCK: 2048,
+       when: "!per_row && 7 * round_up(slices, 64) < 8 * round_up(slices, 32)"}
+    - {KERNEL: wgmma, SLICE_BLOCK: 32, STORAGE: split, PENDING: 0, CACHE_BLOCK: 2048, when: "!per_row && slices >= 12"}
   cuda: # Within the 99 KiB of shared memory that every GPU since sm_80 has.
     - {KERNEL: mma, SLICE_BLOCK: 32, STORAGE: float16, STAGES: 3, when: slices >= 8 && !per_row}
     - {KERNEL: mma, SLICE_BLOCK: 16, STORAGE: split, STAGES: 3, when: slices >= 12 && !per_row}

@@ -6,8 +6,8 @@ constexpr int block = LINE_THREADS;
 constexpr int vector = LINE_VECTOR;
 
 extern "C" __global__ void __launch_bounds__(block)
-    filter_unpack(const float* __restrict__ lines, float* __restrict__ filtered, float* peaks, long long first_line,
-                  long long angles, long long rows, int columns, int length) {
+    filter_unpack(const float* __restrict__ lines, float* __restrict__ filtered, float* peaks,
+                  long long first_line, long long angles, long long rows, int columns, int length) {
   using namespace tomo;
   const AnglePair pair(first_line + blockIdx.x, angles, rows, columns);
   const float* line = lines + 2LL * length * blockIdx.x;
@@ -20,7 +20,8 @@ extern "C" __global__ void __launch_bounds__(block)
     for (int v = 0; v < vector; ++v) {
       real.at[v] = both.at[2 * v];
       imaginary.at[v] = both.at[2 * v + 1];
-      magnitude = fmaxf(magnitude, fmaxf(fabsf(real.at[v]), pair.has_partner() ? fabsf(imaginary.at[v]) : 0.0f));
+      magnitude =
+          fmaxf(magnitude, fmaxf(fabsf(real.at[v]), pair.has_partner() ? fabsf(imaginary.at[v]) : 0.0f));
     }
     store(filtered + pair.real + column, real);
     if (pair.has_partner()) store(filtered + pair.imaginary + column, imaginary);

@@ -1,9 +1,9 @@
 // The circular convolution of one complex line by one block, in registers and shared memory.
 //
 // The forward transform decimates in frequency and the inverse in time, so the spectrum is never put in
-// order: the response is stored in the order that it has (src/filter/fused_tables.cpp). In the stage of stride
-// S, a thread holds `Points` elements that lie S apart. It writes only the slots that it last read, so an
-// exchange needs one barrier, and only the S threads that share a sub-transform take part in it.
+// order: the response is stored in the order that it has (src/filter/fused_tables.cpp). In the stage of
+// stride S, a thread holds `Points` elements that lie S apart. It writes only the slots that it last read, so
+// an exchange needs one barrier, and only the S threads that share a sub-transform take part in it.
 #pragma once
 
 #include "filter_lines.cuh"

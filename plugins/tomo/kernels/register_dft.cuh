@@ -60,7 +60,8 @@ __device__ __forceinline__ void dft(float2* values) {
     dft<half, Sign>(even);
     dft<half, Sign>(odd);
 #pragma unroll
-    for (int k = 0; k < half; ++k) butterfly<Sign>(even[k], odd[k], k * (32 / Size), values[k], values[k + half]);
+    for (int k = 0; k < half; ++k)
+      butterfly<Sign>(even[k], odd[k], k * (32 / Size), values[k], values[k + half]);
   }
 }
 

@@ -38,8 +38,8 @@ ArrayView Attenuation::of(const Slab& slab) {
   if (!correction_) return view;
   auto& [calibrator, normalizer, rows] = *correction_;
   calibrator.update(slab, {});
-  normalizer.apply(slab, row_axis, view, calibrator.calibration(), view.shape[row_axis] * view.shape[column_axis],
-                   rows.as<float>());
+  normalizer.apply(slab, row_axis, view, calibrator.calibration(),
+                   view.shape[row_axis] * view.shape[column_axis], rows.as<float>());
   view.data = rows.data();
   view.dtype = DType::float32;
   return view;

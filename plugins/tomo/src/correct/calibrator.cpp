@@ -60,10 +60,10 @@ Calibrator::Calibrator(Context& context, const Setup& setup, std::int64_t max_ro
       setup_(setup),
       calibration_{context.allocate(max_rows * setup.columns * sizeof(float)),
                    context.allocate(max_rows * setup.columns * sizeof(float))},
-      repairs_(
-          context,
-          {{"dead_pixels", "pixels whose flat is not above their dark were interpolated from their neighbours"},
-           {"non_finite_references", "flat and dark samples that are not finite were left out"}}) {}
+      repairs_(context,
+               {{"dead_pixels",
+                 "pixels whose flat is not above their dark were interpolated from their neighbours"},
+                {"non_finite_references", "flat and dark samples that are not finite were left out"}}) {}
 
 void Calibrator::update(const Slab& slab, Range counted_rows) {
   const ArrayView& flats = slab.input("flats");

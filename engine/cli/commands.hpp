@@ -21,6 +21,7 @@ struct PipelineArguments {
 
 struct TuneArguments {
   std::vector<std::string> steps;
+  std::vector<std::string> jobs;
   std::string budget;
   std::string timeout = "10s";
   std::string html;

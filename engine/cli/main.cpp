@@ -117,6 +117,9 @@ class CommandLine {
     command.add_option("--step", tuning_.steps, "Tune this step alone; may be repeated")
         ->type_name("ID")
         ->allow_extra_args(false);
+    command.add_option("--job", tuning_.jobs, "Tune this job of its step alone; may be repeated")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
     command.add_option("--budget", tuning_.budget, "The time for all sweeps, as in 60s or 5m")
         ->type_name("TIME");
     command.add_option("--timeout", tuning_.timeout, "The deadline for one run of a variant (10s)")

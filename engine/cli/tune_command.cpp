@@ -44,9 +44,9 @@ void check_output_options(const PipelineArguments& arguments, const TuneArgument
     refuse("--export: the name of a macro set's file ends in .yaml, unlike {}", tuning.macro_set);
 }
 
-const Operation& exported_operation(const Pipeline& pipeline, const TuneArguments& tuning,
+const Operation& exported_operation(const Pipeline& pipeline, const tune::Options& options,
                                     const Target& target) {
-  const std::vector<int> steps = tune::steps_to_tune(pipeline, tuning.steps, target);
+  const std::vector<int> steps = tune::steps_to_tune(pipeline, options, target);
   if (steps.empty()) refuse("--export: no step has more than one variant to try");
   if (steps.size() == 1) return *pipeline.steps[steps[0]].operation;
   std::vector<std::string> ids(steps.size());
@@ -58,6 +58,7 @@ const Operation& exported_operation(const Pipeline& pipeline, const TuneArgument
 
 void tune_steps(Engine& engine, const PipelineArguments& arguments, const TuneArguments& tuning) {
   tune::Options options{tuning.steps,
+                        tuning.jobs,
                         {},
                         parse_duration("--timeout", tuning.timeout),
                         run_options(arguments).memory,
@@ -68,7 +69,7 @@ void tune_steps(Engine& engine, const PipelineArguments& arguments, const TuneAr
   const Pipeline pipeline = load_pipeline(request, engine.registry());
   check_output_options(arguments, tuning, pipeline);
   const Operation* exported =
-      tuning.macro_set.empty() ? nullptr : &exported_operation(pipeline, tuning, device->target());
+      tuning.macro_set.empty() ? nullptr : &exported_operation(pipeline, options, device->target());
 
   const tune::Results results = tune::tune_pipeline(engine, request, *device, options);
   if (!arguments.report.empty()) {

@@ -13,8 +13,10 @@ constexpr std::size_t most_observations = 160;
 constexpr std::size_t leaders = 4;
 constexpr std::size_t random_candidates = 400;
 constexpr double correlation_length = 3;  // In macros changed.
+constexpr double weight_step = 2.5;
+constexpr double weight_log_deviation = 1.5;
 constexpr double noise_variance = 0.01;
-constexpr double optimism = 1;  // In standard deviations.
+constexpr double optimism = 2;  // In standard deviations.
 // Beyond this, how slow a variant is says nothing about where the fast ones are.
 constexpr double largest_log_slowness = 2;
 
@@ -27,6 +29,9 @@ class Posterior {
   [[nodiscard]] double lower_bound(std::size_t point) const {
     return means_[point] - optimism * std::sqrt(std::max(variances_[point], 0.0));
   }
+
+  /// Of the values observed so far, up to a constant.
+  [[nodiscard]] double log_likelihood() const { return log_likelihood_; }
 
   /// `column` holds the point's prior covariance with each point. This is one step of Cholesky's method.
   void observe(std::size_t point, double value, std::vector<double> column) {
@@ -41,12 +46,14 @@ class Posterior {
       variances_[i] -= column[i] * column[i];
     }
     columns_.push_back(std::move(column));
+    log_likelihood_ -= surprise * surprise / 2 + std::log(deviation);
   }
 
  private:
   std::vector<double> means_;
   std::vector<double> variances_;
   std::vector<std::vector<double>> columns_;
+  double log_likelihood_ = 0;
 };
 
 }  // namespace
@@ -60,6 +67,7 @@ GuidedSearch::GuidedSearch(const std::vector<Value::Map>& variants, unsigned see
     }
   }
   for (auto& [name, values] : macros) {
+    weights_.push_back(1);
     is_ordered_.push_back(std::ranges::all_of(values, &Value::is_number));
     if (is_ordered_.back()) std::ranges::sort(values, {}, &Value::as_number);
     const auto last = static_cast<double>(std::max<std::size_t>(values.size() - 1, 1));
@@ -85,9 +93,45 @@ double GuidedSearch::separation(std::size_t a, std::size_t b) const {
     const double first = places_[a][macro];
     const double second = places_[b][macro];
     if (first == second) continue;
-    sum += is_ordered_[macro] && first >= 0 && second >= 0 ? 0.25 + 1.25 * std::abs(first - second) : 1;
+    const bool has_order = is_ordered_[macro] && first >= 0 && second >= 0;
+    sum += weights_[macro] * (has_order ? 0.25 + 1.25 * std::abs(first - second) : 1);
   }
   return sum;
+}
+
+std::vector<double> GuidedSearch::covariances(std::size_t variant,
+                                              const std::vector<std::size_t>& others) const {
+  std::vector<double> column(others.size());
+  for (std::size_t i = 0; i < others.size(); ++i)
+    column[i] = std::exp(-separation(variant, others[i]) / correlation_length);
+  return column;
+}
+
+// Learns which macros matter, so that no trials go on those that do not: each weight moves a step if that
+// explains the times better.
+void GuidedSearch::fit_weights(const std::vector<Observation>& observed) {
+  std::vector<std::size_t> points(observed.size());
+  std::ranges::transform(observed, points.begin(), &Observation::variant);
+  const auto plausibility = [&] {
+    Posterior posterior(points.size());
+    for (std::size_t i = 0; i < points.size(); ++i)
+      posterior.observe(i, observed[i].log_seconds, covariances(points[i], points));
+    double log_prior = 0;
+    for (const double weight : weights_)
+      log_prior -= std::pow(std::log(weight) / weight_log_deviation, 2) / 2;
+    return posterior.log_likelihood() + log_prior;
+  };
+  double best = plausibility();
+  for (double& weight : weights_) {
+    for (const double step : {1 / weight_step, weight_step}) {
+      weight *= step;
+      if (const double tried = plausibility(); tried > best) {
+        best = tried;
+        break;
+      }
+      weight /= step;
+    }
+  }
 }
 
 bool GuidedSearch::are_neighbours(std::size_t a, std::size_t b) const {
@@ -140,6 +184,7 @@ std::vector<std::size_t> GuidedSearch::shortlist(const std::vector<Observation>&
 
 std::vector<std::size_t> GuidedSearch::propose(std::size_t count) {
   const std::vector<Observation> observed = scaled_observations();
+  fit_weights(observed);
   // The points are the candidates, then the observed variants, then the pending ones.
   std::vector<std::size_t> points = shortlist(observed);
   const std::size_t candidates = points.size();
@@ -150,10 +195,7 @@ std::vector<std::size_t> GuidedSearch::propose(std::size_t count) {
 
   Posterior posterior(points.size());
   const auto observe = [&](std::size_t point, double value) {
-    std::vector<double> covariances(points.size());
-    for (std::size_t i = 0; i < points.size(); ++i)
-      covariances[i] = std::exp(-separation(points[point], points[i]) / correlation_length);
-    posterior.observe(point, value, std::move(covariances));
+    posterior.observe(point, value, covariances(points[point], points));
   };
   // A variant that waits to be measured is believed to be as predicted, which spreads a batch out.
   for (std::size_t point = candidates; point < points.size(); ++point) {

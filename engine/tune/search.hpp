@@ -31,6 +31,9 @@ class GuidedSearch {
   };
 
   [[nodiscard]] double separation(std::size_t a, std::size_t b) const;
+  [[nodiscard]] std::vector<double> covariances(std::size_t variant,
+                                                const std::vector<std::size_t>& others) const;
+  void fit_weights(const std::vector<Observation>& observed);
   [[nodiscard]] bool are_neighbours(std::size_t a, std::size_t b) const;
   [[nodiscard]] std::vector<Observation> scaled_observations() const;
   std::vector<std::size_t> shortlist(const std::vector<Observation>& best_first);
@@ -38,6 +41,7 @@ class GuidedSearch {
   /// For each variant and macro: the value's place among the macro's, from 0 to 1; -1 where it has none.
   std::vector<std::vector<double>> places_;
   std::vector<bool> is_ordered_;  // By macro.
+  std::vector<double> weights_;   // By macro: how much a change of it separates two variants.
   std::vector<State> states_;
   std::vector<Observation> observations_;
   std::mt19937 random_;

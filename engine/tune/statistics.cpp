@@ -32,7 +32,8 @@ bool is_clearly_lower(const std::vector<double>& a, const std::vector<double>& b
   }
   const auto pairs = static_cast<double>(a.size() * b.size());
   const double deviation = std::sqrt(pairs * static_cast<double>(a.size() + b.size() + 1) / 12);
-  return wins - pairs / 2 > critical_deviations * deviation && !is_tie(a, b, margin);
+  if (wins - pairs / 2 <= critical_deviations * deviation) return false;
+  return !is_tie(a, b, margin) || std::ranges::max(a) + margin < std::ranges::min(b);
 }
 
 }  // namespace kiln::tune

@@ -11,8 +11,8 @@ double spread(const std::vector<double>& samples);
 
 /// Whether the medians differ by no more than `margin` and both spreads.
 bool is_tie(const std::vector<double>& a, const std::vector<double>& b, double margin);
-/// Whether `a` is lower than `b`, not tied with it, and passes a rank test that chance passes once in 200. It
-/// takes five samples of each.
+/// Whether `a` is lower than `b` by more than `margin`, and passes a rank test that chance passes once in
+/// 200. That takes five samples of each.
 bool is_clearly_lower(const std::vector<double>& a, const std::vector<double>& b, double margin);
 
 }  // namespace kiln::tune

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 #include <tuple>
 
 #include "plugin/job.hpp"
@@ -14,6 +15,13 @@ namespace {
 constexpr double least_gain = 0.02;
 
 double margin_of(const Trial& trial) { return least_gain * median(trial.job_seconds); }
+
+// Only finalists have enough repeats for a rank test.
+bool is_beaten(const Trial& trial, const Trial& winner) {
+  if (trial.is_finalist) return is_clearly_faster(winner, trial);
+  return median(winner.seconds) < median(trial.seconds) &&
+         !is_tie(trial.seconds, winner.seconds, margin_of(winner));
+}
 
 void share_times(std::vector<Trial>& trials) {
   std::map<std::string, const Trial*> timed;
@@ -94,14 +102,11 @@ void rank(Sweep& sweep) {
   (is_replaced ? leader : *usual).is_winner = true;
 
   const Trial best = is_replaced ? leader : *usual;
-  std::stable_sort(trials.begin(), correct_end,
-                   [](const Trial& a, const Trial& b) { return median(a.seconds) < median(b.seconds); });
-  for (auto trial = trials.begin(); trial != correct_end; ++trial) {
-    trial->is_tied =
-        !trial->is_winner && (median(trial->seconds) < median(best.seconds) ||
-                              (trial->is_finalist ? !is_clearly_faster(best, *trial)
-                                                  : is_tie(trial->seconds, best.seconds, margin_of(best))));
-  }
+  for (Trial& trial : std::span(trials.begin(), correct_end))
+    trial.is_tied = !trial.is_winner && !is_beaten(trial, best);
+  std::ranges::stable_sort(trials.begin(), correct_end, {}, [](const Trial& trial) {
+    return std::tuple(!trial.is_winner, !trial.is_tied, median(trial.seconds));
+  });
 }
 
 }  // namespace kiln::tune

@@ -37,7 +37,7 @@ struct Sweep {
   std::size_t resumed_variants = 0;
   std::string work_unit = {};  ///< Empty if the manifest counts no work.
   std::size_t port_bytes = 0;
-  /// The correct ones from the fastest on, then the others by verdict.
+  /// The winner, those tied with it, the other correct ones by time, and the rest by verdict.
   std::vector<Trial> trials = {};
   /// Those that changed neither the binaries nor the launches, wherever they alone changed.
   std::vector<std::string> idle_macros = {};

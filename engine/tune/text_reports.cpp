@@ -11,6 +11,9 @@
 namespace kiln::tune {
 namespace {
 
+// A longer one leaves out the variants that constraints rule out.
+constexpr std::size_t longest_full_table = 64;
+
 std::string three_digits(double value) {
   return fmt::format("{:.{}f}", value, value < 9.995 ? 2 : value < 99.95 ? 1 : 0);
 }
@@ -61,8 +64,7 @@ std::vector<std::vector<std::string>> ranked_table(const Sweep& sweep) {
   std::vector<std::vector<std::string>> rows = {
       {"rank", "time", "spread", "throughput", "error", "registers", "shared", "macros", "remarks"}};
   for (const Trial& trial : sweep.trials) {
-    if (trial.check.verdict == Verdict::constraints && trial.accuracy.empty() && sweep.trials.size() > 64)
-      continue;
+    if (trial.check.verdict == Verdict::constraints && sweep.trials.size() > longest_full_table) continue;
     const JobCost& cost = sweep.cost_of(trial);
     std::vector<std::string> row = {name_of(trial.check.verdict), "", "", ""};
     if (trial.check.is_correct()) {

@@ -18,7 +18,9 @@ constexpr std::size_t largest_small_space = 64;
 constexpr double large_space_seconds = 60;
 constexpr double negligible_share = 0.02;
 
-bool has_choice(const Pipeline& pipeline, int step, const Job& job, const Target& target) {
+bool has_choice(const Pipeline& pipeline, int step, const Job& job, const Target& target,
+                const Options& options) {
+  if (!options.jobs.empty() && !contains(options.jobs, job.name)) return false;
   return Space(pipeline, step, job, target).variants().size() > 1;
 }
 
@@ -39,7 +41,7 @@ class Tuner {
   }
 
   Results run() {
-    const std::vector<int> steps = steps_to_tune(pipeline_, options_.steps, target_);
+    const std::vector<int> steps = steps_to_tune(pipeline_, options_, target_);
     results_ = {pipeline_.path.string(), device_.name(), engine_.jit().describe_compiler(target_)};
     if (steps.empty()) engine_.note("no step has more than one variant to try");
     for (std::size_t i = 0; i < steps.size(); ++i) {
@@ -113,7 +115,7 @@ class Tuner {
     const PlannedStep& step = pipeline_.steps[index];
     std::vector<std::pair<double, const Job*>> waiting;
     for (const Variant& variant : step.variants) {
-      if (!contains(done, variant.job) && has_choice(pipeline_, index, *variant.job, target_))
+      if (!contains(done, variant.job) && has_choice(pipeline_, index, *variant.job, target_, options_))
         waiting.emplace_back(1, variant.job);
     }
     if (waiting.empty() || step.variants.size() == 1) return waiting;
@@ -123,7 +125,7 @@ class Tuner {
     for (auto& [share, job] : waiting)
       share = std::max(profile.jobs[job->name].seconds / profile.seconds, 1e-9);
     std::ranges::stable_sort(waiting, std::greater(), [](const auto& entry) { return entry.first; });
-    if (waiting[0].first >= negligible_share || !step.sweep.empty()) return waiting;
+    if (waiting[0].first >= negligible_share || !step.sweep.empty() || !options_.jobs.empty()) return waiting;
     for (const auto& [share, job] : waiting) {
       engine_.note(fmt::format("{}/{}: skipped, as it takes {:.1f}% of the step's time", step.id, job->name,
                                100 * share));
@@ -160,7 +162,7 @@ class Tuner {
                   results_.compiler,
                   {}};
     const std::string conditions = conditions_of(space, sweep);
-    Journal journal(journals_.emplace_back(winners_.path_of(winner.tuned_for, ".journal")), conditions);
+    Journal journal(journals_.emplace_back(winners_.journal_path(winner.tuned_for)), conditions);
     const double unbudgeted = space.variants().size() <= largest_small_space
                                   ? std::numeric_limits<double>::infinity()
                                   : large_space_seconds;
@@ -202,8 +204,8 @@ class Tuner {
 
 }  // namespace
 
-std::vector<int> steps_to_tune(const Pipeline& pipeline, const std::vector<std::string>& ids,
-                               const Target& target) {
+std::vector<int> steps_to_tune(const Pipeline& pipeline, const Options& options, const Target& target) {
+  const auto& ids = options.steps;
   std::vector<std::string> known;
   for (const PlannedStep& step : pipeline.steps) known.push_back(step.id);
   for (const std::string& id : ids) {
@@ -211,15 +213,20 @@ std::vector<int> steps_to_tune(const Pipeline& pipeline, const std::vector<std::
       refuse("{} has no step '{}'; {}", pipeline.path.string(), id, suggest(id, known));
   }
   std::vector<int> chosen;
+  std::vector<std::string> jobs;
   for (int index = 0; index < std::ssize(pipeline.steps); ++index) {
     const PlannedStep& step = pipeline.steps[index];
     if (!ids.empty() && !contains(ids, step.id)) continue;
     if (!ids.empty() && step.variants.empty())
       refuse("step '{}' launches no kernel, so it cannot be tuned", step.id);
+    for (const Variant& variant : step.variants) jobs.push_back(variant.job->name);
     const auto is_open = [&](const Variant& variant) {
-      return has_choice(pipeline, index, *variant.job, target);
+      return has_choice(pipeline, index, *variant.job, target, options);
     };
     if (std::ranges::any_of(step.variants, is_open)) chosen.push_back(index);
+  }
+  for (const std::string& job : options.jobs) {
+    if (!contains(jobs, job)) refuse("no step to tune has the job '{}'; {}", job, suggest(job, jobs));
   }
   return chosen;
 }

@@ -12,6 +12,7 @@ namespace kiln::tune {
 
 struct Options {
   std::vector<std::string> steps = {};  ///< By id; none for all.
+  std::vector<std::string> jobs = {};   ///< By name; none for all that are not negligible.
   /// For all sweeps together. Unset, a small space is swept whole and a large one gets a minute.
   std::optional<double> budget_seconds = {};
   double timeout_seconds = 10;
@@ -27,10 +28,8 @@ struct Results {
   std::vector<Sweep> sweeps = {};
 };
 
-/// Of the named steps, or of all, those with more than one variant to try. Refuses ids of steps without
-/// kernels.
-std::vector<int> steps_to_tune(const Pipeline& pipeline, const std::vector<std::string>& ids,
-                               const Target& target);
+/// The steps that the options leave more than one variant to try. Refuses names of what cannot be tuned.
+std::vector<int> steps_to_tune(const Pipeline& pipeline, const Options& options, const Target& target);
 
 /// Sweeps the steps' jobs one at a time, and stores each winner. The request's target must be the device's.
 Results tune_pipeline(Engine& engine, PipelineRequest request, Device& device, const Options& options);

@@ -18,6 +18,7 @@ namespace {
 
 constexpr std::string_view result_format = "kiln-tuning-1";
 constexpr const char* result_ending = ".result";
+constexpr const char* journal_ending = ".journal";
 
 fs::path tuning_folder(const fs::path& cache_folder) {
   return cache_folder.empty() ? fs::path() : cache_folder / "tuning";
@@ -50,6 +51,16 @@ std::optional<Winner> read_winner(const fs::path& path) {
   } catch (const Error&) {
     return std::nullopt;
   }
+}
+
+std::set<fs::path> entries_of(const fs::path& folder) {
+  std::set<fs::path> paths;
+  std::error_code absent;
+  for (fs::directory_iterator entry(folder, absent), end; entry != end; entry.increment(absent)) {
+    const bool is_temporary = entry->path().filename().string().starts_with('.');
+    if (!is_temporary) paths.insert(entry->path());
+  }
+  return paths;
 }
 
 double distance_between(const Value& a, const Value& b) {
@@ -159,16 +170,13 @@ fs::path Winners::path_of(const Case& tuned_for, const std::string& ending) cons
   return folder.empty() ? folder : folder / (name + ending);
 }
 
+fs::path Winners::journal_path(const Case& tuned_for) const { return path_of(tuned_for, journal_ending); }
+
 std::vector<Winner>& Winners::results_of(const std::string& job) {
   const auto [entry, is_new] = results_.try_emplace(job);
   if (!is_new) return entry->second;
-  std::set<fs::path> paths;
-  std::error_code absent;
-  for (fs::directory_iterator file(folder_of(job), absent), end; file != end; file.increment(absent)) {
-    const bool is_temporary = file->path().filename().string().starts_with('.');
-    if (file->path().extension() == result_ending && !is_temporary) paths.insert(file->path());
-  }
-  for (const fs::path& path : paths) {
+  for (const fs::path& path : entries_of(folder_of(job))) {
+    if (path.extension() != result_ending) continue;
     if (auto winner = read_winner(path)) {
       entry->second.push_back(std::move(*winner));
     } else {
@@ -229,6 +237,17 @@ void Winners::store(const Winner& winner) {
     engine_.warn(
         fmt::format("the tuning result for {} is not stored: {}", winner.tuned_for.job, error.what()));
   }
+}
+
+std::vector<StoredFile> stored_files(const fs::path& cache_folder) {
+  std::vector<StoredFile> files;
+  for (const fs::path& folder : entries_of(tuning_folder(cache_folder))) {
+    for (const fs::path& path : entries_of(folder)) {
+      if (path.extension() == journal_ending) files.push_back({path, true});
+      if (path.extension() == result_ending) files.push_back({path, false, read_winner(path)});
+    }
+  }
+  return files;
 }
 
 FindTuned stored_winners(Engine& engine, const std::string& device_name) {

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -48,10 +49,11 @@ class Winners {
   Tuned find(const Job& job, const VariantQuery& query);
   void store(const Winner& winner);
 
-  /// The path of a case's result, or with another ending of its journal. Empty if there is no cache folder.
-  [[nodiscard]] std::filesystem::path path_of(const Case& tuned_for, const std::string& ending) const;
+  /// Empty if there is no cache folder.
+  [[nodiscard]] std::filesystem::path journal_path(const Case& tuned_for) const;
 
  private:
+  [[nodiscard]] std::filesystem::path path_of(const Case& tuned_for, const std::string& ending) const;
   [[nodiscard]] std::filesystem::path folder_of(const std::string& job) const;
   std::vector<Winner>& results_of(const std::string& job);
   const std::string& source_of(const Job& job);
@@ -61,6 +63,16 @@ class Winners {
   std::map<std::string, std::vector<Winner>> results_;  // By job, read when first needed.
   std::map<const Job*, std::string> sources_;
 };
+
+/// A result or a journal in the cache folder.
+struct StoredFile {
+  std::filesystem::path path;
+  bool is_journal = false;
+  std::optional<Winner> winner = {};
+
+  [[nodiscard]] bool is_damaged() const { return !is_journal && !winner; }
+};
+std::vector<StoredFile> stored_files(const std::filesystem::path& cache_folder);
 
 /// For `PipelineRequest::find_tuned`. Unset if nothing was ever tuned.
 FindTuned stored_winners(Engine& engine, const std::string& device_name);

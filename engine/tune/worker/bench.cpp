@@ -156,6 +156,17 @@ Measurement Bench::check(const Runnable& variant) {
   return measurement;
 }
 
+bool Bench::recover() {
+  try {
+    stream_->synchronize();
+  } catch (const Error&) {
+    return false;
+  }
+  residents_.clear();
+  stream_->clear_marks();
+  return true;
+}
+
 Measurement Bench::time(const Runnable& variant) {
   const auto resident = std::ranges::find(residents_, variant.macros, &Resident::macros);
   const bool is_warm = resident != residents_.end();

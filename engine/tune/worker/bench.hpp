@@ -19,6 +19,9 @@ class Bench {
   Measurement check(const Runnable& variant);
   Measurement time(const Runnable& variant);
 
+  /// After an error that is no fault: forgets the loaded variants, and tells whether the device still works.
+  bool recover();
+
   /// Whether a variant wrote out of bounds, and so perhaps anywhere.
   [[nodiscard]] bool is_spoiled() const { return is_spoiled_; }
 

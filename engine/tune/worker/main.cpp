@@ -17,10 +17,13 @@ class Server {
   void serve() {
     while (const auto request = receive_message(socket_descriptor)) {
       Measurement measurement;
-      bool is_spoiled = true;  // After any failure, the device's state is unknown.
+      bool is_spoiled = true;
       try {
         measurement = answer(*request);
         is_spoiled = bench_->is_spoiled();
+      } catch (const Error& error) {
+        measurement = {Verdict::runtime, error.what()};
+        is_spoiled = error.status() == Status::device_fault || !bench_ || !bench_->recover();
       } catch (const std::exception& error) {
         measurement = {Verdict::runtime, error.what()};
       }

@@ -1,0 +1,104 @@
+#include "core/json.hpp"
+#include "engine/cli/command.hpp"
+#include "engine/probe/test_plugins.hpp"
+#include "engine/tune/tuning_lab.hpp"
+#include "tune/values.hpp"
+
+namespace kiln::test {
+namespace {
+
+using tune::field;
+
+class TuneCommand : public testing::Test {
+ protected:
+  Outcome kiln(const Words& words) const {
+    return Command(words, lab.folder.path(),
+                   {{"KILN_PLUGIN_PATH", lab.folder / "trap"}, {"KILN_CACHE_DIR", lab.cache.path()}},
+                   Command::Messages::to_pipe)
+        .finish();
+  }
+
+  Outcome on_pipeline(const std::string& command, Words options) const {
+    options.insert(options.begin(), {command, "pipeline.yaml"});
+    if (command != "compile") options.insert(options.end(), {"--device", "cpu"});
+    return kiln(options);
+  }
+
+  [[nodiscard]] Value report() const { return from_json(read_file(lab.folder / "r.json")); }
+
+  /// The step's mode and its origin.
+  std::string variant_in(const std::string& command, Words options = {}) const {
+    options.insert(options.end(), {"--report", "r.json"});
+    EXPECT_THAT(on_pipeline(command, options), exits(0));
+    const Value kernel = field(field(report(), "steps").as_list().at(1), "kernels").as_list().at(0);
+    return field(field(kernel, "macros"), "MODE").as_string() + " " + field(kernel, "origin").as_string();
+  }
+
+  TuningLab lab;
+};
+
+TEST_F(TuneCommand, ReportsInT4AndAsATable) {
+  lab.use_step("{op: trap.twice, accuracy: exact, sweep: {MODE: [skip, no_compile, traps, rough]}}");
+  const Outcome outcome = on_pipeline("tune", {"--report", "r.json", "--html", "r.html"});
+  ASSERT_THAT(outcome, exits(0));
+  EXPECT_THAT(outcome.out,
+              testing::ContainsRegex("operations/s .* MODE=good BLOCK=64 UNUSED=0 +winner, default"));
+  EXPECT_THAT(read_file(lab.folder / "r.html"), testing::HasSubstr("<svg"));
+
+  const Value t4 = report();
+  std::vector<std::string> verdicts;
+  for (const Value& result : field(t4, "results").as_list()) {
+    const std::string verdict = field(result, "invalidity").as_string();
+    verdicts.push_back(field(field(result, "configuration"), "MODE").as_string() + " " + verdict);
+    EXPECT_EQ(field(result, "correctness").as_int(), verdict == "correct" ? 1 : 0);
+    EXPECT_EQ(field(field(result, "times"), "runtimes").as_list().empty(), verdict != "correct");
+  }
+  EXPECT_THAT(verdicts, testing::ElementsAre("good correct", "skip correctness", "traps runtime",
+                                             "no_compile compile", "rough constraints"));
+}
+
+TEST_F(TuneCommand, TheWinnerServesRunAndCompileAndCanBeExported) {
+  lab.use_step("{op: trap.dawdle}");
+  ASSERT_THAT(on_pipeline("tune", {"--export", "best.yaml", "--budget", "5m"}), exits(0));
+  EXPECT_EQ(variant_in("run"), "good tuned");
+  EXPECT_EQ(variant_in("compile", {"--arch", "cpu"}), "good tuned");
+  EXPECT_THAT(kiln({"cache", "list"}).out, testing::ContainsRegex("trap.dawdle .* standard +MODE=good"));
+
+  std::filesystem::remove(lab.cache / "kernels");  // The link to what other tests are using.
+  ASSERT_THAT(kiln({"cache", "clear"}), exits(0));
+  EXPECT_EQ(kiln({"cache", "list"}).out, "");
+  lab.use_step("{op: trap.dawdle, macros: best.yaml}");
+  EXPECT_EQ(variant_in("run"), "good pinned");
+}
+
+TEST_F(TuneCommand, DamagedResultsAreFoundAndPruned) {
+  std::filesystem::remove(lab.cache / "kernels");
+  lab.cache.write("tuning/trap.twice/0.result", "nonsense");
+  EXPECT_THAT(kiln({"cache", "verify"}), exits(1, "1 of 1 entries are damaged"));
+  EXPECT_THAT(kiln({"cache", "prune"}).out, testing::HasSubstr("removed 1"));
+  EXPECT_THAT(kiln({"cache", "verify"}), exits(0));
+}
+
+TEST_F(TuneCommand, FailsButReportsWhenThereIsNoWinner) {
+  lab.use_step("{op: trap.careless}");
+  EXPECT_THAT(on_pipeline("tune", {"--report", "r.json"}), exits(1, "reference variant"));
+  EXPECT_EQ(field(field(report(), "results").as_list().at(0), "invalidity"), "correctness");
+}
+
+TEST_F(TuneCommand, RefusesBadOptionsBeforeAnyWork) {
+  lab.use_step("{op: trap.twice}\n- {op: trap.dawdle}");
+  const std::vector<std::pair<Words, std::string>> cases = {
+      {{"--step", "twise"}, "did you mean 'twice'?"},
+      {{"--step", "read"}, "launches no kernel"},
+      {{"--job", "dawdel"}, "did you mean 'dawdle'?"},
+      {{"--budget", "soon"}, "--budget takes a time"},
+      {{"--timeout", "0s"}, "--timeout takes a time"},
+      {{"--report", "in.npy"}, "would replace the input"},
+      {{"--report", "r.html", "--html", "r.html"}, "is an output too"},
+      {{"--export", "best.txt"}, "ends in .yaml"},
+      {{"--export", "best.yaml"}, "choose with --step from: twice, dawdle"}};
+  for (const auto& [options, message] : cases) EXPECT_THAT(on_pipeline("tune", options), exits(2, message));
+}
+
+}  // namespace
+}  // namespace kiln::test

@@ -96,8 +96,10 @@ std::vector<std::string> summary_of(const Sweep& sweep) {
         fmt::format("Neither the binaries nor the launches change with {}.", join(sweep.idle_macros)));
   const Trial* winner = sweep.winner();
   const auto usual = std::ranges::find_if(sweep.trials, &Trial::is_default);
-  if (winner == nullptr || !sweep.failure.empty()) {
+  if (winner == nullptr) {
     lines.push_back(fmt::format("There is no winner: {}", sweep.failure));
+  } else if (sweep.tried_variants == 1) {
+    lines.emplace_back("The budget left time for the default alone, so nothing is stored.");
   } else if (winner->is_default) {
     lines.push_back(
         fmt::format("The default, {}, stays: no variant is clearly faster.", describe(winner->macros)));

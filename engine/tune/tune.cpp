@@ -172,7 +172,8 @@ class Tuner {
 
     if (winner.source != source_digest(job, engine_.jit())) {
       sweep.failure = "its source changed during the sweep";
-    } else if (const Trial* best = sweep.winner()) {
+      for (Trial& trial : sweep.trials) trial.is_winner = false;
+    } else if (const Trial* best = sweep.winner(); best != nullptr && sweep.tried_variants > 1) {
       winner.macros = best->macros;
       winners_.store(winner);
     }

@@ -125,10 +125,12 @@ TEST(Sweeps, KeepToPinsConstraintsAndTheAccuracyClass) {
 }
 
 TEST(Sweeps, StopWhenTheBudgetIsSpentButAlwaysMeasureTheDefault) {
-  const auto sweep = TuningLab().sweep("{op: trap.twice}", {.budget_seconds = 1e-3});
+  TuningLab lab;
+  const auto sweep = lab.sweep("{op: trap.twice}", {.budget_seconds = 1e-3});
   EXPECT_EQ(sweep.legal_variants, 14 * 3 * 2 - 2);
   ASSERT_EQ(sweep.trials.size(), 1);
   EXPECT_TRUE(sweep.trials[0].is_default && sweep.trials[0].is_winner);
+  EXPECT_EQ(lab.plan().variants.at(0).origin, Origin::manifest);
 }
 
 TEST(Sweeps, ResumeAfterAnInterruptionUnlessThePipelineChanged) {

@@ -10,8 +10,8 @@ namespace kiln::formats {
 namespace {
 
 constexpr std::int64_t piece_bytes = std::int64_t{2} << 20;
-/// Enough to fill the memory bus, and few enough to leave cores to the rest of a run.
-constexpr std::size_t most_threads = 8;
+/// One thread copies about 2 GB/s out of the page cache, and a GPU can take ten times that.
+constexpr std::size_t most_threads = 16;
 
 /// Steps the first `axes` entries of `index` through `shape` in C order. False after the last.
 bool advance(Shape& index, const Shape& shape, std::size_t axes) {

@@ -1,3 +1,3 @@
 version: 1
 summary: Back projection from shared memory; exact.
-macros: {KERNEL: alu, SLICE_BLOCK: 2, PPT: 2, PROJ_BLOCK: 16, OVERSAMPLE: 0, MIN_BLOCKS: 4}
+macros: {backproject.KERNEL: alu, SLICE_BLOCK: 2, PPT: 4, PROJ_BLOCK: 16, OVERSAMPLE: 0, MIN_BLOCKS: 4}

@@ -1,3 +1,4 @@
 version: 1
 summary: Back projection on the tensor cores of sm_80 and later; standard.
-macros: {KERNEL: mma, SLICE_BLOCK: 64, STORAGE: float16, PATCHES: 4, STAGES: 3, CACHE_BLOCK: 1024}
+macros: {backproject.KERNEL: mma, SLICE_BLOCK: 64, STORAGE: float16, TILE_X: 24, TILE_Y: 16, PATCHES: 2, STAGES: 3,
+         CACHE_BLOCK: 1024}

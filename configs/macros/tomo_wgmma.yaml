@@ -1,3 +1,4 @@
 version: 1
 summary: Back projection on the tensor cores of sm_90; standard.
-macros: {KERNEL: wgmma, SLICE_BLOCK: 64, STORAGE: float16, CACHE_BLOCK: 2048}
+macros: {backproject.KERNEL: wgmma, SLICE_BLOCK: 128, STORAGE: float16, TILE_X: 16, TILE_Y: 16, PATCHES: 1, STAGES: 3,
+         CACHE_BLOCK: 2048, BURST: 1, PENDING: 1}

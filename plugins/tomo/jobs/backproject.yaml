@@ -119,20 +119,36 @@ kernels:
 
 work: {amount: updates, unit: updates}
 reference: {KERNEL: alu, SLICE_BLOCK: 2, OVERSAMPLE: 0}
+# A group of slices costs the same however full it is, so the best variant follows the count of slices.
 shipped:
   sm_90:
     - {KERNEL: wgmma, SLICE_BLOCK: 128, STORAGE: float16, TILE_X: 16, PATCHES: 1, STAGES: 3, CACHE_BLOCK: 2048,
        when: "!per_row && 5 * round_up(slices, 128) < 6 * round_up(slices, 64)"}
-    - {KERNEL: wgmma, SLICE_BLOCK: 64, STORAGE: float16, STAGES: 3, CACHE_BLOCK: 2048, when: "!per_row && slices > 32"}
-    - {KERNEL: wgmma, SLICE_BLOCK: 32, STORAGE: float16, TILE_Y: 32, PATCHES: 4, CACHE_BLOCK: 2048, when: "!per_row && slices > 4"}
-    - {KERNEL: wgmma, SLICE_BLOCK: 64, STORAGE: split, TILE_X: 16, PATCHES: 1, STAGES: 3, PENDING: 0, CACHE_BLOCK: 2048,
-       when: "!per_row && 7 * round_up(slices, 64) < 8 * round_up(slices, 32)"}
-    - {KERNEL: wgmma, SLICE_BLOCK: 32, STORAGE: split, PENDING: 0, CACHE_BLOCK: 2048, when: "!per_row && slices >= 12"}
+    - {KERNEL: wgmma, SLICE_BLOCK: 64, STORAGE: float16, STAGES: 3, CACHE_BLOCK: 2048,
+       when: "!per_row && slices > 32"}
+    - {KERNEL: wgmma, SLICE_BLOCK: 32, STORAGE: float16, TILE_Y: 24, PATCHES: 3, STAGES: 3, CACHE_BLOCK: 2048,
+       BURST: 2, PENDING: 2, when: "!per_row && slices > 16"}
+    - {KERNEL: wgmma, SLICE_BLOCK: 16, STORAGE: float16, TILE_Y: 32, PATCHES: 4, STAGES: 3, CACHE_BLOCK: 2048,
+       BURST: 2, PENDING: 2, when: "!per_row && slices > 4"}
+    - {KERNEL: wgmma, SLICE_BLOCK: 64, STORAGE: split, TILE_X: 16, PATCHES: 1, STAGES: 3, CACHE_BLOCK: 2048,
+       PENDING: 0, when: "!per_row && 7 * round_up(slices, 64) < 8 * round_up(slices, 32)"}
+    - {KERNEL: wgmma, SLICE_BLOCK: 32, STORAGE: split, CACHE_BLOCK: 2048, PENDING: 0,
+       when: "!per_row && slices > 12"}
+    - {KERNEL: hybrid, SLICE_BLOCK: 4, STORAGE: float16, MIN_BLOCKS: 4,
+       when: "!per_row && slices > 2 && size >= 512"}
+  sm_80:
+    - {KERNEL: mma, SLICE_BLOCK: 64, STORAGE: float16, TILE_X: 24, STAGES: 3, CACHE_BLOCK: 1024,
+       when: "!per_row && slices > 32"}
+    - {KERNEL: mma, SLICE_BLOCK: 32, STORAGE: float16, STAGES: 3, CACHE_BLOCK: 1024, when: "!per_row && slices >= 8"}
+    - {KERNEL: mma, SLICE_BLOCK: 32, STORAGE: split, TILE_X: 24, STAGES: 3, CACHE_BLOCK: 1024,
+       when: "!per_row && slices > 16"}
   cuda: # Within the 99 KiB of shared memory that every GPU since sm_80 has.
-    - {KERNEL: mma, SLICE_BLOCK: 32, STORAGE: float16, STAGES: 3, when: slices >= 8 && !per_row}
-    - {KERNEL: mma, SLICE_BLOCK: 16, STORAGE: split, STAGES: 3, when: slices >= 12 && !per_row}
-    - {KERNEL: alu, SLICE_BLOCK: 2, when: slices >= 2 && !per_row}
-    - {KERNEL: alu, SLICE_BLOCK: 1}
+    - {KERNEL: mma, SLICE_BLOCK: 32, STORAGE: float16, STAGES: 3, when: "!per_row && slices >= 8"}
+    - {KERNEL: mma, SLICE_BLOCK: 16, STORAGE: split, STAGES: 3, when: "!per_row && slices > 12"}
+    - {KERNEL: alu, SLICE_BLOCK: 2, PPT: 4, MIN_BLOCKS: 4, when: "!per_row && slices > 1 && size >= 1024"}
+    - {KERNEL: alu, SLICE_BLOCK: 2, MIN_BLOCKS: 4, when: "!per_row && slices > 1"}
+    - {KERNEL: alu, SLICE_BLOCK: 1, PPT: 4, PROJ_BLOCK: 32, when: size >= 1024}
+    - {KERNEL: alu, SLICE_BLOCK: 1, PROJ_BLOCK: 32, MIN_BLOCKS: 4}
   cpu:
     - {KERNEL: direct, SLICE_BLOCK: 16, when: slices > 8 && !per_row}
     - {KERNEL: direct, SLICE_BLOCK: 8, when: slices > 4 && !per_row}

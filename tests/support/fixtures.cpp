@@ -147,6 +147,8 @@ std::optional<fs::path> test_data(const std::string& name) {
   return fs::exists(path) ? std::optional(path) : std::nullopt;
 }
 
+bool has_tiff() { return KILN_HAS_TIFF; }
+
 std::string error_of(const std::function<void()>& action, Status status) {
   try {
     action();

@@ -62,6 +62,9 @@ double relative_l2(std::span<const double> actual, std::span<const double> expec
 /// A file under $KILN_TEST_DATA (default ../shared/data), if it is there.
 std::optional<std::filesystem::path> test_data(const std::string& name);
 
+/// Whether this build reads TIFF files.
+bool has_tiff();
+
 /// The message of the `Error` that `action` must throw with this status.
 std::string error_of(const std::function<void()>& action, Status status = Status::bad_input);
 

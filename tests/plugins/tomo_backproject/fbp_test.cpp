@@ -184,6 +184,7 @@ TEST_P(RealScan, Tooth) {
 TEST_P(RealScan, Neutrons) {
   const auto input = test_data("tomo/sinogram_360_neutron_image.tif");
   if (!input) GTEST_SKIP() << "no test data";
+  if (!has_tiff()) GTEST_SKIP() << "built without libtiff";
   std::filesystem::copy(*input, folder / "counts.tif");
   run_steps(folder, R"(
   - {op: io.read, path: counts.tif}

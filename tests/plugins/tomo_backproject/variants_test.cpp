@@ -6,6 +6,7 @@
 
 #include "core/files.hpp"
 #include "core/system.hpp"
+#include "device/cpu/cpu_device.hpp"
 #include "jit/compiler.hpp"
 #include "pipeline/engine.hpp"
 #include "plugin/variant.hpp"
@@ -56,7 +57,10 @@ class EveryVariant : public testing::TestWithParam<std::tuple<std::string, std::
  protected:
   void SetUp() override {
     const Target target = device(device_name).target();
-    variants = variants_of(std::get<1>(GetParam()), target);
+    const std::string& kernel = std::get<1>(GetParam());
+    if (!target.is_cuda() && kernel != "direct" && !cpu_has_fibers())
+      GTEST_SKIP() << "built without Boost.Context";
+    variants = variants_of(kernel, target);
     if (variants.empty()) GTEST_SKIP() << "this kernel does not run on " << target.to_string();
     std::vector<CompileRequest> requests;
     for (const Variant& variant : variants) requests.push_back(variant.compile_request(target));

@@ -103,6 +103,18 @@ bool is_legal(const Job& job, VariantQuery query, const Value::Map& macros) {
   }
 }
 
+// Where the manifest itself takes another variant for the two shapes, what won for one may be far slower for
+// the other.
+bool is_same_kind_of_work(const Job& job, const VariantQuery& query, const Value::Map& stored_facts) {
+  VariantQuery stored = query;
+  stored.request.facts = stored_facts;
+  try {
+    return choose_variant(job, stored).macros == choose_variant(job, query).macros;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 std::string differences(const Value::Map& stored, const Value::Map& wanted) {
   std::vector<std::string> parts;
   for (const auto& [name, value] : stored) {
@@ -208,7 +220,8 @@ Tuned Winners::find(const Job& job, const VariantQuery& query) {
     if (winner.source != source_of(job)) {
       is_outdated = true;
     } else if ((nearest == nullptr || remoteness(winner) < remoteness(*nearest)) &&
-               is_legal(job, query, winner.macros)) {
+               is_legal(job, query, winner.macros) &&
+               is_same_kind_of_work(job, query, winner.tuned_for.facts)) {
       nearest = &winner;
     }
   }

@@ -124,17 +124,25 @@ std::optional<std::string> Bench::inspect(std::size_t slab_index, const Criterio
 
 Measurement Bench::set_reference(const Runnable& reference) {
   LoadedVariant& loaded = load(reference);
+  bool has_content = false;
   for (std::size_t i = 0; i < sample_.slabs().size(); ++i) {
     loaded.run(prepare(i));
     for (PortMemory& port : ports_) {
       is_spoiled_ |= !port.working.take_back();
-      if (!port.is_input)
-        stream_->copy(port.expected[i].data(), port.working.on_device(), port.expected[i].bytes());
+      if (port.is_input) continue;
+      stream_->copy(port.expected[i].data(), port.working.on_device(), port.expected[i].bytes());
+      Slab slab = sample_.slabs()[i];
+      ArrayView& view = port.view_in(slab);
+      view.data = port.working.on_device();
+      has_content |= inspector_.compare(view, port.expected[i].data()).peak > 0;
     }
   }
   stream_->synchronize();
   residents_.pop_back();
-  return is_spoiled_ ? Measurement{Verdict::correctness, "it writes outside its arrays"} : Measurement{};
+  if (is_spoiled_) return {Verdict::correctness, "it writes outside its arrays"};
+  if (has_content) return {};
+  return {Verdict::correctness,
+          "it gives nothing but zeros on the middle slab, as wrong variants might; tune on other data"};
 }
 
 Measurement Bench::check(const Runnable& variant) {

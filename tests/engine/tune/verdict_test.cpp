@@ -22,12 +22,14 @@ void expect_verdict(const tune::Sweep& sweep, const Value::Map& macros, const st
 
 TEST_P(Verdicts, TheSweepOutlivesVariantsThatFaultHangOrDoNotCompile) {
   TuningLab lab(GetParam());
+  // A GPU that other tests share takes seconds to report a fault.
+  const double deadline = lab.hardware.target().is_cuda() ? 10 : 2;
   const auto sweep = lab.sweep("{op: trap.twice, sweep: {MODE: [no_compile, fault, traps, hang, rough]}}",
-                               {.timeout_seconds = 2});
+                               {.timeout_seconds = deadline});
   expect_verdict(sweep, {{"MODE", "no_compile"}}, "compile", "twice.cu");
   expect_verdict(sweep, {{"MODE", "fault"}}, "runtime");
   expect_verdict(sweep, {{"MODE", "traps"}}, "runtime");
-  expect_verdict(sweep, {{"MODE", "hang"}}, "timeout", "2 s");
+  expect_verdict(sweep, {{"MODE", "hang"}}, "timeout", fmt::format("{} s", deadline));
   expect_verdict(sweep, {{"MODE", "rough"}}, "correct");
   expect_verdict(sweep, {{"MODE", "good"}}, "correct");
   EXPECT_EQ(sweep.failure, "");
@@ -50,6 +52,14 @@ TEST_P(Verdicts, NoWrongAnswerSlipsThrough) {
   expect_verdict(sweep, {{"MODE", "rough"}}, "correct");
   EXPECT_NEAR(trial_with(sweep, {{"MODE", "rough"}}).check.error.value_or(0), 1e-3, 1e-6);
   EXPECT_EQ(trial_with(sweep, {{"MODE", "good"}}).check.error, 0.0);
+}
+
+TEST_P(Verdicts, ZerosProveNothing) {
+  TuningLab lab(GetParam());
+  save_npy(lab.folder / "in.npy", HostArray::of(DType::float32, {101, 10}, std::vector<float>(1010)));
+  EXPECT_THAT(lab.sweep("{op: trap.twice, sweep: {MODE: [coarse]}}").failure,
+              testing::HasSubstr("nothing but zeros"));
+  EXPECT_EQ(lab.plan().variants[0].origin, Origin::manifest);
 }
 
 TEST_P(Verdicts, OneWrongElementAmongAMillionShows) {

@@ -71,6 +71,16 @@ TEST_F(StoredWinners, TheNearestShapeServesAndSaysSo) {
   EXPECT_THAT(choice(), testing::StartsWith("coarse tuned; "));
 }
 
+TEST_F(StoredWinners, DoNotServeAShapeForWhichTheManifestChoosesOtherwise) {
+  edit("trap/plugin.yaml", "      reference: {MODE: good}",
+       "      shipped: {cpu: {MODE: rough, when: size(numbers) > 5000}}\n      reference: {MODE: good}");
+  store("", "coarse");
+  set_input({40, 100});
+  EXPECT_THAT(choice(), testing::StartsWith("coarse tuned; "));
+  set_input({60, 100});
+  EXPECT_EQ(choice(), "rough shipped");
+}
+
 TEST_F(StoredWinners, PinsComeFirstAndAPinnedSweepServesOnlyThosePins) {
   store("macros: {BLOCK: 128}", "rough");
   EXPECT_EQ(choice(), "good default");

@@ -94,6 +94,15 @@ void catch_interruptions() {
   // A limit on file size or a closed pipe then fails the write, and no half file is left behind.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+
+  action.sa_handler = [](int /*signal*/) {
+    constexpr std::string_view message =
+        "\nerror: a kernel or a plugin crashed; no output was written, but a .kiln-partial file may be "
+        "left\n";
+    [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
+    _exit(1);
+  };
+  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigaction(fault, &action, nullptr);
 }
 
 std::string printable(std::string_view text) {

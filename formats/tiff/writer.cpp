@@ -54,7 +54,7 @@ class PageWriter : public ArrayWriter {
     TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, static_cast<int>(8 * size_of(dtype_)));
     TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, tiff::sample_format(dtype_));
     TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
-    if (written_ == 0 && shape_.size() == 3) {
+    if (written_ == 0 && shape_.size() == 3 && shape_[0] == 1) {
       // Without it, a volume of one slice would come back as an image.
       const std::string description =
           fmt::format("{{\"shape\": [{}, {}, {}]}}", shape_[0], rows(), columns());

@@ -71,8 +71,9 @@ def reconstruct_scan(kiln: Kiln, size: int, macros: str, *, to_file: bool) -> Ru
     """Streams the scan from its files to host memory, and on into an NPY file if asked."""
     readers: list[Json] = [{"id": part, "op": "io.read", "path": f"{part}.h5"} for part in PARTS]
     steps = reconstruction_steps([f"{part}.array" for part in PARTS], size, "standard")
-    # A preview receives every slab in host memory, and keeps one row of each slice.
-    preview: Json = {"op": "io.preview", "path": "cut.png", "axis": 1, "window": [0, 0.002]}
+    # A preview receives every slab in host memory, and keeps one row of each slice. Its window makes
+    # the picture black, so that compressing it takes no time.
+    preview: Json = {"op": "io.preview", "path": "cut.png", "axis": 1, "window": [1, 2]}
     sink: Json = {"op": "io.write", "path": "volume.npy"} if to_file else preview
     run = kiln.run_steps([*readers, *steps, {"id": "sink", **sink}], macros)
     (kiln.folder / sink["path"]).unlink()

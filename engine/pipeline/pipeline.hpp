@@ -39,6 +39,7 @@ struct StepSpec {
   MacrosByJob pinned;
   MacrosByJob sweep;
   std::string macro_set;
+  std::optional<std::int64_t> item_limit;  ///< See `Step::item_limit`.
 
   /// The place of a key's value, or of the step if it lacks the key.
   [[nodiscard]] const Location& where(std::string_view key = "") const;

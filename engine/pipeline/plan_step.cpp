@@ -38,6 +38,8 @@ class StepView : public Step {
     return earlier_.spec(step_.inputs.at(std::string(port)));
   }
 
+  [[nodiscard]] std::optional<std::int64_t> item_limit() const override { return step_.item_limit; }
+
   Value::Map use(std::string_view name, const JobRequest& request) override {
     const auto& jobs = step_.operation->jobs;
     const auto job =

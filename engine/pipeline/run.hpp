@@ -27,7 +27,7 @@ Budget budget_for(const Device* device, const RunOptions& options);
 Report compile_pipeline(Engine& engine, const Pipeline& pipeline, const Target& target);
 
 /// The pipeline must be planned for the device's target. Outputs get their names only if all of it succeeds.
-Report run_pipeline(Engine& engine, const Pipeline& pipeline, Device& device, const RunOptions& options);
+Report run_pipeline(Engine& engine, Pipeline pipeline, Device& device, const RunOptions& options);
 
 /// Runs the passes up to the one that holds the last step, and keeps no output.
 void rehearse_pipeline(Engine& engine, const Pipeline& pipeline, Device& device, const RunOptions& options);

@@ -4,6 +4,7 @@
 
 #include "core/files.hpp"
 #include "core/system.hpp"
+#include "device/cpu/cpu_device.hpp"
 #include "pipeline/run.hpp"
 
 namespace kiln::test {
@@ -44,6 +45,8 @@ Device& device(const std::string& name) {
   if (!opened[name]) opened[name] = open_device(name).device;
   return *opened[name];
 }
+
+bool has_barriers(const std::string& name) { return device(name).target().is_cuda() || cpu_has_fibers(); }
 
 fs::path cache_folder() { return install_prefix() / "test-cache"; }
 

@@ -17,6 +17,8 @@ namespace kiln::test {
 std::vector<std::string> devices();
 /// Opened once for the process.
 Device& device(const std::string& name);
+/// False for the CPU in a build without Boost.Context.
+bool has_barriers(const std::string& name);
 /// The kernel cache that tests share, inside the build folder.
 std::filesystem::path cache_folder();
 

@@ -37,6 +37,10 @@ class Step {
   [[nodiscard]] virtual bool has_input(std::string_view port) const = 0;
   [[nodiscard]] virtual const ArraySpec& input(std::string_view port) const = 0;
 
+  /// Set when the step is planned again because memory allows slabs of only this many items, fewer than its
+  /// granule. Choose variants for that size, and keep the outputs and the splits' axes as they were.
+  [[nodiscard]] virtual std::optional<std::int64_t> item_limit() const = 0;
+
   /// Declares that the task will launch `job`, and returns the macros of the variant chosen for it. They
   /// include `KERNEL` where the job has several kernels.
   virtual Value::Map use(std::string_view job, const JobRequest& request = {}) = 0;

@@ -2,7 +2,7 @@
 summary: Sums the staged projections into slices.
 kernels:
   alu:
-    summary: Interpolates from bins staged in shared memory. The best for a few slices, and for per-row centres.
+    summary: Interpolates from bins staged in shared memory. The best for a few slices.
     source: kernels/backproject/alu.cu
     entry: backproject
     args: [batch]
@@ -119,38 +119,40 @@ kernels:
 
 work: {amount: updates, unit: updates}
 reference: {KERNEL: alu, SLICE_BLOCK: 2, OVERSAMPLE: 0}
-# A group of slices costs the same however full it is, so the best variant follows the count of slices.
+# A group costs the same however full it is. `slices` counts those that could share one, and picks the kernel. `group`
+# counts those that a slab can hold, and picks only its size, so that a cap on memory does not change the arithmetic.
 shipped:
   sm_90:
     - {KERNEL: wgmma, SLICE_BLOCK: 128, STORAGE: float16, TILE_X: 16, PATCHES: 1, STAGES: 3, CACHE_BLOCK: 2048,
-       when: "!per_row && 5 * round_up(slices, 128) < 6 * round_up(slices, 64)"}
+       when: "5 * round_up(group, 128) < 6 * round_up(group, 64)"}
     - {KERNEL: wgmma, SLICE_BLOCK: 64, STORAGE: float16, STAGES: 3, CACHE_BLOCK: 2048,
-       when: "!per_row && slices > 32"}
+       when: "group > 32"}
     - {KERNEL: wgmma, SLICE_BLOCK: 32, STORAGE: float16, TILE_Y: 24, PATCHES: 3, STAGES: 3, CACHE_BLOCK: 2048,
-       BURST: 2, PENDING: 2, when: "!per_row && slices > 16"}
+       BURST: 2, PENDING: 2, when: "group > 16"}
     - {KERNEL: wgmma, SLICE_BLOCK: 16, STORAGE: float16, TILE_Y: 32, PATCHES: 4, STAGES: 3, CACHE_BLOCK: 2048,
-       BURST: 2, PENDING: 2, when: "!per_row && slices > 4"}
+       BURST: 2, PENDING: 2, when: "slices > 4"}
     - {KERNEL: wgmma, SLICE_BLOCK: 64, STORAGE: split, TILE_X: 16, PATCHES: 1, STAGES: 3, CACHE_BLOCK: 2048,
-       PENDING: 0, when: "!per_row && 7 * round_up(slices, 64) < 8 * round_up(slices, 32)"}
+       PENDING: 0, when: "7 * round_up(group, 64) < 8 * round_up(group, 32)"}
     - {KERNEL: wgmma, SLICE_BLOCK: 32, STORAGE: split, CACHE_BLOCK: 2048, PENDING: 0,
-       when: "!per_row && slices > 12"}
+       when: "group > 16"}
+    - {KERNEL: wgmma, SLICE_BLOCK: 16, STORAGE: split, CACHE_BLOCK: 2048, PENDING: 0, when: "slices > 12"}
     - {KERNEL: hybrid, SLICE_BLOCK: 4, STORAGE: float16, MIN_BLOCKS: 4,
-       when: "!per_row && slices > 2 && size >= 512"}
+       when: "slices > 2 && size >= 512"}
   sm_80:
     - {KERNEL: mma, SLICE_BLOCK: 64, STORAGE: float16, TILE_X: 24, STAGES: 3, CACHE_BLOCK: 1024,
-       when: "!per_row && slices > 32"}
-    - {KERNEL: mma, SLICE_BLOCK: 32, STORAGE: float16, STAGES: 3, CACHE_BLOCK: 1024, when: "!per_row && slices >= 8"}
+       when: "group > 32"}
+    - {KERNEL: mma, SLICE_BLOCK: 32, STORAGE: float16, STAGES: 3, CACHE_BLOCK: 1024, when: "slices >= 8"}
     - {KERNEL: mma, SLICE_BLOCK: 32, STORAGE: split, TILE_X: 24, STAGES: 3, CACHE_BLOCK: 1024,
-       when: "!per_row && slices > 16"}
+       when: "group > 16"}
   cuda: # Within the 99 KiB of shared memory that every GPU since sm_80 has.
-    - {KERNEL: mma, SLICE_BLOCK: 32, STORAGE: float16, STAGES: 3, when: "!per_row && slices >= 8"}
-    - {KERNEL: mma, SLICE_BLOCK: 16, STORAGE: split, STAGES: 3, when: "!per_row && slices > 12"}
-    - {KERNEL: alu, SLICE_BLOCK: 2, PPT: 4, MIN_BLOCKS: 4, when: "!per_row && slices > 1 && size >= 1024"}
-    - {KERNEL: alu, SLICE_BLOCK: 2, MIN_BLOCKS: 4, when: "!per_row && slices > 1"}
+    - {KERNEL: mma, SLICE_BLOCK: 32, STORAGE: float16, STAGES: 3, when: "slices >= 8"}
+    - {KERNEL: mma, SLICE_BLOCK: 16, STORAGE: split, STAGES: 3, when: "slices > 12"}
+    - {KERNEL: alu, SLICE_BLOCK: 2, PPT: 4, MIN_BLOCKS: 4, when: "slices > 1 && size >= 1024"}
+    - {KERNEL: alu, SLICE_BLOCK: 2, MIN_BLOCKS: 4, when: "slices > 1"}
     - {KERNEL: alu, SLICE_BLOCK: 1, PPT: 4, PROJ_BLOCK: 32, when: size >= 1024}
     - {KERNEL: alu, SLICE_BLOCK: 1, PROJ_BLOCK: 32, MIN_BLOCKS: 4}
   cpu:
-    - {KERNEL: direct, SLICE_BLOCK: 16, when: slices > 8 && !per_row}
-    - {KERNEL: direct, SLICE_BLOCK: 8, when: slices > 4 && !per_row}
-    - {KERNEL: direct, SLICE_BLOCK: 4, when: slices > 1 && !per_row}
+    - {KERNEL: direct, SLICE_BLOCK: 16, when: group > 8}
+    - {KERNEL: direct, SLICE_BLOCK: 8, when: group > 4}
+    - {KERNEL: direct, SLICE_BLOCK: 4, when: group > 1}
     - {KERNEL: direct, SLICE_BLOCK: 1}

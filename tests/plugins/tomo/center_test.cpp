@@ -287,6 +287,7 @@ TEST_P(Center, OfTheToothIsInTheAcceptedRange) {
 TEST_P(Center, OfTheNeutronSinogramIsInTheAcceptedRange) {
   const auto sinogram = test_data("tomo/sinogram_360_neutron_image.tif");
   if (!sinogram) GTEST_SKIP() << "no measured data";
+  if (!has_tiff()) GTEST_SKIP() << "built without libtiff";
   std::string angles;
   for (const double angle : even_angles(459, 0, 360.0 / 458)) angles += fmt::format("{}\n", angle);
   folder.write("angles.txt", angles);

@@ -203,6 +203,7 @@ TEST_P(FlatField, MatchesTheMeanAttenuationOfAMeasuredScan) {
 }
 
 TEST_P(FilterOfCounts, MatchesTheFormulas) {
+  if (!has_barriers(GetParam())) GTEST_SKIP() << "built without Boost.Context";
   const Scan scan{5, 3, 150};
   scan.save(folder);
   save_npy(folder / "projections.npy", array_as<std::uint16_t>(DType::uint16, {5, 3, 150}, scan.projections));
@@ -219,6 +220,7 @@ TEST_P(FilterOfCounts, MatchesTheFormulas) {
 }
 
 TEST_P(FilterOfCounts, RepairsAndCountsLikeTheFlatField) {
+  if (!has_barriers(GetParam())) GTEST_SKIP() << "built without Boost.Context";
   // Flaws at random, at both edges, in the odd last angle, and in a run too long to bridge.
   constexpr std::int64_t columns = 150;
   Scan scan{5, 3, columns};

@@ -51,6 +51,7 @@ Report reconstruct(const TempFolder& folder, const std::string& steps, const Run
 }
 
 TEST_P(FromCounts, MatchesAFlatFieldStepAndReportsEachRepairOnce) {
+  if (!has_barriers(GetParam())) GTEST_SKIP() << "built without Boost.Context";
   save_scan(folder);
   reconstruct(folder,
               fmt::format(R"(
@@ -85,6 +86,7 @@ TEST_P(FromCounts, MatchesAFlatFieldStepAndReportsEachRepairOnce) {
 
 // A peak that is too low would overflow the halves, and another row's would leave them zero.
 TEST_P(FromCounts, TheFilterGivesEachSliceItsOwnScale) {
+  if (!has_barriers(GetParam())) GTEST_SKIP() << "built without Boost.Context";
   std::vector<float> values = noise(7 * scan_pixels, 2);
   for (std::int64_t i = 0; i < std::ssize(values); ++i)
     values[i] *= std::pow(1e12F, i / scan_columns % scan_rows - 1);

@@ -42,6 +42,7 @@ std::vector<float> samples(const Shape& shape) {
 HostArray sinogram_of(const Shape& shape) { return HostArray::of(DType::float32, shape, samples(shape)); }
 
 TEST_P(Filter, EveryWindowAndPaddingMatchesDirectConvolution) {
+  if (!has_barriers(GetParam())) GTEST_SKIP() << "built without Boost.Context";
   const HostArray sinogram = sinogram_of({7, 3, 45});
   for (const char* name : {"ramp", "shepp-logan", "shepp_logan", "cosine", "hamming", "hann"}) {
     for (const bool edge : {true, false}) {
@@ -68,6 +69,7 @@ TEST_P(Filter, TakesAnyShapeInAnySlabs) {
 }
 
 TEST_P(Filter, EveryMacroValueGivesTheSameRows) {
+  if (!has_barriers(GetParam())) GTEST_SKIP() << "built without Boost.Context";
   const HostArray sinogram = sinogram_of({5, 2, 1030});
   const auto expected = reference_filter(sinogram.values(), 1030, "ramp", true);
   for (const char* macros : {"LINE_THREADS: 1, LINE_VECTOR: 1", "LINE_THREADS: 128, LINE_VECTOR: 2",
@@ -80,6 +82,7 @@ TEST_P(Filter, EveryMacroValueGivesTheSameRows) {
 }
 
 TEST_P(Filter, TheFusedKernelTakesShortAndLongRows) {
+  if (!has_barriers(GetParam())) GTEST_SKIP() << "built without Boost.Context";
   // Each size of the innermost stage, and the narrowest and the widest rows of a length.
   const std::vector<std::pair<int, int>> cases = {{9, 16},  {16, 16},   {17, 16},   {64, 16},
                                                   {65, 16}, {1025, 16}, {2048, 16}, {4097, 32}};
@@ -109,6 +112,7 @@ TEST_P(Filter, AHugeSliceLeavesItsNeighbourAlone) {
 }
 
 TEST_P(Filter, InterpolatesAndCountsSamplesThatAreNotFinite) {
+  if (!has_barriers(GetParam())) GTEST_SKIP() << "built without Boost.Context";
   const Shape shape{3, 2, 40};
   std::vector<float> flawed = samples(shape);
   std::vector<double> mended(flawed.begin(), flawed.end());

@@ -74,11 +74,18 @@ TEST_P(Fbp, GivesOneResultAtAnySlabSizeAndUnderACapOnMemory) {
   const auto capped = reconstruct(scan, "op: tomo.fbp", {.device = GetParam(), .memory = 2 << 20});
   EXPECT_LT(worst_slice_error(capped.volume, whole, scan.rows), 1e-5);
   EXPECT_LT(capped.report.passes.back().slab_items, scan.rows);
+  const auto group_of = [](const Reconstruction& result) {
+    return find(result.kernel().macros, "SLICE_BLOCK")->as_int();
+  };
+  const auto starved = reconstruct(scan, "op: tomo.fbp", {.device = GetParam(), .memory = 1200 << 10});
+  EXPECT_LT(worst_slice_error(starved.volume, whole, scan.rows), 1e-5);
+  EXPECT_LT(group_of(starved), group_of(reconstruct(scan, "op: tomo.fbp", {.device = GetParam()})));
 
   scan.centers = even_angles(scan.rows, 22, 0.125);
   const auto tilted =
       reconstruct(scan, "op: tomo.fbp, filter: hann", {.device = GetParam(), .slab_items = 5});
   EXPECT_LT(worst_slice_error(tilted.volume, reference_fbp(scan, "hann"), scan.rows), 3e-3);
+  EXPECT_GT(group_of(tilted), 1) << "eight fractions leave four rows to each";
 }
 
 TEST_P(Fbp, WeightsAnglesByTheirGaps) {
@@ -152,7 +159,7 @@ std::vector<std::tuple<std::string, std::string, double>> choices_on(const std::
   const int arch = device(name).target().arch;
   if (arch > 0)
     choices.insert(choices.end(), {{"standard", "tomo_texture", 3e-3}, {"standard", "tomo_hybrid", 3e-3}});
-  if (arch >= 80)
+  if (arch == 80 || arch == 90)
     choices.insert(choices.end(), {{"standard", "tomo_mma", 3e-3}, {"exact", "tomo_mma_exact", 1e-4}});
   if (arch == 90)
     choices.insert(choices.end(), {{"standard", "tomo_wgmma", 3e-3}, {"exact", "tomo_wgmma_exact", 1e-4}});

@@ -6,7 +6,6 @@
 
 #include "core/files.hpp"
 #include "core/system.hpp"
-#include "device/cpu/cpu_device.hpp"
 #include "jit/compiler.hpp"
 #include "pipeline/engine.hpp"
 #include "plugin/variant.hpp"
@@ -29,7 +28,7 @@ const Job& back_projector() { return *engine().registry().find("tomo.backproject
 // A seeded sample in which each value of each macro occurs, and each SLICE_BLOCK with each value of the
 // macros that change the arithmetic. KILN_TEST_VARIANTS=N adds N more for each kernel.
 std::vector<Variant> variants_of(const std::string& kernel, const Target& target) {
-  const Value::Map facts = {{"size", 64}, {"angles", 64}, {"slices", 1}, {"per_row", false}};
+  const Value::Map facts = {{"size", 64}, {"angles", 64}, {"slices", 1}, {"group", 1}};
   auto variants =
       legal_variants(back_projector(), {{{}, facts}, target, Accuracy::fast, {{"KERNEL", kernel}}});
   std::shuffle(variants.begin(), variants.end(), std::mt19937(1));
@@ -58,8 +57,7 @@ class EveryVariant : public testing::TestWithParam<std::tuple<std::string, std::
   void SetUp() override {
     const Target target = device(device_name).target();
     const std::string& kernel = std::get<1>(GetParam());
-    if (!target.is_cuda() && kernel != "direct" && !cpu_has_fibers())
-      GTEST_SKIP() << "built without Boost.Context";
+    if (kernel != "direct" && !has_barriers(device_name)) GTEST_SKIP() << "built without Boost.Context";
     variants = variants_of(kernel, target);
     if (variants.empty()) GTEST_SKIP() << "this kernel does not run on " << target.to_string();
     std::vector<CompileRequest> requests;

@@ -93,8 +93,8 @@ __device__ __forceinline__ void add_stage(Sums (&sums)[patches_per_team], Shared
   shared.filled[turn.slot].wait(turn.lap);
 #pragma unroll
   for (int i = 0; i < patches_per_team; ++i) {
-    const uint32_t a = first.at(pixel.x, pixel.y + i * patch_side) - windows[i].bits;
-    const uint32_t b = second.at(pixel.x, pixel.y + i * patch_side) - windows[i].bits;
+    const uint32_t a = first.at(pixel.x, pixel.y + i * patch_side) - windows[i].position();
+    const uint32_t b = second.at(pixel.x, pixel.y + i * patch_side) - windows[i].position();
     const PixelWeights pixels[2] = {{a, b},
                                     {a + second_pixel_y * first.per_y, b + second_pixel_y * second.per_y}};
     multiply_window(sums[i], pixels, slot + windows[i].first() * bin_bytes, windows[i].pairs());

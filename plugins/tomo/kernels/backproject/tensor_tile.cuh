@@ -52,11 +52,12 @@ struct alignas(16) Ray {
 };
 
 /// The bins of a stage that one patch touches: the first as a position, with the count of pairs in its lowest
-/// bits, where it is too small to matter.
+/// bits.
 struct Window {
   uint32_t bits;
 
   __device__ int first() const { return bits >> fraction_bits; }
+  __device__ uint32_t position() const { return bits & ~31u; }
   __device__ int pairs() const { return bits & 31; }
 };
 
@@ -87,22 +88,31 @@ __device__ inline int2 tile_corner(int size) {
 }
 
 __device__ inline void find_rays(const Batch& batch, int group, int2 corner, Shared& shared) {
-  constexpr float one_bin = 1 << fraction_bits;
+  constexpr double one_bin = 1 << fraction_bits;
   for (int i = threadIdx.x; i < batch.projection_count; i += threads) {
     const Footprint footprint(batch, group, i, corner.x, corner.y, tile_x, tile_y);
     const int count =
         static_cast<int>(footprint.offset + footprint.above(tile_x, tile_y) + Footprint::slack) + 2;
-    shared.rays[i] = {static_cast<int>(footprint.per_x * one_bin),
-                      static_cast<int>(footprint.per_y * one_bin),
-                      static_cast<uint32_t>(footprint.offset * one_bin) + PixelWeights::origin +
-                          PixelWeights::rounding(is_split),
-                      static_cast<uint32_t>(footprint.first << 8 | count)};
+    const Projection& angle = batch.projections[i];
+    Ray ray{static_cast<int>(angle.cosine * one_bin), static_cast<int>(-angle.sine * one_bin),
+            static_cast<uint32_t>(footprint.offset * one_bin),
+            static_cast<uint32_t>(footprint.first << 8 | count)};
+    if constexpr (!is_split) {
+      // Stepping from the slice's middle in integers rounds a pixel's weights alike in every tile, and so in
+      // every variant. The steps' own error is too large for split data, whose weights are too fine for that
+      // to matter.
+      const long long doubled =
+          (2LL * corner.x - batch.size + 1) * ray.per_x + (2LL * corner.y - batch.size + 1) * ray.per_y;
+      ray.offset = static_cast<uint32_t>(
+          static_cast<long long>((batch.axes[group] - footprint.first) * one_bin) + (doubled >> 1));
+    }
+    ray.offset += PixelWeights::origin + PixelWeights::rounding(is_split);
+    shared.rays[i] = ray;
   }
 }
 
 __device__ inline void find_windows(int stages, Shared& shared) {
   constexpr int last_pixel = patch_side - 1;
-  constexpr uint32_t room_for_count = 32;
   for (int i = threadIdx.x; i < stages * patches; i += threads) {
     const int2 corner = patch_corner(i % patches);
     uint32_t lowest = ~0u;
@@ -113,7 +123,7 @@ __device__ inline void find_windows(int stages, Shared& shared) {
       lowest = min(lowest, position + last_pixel * (min(ray.per_x, 0) + min(ray.per_y, 0)));
       highest = max(highest, position + last_pixel * (max(ray.per_x, 0) + max(ray.per_y, 0)));
     }
-    const uint32_t first = (lowest - room_for_count) >> fraction_bits;
+    const uint32_t first = lowest >> fraction_bits;
     const uint32_t last = (highest >> fraction_bits) + 1;
     shared.windows[i / patches][i % patches] = {first << fraction_bits | ((last - first) / 2 + 1)};
   }

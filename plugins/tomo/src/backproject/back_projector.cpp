@@ -43,10 +43,19 @@ BackProjector::Setup BackProjector::declare(Step& step) {
               .per_row = step.input("center").rank() == 1};
   setup.size = step.param("size").is_null() ? setup.columns : static_cast<int>(step.param("size").as_int());
 
-  const Value::Map macros = step.use("backproject", {.facts = {{"size", setup.size},
-                                                               {"angles", setup.angles},
-                                                               {"slices", setup.rows},
-                                                               {"per_row", setup.per_row}}});
+  // Only rows whose centres have one fraction share a group. A slab should hold a group of each, so they stay
+  // small.
+  constexpr std::int64_t largest_mixed_group = 32;
+  const Value* fractions = find(step.input("center").attributes, "fractions");
+  setup.fractions =
+      !setup.per_row ? 1 : std::min(setup.rows, fractions != nullptr ? fractions->as_int() : setup.rows);
+  const std::int64_t slices = setup.rows / setup.fractions;
+  const std::int64_t in_slab =
+      std::max<std::int64_t>(step.item_limit().value_or(setup.rows) / setup.fractions, 1);
+  const std::int64_t group = std::min({slices, in_slab, setup.fractions > 1 ? largest_mixed_group : slices});
+  const Value::Map macros = step.use(
+      "backproject",
+      {.facts = {{"size", setup.size}, {"angles", setup.angles}, {"slices", slices}, {"group", group}}});
   const Value& kernel = *find(macros, "KERNEL");
   const Value storage = find(macros, "STORAGE") != nullptr ? *find(macros, "STORAGE") : "float32";
   const bool on_tensor_cores = kernel == "mma" || kernel == "wgmma";
@@ -69,7 +78,8 @@ Plan BackProjector::plan(const Step& step, const Setup& setup) {
                             {{"slice", setup.rows, rows.spacing, rows.unit},
                              {"row", setup.size, columns.spacing, columns.unit},
                              {"column", setup.size, columns.spacing, columns.unit}}};
-  Split by_rows{.axes = {{"sinogram", row_axis}, {"volume", 0}}, .granule = setup.lanes};
+  Split by_rows{.axes = {{"sinogram", row_axis}, {"volume", 0}},
+                .granule = setup.lanes == 1 ? 1 : setup.lanes * setup.fractions};
   if (setup.per_row) by_rows.axes["center"] = 0;
   plan.splits = {by_rows};
   return plan;

@@ -20,6 +20,7 @@ class BackProjector {
     int columns = 0;
     int size = 0;
     bool per_row = false;
+    std::int64_t fractions = 1;  ///< How many different fractional parts the centres are expected to have.
     // What the chosen variant needs:
     int lanes = 1;
     bool stores_halves = false;

@@ -1,7 +1,9 @@
 #include "center/center.hpp"
 
+#include <cmath>
 #include <kiln/error.hpp>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "center/attenuation.hpp"
@@ -155,6 +157,11 @@ Plan center_for_each_row(const ArraySpec& sinogram) {
   return plan;
 }
 
+// The back projector can batch only rows whose centres differ by whole columns.
+void note_fractions(Plan& plan, std::int64_t count) {
+  set(plan.outputs.at("center").attributes, "fractions", count);
+}
+
 Plan plan_given(const Step& step, const ArraySpec& sinogram, const Value& center) {
   const std::int64_t rows = sinogram.axes[row_axis].size;
   const std::int64_t last = sinogram.axes[column_axis].size - 1;
@@ -169,6 +176,12 @@ Plan plan_given(const Step& step, const ArraySpec& sinogram, const Value& center
     }
   }
   Plan plan = center.is_list() ? center_for_each_row(sinogram) : one_center({});
+  if (center.is_list()) {
+    std::set<std::int64_t> fractions;
+    for (const Value& each : center.as_list())
+      fractions.insert(std::llround(each.as_number() * 0x1p24) % (1 << 24));
+    note_fractions(plan, std::ssize(fractions));
+  }
   plan.start = [=](Context& context) { return std::make_unique<GivenTask>(context, center); };
   return plan;
 }
@@ -188,6 +201,8 @@ Plan plan_search(Step& step, const ArraySpec& sinogram, const Value& center) {
   Plan plan;
   if (center.as_string() == "per_row") {
     plan = center_for_each_row(sinogram);
+    const double per_column = 1 / step.param("search_step").as_number();
+    if (per_column == std::round(per_column)) note_fractions(plan, std::llround(per_column));
     plan.start = [=](Context& context) { return std::make_unique<EachRowTask>(context, input, setup); };
   } else {
     const std::int64_t row = row_to_search(step, sinogram.axes[row_axis].size);

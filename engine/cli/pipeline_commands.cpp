@@ -3,7 +3,7 @@
 #include "core/files.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
-#include "pipeline/schedule.hpp"
+#include "pipeline/adapt.hpp"
 
 namespace kiln::cli {
 namespace {
@@ -50,8 +50,8 @@ void check(Engine& engine, const PipelineArguments& arguments) {
   const auto target = arguments.arch.empty() ? std::nullopt : std::optional(parse_arch(arguments.arch));
   Budget budget = budget_for(nullptr, run_options(arguments));
   budget.device_is_host = !target || !target->is_cuda();
-  const Pipeline pipeline = load(engine, arguments, target);
-  static_cast<void>(schedule(pipeline, budget));  // Refuses what cannot fit.
+  Pipeline pipeline = load(engine, arguments, target);
+  static_cast<void>(schedule_and_adapt(pipeline, target, budget));  // Refuses what cannot fit.
 
   std::vector<std::vector<std::string>> rows;
   for (const PlannedStep& step : pipeline.steps) {

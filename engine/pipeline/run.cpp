@@ -9,6 +9,7 @@
 #include "core/system.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
+#include "pipeline/adapt.hpp"
 #include "pipeline/pass_runner.hpp"
 #include "pipeline/schedule.hpp"
 
@@ -77,30 +78,6 @@ Value record_of(const Pipeline& pipeline, const Report& report) {
                     {"variables", pipeline.variables},
                     {"steps", steps},
                     {"warnings", Value::List(report.warnings.begin(), report.warnings.end())}};
-}
-
-// A variant made for large slabs wastes most of its work on small ones, so such steps get to choose again.
-std::vector<Pass> schedule_and_adapt(Pipeline& pipeline, const Target& target, const Budget& budget) {
-  for (;;) {
-    std::vector<Pass> passes = schedule(pipeline, budget);
-    bool has_changed = false;
-    for (const Pass& pass : passes) {
-      if (budget.slab_items > 0 || pass.slab_items >= pass.items.size()) continue;
-      for (const PassStep& member : pass.steps) {
-        StepSpec spec = pipeline.steps[member.step];
-        const bool is_starved = !pipeline.steps[member.step].variants.empty() &&
-                                pass.slab_items < split_of(pipeline, member)->granule;
-        if (!is_starved || spec.item_limit.value_or(INT64_MAX) <= pass.slab_items) continue;
-        spec.item_limit = pass.slab_items;
-        Diagnostics diagnostics;
-        auto replanned = plan_step(spec, pipeline, target, diagnostics);
-        diagnostics.throw_if_any();
-        pipeline.steps[member.step] = std::move(replanned.value());
-        has_changed = true;
-      }
-    }
-    if (!has_changed) return passes;
-  }
 }
 
 Report compile_kernels(Engine& engine, const Pipeline& pipeline, const Target& target) {

@@ -124,7 +124,7 @@ reference: {KERNEL: alu, SLICE_BLOCK: 2, OVERSAMPLE: 0}
 shipped:
   sm_90:
     - {KERNEL: wgmma, SLICE_BLOCK: 128, STORAGE: float16, TILE_X: 16, PATCHES: 1, STAGES: 3, CACHE_BLOCK: 2048,
-       when: "5 * round_up(group, 128) < 6 * round_up(group, 64)"}
+       PENDING: 2, when: "5 * round_up(group, 128) < 6 * round_up(group, 64)"}
     - {KERNEL: wgmma, SLICE_BLOCK: 64, STORAGE: float16, STAGES: 3, CACHE_BLOCK: 2048,
        when: "group > 32"}
     - {KERNEL: wgmma, SLICE_BLOCK: 32, STORAGE: float16, TILE_Y: 24, PATCHES: 3, STAGES: 3, CACHE_BLOCK: 2048,

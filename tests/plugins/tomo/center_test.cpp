@@ -168,7 +168,7 @@ TEST_P(Center, IsFoundWhereTheStrongestEdgeHasNoMirrorImage) {
 TEST_P(Center, IsDoubtedWhereTheHalfTurnsDisagree) {
   Sinogram sinogram = scan(even_angles(360, 0, 1), 201, {95});
   const Sinogram moved = scan(sinogram.degrees, 201, {107});
-  std::copy(moved.rows[0].begin() + 200 * 201, moved.rows[0].end(), sinogram.rows[0].begin() + 200 * 201);
+  std::copy(moved.rows[0].begin() + 200L * 201, moved.rows[0].end(), sinogram.rows[0].begin() + 200L * 201);
   EXPECT_THAT(run_center(folder, sinogram, "center: auto", {GetParam()}).warnings,
               testing::ElementsAre(HasSubstr("uncertain")));
 }

@@ -233,7 +233,7 @@ TEST_P(FilterOfCounts, RepairsAndCountsLikeTheFlatField) {
   std::fill_n(scan.projections.begin() + 4 * columns + 20, 50, NAN);
   scan.darks[7] = NAN;
   for (int frame = 0; frame < 3; ++frame) {
-    for (const int pixel : {40, 41, 299, 300}) scan.flats[frame * 3 * columns + pixel] = 0;
+    for (const int pixel : {40, 41, 299, 300}) scan.flats[3 * columns * frame + pixel] = 0;
   }
   scan.save(folder);
 

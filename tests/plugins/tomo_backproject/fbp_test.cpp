@@ -24,7 +24,7 @@ void expect_fbp(const Scan& scan, const std::string& device, bool filtered = tru
   const auto expected = filtered ? reference_fbp(scan) : reference_backprojection(scan);
   const std::string op = filtered ? "op: tomo.fbp" : "op: tomo.backproject";
   for (const auto& [accuracy, bound] : classes) {
-    const auto result = reconstruct(scan, op + ", accuracy: " + accuracy, {.device = device});
+    const auto result = reconstruct(scan, fmt::format("{}, accuracy: {}", op, accuracy), {.device = device});
     EXPECT_LT(worst_slice_error(result.volume, expected, scan.rows), bound)
         << Value(result.kernel().macros).to_string() << " on " << scan.degrees.size() << " x " << scan.rows
         << " x " << scan.columns;

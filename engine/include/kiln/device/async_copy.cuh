@@ -17,14 +17,14 @@ __device__ void commit_copies();
 template <int Pending>
 __device__ void wait_for_copies();
 
-/// A barrier in dynamic shared memory at which a warp arrives first and waits later, with work in between.
+/// A barrier in dynamic shared memory, at which some threads arrive and any may wait.
 class SplitBarrier {
  public:
-  /// By one thread, with a `__syncthreads` before any other use.
-  __device__ void initialize(int warps);
-  /// By all lanes. A warp must have waited for one phase before it arrives for the next.
-  __device__ void arrive_as_warp();
-  /// Until every warp has arrived for `phase`, counted from 0.
+  /// With the arrivals that end a phase. By one thread, with a `__syncthreads` before any other use.
+  __device__ void initialize(int arrivals);
+  /// No thread may arrive twice in one phase.
+  __device__ void arrive();
+  /// Until `phase`, counted from 0, has ended. The next must not end before this returns.
   __device__ void wait(int phase);
 
  private:
@@ -53,13 +53,11 @@ __device__ void wait_for_copies() {
   asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
 }
 
-__device__ __forceinline__ void SplitBarrier::initialize(int warps) {
-  asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(shared_address(&state_)), "r"(warps) : "memory");
+__device__ __forceinline__ void SplitBarrier::initialize(int arrivals) {
+  asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(shared_address(&state_)), "r"(arrivals) : "memory");
 }
 
-__device__ __forceinline__ void SplitBarrier::arrive_as_warp() {
-  __syncwarp();
-  if (threadIdx.x % 32 != 0) return;
+__device__ __forceinline__ void SplitBarrier::arrive() {
   asm volatile("{ .reg .b64 token; mbarrier.arrive.shared.b64 token, [%0]; }" ::"r"(shared_address(&state_))
                : "memory");
 }
@@ -99,17 +97,14 @@ inline void commit_copies() {}
 template <int Pending>
 inline void wait_for_copies() {}
 
-// The state is the count of arrivals so far, above 8 bits for the warps in a phase.
-inline void SplitBarrier::initialize(int warps) { state_ = warps; }
+// The state is the count of arrivals so far, above 16 bits for those of one phase.
+inline void SplitBarrier::initialize(int arrivals) { state_ = arrivals; }
 
-inline void SplitBarrier::arrive_as_warp() {
-  __syncwarp();
-  if (cpu::lane_rank() == 0) state_ += 256;
-}
+inline void SplitBarrier::arrive() { state_ += 65536; }
 
 inline void SplitBarrier::wait(int phase) {
   const volatile uint64_t& state = state_;
-  while (state / 256 < (phase + 1) * (state % 256)) cpu::yield();
+  while (state / 65536 < (phase + 1) * (state % 65536)) cpu::yield();
 }
 
 #endif

@@ -99,7 +99,7 @@ __device__ __forceinline__ void add_stage(Sums (&sums)[patches_per_team], Shared
                                     {a + second_pixel_y * first.per_y, b + second_pixel_y * second.per_y}};
     multiply_window(sums[i], pixels, slot + windows[i].first() * bin_bytes, windows[i].pairs());
   }
-  shared.drained[turn.slot].arrive_as_warp();
+  arrive(shared.drained[turn.slot]);
 }
 
 __device__ __forceinline__ void write_sums(Sums (&sums)[patches_per_team], const Batch& batch, int group,
@@ -146,8 +146,8 @@ extern "C" __global__ void __launch_bounds__(threads, 1) backproject(Batch batch
   for (int i = threadIdx.x; i < slots * slot_bytes / 16; i += threads)
     reinterpret_cast<uint4*>(shared.ring)[i] = {};
   if (threadIdx.x < slots) {
-    shared.filled[threadIdx.x].initialize(loading_threads / 32);
-    shared.drained[threadIdx.x].initialize(summing_threads / 32);
+    shared.filled[threadIdx.x].initialize(loading_threads / threads_per_arrival);
+    shared.drained[threadIdx.x].initialize(summing_threads / threads_per_arrival);
   }
   find_rays(batch, group, corner, shared);
   Product::publish_operands();

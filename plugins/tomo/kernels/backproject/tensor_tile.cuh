@@ -129,6 +129,15 @@ __device__ inline void find_windows(int stages, Shared& shared) {
   }
 }
 
+/// One lane may arrive for its warp, but compute-sanitizer cannot follow that to the reads of mma, and
+/// reports races.
+constexpr int threads_per_arrival = team_size == 128 ? 32 : 1;
+
+__device__ __forceinline__ void arrive(kiln::SplitBarrier& barrier) {
+  if constexpr (threads_per_arrival > 1) __syncwarp();
+  if (threadIdx.x % threads_per_arrival == 0) barrier.arrive();
+}
+
 /// A stage's place in the ring, and how many stages had that place before.
 struct Turn {
   int slot = 0;
@@ -175,7 +184,7 @@ __device__ __forceinline__ void load_stages(const Batch& batch, int group, int s
     kiln::commit_copies();
     kiln::wait_for_copies<1>();
     Product::publish_operands();
-    if (stage > 0) shared.filled[unpublished].arrive_as_warp();
+    if (stage > 0) arrive(shared.filled[unpublished]);
     unpublished = turn.slot;
   }
 }

@@ -1,7 +1,6 @@
 find_package(HDF5 1.10.5 REQUIRED COMPONENTS C)
 find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)
-find_package(nlohmann_json REQUIRED)
 find_package(TIFF 4.5)
 
 # Shared, so that all plugins in a process take the same lock around HDF5.
@@ -11,7 +10,7 @@ add_library(kiln::formats ALIAS kiln_formats)
 target_include_directories(kiln_formats PUBLIC ..)
 target_link_libraries(kiln_formats
   PUBLIC kiln::sdk
-  PRIVATE HDF5::HDF5 PNG::PNG ZLIB::ZLIB nlohmann_json::nlohmann_json Threads::Threads)
+  PRIVATE HDF5::HDF5 PNG::PNG ZLIB::ZLIB Threads::Threads)
 # GCC vectorises loops of unknown length only from -O3.
 set_source_files_properties(convert.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 

@@ -1,4 +1,4 @@
-#include "core/json.hpp"
+#include "kiln/json.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -44,6 +44,10 @@ Value to_value(const Json& json) {
 
 std::string to_json(const Value& value) {
   return convert(value).dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string to_compact_json(const Value& value) {
+  return convert(value).dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 Value from_json(std::string_view text) {

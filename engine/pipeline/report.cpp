@@ -1,6 +1,6 @@
 #include "pipeline/report.hpp"
 
-#include "core/json.hpp"
+#include "kiln/json.hpp"
 
 namespace kiln {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <limits>
 
-#include "core/json.hpp"
 #include "core/named.hpp"
 #include "core/stopwatch.hpp"
 #include "core/system.hpp"
 #include "kiln/error.hpp"
+#include "kiln/json.hpp"
 #include "kiln/text.hpp"
 #include "pipeline/adapt.hpp"
 #include "pipeline/pass_runner.hpp"

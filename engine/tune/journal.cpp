@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "core/files.hpp"
-#include "core/json.hpp"
 #include "jit/disk_cache.hpp"
 #include "jit/record.hpp"
+#include "kiln/json.hpp"
 #include "tune/values.hpp"
 
 namespace kiln::tune {

@@ -5,8 +5,8 @@
 #include <cerrno>
 #include <span>
 
-#include "core/json.hpp"
 #include "jit/record.hpp"
+#include "kiln/json.hpp"
 #include "tune/values.hpp"
 
 namespace kiln::tune {

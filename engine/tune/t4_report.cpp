@@ -1,5 +1,5 @@
-#include "core/json.hpp"
 #include "core/system.hpp"
+#include "kiln/json.hpp"
 #include "tune/reports.hpp"
 #include "tune/statistics.hpp"
 #include "tune/values.hpp"

@@ -2,8 +2,8 @@
 #include <array>
 #include <cmath>
 
-#include "core/json.hpp"
 #include "kiln/error.hpp"
+#include "kiln/json.hpp"
 #include "kiln/text.hpp"
 #include "tune/reports.hpp"
 #include "tune/statistics.hpp"

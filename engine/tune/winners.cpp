@@ -5,10 +5,10 @@
 #include <set>
 
 #include "core/files.hpp"
-#include "core/json.hpp"
 #include "core/named.hpp"
 #include "jit/disk_cache.hpp"
 #include "jit/record.hpp"
+#include "kiln/json.hpp"
 #include "kiln/text.hpp"
 #include "tune/values.hpp"
 

@@ -1,88 +1,84 @@
 #include "formats/hdf5/description.hpp"
 
-#include <nlohmann/json.hpp>
+#include <algorithm>
 
 #include "kiln/error.hpp"
+#include "kiln/json.hpp"
 
 namespace kiln::formats::hdf5 {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr int version = 1;
 
-Json json_of(const Value& value) {
-  if (value.is_null()) return nullptr;
-  if (value.is_bool()) return value.as_bool();
-  if (value.is_int()) return value.as_int();
-  if (value.is_number()) return value.as_number();
-  if (value.is_string()) return value.as_string();
-  Json json = value.is_list() ? Json::array() : Json::object();
-  if (value.is_list()) {
-    for (const Value& item : value.as_list()) json.push_back(json_of(item));
-  } else {
-    for (const auto& [name, item] : value.as_map()) json[name] = json_of(item);
-  }
-  return json;
+const Value& member(const Value& object, std::string_view key) {
+  const Value* value = find(object.as_map(), key);
+  if (value == nullptr) fail("it lacks '{}'", key);
+  return *value;
 }
 
-Value value_of(const Json& json) {
-  if (json.is_null()) return {};
-  if (json.is_boolean()) return json.get<bool>();
-  if (json.is_number_integer()) return json.get<std::int64_t>();
-  if (json.is_number()) return json.get<double>();
-  if (json.is_string()) return json.get<std::string>();
-  if (json.is_array()) {
-    Value::List list;
-    for (const Json& item : json) list.push_back(value_of(item));
-    return list;
+std::vector<double> numbers_of(const Value& list) {
+  std::vector<double> numbers(list.as_list().size());
+  std::ranges::transform(list.as_list(), numbers.begin(), &Value::as_number);
+  return numbers;
+}
+
+ArraySpec read_description(const Value& json, DType dtype) {
+  ArraySpec spec{dtype, {}};
+  for (const Value& entry : member(json, "axes").as_list()) {
+    Axis& axis =
+        spec.axes.emplace_back(Axis{member(entry, "name").as_string(), member(entry, "size").as_int()});
+    axis.unit = member(entry, "unit").as_string();
+    if (const Value* spacing = find(entry.as_map(), "spacing")) axis.spacing = spacing->as_number();
+    if (const Value* coordinates = find(entry.as_map(), "coordinates"))
+      axis.coordinates = numbers_of(*coordinates);
   }
-  Value::Map map;
-  for (const auto& item : json.items()) map.emplace_back(item.key(), value_of(item.value()));
-  return map;
+  if (const Value* affine = find(json.as_map(), "affine")) {
+    const std::vector<double> numbers = numbers_of(*affine);
+    if (numbers.size() != spec.affine.emplace().size()) fail("its affine has {} numbers", numbers.size());
+    std::ranges::copy(numbers, spec.affine->begin());
+  }
+  if (const Value& attributes = member(json, "attributes"); attributes.is_map())
+    spec.attributes = attributes.as_map();
+  return spec;
 }
 
 }  // namespace
 
 std::string describe(const ArraySpec& spec) {
-  Json json = {{"version", version}, {"axes", Json::array()}, {"attributes", json_of(spec.attributes)}};
+  Value::List axes;
   for (const Axis& axis : spec.axes) {
-    Json entry = {{"name", axis.name}, {"size", axis.size}, {"unit", axis.unit}};
-    if (axis.spacing) entry["spacing"] = *axis.spacing;
-    if (!axis.coordinates.empty()) entry["coordinates"] = axis.coordinates;
-    json["axes"].push_back(std::move(entry));
+    Value::Map entry = {{"name", axis.name}, {"size", axis.size}, {"unit", axis.unit}};
+    if (axis.spacing) entry.emplace_back("spacing", *axis.spacing);
+    if (!axis.coordinates.empty())
+      entry.emplace_back("coordinates", Value::List(axis.coordinates.begin(), axis.coordinates.end()));
+    axes.emplace_back(std::move(entry));
   }
-  if (spec.affine) json["affine"] = *spec.affine;
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  Value::Map json = {{"version", version}, {"axes", axes}, {"attributes", spec.attributes}};
+  if (spec.affine) json.emplace_back("affine", Value::List(spec.affine->begin(), spec.affine->end()));
+  return to_compact_json(json);
 }
 
 void apply_description(const std::string& description, const std::string& name, ArraySpec& spec) {
+  Value stored_version;
+  ArraySpec described;
   try {
-    const Json json = Json::parse(description);
-    if (json.at("version") != version) {
-      refuse("{} is described in version {} of Kiln's format, but this build reads version {}", name,
-             json.at("version").dump(), version);
-    }
-    ArraySpec described{spec.dtype, {}};
-    for (const Json& entry : json.at("axes")) {
-      Axis& axis = described.axes.emplace_back();
-      entry.at("name").get_to(axis.name);
-      entry.at("size").get_to(axis.size);
-      entry.at("unit").get_to(axis.unit);
-      if (entry.contains("spacing")) axis.spacing = entry["spacing"].get<double>();
-      if (entry.contains("coordinates")) entry["coordinates"].get_to(axis.coordinates);
-      if (!axis.coordinates.empty() && std::ssize(axis.coordinates) != axis.size) return;
-    }
-    if (json.contains("affine")) described.affine = json["affine"].get<std::array<double, 16>>();
-    if (const Value attributes = value_of(json.at("attributes")); attributes.is_map()) {
-      described.attributes = attributes.as_map();
-    }
-    // Other programs copy attributes along when they crop or bin an array; the description then no longer
-    // holds.
-    if (described.shape() == spec.shape()) spec = std::move(described);
-  } catch (const Json::exception& error) {
+    const Value json = from_json(description);
+    stored_version = member(json, "version");
+    if (stored_version == version) described = read_description(json, spec.dtype);
+  } catch (const Error& error) {
     refuse("{} has a damaged attribute '{}': {}", name, description_attribute, error.what());
   }
+  if (stored_version != version) {
+    refuse("{} is described in version {} of Kiln's format, but this build reads version {}", name,
+           stored_version.to_string(), version);
+  }
+  // Other programs copy attributes along when they crop or bin an array, and the description then does not
+  // hold.
+  const auto fits = [](const Axis& axis) {
+    return axis.coordinates.empty() || std::ssize(axis.coordinates) == axis.size;
+  };
+  if (described.shape() == spec.shape() && std::ranges::all_of(described.axes, fits))
+    spec = std::move(described);
 }
 
 }  // namespace kiln::formats::hdf5

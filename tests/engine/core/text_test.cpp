@@ -3,7 +3,7 @@
 #include <cmath>
 #include <locale>
 
-#include "core/json.hpp"
+#include "kiln/json.hpp"
 #include "support/fixtures.hpp"
 
 namespace kiln::test {

@@ -1,7 +1,7 @@
-#include "core/json.hpp"
 #include "engine/cli/command.hpp"
 #include "engine/probe/test_plugins.hpp"
 #include "engine/tune/tuning_lab.hpp"
+#include "kiln/json.hpp"
 #include "tune/values.hpp"
 
 namespace kiln::test {

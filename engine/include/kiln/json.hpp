@@ -10,6 +10,9 @@ namespace kiln {
 /// Indented JSON. Numbers that are not finite become null, and bytes that are not UTF-8 become U+FFFD.
 std::string to_json(const Value& value);
 
+/// The same on one line, without blanks.
+std::string to_compact_json(const Value& value);
+
 /// Reads what `to_json` wrote. Fails on text that is not JSON.
 Value from_json(std::string_view text);
 

@@ -94,6 +94,17 @@ TEST_F(Cli, ACompileErrorNamesTheAuthorsLineAndTheMacroSet) {
   EXPECT_THAT(folder.names(), ElementsAre("in.npy", "mine"));
 }
 
+TEST_F(Cli, AKernelThatCrashesOnTheCpuIsAFailureWithAMessage) {
+  folder.write("mine/plugin.yaml", read_file(test_plugins() / "tone/plugin.yaml"));
+  folder.write("mine/gamma.cu", R"(
+    extern "C" __global__ void apply_gamma(const float*, float*, long long count, float) {
+      *reinterpret_cast<volatile float*>(count) = 1;
+    })");
+  environment["KILN_PLUGIN_PATH"] = "mine";
+  EXPECT_THAT(tone("run", {"--device", "cpu"}), exits(1, "crashed"));
+  EXPECT_THAT(folder.names(), testing::Not(testing::Contains("toned.npy")));
+}
+
 TEST_F(Cli, CacheCommandsFindAndMendDamage) {
   ASSERT_THAT(tone("compile", {"--arch", "cpu"}), exits(0));
   EXPECT_THAT(kiln({"cache", "list"}).out, ContainsRegex("tone.gamma +cpu +host code"));

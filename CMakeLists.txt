@@ -31,8 +31,10 @@ include(KilnPlugin)
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 
+file(GLOB plugins CONFIGURE_DEPENDS plugins/*/CMakeLists.txt)
+list(TRANSFORM plugins REPLACE /CMakeLists.txt$ "")
 foreach(folder engine/core engine/device engine/jit engine/plugin engine/pipeline engine/tune engine/cli
-               formats plugins/io plugins/tomo)
+               formats ${plugins})
   add_subdirectory(${folder})
 endforeach()
 kiln_copy_files(kiln_configs ${PROJECT_SOURCE_DIR}/configs ${PROJECT_BINARY_DIR}/share/kiln/configs *.yaml)

@@ -24,6 +24,7 @@ Rows port_rows(const std::vector<Port>& ports) {
     if (!port.like.empty()) facts.push_back("like " + port.like);
     if (!dtypes.empty()) facts.push_back(dtypes.size() > 4 ? "several types" : join(dtypes, "|"));
     for (const int rank : port.ranks) facts.push_back(fmt::format("{}-D", rank));
+    if (port.is_ragged) facts.emplace_back("ragged");
     if (port.optional) facts.emplace_back("optional");
     rows.push_back({port.name, join(facts), port.summary});
   }

@@ -33,6 +33,12 @@ Shape ArraySpec::shape() const {
 std::int64_t ArraySpec::elements() const { return element_count(shape()); }
 std::size_t ArraySpec::bytes() const { return elements() * size_of(dtype); }
 
+std::size_t ArraySpec::row_bytes() const {
+  if (!is_ragged || rank() < 2) fail("{} has no rows of lists", to_string());
+  const Shape sizes = shape();
+  return element_count({sizes.begin() + 2, sizes.end()}) * size_of(dtype);
+}
+
 std::optional<int> ArraySpec::find_axis(std::string_view name) const {
   for (int i = 0; i < rank(); ++i) {
     if (axes[i].name == name) return i;
@@ -45,7 +51,7 @@ std::string ArraySpec::to_string() const {
   for (const Axis& axis : axes) {
     parts.push_back((axis.name.empty() ? "" : axis.name + ": ") + std::to_string(axis.size));
   }
-  return fmt::format("{} ({})", name_of(dtype), join(parts));
+  return fmt::format("{}{} ({})", is_ragged ? "ragged " : "", name_of(dtype), join(parts));
 }
 
 std::int64_t ArrayView::elements() const { return element_count(shape); }

@@ -16,4 +16,10 @@ const ArrayView& Slab::output(std::string_view port) const {
   return found->second;
 }
 
+const RaggedView& Slab::ragged_input(std::string_view port) const {
+  const auto found = ragged_inputs.find(port);
+  if (found == ragged_inputs.end()) fail("the slab has no ragged input '{}'", port);
+  return found->second;
+}
+
 }  // namespace kiln

@@ -50,6 +50,12 @@ const Value* find(const Value::Map& map, std::string_view name) {
   return nullptr;
 }
 
+const Value& member(const Value& map, std::string_view name) {
+  const Value* value = find(map.as_map(), name);
+  if (value == nullptr) fail("the field '{}' is missing", name);
+  return *value;
+}
+
 void set(Value::Map& map, std::string_view name, Value value) {
   for (auto& [key, held] : map) {
     if (key == name) {

@@ -274,6 +274,17 @@ const Location& StepSpec::where(std::string_view key) const {
   return value != nullptr ? value->where : node.where;
 }
 
+std::vector<std::string> StepSpec::ragged_ports() const {
+  std::vector<std::string> names;
+  for (const Port& port : operation->inputs) {
+    if (port.is_ragged && inputs.contains(port.name)) names.push_back(port.name);
+  }
+  for (const Port& port : operation->outputs) {
+    if (port.is_ragged) names.push_back(port.name);
+  }
+  return names;
+}
+
 Pipeline load_pipeline(const PipelineRequest& request, Registry& registry) {
   return PipelineReader(request, registry).read();
 }

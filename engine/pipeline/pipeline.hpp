@@ -43,6 +43,8 @@ struct StepSpec {
 
   /// The place of a key's value, or of the step if it lacks the key.
   [[nodiscard]] const Location& where(std::string_view key = "") const;
+  /// Of its outputs, and of the inputs that are connected.
+  [[nodiscard]] std::vector<std::string> ragged_ports() const;
 };
 
 struct PlannedStep : StepSpec {

@@ -77,6 +77,10 @@ void check_input(const Port& port, const ArraySpec& spec, const StepSpec& produc
     refuse("the input '{}' must be {}, but step '{}' gives {}; {}", port.name, join(allowed, " or "),
            producer.id, spec.to_string(), advice);
   };
+  if (port.is_ragged != spec.is_ragged) {
+    mismatch({port.is_ragged ? "a ragged array (lists of any length)" : "a dense array"},
+             "check the step's 'inputs'");
+  }
   std::vector<std::string> allowed;
   if (!port.dtypes.empty() && !contains(port.dtypes, spec.dtype)) {
     for (const DType dtype : port.dtypes) allowed.emplace_back(name_of(dtype));
@@ -90,14 +94,36 @@ void check_input(const Port& port, const ArraySpec& spec, const StepSpec& produc
   }
 }
 
+void check_output(const Port& port, ArraySpec spec) {
+  if (port.is_ragged != spec.is_ragged)
+    fail("its plan and its manifest disagree on whether the output '{}' is ragged", port.name);
+  if (spec.is_ragged) {
+    if (spec.rank() < 2) fail("the ragged output '{}' needs an axis of items and one of rows", port.name);
+    spec.axes[0].size = std::min<std::int64_t>(spec.axes[0].size, 1);  // It is never in memory whole.
+  }
+  static_cast<void>(spec.bytes());  // Refuses impossible shapes.
+}
+
+void check_ragged_splits(const PlannedStep& step) {
+  const auto& splits = step.plan.splits;
+  for (const std::string& port : step.ragged_ports()) {
+    const auto suits = [&](const Split& split) {
+      return split.axes.contains(port) && split.axes.at(port) == 0 && split.halo == 0 && !split.sample;
+    };
+    if (splits.empty() || !std::all_of(splits.begin(), splits.end(), suits))
+      fail("its plan must cut the ragged port '{}' along axis 0, with no halo or sample", port);
+  }
+}
+
 // A plugin's mistakes would otherwise surface as wrong memory accesses.
 void check_plan(PlannedStep& step, const Step& view) {
   Plan& plan = step.plan;
   if (!plan.start) fail("its plan has no 'start' function");
   for (const Port& port : step.operation->outputs) {
     if (!plan.outputs.contains(port.name)) fail("its plan lacks the output '{}'", port.name);
-    static_cast<void>(plan.outputs[port.name].bytes());  // Refuses impossible shapes.
+    check_output(port, plan.outputs[port.name]);
   }
+  check_ragged_splits(step);
   for (Split& split : plan.splits) {
     std::erase_if(split.axes, [&](const auto& entry) {
       return find_named(step.operation->inputs, entry.first) != nullptr && !view.has_input(entry.first);

@@ -124,6 +124,13 @@ void StepRunner::launch(std::string_view job, const std::vector<NamedArgument>& 
   fail("the job '{}' was launched, but the plan did not call Step::use for it", job);
 }
 
+RaggedView StepRunner::ragged_output(std::string_view /*port*/, std::int64_t /*lists*/,
+                                     std::int64_t /*rows*/) {
+  fail("this build cannot run ragged ports");
+}
+
+void StepRunner::end_at(std::int64_t /*item*/) { fail("this build cannot end a pass early"); }
+
 std::filesystem::path StepRunner::stage_output(const std::filesystem::path& path) {
   return setup_.outputs.stage(path);
 }

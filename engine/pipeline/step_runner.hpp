@@ -58,6 +58,8 @@ class StepRunner : Context {
   void copy(void* to, const void* from, std::size_t bytes) override;
   void fill(void* device, std::uint8_t byte, std::size_t bytes) override;
   void launch(std::string_view job, const std::vector<NamedArgument>& arguments) override;
+  RaggedView ragged_output(std::string_view port, std::int64_t lists, std::int64_t rows) override;
+  void end_at(std::int64_t item) override;
   std::filesystem::path stage_output(const std::filesystem::path& path) override;
   void report(std::string_view name, Value value) override;
   void warn(std::string message) override;

@@ -76,7 +76,7 @@ class ManifestReader {
   Port read_port(const Node::Entry& entry, const Operation& operation, bool is_output) {
     check_name(entry.key, entry.where, "a port");
     std::vector<std::string> keys = {"summary", "dtype", "rank"};
-    if (operation.has_host_code) keys.emplace_back("memory");
+    if (operation.has_host_code) keys.insert(keys.end(), {"memory", "ragged"});
     if (!is_output) keys.emplace_back("optional");
     if (is_output && !operation.has_host_code) keys.insert(keys.end(), {"like", "shape", "zeroed"});
     const Fields fields(entry.value, "the port '" + entry.key + "'", keys, diagnostics_);
@@ -85,6 +85,7 @@ class ManifestReader {
     port.name = entry.key;
     port.summary = fields.text("summary");
     port.optional = fields.flag("optional");
+    port.is_ragged = fields.flag("ragged");
     port.zeroed = fields.flag("zeroed");
     port.like = fields.text("like");
     const bool on_host = fields.choice("memory", {"host", "device"}) == 0 || !operation.runs_on_device();

@@ -20,6 +20,7 @@ struct Port {
   std::vector<DType> dtypes;  ///< Empty for any.
   std::vector<int> ranks;     ///< Empty for any.
   bool optional = false;
+  bool is_ragged = false;
   Memory memory = Memory::device;
   // Outputs of operations without host code:
   std::string like;

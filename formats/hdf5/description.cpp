@@ -10,12 +10,6 @@ namespace {
 
 constexpr int version = 1;
 
-const Value& member(const Value& object, std::string_view key) {
-  const Value* value = find(object.as_map(), key);
-  if (value == nullptr) fail("it lacks '{}'", key);
-  return *value;
-}
-
 std::vector<double> numbers_of(const Value& list) {
   std::vector<double> numbers(list.as_list().size());
   std::ranges::transform(list.as_list(), numbers.begin(), &Value::as_number);

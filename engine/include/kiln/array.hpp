@@ -38,6 +38,10 @@ struct ArraySpec {
   std::vector<Axis> axes;
   std::optional<std::array<double, 16>> affine = {};  ///< From indices to world coordinates, row by row.
   Value::Map attributes = {};
+  /// A run of lists, each of any number of rows. Axis 0 counts the items of work, each of which yields any
+  /// number of lists; it may be a loose upper bound (see `Context::end_at`). The size of axis 1 is the rows
+  /// that memory is planned for per item, and no limit. Further axes are the shape of a row.
+  bool is_ragged = false;
 
   /// An array with unnamed axes.
   static ArraySpec of(DType dtype, const Shape& shape);
@@ -46,6 +50,8 @@ struct ArraySpec {
   [[nodiscard]] Shape shape() const;
   [[nodiscard]] std::int64_t elements() const;
   [[nodiscard]] std::size_t bytes() const;
+  /// Of a ragged array.
+  [[nodiscard]] std::size_t row_bytes() const;
   [[nodiscard]] std::optional<int> find_axis(std::string_view name) const;
   /// For messages: "float32 (row: 2, column: 640)".
   [[nodiscard]] std::string to_string() const;
@@ -65,6 +71,21 @@ struct ArrayView {
   [[nodiscard]] Range range(int axis) const { return {offset.at(axis), offset.at(axis) + shape.at(axis)}; }
   [[nodiscard]] std::int64_t elements() const;
   [[nodiscard]] std::size_t bytes() const;
+};
+
+/// Some lists of a ragged array, with their rows packed one after the other in memory that someone else owns.
+struct RaggedView {
+  void* data = nullptr;
+  /// List i has the rows from `offsets[i]` up to `offsets[i + 1]`. There are `lists + 1` entries, from 0 to
+  /// `rows`, in the same kind of memory as `data`.
+  std::int64_t* offsets = nullptr;
+  std::int64_t lists = 0;
+  std::int64_t rows = 0;
+
+  template <class T>
+  [[nodiscard]] T* as() const {
+    return static_cast<T*>(data);
+  }
 };
 
 /// The product of the sizes. Refuses negative sizes, and products that no memory could hold.

@@ -69,7 +69,8 @@ struct Split {
 
 struct Plan {
   std::map<std::string, ArraySpec, std::less<>> outputs;
-  /// The best first. With none, the step gets its arrays whole. Any step may be run whole.
+  /// The best first. With none, the step gets its arrays whole. Any step may be run whole, except one
+  /// with ragged ports: each of its splits cuts them all along axis 0, with no halo or sample.
   std::vector<Split> splits;
   /// Device memory that a task allocates, given `Context::split` and `Context::max_items`.
   std::function<std::size_t(int split, std::int64_t max_items)> scratch_bytes;

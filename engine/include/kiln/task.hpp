@@ -26,9 +26,13 @@ struct Slab {
   std::map<std::string, ArrayView, std::less<>> inputs;
   /// A host operation is not asked for outputs that no step uses, unless it has only one.
   std::map<std::string, ArrayView, std::less<>> outputs;
+  /// Every list arrives once, and in order, but not always with the item that yielded it. A slab may hold
+  /// none.
+  std::map<std::string, RaggedView, std::less<>> ragged_inputs = {};
 
   [[nodiscard]] const ArrayView& input(std::string_view port) const;
   [[nodiscard]] const ArrayView& output(std::string_view port) const;
+  [[nodiscard]] const RaggedView& ragged_input(std::string_view port) const;
 };
 
 /// A task's way to the engine. Device work is queued, and runs in the order of the calls.
@@ -56,6 +60,15 @@ class Context {
   /// Launches the variant that `Step::use` chose for `job`. The manifest's `args`, `grid`, `block` and
   /// `shared_bytes` pick from `arguments` by name, so they may hold more than one kernel needs.
   virtual void launch(std::string_view job, const std::vector<NamedArgument>& arguments) = 0;
+
+  /// Room for the lists that this slab yields; the task fills in all of `data` and `offsets`. Call it in
+  /// `Task::run`, at most once a slab for each port. Without the call the slab yields no lists.
+  virtual RaggedView ragged_output(std::string_view port, std::int64_t lists, std::int64_t rows) = 0;
+  /// Says, in a task's constructor or in `run`, that the step is done with every item from this one on: its
+  /// source ran out, or it has enough. The smallest item wins, and the slab under way may still arrive, in
+  /// pieces. Later steps get every list yielded so far; earlier ones stop unless another step needs them. It
+  /// is an error if it would leave part of a dense array unwritten.
+  virtual void end_at(std::int64_t item) = 0;
 
   /// Where to write the file or folder that an `output_path` parameter names. Nothing exists there yet. The
   /// engine renames it when the whole run has succeeded, and removes it otherwise.

@@ -53,6 +53,8 @@ class Value {
 
 /// The entry called `name`, or null.
 const Value* find(const Value::Map& map, std::string_view name);
+/// The entry called `name` of a map. Throws if there is none.
+const Value& member(const Value& map, std::string_view name);
 /// Replaces the entry called `name`, or appends it.
 void set(Value::Map& map, std::string_view name, Value value);
 

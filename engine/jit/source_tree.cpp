@@ -162,6 +162,8 @@ std::string SourceTree::rewrite_embedded_include(const File& file, const Directi
     const std::string beside = (fs::path(file.name).parent_path() / included->name).lexically_normal();
     if (included->quoted && embedded_headers().contains(beside)) return include_line(add_embedded(beside));
     if (embedded_headers().contains(included->name)) return include_line(add_embedded(included->name));
+    if (embedded_headers().contains(file.name) && included->name.starts_with("curand"))
+      return include_line(add_system(included->name, file, directive.line));
   }
   return "#include " + directive.rest;
 }

@@ -1,0 +1,3 @@
+#include <kiln/plugin.hpp>
+
+KILN_PLUGIN(operations) { operations.clear(); }

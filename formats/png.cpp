@@ -42,6 +42,24 @@ std::uint8_t grey_of(double value, const Window& window) {
   return share > 0 ? static_cast<std::uint8_t>(std::lround(255 * std::min(share, 1.0))) : 0;
 }
 
+/// Writes the whole file, and closes it.
+void encode_png(BinaryFile& file, png_uint_32 format, std::int64_t width, std::int64_t height,
+                std::span<const std::uint8_t> samples) {
+  png_image image{};
+  image.version = PNG_IMAGE_VERSION;
+  image.format = format;
+  image.flags = PNG_IMAGE_FLAG_FAST;
+  image.height = height;
+  image.width = width;
+  png_alloc_size_t bytes = PNG_IMAGE_PNG_SIZE_MAX(image);
+  std::vector<std::byte> encoded(bytes);
+  if (png_image_write_to_memory(&image, encoded.data(), &bytes, 0, samples.data(), 0, nullptr) == 0) {
+    fail("cannot write {}: {}", file.name(), image.message);
+  }
+  file.write(0, encoded.data(), bytes);
+  file.close();
+}
+
 class PngWriter : public ArrayWriter {
  public:
   PngWriter(const Destination& destination, ArrayView slice, Shape sides, const PreviewOptions& options)
@@ -61,20 +79,7 @@ class PngWriter : public ArrayWriter {
     const Window window = options_.window ? *options_.window : find_window(values, options_.percentiles);
     std::vector<std::uint8_t> greys(values.size());
     std::ranges::transform(values, greys.begin(), [&](double value) { return grey_of(value, window); });
-
-    png_image image{};
-    image.version = PNG_IMAGE_VERSION;
-    image.format = PNG_FORMAT_GRAY;
-    image.flags = PNG_IMAGE_FLAG_FAST;
-    image.height = sides_[0];
-    image.width = sides_[1];
-    png_alloc_size_t bytes = PNG_IMAGE_PNG_SIZE_MAX(image);
-    std::vector<std::byte> encoded(bytes);
-    if (png_image_write_to_memory(&image, encoded.data(), &bytes, 0, greys.data(), 0, nullptr) == 0) {
-      fail("cannot write {}: {}", file_.name(), image.message);
-    }
-    file_.write(0, encoded.data(), bytes);
-    file_.close();
+    encode_png(file_, PNG_FORMAT_GRAY, sides_[1], sides_[0], greys);
   }
 
  private:
@@ -113,6 +118,12 @@ WritePlan plan_png(const std::filesystem::path& path, const ArraySpec& spec, con
   return {stream_axes, [=](const auto& staged) {
             return std::make_unique<PngWriter>(Destination{staged, path}, slice, sides, options);
           }};
+}
+
+void write_png(const Destination& destination, std::int64_t width, std::int64_t height,
+               std::span<const std::uint8_t> rgb) {
+  BinaryFile file(destination);
+  encode_png(file, PNG_FORMAT_RGB, width, height, rgb);
 }
 
 }  // namespace kiln::formats

@@ -1,12 +1,14 @@
-// Previews: one slice as 8-bit grey values.
+// Previews: one slice as 8-bit grey values, or a picture that is already in colour.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <span>
 
 #include "formats/array_writer.hpp"
+#include "formats/binary_file.hpp"
 
 namespace kiln::formats {
 
@@ -20,5 +22,9 @@ struct PreviewOptions {
 /// Keeps only the slice in memory. NaN is shown as black.
 WritePlan plan_png(const std::filesystem::path& path, const ArraySpec& spec,
                    const PreviewOptions& options = {});
+
+/// A picture in colour: red, green and blue for each pixel, row by row from the top.
+void write_png(const Destination& destination, std::int64_t width, std::int64_t height,
+               std::span<const std::uint8_t> rgb);
 
 }  // namespace kiln::formats

@@ -1,3 +1,13 @@
 #include <kiln/plugin.hpp>
 
-KILN_PLUGIN(operations) { operations.clear(); }
+#include "streamlines/operations.hpp"
+
+KILN_PLUGIN(operations) {
+  using namespace kiln::tract;
+  operations["load"] = plan_load;
+  operations["write"] = plan_write;
+  operations["select"] = plan_select;
+  operations["density"] = plan_density;
+  operations["connectome"] = plan_connectome;
+  operations["preview"] = plan_preview;
+}

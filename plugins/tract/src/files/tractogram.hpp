@@ -1,0 +1,59 @@
+// Files of streamlines. Whatever a format stores, points are float32 triples in RAS+ millimetres here.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/grid.hpp"
+#include "formats/binary_file.hpp"
+
+namespace kiln::tract {
+
+enum class TractogramFormat { trk, tck, trx };
+
+/// By the ending, in any letter case.
+std::optional<TractogramFormat> tractogram_format(const std::filesystem::path& path);
+
+class TractogramWriter {
+ public:
+  virtual ~TractogramWriter() = default;
+  virtual void append(const RaggedView& streamlines) = 0;
+  /// The file is complete only once this has returned.
+  virtual void close() = 0;
+};
+
+std::unique_ptr<TractogramWriter> create_trk(const formats::Destination& destination, const Grid& grid);
+std::unique_ptr<TractogramWriter> create_tck(const formats::Destination& destination);
+std::unique_ptr<TractogramWriter> create_trx(const formats::Destination& destination, const Grid& grid);
+
+struct TractogramHeader {
+  std::optional<Grid> grid = {};
+  std::optional<std::int64_t> streamlines = {};  ///< Where the file says how many it has.
+  std::int64_t most_points = 0;                  ///< In the whole file.
+  bool has_extra_data = false;                   ///< Values or groups beside the points, which are not read.
+};
+
+/// Making one reads only the header.
+class TractogramReader {
+ public:
+  virtual ~TractogramReader() = default;
+  [[nodiscard]] virtual TractogramHeader header() const = 0;
+  /// Appends the next streamline's coordinates, if there is one.
+  virtual bool read_next(std::vector<float>& coordinates) = 0;
+};
+
+/// `reference` places a file whose header has no affine.
+std::unique_ptr<TractogramReader> open_trk(const std::filesystem::path& path,
+                                           const std::optional<Grid>& reference);
+std::unique_ptr<TractogramReader> open_tck(const std::filesystem::path& path);
+/// An archive or a folder.
+std::unique_ptr<TractogramReader> open_trx(const std::filesystem::path& path);
+
+/// Refuses a grid from the header of `file` that is empty or cannot be inverted.
+Grid checked_grid(const Grid& grid, const std::string& file);
+
+}  // namespace kiln::tract

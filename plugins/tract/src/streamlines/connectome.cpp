@@ -1,0 +1,222 @@
+#include <algorithm>
+#include <cmath>
+#include <kiln/error.hpp>
+#include <kiln/text.hpp>
+#include <map>
+#include <utility>
+
+#include "common/streamlines.hpp"
+#include "formats/binary_file.hpp"
+#include "kernels/streamlines/records.cuh"
+#include "streamlines/image_values.hpp"
+#include "streamlines/launch.hpp"
+#include "streamlines/operations.hpp"
+
+namespace kiln::tract {
+namespace connectome {
+namespace {
+
+using ::tract::Edge;
+
+constexpr std::int64_t most_labels = 10'000;
+/// The labels are not known until the image is read. Memory is planned for this many.
+constexpr std::int64_t planned_labels = 500;
+
+/// Nodes are numbered from 1; node 0 holds the ends that are in none.
+std::int64_t edge_index(std::int64_t a, std::int64_t b) {
+  const std::int64_t larger = std::max(a, b);
+  return larger * (larger + 1) / 2 + std::min(a, b);
+}
+std::int64_t edge_count(std::int64_t labels) { return edge_index(labels, labels) + 1; }
+
+struct TableFile {
+  std::filesystem::path path;
+  char separator = ',';
+};
+
+struct Settings {
+  Grid grid;
+  double radius = 0;
+  std::vector<std::int64_t> ignored;
+  TableFile counts;
+  std::optional<TableFile> lengths;
+};
+
+TableFile table_file(const Step& step, std::string_view param) {
+  const std::string ending = to_lower(step.path(param).extension().string());
+  if (ending != ".csv" && ending != ".tsv")
+    step.refuse_param(param, "a table's name must end in .csv or .tsv");
+  return {step.path(param), ending == ".csv" ? ',' : '\t'};
+}
+
+Settings read_settings(const Step& step) {
+  const ArraySpec& image = step.input("labels");
+  if (is_complex(image.dtype)) refuse("the label image holds complex numbers");
+  Settings settings{grid_of_volume(image, "the label image"),
+                    step.param("radius").as_number(),
+                    {},
+                    table_file(step, "path"),
+                    std::nullopt};
+  if (!step.param("lengths_path").is_null()) settings.lengths = table_file(step, "lengths_path");
+  for (const Value& label : step.param("ignore_labels").as_list()) settings.ignored.push_back(label.as_int());
+  return settings;
+}
+
+std::int64_t label_of(double value) {
+  // A file's scale factor may leave a whole number a little off.
+  const double whole = std::round(value);
+  if (!(whole >= 0 && whole < 1e15) || std::abs(value - whole) > 1e-3) {
+    refuse(
+        "the label image holds {}, but labels are whole numbers from 0; if it was resampled, take the "
+        "nearest "
+        "neighbour",
+        value);
+  }
+  return static_cast<std::int64_t>(whole);
+}
+
+struct Nodes {
+  std::vector<std::int64_t> labels;  ///< Rising. Node n has the label at n - 1.
+  std::vector<std::uint16_t> image;
+};
+
+Nodes number_nodes(const ArrayView& image, const std::vector<std::int64_t>& ignored) {
+  // Labels are numbered as they are met, and then again in their order.
+  Nodes nodes{{}, std::vector<std::uint16_t>(image.elements())};
+  std::map<std::int64_t, std::uint16_t> met = {{0, 0}};
+  for (const std::int64_t label : ignored) met[label] = 0;
+  std::uint16_t count = 0;
+  std::pair<double, std::uint16_t> latest = {0, 0};
+  for_each_marked(image, [&](std::int64_t voxel, double value) {
+    if (value != latest.first) {
+      const auto [entry, is_new] = met.try_emplace(label_of(value), count + 1);
+      if (is_new && ++count > most_labels) refuse("the label image has more than {} labels", most_labels);
+      latest = {value, entry->second};
+    }
+    nodes.image[voxel] = latest.second;
+  });
+  if (count == 0) refuse("the label image has no label other than 0 and those that are ignored");
+
+  std::vector<std::uint16_t> renumbered(count + 1);
+  for (const auto& [label, number] : met) {
+    if (number == 0) continue;
+    nodes.labels.push_back(label);
+    renumbered[number] = nodes.labels.size();
+  }
+  for (std::uint16_t& node : nodes.image) node = renumbered[node];
+  return nodes;
+}
+
+::tract::NodeImage describe(const Settings& settings, const Buffer& nodes) {
+  ::tract::NodeImage image{};
+  image.nodes = nodes.as<std::uint16_t>();
+  image.map = map_onto(settings.grid, Affine());
+  image.radius = static_cast<float>(settings.radius);
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    std::ranges::copy(settings.grid.to_world.column(static_cast<int>(axis)), image.axes[axis]);
+    const float* row = image.map.rows + 4 * axis;
+    image.reach[axis] = image.radius * std::hypot(row[0], row[1], row[2]);
+  }
+  return image;
+}
+
+std::string count_text(const Edge& edge) { return fmt::format("{}", edge.streamlines); }
+
+std::string mean_length_text(const Edge& edge) {
+  if (edge.streamlines == 0) return "0";
+  const double total_mm = static_cast<double>(edge.length) / ::tract::length_units_per_mm;
+  return fmt::format("{:.4f}", total_mm / static_cast<double>(edge.streamlines));
+}
+
+class ConnectomeTask : public Task {
+ public:
+  ConnectomeTask(Context& context, Settings settings) : context_(context), settings_(std::move(settings)) {}
+
+  void run(const Slab& slab) override {
+    prepare(slab);
+    launch_over(context_, "connectome", slab.ragged_input("streamlines"),
+                {{"image", describe(settings_, nodes_)},
+                 {"with_lengths", settings_.lengths ? 1 : 0},
+                 {"edges", edges_}});
+  }
+
+  void finish(const Slab& whole_ports) override {
+    prepare(whole_ports);
+    std::vector<Edge> edges(edge_count(std::ssize(labels_)));
+    context_.download(edges.data(), edges_.data(), edges.size() * sizeof(Edge));
+    write(settings_.counts, edges, count_text);
+    if (settings_.lengths) write(*settings_.lengths, edges, mean_length_text);
+    report(edges);
+  }
+
+ private:
+  void prepare(const Slab& slab) {
+    if (!labels_.empty()) return;
+    Nodes nodes = number_nodes(slab.input("labels"), settings_.ignored);
+    labels_ = std::move(nodes.labels);
+    nodes_ = context_.upload(nodes.image);
+    edges_ = context_.allocate(edge_count(std::ssize(labels_)) * sizeof(Edge));
+    context_.fill(edges_.data(), 0, edges_.bytes());
+  }
+
+  /// The whole square, with the labels as its first row and column.
+  void write(const TableFile& table, const std::vector<Edge>& edges, std::string (*text_of)(const Edge&)) {
+    formats::BinaryFile file(formats::Destination{context_.stage_output(table.path), table.path});
+    const auto label_text = [&](std::int64_t node) { return fmt::format("{}", labels_[node - 1]); };
+    std::int64_t written = 0;
+    for (std::int64_t row = 0; row <= std::ssize(labels_); ++row) {
+      std::string line = row == 0 ? "label" : label_text(row);
+      for (std::int64_t column = 1; column <= std::ssize(labels_); ++column) {
+        line += table.separator;
+        line += row == 0 ? label_text(column) : text_of(edges[edge_index(row, column)]);
+      }
+      line += '\n';
+      file.write(written, line.data(), line.size());
+      written += std::ssize(line);
+    }
+    file.close();
+  }
+
+  void report(const std::vector<Edge>& edges) {
+    std::uint64_t all = 0;
+    std::uint64_t unassigned = 0;
+    for (const Edge& edge : edges) all += edge.streamlines;
+    for (std::int64_t node = 0; node <= std::ssize(labels_); ++node)
+      unassigned += edges[edge_index(0, node)].streamlines;
+    context_.report("labels", labels_.size());
+    context_.report("assigned", all - unassigned);
+    context_.report("unassigned", unassigned);
+    context_.report("unassigned_ends", unassigned + edges[0].streamlines);
+    if (all > 0 && unassigned == all) {
+      context_.warn(
+          "no streamline has a label at both ends; check that the labels lie on the scan, or set `radius`");
+    }
+  }
+
+  Context& context_;
+  Settings settings_;
+  std::vector<std::int64_t> labels_;
+  Buffer nodes_;
+  Buffer edges_;
+};
+
+}  // namespace
+}  // namespace connectome
+
+Plan plan_connectome(Step& step) {
+  using namespace connectome;
+  require_streamlines(step.input("streamlines"));
+  const Settings settings = read_settings(step);
+  step.use("connectome");
+
+  Plan plan;
+  plan.splits = {{.axes = {{"streamlines", 0}}}};
+  plan.scratch_bytes = [=](int, std::int64_t) {
+    return round_up(settings.grid.voxels() * std::int64_t{sizeof(std::uint16_t)}, 512) +
+           round_up(edge_count(planned_labels) * std::int64_t{sizeof(Edge)}, 512);
+  };
+  plan.start = [=](Context& context) { return std::make_unique<ConnectomeTask>(context, settings); };
+  return plan;
+}
+
+}  // namespace kiln::tract

@@ -1,0 +1,88 @@
+#include <algorithm>
+#include <cmath>
+#include <kiln/text.hpp>
+#include <utility>
+
+#include "common/streamlines.hpp"
+#include "formats/png.hpp"
+#include "streamlines/launch.hpp"
+#include "streamlines/operations.hpp"
+#include "streamlines/picture.hpp"
+
+namespace kiln::tract {
+namespace {
+
+/// The box around the grid, with `size` pixels along its longest side.
+::tract::Canvas canvas_around(const Grid& grid, int size) {
+  Vector middle{};
+  Vector extent{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto voxels = static_cast<double>(grid.shape[axis]);
+    middle[axis] = (voxels - 1) / 2;
+    for (int row = 0; row < 3; ++row) extent[row] += voxels * std::abs(grid.to_world.column(axis)[row]);
+  }
+  const Vector corner = moved(grid.to_world(middle), -0.5, extent);
+  const double scale = size / std::ranges::max(extent);
+
+  ::tract::Canvas canvas{};
+  canvas.pixels_per_mm = static_cast<float>(scale);
+  for (int axis = 0; axis < 3; ++axis) {
+    canvas.corner[axis] = static_cast<float>(corner[axis]);
+    canvas.size[axis] = std::clamp(static_cast<int>(std::ceil(extent[axis] * scale)), 1, size);
+  }
+  canvas.first_pixel[1] = canvas.size[1] * canvas.size[2];
+  canvas.first_pixel[2] = canvas.first_pixel[1] + canvas.size[0] * canvas.size[2];
+  return canvas;
+}
+
+std::int64_t pixels_of(const ::tract::Canvas& canvas) {
+  return canvas.first_pixel[2] + canvas.size[0] * canvas.size[1];
+}
+
+class DrawTractogramTask : public Task {
+ public:
+  DrawTractogramTask(Context& context, const ::tract::Canvas& canvas, std::filesystem::path path)
+      : context_(context),
+        canvas_(canvas),
+        path_(std::move(path)),
+        ink_(context.allocate(pixels_of(canvas) * sizeof(::tract::Ink))) {
+    context.fill(ink_.data(), 0, ink_.bytes());
+  }
+
+  void run(const Slab& slab) override {
+    launch_over(context_, "preview", slab.ragged_input("streamlines"), {{"canvas", canvas_}, {"ink", ink_}});
+  }
+
+  void finish(const Slab& /*whole_ports*/) override {
+    std::vector<::tract::Ink> ink(pixels_of(canvas_));
+    context_.download(ink.data(), ink_.data(), ink.size() * sizeof(::tract::Ink));
+    const ProjectionPicture picture = compose_projections(canvas_, ink);
+    formats::write_png({context_.stage_output(path_), path_}, picture.width, picture.height, picture.rgb);
+  }
+
+ private:
+  Context& context_;
+  ::tract::Canvas canvas_;
+  std::filesystem::path path_;
+  Buffer ink_;
+};
+
+}  // namespace
+
+Plan plan_preview(Step& step) {
+  const std::filesystem::path path = step.path("path");
+  if (to_lower(path.extension().string()) != ".png")
+    step.refuse_param("path", "a preview's name must end in .png");
+  const ::tract::Canvas canvas = canvas_around(map_grid(step), static_cast<int>(step.param("size").as_int()));
+  step.use("preview");
+
+  Plan plan;
+  plan.splits = {{.axes = {{"streamlines", 0}}}};
+  plan.scratch_bytes = [=](int, std::int64_t) {
+    return round_up(pixels_of(canvas) * std::int64_t{sizeof(::tract::Ink)}, 512);
+  };
+  plan.start = [=](Context& context) { return std::make_unique<DrawTractogramTask>(context, canvas, path); };
+  return plan;
+}
+
+}  // namespace kiln::tract

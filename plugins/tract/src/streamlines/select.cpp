@@ -1,0 +1,164 @@
+#include <algorithm>
+#include <array>
+#include <kiln/error.hpp>
+#include <utility>
+
+#include "common/prefix_sum.hpp"
+#include "common/streamlines.hpp"
+#include "streamlines/launch.hpp"
+#include "streamlines/operations.hpp"
+#include "streamlines/regions.hpp"
+
+namespace kiln::tract {
+namespace selection {
+namespace {
+
+using ::tract::verdict_kinds;
+
+constexpr std::array<const char*, verdict_kinds> verdict_names = {"accepted", "too_short", "too_long",
+                                                                  "excluded", "not_included"};
+
+struct Rules {
+  std::uint64_t shortest = 0;  ///< In the kernels' unit of length.
+  std::uint64_t longest = UINT64_MAX;
+  std::optional<std::int64_t> stop_after;
+  RegionImage include;
+  RegionImage exclude;
+};
+
+Rules read_rules(const Step& step) {
+  Rules rules{.stop_after = {},
+              .include = {step, "include", RegionImage::Use::each},
+              .exclude = {step, "exclude", RegionImage::Use::any}};
+  // Twenty steps of 1.5 mm meet a limit of 30 mm, however their points were rounded.
+  constexpr double slack_mm = 1e-3;
+  const auto in_units = [](double mm) {
+    return static_cast<std::uint64_t>(std::max(mm, 0.0) * ::tract::length_units_per_mm);
+  };
+  const double shortest = step.param("min_length").as_number();
+  rules.shortest = in_units(shortest - slack_mm);
+  if (const Value& longest = step.param("max_length"); !longest.is_null()) {
+    if (longest.as_number() < shortest) step.refuse_param("max_length", "this is less than `min_length`");
+    rules.longest = in_units(longest.as_number() + slack_mm);
+  }
+  if (const Value& most = step.param("stop_after"); !most.is_null()) rules.stop_after = most.as_int();
+  return rules;
+}
+
+/// What is kept for each streamline of a slab. `counts` and `sums` serve both prefix sums in turn.
+struct Workspace {
+  std::int64_t capacity = 0;
+  Buffer verdicts;
+  Buffer counts;
+  Buffer sums;
+  Buffer sources;
+
+  static std::size_t bytes(std::int64_t capacity) { return (1 + 4 + 8 + 8) * round_up(capacity + 1, 512); }
+
+  void reserve(Context& context, std::int64_t streamlines) {
+    if (streamlines <= capacity) return;
+    *this = {};
+    capacity = streamlines;
+    const std::int64_t entries = capacity + 1;
+    verdicts = context.allocate(entries * sizeof(::tract::Verdict));
+    counts = context.allocate(entries * sizeof(std::int32_t));
+    sums = context.allocate(entries * sizeof(std::int64_t));
+    sources = context.allocate(entries * sizeof(std::int64_t));
+  }
+};
+
+class SelectTask : public Task {
+ public:
+  SelectTask(Context& context, Rules rules, std::int64_t planned_streamlines)
+      : context_(context),
+        rules_(std::move(rules)),
+        wanted_(rules_.stop_after.value_or(INT64_MAX)),
+        prefix_sum_(context, planned_streamlines),
+        tallies_(context.upload(std::vector<std::uint64_t>(verdict_kinds))) {
+    work_.reserve(context, planned_streamlines);
+  }
+
+  void run(const Slab& slab) override {
+    const RaggedView& in = slab.ragged_input("streamlines");
+    if (in.lists == 0 || wanted_ == 0) return;
+    if (!regions_) regions_ = {rules_.include.upload(context_, slab), rules_.exclude.upload(context_, slab)};
+    work_.reserve(context_, in.lists);
+    launch_over(context_, "select_judge", in,
+                {{"shortest", rules_.shortest},
+                 {"longest", rules_.longest},
+                 {"include", regions_->first},
+                 {"exclude", regions_->second},
+                 {"verdicts", work_.verdicts},
+                 {"is_accepted", work_.counts}});
+    const std::int64_t taken = std::min(sum_counts(in.lists), wanted_);
+    launch_over(context_, "select_list", in,
+                {{"verdicts", work_.verdicts},
+                 {"ranks", work_.sums},
+                 {"wanted", wanted_},
+                 {"sources", work_.sources},
+                 {"sizes", work_.counts},
+                 {"tallies", tallies_}});
+    if (taken == 0) return;
+
+    const RaggedView out = context_.ragged_output("selected", taken, sum_counts(taken));
+    context_.copy(out.offsets, work_.sums.data(), (taken + 1) * sizeof(std::int64_t));
+    launch_over(context_, "select_gather", {in.data, out.offsets, taken},
+                {{"sources", work_.sources}, {"gathered", out.data}});
+    wanted_ -= taken;
+    if (wanted_ == 0) context_.end_at(slab.items.end);
+  }
+
+  void finish(const Slab& /*whole_ports*/) override {
+    std::array<std::uint64_t, verdict_kinds> tallies{};
+    context_.download(tallies.data(), tallies_.data(), sizeof(tallies));
+    for (std::size_t kind = 0; kind < tallies.size(); ++kind)
+      context_.report(verdict_names[kind], tallies[kind]);
+    if (rules_.stop_after && wanted_ > 0) {
+      context_.warn(
+          fmt::format("the input ran out with {} of the {} streamlines accepted that `stop_after` asks for",
+                      tallies[::tract::accepted], *rules_.stop_after));
+    }
+  }
+
+ private:
+  std::int64_t sum_counts(std::int64_t count) {
+    return prefix_sum_(work_.counts.as<std::int32_t>(), count, work_.sums.as<std::int64_t>());
+  }
+
+  Context& context_;
+  Rules rules_;
+  std::int64_t wanted_;
+  PrefixSum prefix_sum_;
+  Buffer tallies_;
+  Workspace work_;
+  std::optional<std::pair<::tract::Regions, ::tract::Regions>> regions_;
+};
+
+}  // namespace
+}  // namespace selection
+
+Plan plan_select(Step& step) {
+  const ArraySpec& streamlines = step.input("streamlines");
+  require_streamlines(streamlines);
+  const selection::Rules rules = selection::read_rules(step);
+  for (const char* job : {"select_judge", "select_list", "select_gather"}) step.use(job);
+  PrefixSum::use(step);
+  // The workspace grows for a slab of shorter streamlines than these.
+  constexpr std::int64_t planned_length = 16;
+  const std::int64_t per_item = ceil_div(streamlines.axes[1].size, planned_length);
+
+  Plan plan;
+  plan.outputs["selected"] = streamlines;
+  plan.splits = {{.axes = {{"streamlines", 0}, {"selected", 0}}}};
+  plan.scratch_bytes = [=](int, std::int64_t items) {
+    constexpr std::size_t tallies_bytes = 512;
+    return selection::Workspace::bytes(items * per_item) + PrefixSum::scratch_bytes(items * per_item) +
+           rules.include.scratch_bytes() + rules.exclude.scratch_bytes() + tallies_bytes;
+  };
+  plan.start = [=](Context& context) {
+    return std::make_unique<selection::SelectTask>(context, rules, context.max_items() * per_item);
+  };
+  return plan;
+}
+
+}  // namespace kiln::tract

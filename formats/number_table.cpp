@@ -6,37 +6,15 @@
 #include <string>
 #include <string_view>
 
-#include "formats/binary_file.hpp"
-#include "kiln/encoding.hpp"
+#include "formats/text_rows.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
 
 namespace kiln::formats {
 namespace {
 
+constexpr std::int64_t most_number_table_bytes = std::int64_t{1} << 28;
 constexpr std::string_view comma_advice = "if a comma marks decimals, write a point instead";
-
-std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
-  std::string result;
-  for (std::size_t at = 0; (at = text.find(from)) != std::string_view::npos;
-       text.remove_prefix(at + from.size())) {
-    result.append(text.substr(0, at)).append(to);
-  }
-  return result.append(text);
-}
-
-/// Other encodings need no decoding, since they spell numbers as UTF-8 does.
-std::string read_text(const std::filesystem::path& path) {
-  constexpr std::int64_t most_bytes = std::int64_t{1} << 28;
-  const BinaryFile file(path);
-  if (file.size() > most_bytes) refuse("{} is too large for a table of numbers", file.name());
-  std::string text = decode_text(file.read(0, file.size()), file.name());
-  // The byte order marks of joined files, and a typesetter's spaces and minus signs.
-  for (const auto& [from, to] : {std::pair("\ufeff", ""), {"\u00a0", " "}, {"\u2212", "-"}}) {
-    text = replaced(text, from, to);
-  }
-  return text;
-}
 
 std::string_view without_comment(std::string_view line) {
   line = trim(line);
@@ -93,7 +71,7 @@ struct ParsedTable {
 ParsedTable parse(const std::filesystem::path& path) {
   ParsedTable parsed;
   NumberTable& table = parsed.table;
-  std::istringstream lines(read_text(path));
+  std::istringstream lines(read_text(path, most_number_table_bytes));
   std::int64_t number = 0;
   for (std::string whole_line; std::getline(lines, whole_line);) {
     ++number;

@@ -1,0 +1,110 @@
+#include "common/haplotypes.hpp"
+
+#include <algorithm>
+#include <kiln/error.hpp>
+#include <kiln/text.hpp>
+#include <tuple>
+
+namespace kiln::genetics {
+namespace {
+
+constexpr std::int64_t site_fields = sizeof(Site) / sizeof(std::int64_t);
+
+const Value& layout_attribute(const ArraySpec& spec, std::string_view port, std::string_view name) {
+  const Value* value = find(spec.attributes, name);
+  if (value == nullptr) {
+    refuse("the input '{}' lacks the attribute '{}'; connect it to the output '{}' of a genetics step", port,
+           name, port);
+  }
+  return *value;
+}
+
+std::vector<std::string> names_in(const Value& list) {
+  std::vector<std::string> names;
+  for (const Value& name : list.as_list()) names.push_back(name.as_string());
+  return names;
+}
+
+}  // namespace
+
+void HaplotypeLayout::add_population(const std::string& name, std::int64_t size) {
+  for (std::int64_t number = 1; number <= size; ++number) {
+    individuals.push_back({fmt::format("{}_{}", name, number), static_cast<int>(populations.size())});
+  }
+  populations.push_back(name);
+}
+
+void HaplotypeLayout::declare_outputs(Plan& plan) const {
+  Value::List names;
+  Value::List memberships;
+  for (const Individual& individual : individuals) {
+    names.emplace_back(individual.name);
+    memberships.emplace_back(individual.population);
+  }
+  plan.outputs["haplotypes"] = {
+      .dtype = DType::uint32,
+      .axes = {{"plane", has_missing ? 2 : 1}, {"haplotype", rows()}, {"word", words}},
+      .attributes = {{"individuals", std::move(names)},
+                     {"memberships", std::move(memberships)},
+                     {"populations", Value::List(populations.begin(), populations.end())}}};
+  plan.outputs["sites"] = {
+      .dtype = DType::int64,
+      .axes = {{"site", columns()}, {"field", site_fields}},
+      .attributes = {{"chromosomes", Value::List(chromosomes.begin(), chromosomes.end())},
+                     {"records", records}}};
+}
+
+HaplotypeLayout HaplotypeLayout::of_sites(const Step& step) {
+  const ArraySpec& table = step.input("sites");
+  HaplotypeLayout layout;
+  layout.chromosomes = names_in(layout_attribute(table, "sites", "chromosomes"));
+  layout.records = layout_attribute(table, "sites", "records").as_string();
+  layout.words = table.axes.at(0).size / sites_per_word;
+  if (table.shape() != Shape{layout.columns(), site_fields}) {
+    refuse("the input 'sites', {}, is not a table of sites", table.to_string());
+  }
+  return layout;
+}
+
+HaplotypeLayout HaplotypeLayout::of_inputs(const Step& step) {
+  const ArraySpec& matrix = step.input("haplotypes");
+  HaplotypeLayout layout = of_sites(step);
+  const Value::List& names = layout_attribute(matrix, "haplotypes", "individuals").as_list();
+  const Value::List& memberships = layout_attribute(matrix, "haplotypes", "memberships").as_list();
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    layout.individuals.push_back({names[i].as_string(), static_cast<int>(memberships.at(i).as_int())});
+  }
+  layout.populations = names_in(layout_attribute(matrix, "haplotypes", "populations"));
+  layout.has_missing = matrix.axes.at(0).size == 2;
+  if (matrix.shape() != Shape{layout.has_missing ? 2 : 1, layout.rows(), layout.words}) {
+    refuse("the haplotypes, {}, and the sites, {}, do not belong together; take both from one step",
+           matrix.to_string(), step.input("sites").to_string());
+  }
+  return layout;
+}
+
+std::vector<std::int64_t> columns_in_order(std::span<const Site> sites) {
+  std::vector<std::int64_t> columns;
+  bool is_simulated = false;
+  for (std::int64_t column = 0; column < std::ssize(sites); ++column) {
+    if (sites[column].chromosome < 0) continue;
+    columns.push_back(column);
+    is_simulated |= sites[column].record < 0;
+  }
+  std::ranges::stable_sort(columns, {}, [&](std::int64_t column) {
+    const Site& site = sites[column];
+    return std::tuple(is_simulated ? site.chromosome : 0, is_simulated ? site.position : 0, site.record,
+                      site.allele);
+  });
+  return columns;
+}
+
+bool same_chromosome(std::string_view first, std::string_view second) {
+  const auto bare = [](std::string_view name) {
+    const std::string lower = to_lower(name);
+    return lower.starts_with("chr") ? lower.substr(3) : lower;
+  };
+  return bare(first) == bare(second);
+}
+
+}  // namespace kiln::genetics

@@ -1,0 +1,38 @@
+#include "common/tasks.hpp"
+
+#include <kiln/json.hpp>
+#include <utility>
+
+namespace kiln::genetics {
+namespace {
+
+class WholeTask : public Task {
+ public:
+  explicit WholeTask(std::function<void(const Slab&)> work) : work_(std::move(work)) {}
+  void run(const Slab& slab) override { work_(slab); }
+
+ private:
+  std::function<void(const Slab&)> work_;
+};
+
+}  // namespace
+
+std::function<std::unique_ptr<Task>(Context&)> run_whole(std::function<void(Context&, const Slab&)> work) {
+  const auto shared = std::make_shared<decltype(work)>(std::move(work));
+  return [shared](Context& context) {
+    return std::make_unique<WholeTask>([shared, &context](const Slab& slab) { (*shared)(context, slab); });
+  };
+}
+
+formats::Destination stage(Context& context, const std::filesystem::path& path) {
+  return {context.stage_output(path), path};
+}
+
+void write_json(Context& context, const std::filesystem::path& path, const Value& content) {
+  const std::string text = to_json(content);
+  formats::BinaryFile file(stage(context, path));
+  file.write(0, text.data(), text.size());
+  file.close();
+}
+
+}  // namespace kiln::genetics

@@ -1,0 +1,34 @@
+// What the operations that take their arrays whole share.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <kiln/plan.hpp>
+#include <vector>
+
+#include "formats/binary_file.hpp"
+
+namespace kiln::genetics {
+
+/// For `Plan::start`: a task that is one call of `work`.
+std::function<std::unique_ptr<Task>(Context&)> run_whole(std::function<void(Context&, const Slab&)> work);
+
+formats::Destination stage(Context& context, const std::filesystem::path& path);
+void write_json(Context& context, const std::filesystem::path& path, const Value& content);
+
+/// What a buffer of `count` elements adds to `Plan::scratch_bytes`.
+template <class T>
+std::size_t scratch_for(std::int64_t count) {
+  return round_up(count * static_cast<std::int64_t>(sizeof(T)) + 1, 512);
+}
+
+/// Waits for the device.
+template <class T>
+std::vector<T> fetch(Context& context, const void* device, std::int64_t count) {
+  std::vector<T> values(count);
+  context.download(values.data(), device, values.size() * sizeof(T));
+  return values;
+}
+
+}  // namespace kiln::genetics

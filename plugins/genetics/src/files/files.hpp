@@ -1,0 +1,10 @@
+#pragma once
+
+#include <kiln/plan.hpp>
+
+namespace kiln::genetics {
+
+Plan plan_resolve_demes(Step& step);
+Plan plan_map_lookup(Step& step);
+
+}  // namespace kiln::genetics

@@ -99,6 +99,19 @@ std::vector<std::int64_t> columns_in_order(std::span<const Site> sites) {
   return columns;
 }
 
+std::vector<std::span<const std::int64_t>> group_into_records(std::span<const std::int64_t> columns,
+                                                              std::span<const Site> sites) {
+  std::vector<std::span<const std::int64_t>> records;
+  while (!columns.empty()) {
+    const std::int64_t record = sites[columns[0]].record;
+    std::size_t size = 1;
+    while (record >= 0 && size < columns.size() && sites[columns[size]].record == record) ++size;
+    records.push_back(columns.first(size));
+    columns = columns.subspan(size);
+  }
+  return records;
+}
+
 bool same_chromosome(std::string_view first, std::string_view second) {
   const auto bare = [](std::string_view name) {
     const std::string lower = to_lower(name);

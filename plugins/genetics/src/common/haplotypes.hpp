@@ -65,6 +65,10 @@ struct Haplotypes {
 /// columns of one record are neighbours.
 std::vector<std::int64_t> columns_in_order(std::span<const Site> sites);
 
+/// Cuts ordered columns into the runs that belong to one record. Each simulated site is a record of its own.
+std::vector<std::span<const std::int64_t>> group_into_records(std::span<const std::int64_t> columns,
+                                                              std::span<const Site> sites);
+
 /// Whether two names mean one chromosome, as `20`, `chr20` and `Chr20` do.
 bool same_chromosome(std::string_view first, std::string_view second);
 

@@ -1,6 +1,7 @@
 #include "common/tasks.hpp"
 
 #include <kiln/json.hpp>
+#include <kiln/text.hpp>
 #include <utility>
 
 namespace kiln::genetics {
@@ -22,6 +23,16 @@ std::function<std::unique_ptr<Task>(Context&)> run_whole(std::function<void(Cont
   return [shared](Context& context) {
     return std::make_unique<WholeTask>([shared, &context](const Slab& slab) { (*shared)(context, slab); });
   };
+}
+
+std::optional<std::filesystem::path> optional_path(const Step& step, std::string_view name) {
+  return step.param(name).is_null() ? std::nullopt : std::optional(step.path(name));
+}
+
+std::optional<std::filesystem::path> plot_path(const Step& step, std::string_view name) {
+  auto path = optional_path(step, name);
+  if (path && to_lower(path->extension().string()) != ".png") step.refuse_param(name, "a plot's name must end in .png");
+  return path;
 }
 
 formats::Destination stage(Context& context, const std::filesystem::path& path) {

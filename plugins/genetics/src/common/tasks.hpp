@@ -14,6 +14,10 @@ namespace kiln::genetics {
 /// For `Plan::start`: a task that is one call of `work`.
 std::function<std::unique_ptr<Task>(Context&)> run_whole(std::function<void(Context&, const Slab&)> work);
 
+std::optional<std::filesystem::path> optional_path(const Step& step, std::string_view name);
+/// The same, but refuses a name that does not end in .png.
+std::optional<std::filesystem::path> plot_path(const Step& step, std::string_view name);
+
 formats::Destination stage(Context& context, const std::filesystem::path& path);
 void write_json(Context& context, const std::filesystem::path& path, const Value& content);
 

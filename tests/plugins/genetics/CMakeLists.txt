@@ -1,0 +1,2 @@
+kiln_add_test(genetics kiln::formats)
+add_dependencies(test_genetics kiln_genetics kiln_io kiln_configs)

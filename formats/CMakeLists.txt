@@ -4,7 +4,7 @@ find_package(ZLIB REQUIRED)
 find_package(TIFF 4.5)
 
 # Shared, so that all plugins in a process take the same lock around HDF5.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp hdf5/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp hdf5/*.cpp nifti/*.cpp)
 add_library(kiln_formats SHARED ${sources})
 add_library(kiln::formats ALIAS kiln_formats)
 target_include_directories(kiln_formats PUBLIC ..)

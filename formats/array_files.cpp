@@ -3,6 +3,7 @@
 #include <map>
 
 #include "formats/hdf5.hpp"
+#include "formats/nifti.hpp"
 #include "formats/npy.hpp"
 #include "formats/tiff.hpp"
 #include "kiln/error.hpp"
@@ -21,8 +22,10 @@ Format input_format(const std::filesystem::path& path) {
   const BinaryFile file(path);
   const std::optional<Format> format = format_of(path);
   if (format && format != Format::tiff_folder) return *format;
-  refuse("cannot tell the format of {} from its ending; use .npy, .h5, .hdf5, .hdf, .nxs, .tif or .tiff",
-         file.name());
+  refuse(
+      "cannot tell the format of {} from its ending; use .npy, .h5, .hdf5, .hdf, .nxs, .nii, .nii.gz, .tif "
+      "or .tiff",
+      file.name());
 }
 
 void check_dataset(const std::filesystem::path& path, Format format, const std::string& dataset) {
@@ -35,9 +38,11 @@ void check_dataset(const std::filesystem::path& path, Format format, const std::
 
 std::optional<Format> format_of(const std::filesystem::path& path) {
   static const std::map<std::string, Format> endings = {
-      {".npy", Format::npy},  {".h5", Format::hdf5}, {".hdf5", Format::hdf5}, {".hdf", Format::hdf5},
-      {".nxs", Format::hdf5}, {".nx", Format::hdf5}, {".tif", Format::tiff},  {".tiff", Format::tiff},
-      {".raw", Format::raw},  {".bin", Format::raw}, {".png", Format::png},   {"", Format::tiff_folder}};
+      {".npy", Format::npy},    {".h5", Format::hdf5}, {".hdf5", Format::hdf5}, {".hdf", Format::hdf5},
+      {".nxs", Format::hdf5},   {".nx", Format::hdf5}, {".tif", Format::tiff},  {".tiff", Format::tiff},
+      {".raw", Format::raw},    {".bin", Format::raw}, {".png", Format::png},   {".nii", Format::nifti},
+      {"", Format::tiff_folder}};
+  if (to_lower(path.filename().string()).ends_with(".nii.gz")) return Format::nifti;
   const auto found = endings.find(to_lower(path.extension().string()));
   return found == endings.end() ? std::nullopt : std::optional(found->second);
 }
@@ -52,6 +57,8 @@ std::unique_ptr<ArrayReader> open_array(const std::filesystem::path& path, const
       const Hdf5File file(path);
       return file.open(options.dataset.empty() ? file.default_dataset() : options.dataset);
     }
+    case Format::nifti:
+      return open_nifti(path);
     case Format::tiff:
       return open_tiff(path);
     case Format::tiff_folder:
@@ -70,9 +77,8 @@ WritePlan plan_array_output(const std::filesystem::path& path, const ArraySpec& 
   const std::optional<Format> format = format_of(path);
   if (!format) {
     refuse(
-        "cannot tell a format from the ending of {}; use .npy, .h5, .hdf5, .hdf, .nxs, .tif, .tiff, .raw, "
-        ".bin "
-        "or .png, or a final slash for a folder of TIFF files",
+        "cannot tell a format from the ending of {}; use .npy, .h5, .hdf5, .hdf, .nxs, .nii, .nii.gz, "
+        ".tif, .tiff, .raw, .bin or .png, or a final slash for a folder of TIFF files",
         path.string());
   }
   check_dataset(path, *format, options.dataset);
@@ -83,6 +89,8 @@ WritePlan plan_array_output(const std::filesystem::path& path, const ArraySpec& 
       return plan_npy(path, spec);
     case Format::hdf5:
       return plan_hdf5(path, spec, options.dataset);
+    case Format::nifti:
+      return plan_nifti(path, spec);
     case Format::tiff:
       return plan_tiff(path, spec);
     case Format::tiff_folder:

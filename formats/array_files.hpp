@@ -13,7 +13,7 @@
 
 namespace kiln::formats {
 
-enum class Format { npy, hdf5, tiff, tiff_folder, raw, png };
+enum class Format { npy, hdf5, tiff, tiff_folder, raw, png, nifti };
 
 /// By the ending, in any letter case. A path with no ending or a final slash is a folder of TIFF files.
 std::optional<Format> format_of(const std::filesystem::path& path);

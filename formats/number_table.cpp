@@ -1,6 +1,7 @@
 #include "formats/number_table.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <set>
 #include <sstream>
 #include <string>
@@ -62,13 +63,17 @@ bool looks_numeric(std::string_view cell) {
   refuse("{}: '{:.60}' is not a finite number", place, cell);
 }
 
+bool spells_nan(std::string_view cell) {
+  return to_lower(cell.substr(cell.starts_with('-') ? 1 : 0)) == "nan";
+}
+
 struct ParsedTable {
   NumberTable table;
   std::string first_place;
   bool has_commas = false;
 };
 
-ParsedTable parse(const std::filesystem::path& path) {
+ParsedTable parse(const std::filesystem::path& path, NotANumber nan) {
   ParsedTable parsed;
   NumberTable& table = parsed.table;
   std::istringstream lines(read_text(path, most_number_table_bytes));
@@ -81,7 +86,9 @@ ParsedTable parse(const std::filesystem::path& path) {
 
     const std::string place = fmt::format("{}:{}", path.string(), number);
     for (const std::string_view cell : cells) {
-      const std::optional<double> value = parse_number(cell);
+      const std::optional<double> value = nan == NotANumber::allowed && spells_nan(cell)
+                                              ? std::numeric_limits<double>::quiet_NaN()
+                                              : parse_number(cell);
       if (!value) refuse_cell(place, line, cell);
       table.values.push_back(*value);
     }
@@ -100,10 +107,12 @@ ParsedTable parse(const std::filesystem::path& path) {
 
 }  // namespace
 
-NumberTable read_number_table(const std::filesystem::path& path) { return parse(path).table; }
+NumberTable read_number_table(const std::filesystem::path& path, NotANumber nan) {
+  return parse(path, nan).table;
+}
 
 std::vector<double> read_number_list(const std::filesystem::path& path) {
-  const auto [table, first_place, has_commas] = parse(path);
+  const auto [table, first_place, has_commas] = parse(path, NotANumber::refused);
   if (table.rows > 1 && table.columns > 1) {
     refuse("{}: expected one row or one column of numbers, not {} rows of {}{}", first_place, table.rows,
            table.columns, has_commas ? fmt::format("; {}", comma_advice) : "");

@@ -4,7 +4,7 @@ summary: Readers and writers of arrays.
 library: libkiln_io.so
 ops:
   read:
-    summary: Read an array from an NPY, HDF5, TIFF or raw file, or from a folder of TIFF files.
+    summary: Read an array from an NPY, HDF5, NIfTI, TIFF or raw file, or from a folder of TIFF files.
     outputs:
       array: {summary: The file's array.}
     params:
@@ -35,7 +35,7 @@ ops:
       offset: {type: int64, optional: true, min: 0, unit: bytes, summary: The length of a raw file's header.}
 
   write:
-    summary: Write an array as NPY, HDF5, TIFF, raw data or a PNG preview.
+    summary: Write an array as NPY, HDF5, NIfTI, TIFF, raw data or a PNG preview.
     inputs:
       array: {summary: The array to write.}
     params:

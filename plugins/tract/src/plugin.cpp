@@ -1,9 +1,18 @@
 #include <kiln/plugin.hpp>
 
+#include "maps/maps.hpp"
+#include "phantom/phantom.hpp"
+#include "read/read.hpp"
 #include "streamlines/operations.hpp"
 
 KILN_PLUGIN(operations) {
   using namespace kiln::tract;
+  operations["read"] = plan_read;
+  operations["phantom"] = plan_phantom;
+  operations["mask"] = plan_mask;
+  operations["tensor"] = plan_tensor;
+  operations["qball"] = plan_qball;
+  operations["csd"] = plan_csd;
   operations["load"] = plan_load;
   operations["write"] = plan_write;
   operations["select"] = plan_select;

@@ -38,6 +38,15 @@ Vector Grid::voxel_size() const {
   return {length(to_world.column(0)), length(to_world.column(1)), length(to_world.column(2))};
 }
 
+Affine Grid::orientation() const {
+  Affine result;
+  for (int axis = 0; axis < 3; ++axis) {
+    const Vector direction = normalized(to_world.column(axis));
+    for (int row = 0; row < 3; ++row) result.rows[4 * row + axis] = direction[row];
+  }
+  return result;
+}
+
 ArraySpec Grid::spec(DType dtype) const {
   const Vector size = voxel_size();
   return {dtype,

@@ -30,6 +30,8 @@ struct Grid {
   Affine to_world;
 
   [[nodiscard]] Vector voxel_size() const;
+  /// Takes a direction along the voxel axes to the world's.
+  [[nodiscard]] Affine orientation() const;
   [[nodiscard]] std::int64_t voxels() const { return shape[0] * shape[1] * shape[2]; }
   /// An image on this grid, with the axes x, y and z.
   [[nodiscard]] ArraySpec spec(DType dtype) const;

@@ -59,6 +59,15 @@ Matrix harmonics_at(int order, const std::vector<Vector>& directions) {
   return basis;
 }
 
+int highest_order(const Gradients& gradients, int usual) {
+  int order = usual;
+  for (; order > 2; order -= 2) {
+    const Matrix basis = harmonics_at(order, gradients.directions);
+    if (basis.rows > basis.columns && orthonormal_basis(basis).columns == basis.columns) break;
+  }
+  return order;
+}
+
 ShellModel shell_model(const Gradients& gradients, int order, double smoothing) {
   if (order < 0 || order % 2 != 0) refuse("`sh_order` must be even, not {}", order);
   require_one_shell(gradients);

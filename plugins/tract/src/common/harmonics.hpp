@@ -19,6 +19,9 @@ std::vector<int> degrees_of(int order);
 /// A row for each unit vector, and a column for each coefficient.
 Matrix harmonics_at(int order, const std::vector<Vector>& directions);
 
+/// The highest order, from 2 up to `usual`, for which the directions are enough and distinct enough.
+int highest_order(const Gradients& gradients, int usual);
+
 /// How K harmonics fit the N directions of one shell.
 struct ShellModel {
   Matrix orthonormal;              ///< N x K; times its transpose, the hat matrix of the plain fit.

@@ -26,6 +26,12 @@ struct LaneGroup {
     return value;
   }
 
+  /// A bit for each lane, set where it votes true.
+  __device__ static unsigned ballot(bool vote) {
+    if constexpr (Lanes > 1) return (__ballot_sync(mask(), vote) & mask()) >> (threadIdx.x % 32 - lane());
+    return vote;
+  }
+
   /// The bits that any lane has set.
   __device__ static unsigned unite(unsigned bits) {
     for (int step = 1; step < Lanes; step *= 2) bits |= __shfl_xor_sync(mask(), bits, step, Lanes);

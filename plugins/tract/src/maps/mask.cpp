@@ -18,6 +18,12 @@ struct Settings {
   std::int64_t margin;
 };
 
+/// Otsu's own cut, halfway between air and brain, loses the deep brain, which is far from the receive coils.
+float found_threshold(const std::vector<float>& image) {
+  const auto [dark, bright] = otsu_classes(image);
+  return static_cast<float>(dark + (bright - dark) / 4);
+}
+
 /// Averages slab by slab, and finds the brain once the mean image is whole.
 class MaskTask : public Task {
  public:
@@ -41,7 +47,7 @@ class MaskTask : public Task {
 
   void finish(const Slab& whole_ports) override {
     const std::vector<float> image = smoothed_means();
-    const float threshold = settings_.threshold ? *settings_.threshold : otsu_threshold(image);
+    const float threshold = settings_.threshold ? *settings_.threshold : found_threshold(image);
     BinaryImage mask{settings_.grid.shape, std::vector<std::uint8_t>(image.size())};
     std::ranges::transform(image, mask.voxels.begin(), [&](float value) { return value > threshold; });
     mask.keep_largest_piece();

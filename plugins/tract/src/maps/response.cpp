@@ -27,11 +27,7 @@ std::vector<TensorSummary> tissue_of(std::vector<TensorSummary> voxels) {
   if (voxels.empty()) return voxels;
   std::vector<float> signals(voxels.size());
   std::ranges::transform(voxels, signals.begin(), &TensorSummary::mean_signal);
-  // Within a mask Otsu's cut falls inside the tissue, whose darker half must stay.
-  const float air = otsu_threshold(signals);
-  const auto bright = std::ranges::count_if(signals, [&](float signal) { return signal >= air; });
-  std::ranges::nth_element(signals, signals.end() - (bright + 1) / 2);
-  const float least_signal = 0.5f * signals.end()[-(bright + 1) / 2];
+  const double least_signal = otsu_classes(signals).bright / 2;
   std::erase_if(voxels, [&](const TensorSummary& voxel) {
     return voxel.mean_signal < least_signal ||
            !(voxel.eigenvalues[2] > least_eigenvalue_share * voxel.eigenvalues[0] &&

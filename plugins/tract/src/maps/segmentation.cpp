@@ -49,33 +49,36 @@ void for_each_piece(const BinaryImage& image, std::uint8_t value, const Take& ta
 }  // namespace
 }  // namespace segmentation
 
-float otsu_threshold(const std::vector<float>& values) {
+ClassMeans otsu_classes(const std::vector<float>& values) {
   constexpr int bins = 256;
   const double width = std::ranges::max(values) / double{bins};
-  if (!(width > 0)) return 0;
+  if (!(width > 0)) return {};
   std::array<double, bins> counts{};
+  std::array<double, bins> sums{};
   double total = 0;
   for (const float value : values) {
     const int bin = std::min(static_cast<int>(value / width), bins - 1);
     ++counts[bin];
-    total += bin;
+    sums[bin] += value;
+    total += value;
   }
-  int best_cut = 0;
+  ClassMeans best{0, total / std::ssize(values)};
   double best_spread = 0;
-  double dark = 0;
-  double dark_total = 0;
+  double dark_count = 0;
+  double dark_sum = 0;
   for (int cut = 1; cut < bins; ++cut) {
-    dark += counts[cut - 1];
-    dark_total += counts[cut - 1] * (cut - 1);
-    if (dark == 0) continue;
-    const double bright = std::ssize(values) - dark;
-    const double gap = (total - dark_total) / bright - dark_total / dark;
-    if (const double spread = dark * bright * gap * gap; spread > best_spread) {
+    dark_count += counts[cut - 1];
+    dark_sum += sums[cut - 1];
+    if (dark_count == 0) continue;
+    const double bright_count = std::ssize(values) - dark_count;
+    const ClassMeans means{dark_sum / dark_count, (total - dark_sum) / bright_count};
+    const double gap = means.bright - means.dark;
+    if (const double spread = dark_count * bright_count * gap * gap; spread > best_spread) {
       best_spread = spread;
-      best_cut = cut;
+      best = means;
     }
   }
-  return static_cast<float>(best_cut * width);
+  return best;
 }
 
 void BinaryImage::keep_largest_piece() {

@@ -7,8 +7,13 @@
 
 namespace kiln::tract {
 
-/// The cut that best parts the values, which are not negative, into a dark and a bright class.
-float otsu_threshold(const std::vector<float>& values);
+struct ClassMeans {
+  double dark = 0;
+  double bright = 0;
+};
+
+/// Otsu's method, which parts values that are not negative into two classes. Equal values are all bright.
+ClassMeans otsu_classes(const std::vector<float>& values);
 
 /// Voxels are neighbours if they share a face.
 struct BinaryImage {

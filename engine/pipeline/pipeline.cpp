@@ -6,12 +6,22 @@
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
 #include "pipeline/outputs.hpp"
+#include "pipeline/wiring.hpp"
 
 namespace kiln {
 namespace fs = std::filesystem;
 namespace {
 
 constexpr int pipeline_version = 1;
+
+bool is_dropped(const StepSpec& step) {
+  const auto holds = [](const Node& node) {
+    return !node.is_null() && parse_bool(node.text) != Value(false);
+  };
+  const Node* when = step.node.find("when");
+  const Node* unless = step.node.find("unless");
+  return (when != nullptr && !holds(*when)) || (unless != nullptr && holds(*unless));
+}
 
 class PipelineReader {
  public:
@@ -37,7 +47,11 @@ class PipelineReader {
       pipeline_.steps.emplace_back().node = variables_.substitute(node);
     }
     name_steps();
-    for (PlannedStep& step : pipeline_.steps) read_and_plan(step);
+    for (int step = 0; step < std::ssize(pipeline_.steps); ++step) read_and_plan(step);
+    pipeline_.dropped_ids = wiring_.remove_dropped();
+    if (pipeline_.steps.empty() && !pipeline_.dropped_ids.empty())
+      diagnostics_.add(steps->where,
+                       "every step is dropped by its 'when' or 'unless'; set a variable that they use");
     check_output_paths();
     diagnostics_.throw_if_any();
     return std::move(pipeline_);
@@ -47,10 +61,6 @@ class PipelineReader {
   std::vector<Node::Entry> substituted_entries(std::string_view key) {
     return fields_.entries(key).empty() ? std::vector<Node::Entry>{}
                                         : variables_.substitute(*fields_.get(key)).entries;
-  }
-
-  [[nodiscard]] int index_of(const StepSpec& step) const {
-    return static_cast<int>(static_cast<const PlannedStep*>(&step) - pipeline_.steps.data());
   }
 
   [[nodiscard]] std::vector<std::string> ids() const {
@@ -82,12 +92,19 @@ class PipelineReader {
     }
   }
 
-  void read_and_plan(PlannedStep& step) {
+  void read_and_plan(int index) {
+    PlannedStep& step = pipeline_.steps[index];
     if (!find_operation(step)) return;
     const Operation& operation = *step.operation;
     std::vector<std::string> keys = names_of(operation.params);
     keys.insert(keys.end(), step_keys.begin(), step_keys.end());
     const Fields fields(step.node, "a step of " + operation.name, keys, diagnostics_);
+    if (is_undecided(step)) return;
+    if (is_dropped(step)) {
+      wiring_.drop(index);
+      wiring_.connect(index, fields);
+      return;
+    }
 
     // Mistakes in the choice of variant leave the shapes known, so planning goes on without it.
     const std::size_t before_variant = diagnostics_.count();
@@ -100,10 +117,17 @@ class PipelineReader {
     if (diagnostics_.count() != before_variant) step.pinned.clear();
     if (const Node* sweep = fields.get("sweep")) step.sweep = read_sweep(*sweep, operation, diagnostics_);
 
-    bool is_complete = connect_inputs(step, fields);
+    bool is_complete = wiring_.connect(index, fields);
     for (const Param& param : operation.params) is_complete &= read_param(step, param);
     if (!is_complete) return;
     if (auto planned = plan_step(step, pipeline_, request_.target, diagnostics_)) step = std::move(*planned);
+  }
+
+  // Its condition has a mistake, which is already reported.
+  [[nodiscard]] bool is_undecided(const StepSpec& step) const {
+    return std::ranges::any_of(step.node.entries, [&](const Node::Entry& entry) {
+      return (entry.key == "when" || entry.key == "unless") && variables_.is_broken(entry.value);
+    });
   }
 
   bool find_operation(StepSpec& step) {
@@ -176,74 +200,6 @@ class PipelineReader {
     }
   }
 
-  // False, with or without a message, unless every input comes from a step that was planned.
-  bool connect_inputs(StepSpec& step, const Fields& fields) {
-    const auto& ports = step.operation->inputs;
-    std::vector<std::string> named;
-    bool is_complete = true;
-    for (const auto& entry : fields.entries("inputs")) {
-      if (find_named(ports, entry.key) == nullptr) {
-        diagnostics_.add(entry.where, "{} has no input '{}'; {}", step.operation->name, entry.key,
-                         suggest(entry.key, names_of(ports)));
-        is_complete = false;
-      } else if (!entry.value.is_null()) {
-        named.push_back(entry.key);
-        is_complete &= connect(step, entry.key, entry.value);
-      }
-    }
-    for (const Port& port : ports) {
-      if (contains(named, port.name)) continue;
-      if (&port == ports.data() && index_of(step) > 0) {
-        is_complete &= connect(step, port.name, index_of(step) - 1, "", step.where());
-      } else if (!port.optional) {
-        diagnostics_.add(step.where(),
-                         "the input '{0}' of {1} is not connected; add inputs: {{{0}: STEP_ID.PORT}}",
-                         port.name, step.operation->name);
-        is_complete = false;
-      }
-    }
-    return is_complete;
-  }
-
-  bool connect(StepSpec& step, const std::string& input, const Node& reference) {
-    const std::size_t dot = reference.text.find('.');
-    const std::string id = reference.text.substr(0, dot);
-    auto known = ids();
-    const auto producer = std::find(known.begin(), known.end(), id) - known.begin();
-    if (producer < index_of(step)) {
-      const std::string port = dot == std::string::npos ? "" : reference.text.substr(dot + 1);
-      return connect(step, input, static_cast<int>(producer), port, reference.where);
-    }
-    if (producer < std::ssize(known)) {
-      diagnostics_.add(reference.where,
-                       "the step '{}' must come before this one to feed it; reorder the steps", id);
-    } else {
-      known.resize(index_of(step));
-      diagnostics_.add(reference.where, "unknown step '{}'; {}", id, suggest(id, known));
-    }
-    return false;
-  }
-
-  bool connect(StepSpec& step, const std::string& input, int producer, std::string port,
-               const Location& where) {
-    const PlannedStep& source = pipeline_.steps[producer];
-    if (source.operation == nullptr) return false;
-    const auto outputs = names_of(source.operation->outputs);
-    if (outputs.empty()) {
-      diagnostics_.add(where, "the step '{}' has no output; name another with inputs: {{{}: STEP_ID.PORT}}",
-                       source.id, input);
-      return false;
-    }
-    if (port.empty()) port = outputs[0];
-    if (!contains(outputs, port)) {
-      diagnostics_.add(where, "the step '{}' has no output '{}'; {}", source.id, port,
-                       suggest(port, outputs));
-      return false;
-    }
-    step.inputs[input] = {producer, port};
-    return source.plan.start != nullptr;
-  }
-
   void check_output_paths() {
     std::vector<fs::path> inputs = {pipeline_.path};
     for (const auto& step : pipeline_.steps)
@@ -264,6 +220,7 @@ class PipelineReader {
   Variables variables_;
   MacroSets macro_sets_;
   Pipeline pipeline_;
+  Wiring wiring_{pipeline_.steps, diagnostics_};
   std::vector<std::pair<fs::path, Location>> output_places_;
 };
 

@@ -66,6 +66,7 @@ struct Pipeline {
   Value::Map variables;
   std::vector<PlannedStep> steps;
   FindTuned find_tuned = {};
+  std::vector<std::string> dropped_ids = {};  ///< Of the steps that `when` and `unless` left out.
 
   [[nodiscard]] const ArraySpec& spec(const PortId& id) const {
     return steps[id.step].plan.outputs.at(id.port);

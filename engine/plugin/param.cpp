@@ -33,13 +33,6 @@ std::optional<ParamType> read_type(const Node& node, Diagnostics& diagnostics) {
   return std::nullopt;
 }
 
-std::optional<Value> to_bool(const std::string& text) {
-  const std::string lower = to_lower(text);
-  if (lower == "true" || lower == "yes" || lower == "on") return true;
-  if (lower == "false" || lower == "no" || lower == "off") return false;
-  return std::nullopt;
-}
-
 std::optional<Value> to_number(const Param& param, Scalar scalar, const std::string& text) {
   const auto number = parse_number(text);
   if (!number || *number < param.min.value_or(*number) || *number > param.max.value_or(*number)) {
@@ -72,7 +65,7 @@ std::optional<Value> to_scalar(const Param& param, Scalar scalar, const Node& no
   }
   switch (scalar) {
     case Scalar::boolean:
-      return to_bool(node.text);
+      return parse_bool(node.text);
     case Scalar::string:
       return param.choices.empty() ? std::optional<Value>(node.text) : std::nullopt;
     case Scalar::input_path:
@@ -111,6 +104,13 @@ std::string hint_for(const Param& param, const Node& node) {
 }
 
 }  // namespace
+
+std::optional<Value> parse_bool(const std::string& text) {
+  const std::string lower = to_lower(text);
+  if (lower == "true" || lower == "yes" || lower == "on") return true;
+  if (lower == "false" || lower == "no" || lower == "off") return false;
+  return std::nullopt;
+}
 
 std::string ParamType::to_string() const {
   const std::string& name = scalar_names[static_cast<int>(scalar)];

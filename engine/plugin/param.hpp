@@ -48,4 +48,7 @@ struct ParamValue {
 /// them; output paths, and all paths from the command line, start at the working folder.
 std::optional<ParamValue> read_param_value(const Param& param, const Node& node, Diagnostics& diagnostics);
 
+/// The boolean that a word such as "true" or "no" spells, if it spells one.
+std::optional<Value> parse_bool(const std::string& text);
+
 }  // namespace kiln

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstring>
 #include <exception>
 #include <thread>
 
@@ -12,15 +11,6 @@ namespace {
 constexpr std::int64_t piece_bytes = std::int64_t{2} << 20;
 /// One thread copies about 2 GB/s out of the page cache, and a GPU can take ten times that.
 constexpr std::size_t most_threads = 16;
-
-/// Steps the first `axes` entries of `index` through `shape` in C order. False after the last.
-bool advance(Shape& index, const Shape& shape, std::size_t axes) {
-  while (axes-- > 0) {
-    if (++index[axes] < shape[axes]) return true;
-    index[axes] = 0;
-  }
-  return false;
-}
 
 }  // namespace
 
@@ -52,47 +42,8 @@ std::vector<ArrayView> cut_into_pieces(const ArrayView& part, const Shape& block
       pieces.push_back(piece);
       piece.data = piece.as<std::byte>() + piece.bytes();
     }
-  } while (advance(index, part.shape, axis));
+  } while (next_index(index, part.shape, axis));
   return pieces;
-}
-
-void for_each_run(const Shape& whole, const ArrayView& part,
-                  const std::function<void(std::int64_t, std::int64_t)>& visit) {
-  if (part.elements() == 0) return;
-  std::size_t outer_axes = whole.size();
-  std::int64_t count = 1;
-  while (outer_axes > 0) {
-    count *= part.shape[--outer_axes];
-    if (part.shape[outer_axes] != whole[outer_axes]) break;
-  }
-  Shape index(whole.size(), 0);
-  do {
-    std::int64_t first = 0;
-    for (std::size_t i = 0; i < whole.size(); ++i) first = first * whole[i] + part.offset[i] + index[i];
-    visit(first, count);
-  } while (advance(index, part.shape, outer_axes));
-}
-
-void copy_overlap(const ArrayView& from, const ArrayView& to) {
-  const std::size_t rank = from.shape.size();
-  Shape begin(rank);
-  Shape sizes(rank);
-  for (std::size_t i = 0; i < rank; ++i) {
-    begin[i] = std::max(from.offset[i], to.offset[i]);
-    sizes[i] = std::min(from.offset[i] + from.shape[i], to.offset[i] + to.shape[i]) - begin[i];
-    if (sizes[i] <= 0) return;
-  }
-  const std::size_t element = size_of(from.dtype);
-  Shape index(rank, 0);
-  const auto row_in = [&](const ArrayView& view) {
-    std::int64_t first = 0;
-    for (std::size_t i = 0; i < rank; ++i)
-      first = first * view.shape[i] + begin[i] + index[i] - view.offset[i];
-    return view.as<std::byte>() + first * element;
-  };
-  do {
-    std::memcpy(row_in(to), row_in(from), sizes.back() * element);
-  } while (advance(index, sizes, rank - 1));
 }
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& work) {

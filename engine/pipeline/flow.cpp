@@ -3,8 +3,25 @@
 #include <algorithm>
 
 #include "core/named.hpp"
+#include "pipeline/ragged_buffer.hpp"
 
 namespace kiln {
+namespace {
+
+constexpr std::size_t beyond_any_memory = std::size_t{1} << 54;
+
+// The most device stages that data pass through on their way to the stage.
+int device_stages_before(const Flow& flow, int stage) {
+  int most = 0;
+  for (const Channel& channel : flow.channels()) {
+    if (!contains(channel.consumers, stage)) continue;
+    const bool from_device = flow.stages()[channel.producer].kind == Stage::Kind::device_steps;
+    most = std::max(most, device_stages_before(flow, channel.producer) + (from_device ? 1 : 0));
+  }
+  return most;
+}
+
+}  // namespace
 
 Flow::Flow(const Pipeline& pipeline, const Pass& pass, bool device_is_host)
     : pipeline_(pipeline), pass_(pass), device_is_host_(device_is_host) {
@@ -13,25 +30,31 @@ Flow::Flow(const Pipeline& pipeline, const Pass& pass, bool device_is_host)
     const Cut cut = output_cut(pipeline, *pass.find(port.step), port.port);
     add_stage(Stage::Kind::keep, channel_for(port, cut, Memory::host), nullptr);
   }
+  for (Channel& channel : channels_) channel.is_ragged = pipeline.spec(channel.port).is_ragged;
   allows_pieces_ = allows_pieces();
 }
 
-// Only a transfer can join pieces into a slab, and margins would make the pieces overlap.
+// Only a transfer can join pieces into a slab, and margins would make the pieces overlap. A step that also
+// waits for the device could hold up the pieces that the device needs to fill its slab.
 bool Flow::allows_pieces() const {
   const auto is_device_stage = [&](int stage) { return stages_[stage].kind == Stage::Kind::device_steps; };
   const auto suits_pieces = [&](const Channel& channel) {
     if (channel.cut.axis < 0 || channel.memory == Memory::device) return channel.cut.margin == 0;
     const bool from_device = is_device_stage(channel.producer);
     const bool stays_in_stage = from_device && channel.consumers.empty();
+    const auto takes_pieces = [&](int consumer) {
+      return !is_device_stage(consumer) &&
+             device_stages_before(*this, consumer) == device_stages_before(*this, channel.producer);
+    };
     return channel.cut.margin == 0 &&
-           (stays_in_stage || (!from_device && std::none_of(channel.consumers.begin(),
-                                                            channel.consumers.end(), is_device_stage)));
+           (stays_in_stage || (!from_device && std::ranges::all_of(channel.consumers, takes_pieces)));
   };
   return !device_is_host_ && std::all_of(channels_.begin(), channels_.end(), suits_pieces);
 }
 
 Rounds Flow::rounds(bool on_host) const {
-  return {pass_.items, pass_.extent, on_host && allows_pieces_ ? pass_.piece_items : pass_.slab_items};
+  return {pass_.items, pass_.extent, on_host && allows_pieces_ ? pass_.piece_items : pass_.slab_items,
+          pass_.slab_items};
 }
 
 Rounds Flow::rounds(const Stage& stage) const { return rounds(stage.kind != Stage::Kind::device_steps); }
@@ -39,15 +62,6 @@ Rounds Flow::rounds(const Stage& stage) const { return rounds(stage.kind != Stag
 Rounds Flow::rounds(const Channel& channel) const {
   return rounds(channel.memory == Memory::host &&
                 stages_[channel.producer].kind != Stage::Kind::device_steps);
-}
-
-bool Flow::is_used(const PortId& port) const {
-  return pass_.kept.contains(port) ||
-         std::any_of(pass_.steps.begin(), pass_.steps.end(), [&](const auto& member) {
-           const auto inputs = inputs_read(pipeline_, member);
-           return std::any_of(inputs.begin(), inputs.end(),
-                              [&](const auto& entry) { return entry.second == port; });
-         });
 }
 
 // Device steps share a stage, and so a stream, unless the data between them pass through another stage.
@@ -79,7 +93,9 @@ void Flow::add_step(const PassStep& member) {
   }
   for (const Port& port : operation.outputs) {
     const PortId id{member.step, port.name};
-    if (!operation.runs_on_device() && operation.outputs.size() > 1 && !is_used(id)) continue;
+    const bool may_go_unasked =
+        !operation.runs_on_device() && operation.outputs.size() > 1 && !port.is_ragged;
+    if (may_go_unasked && !is_used(pipeline_, pass_, id)) continue;
     wired.outputs[port.name] = static_cast<int>(channels_.size());
     channels_.push_back({id, output_cut(pipeline_, member, port.name), port.memory, stage});
   }
@@ -135,6 +151,13 @@ int Flow::copies(const Channel& channel) const {
 
 std::size_t Flow::bytes(const Channel& channel) const {
   const ArraySpec& spec = pipeline_.spec(channel.port);
+  if (spec.is_ragged) {
+    // Sizing tries slabs of all items, whose rows may be too many to count.
+    const std::size_t item_bytes = ragged_bytes(spec.row_bytes(), 1, spec.axes[1].size);
+    const std::int64_t items =
+        std::min<std::int64_t>(rounds(channel).max_items(0), beyond_any_memory / item_bytes);
+    return ragged_bytes(spec.row_bytes(), items, items * spec.axes[1].size);
+  }
   Shape shape = spec.shape();
   if (channel.cut.axis >= 0) shape[channel.cut.axis] = rounds(channel).max_items(channel.cut.margin);
   return element_count(shape) * size_of(spec.dtype);
@@ -155,6 +178,11 @@ MemoryNeed Flow::memory_need() const {
   MemoryNeed need;
   for (const Channel& channel : channels_) {
     (channel.memory == Memory::host ? need.host : need.device) += copies(channel) * bytes(channel);
+  }
+  for (const Stage& stage : stages_) {
+    // A slab that grows as its pieces arrive is in memory twice for a moment.
+    const bool joins = stage.kind == Stage::Kind::upload && rounds(stage).size < pass_.slab_items;
+    if (joins && channels_[stage.to].is_ragged) need.device += bytes(channels_[stage.to]);
   }
   for (const PassStep& member : pass_.steps) {
     const auto& scratch_bytes = pipeline_.steps[member.step].plan.scratch_bytes;

@@ -17,10 +17,11 @@ struct Channel {
   Memory memory = Memory::host;
   int producer = 0;                 ///< A stage.
   std::vector<int> consumers = {};  ///< Stages other than the producer.
-  /// Whole, and read from an earlier pass: it is filled in the first round. Other whole arrays are ready in
-  /// the last.
+  /// Whole, and read from an earlier pass: it is filled in the first round. Other whole arrays are ready
+  /// when their stage has finished.
   bool is_constant = false;
   bool is_transferred = false;  ///< Copied to or from the device.
+  bool is_ragged = false;
 };
 
 /// Work that has its own thread, and so overlaps with every other stage.
@@ -56,8 +57,9 @@ class Flow {
   [[nodiscard]] Rounds rounds(const Stage& stage) const;
   /// Two where one stage fills a slab while another drains the one before.
   [[nodiscard]] int copies(const Channel& channel) const;
+  /// Of one copy; for a ragged array, as planned.
   [[nodiscard]] std::size_t bytes(const Channel& channel) const;
-  /// The channel's content in one round, without its address.
+  /// A dense channel's content in one round, without its address.
   [[nodiscard]] ArrayView view(const Channel& channel, std::int64_t round) const;
   [[nodiscard]] MemoryNeed memory_need() const;
 
@@ -69,7 +71,6 @@ class Flow {
   void consume(int channel, int stage);
   [[nodiscard]] bool allows_pieces() const;
   [[nodiscard]] Rounds rounds(bool on_host) const;
-  [[nodiscard]] bool is_used(const PortId& port) const;
 
   const Pipeline& pipeline_;
   const Pass& pass_;

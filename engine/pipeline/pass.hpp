@@ -23,21 +23,34 @@ struct Pass {
   Range items = {0, 1};     ///< Those to process: all, or a sample.
   std::int64_t slab_items = 1;
   /// Stages on the host take a slab in pieces of this many items, so that a kernel that wants large slabs
-  /// does not claim as much host memory. It divides `slab_items`, unless there is only one slab.
+  /// does not claim as much host memory. The last piece of a slab may be smaller.
   std::int64_t piece_items = 1;
   std::set<PortId> kept = {};  ///< Outputs that later passes read.
 
   [[nodiscard]] const PassStep* find(int step) const;
 };
 
-/// The items of a pass, taken `size` at a time.
+/// Which piece of which slab a round takes.
+struct Place {
+  std::int64_t slab;
+  std::int64_t index;
+  std::int64_t count;  ///< Of the pieces in this slab.
+};
+
+/// The items of a pass, taken `size` at a time within slabs of `slab_size`.
 struct Rounds {
   Range items;
   std::int64_t extent;
   std::int64_t size;
+  std::int64_t slab_size;
 
   /// Without items there is still one round, in which tasks finish.
   [[nodiscard]] std::int64_t count() const;
+  /// The number of the pass's items that come before this round, if it has that many.
+  [[nodiscard]] std::int64_t items_before(std::int64_t round) const;
+  /// The round after the one that holds this item, counted from the pass's first.
+  [[nodiscard]] std::int64_t round_after(std::int64_t item) const;
+  [[nodiscard]] Place place(std::int64_t round) const;
   /// The items of one round, widened by `margin` where the axis allows.
   [[nodiscard]] Range range(std::int64_t round, std::int64_t margin = 0) const;
   [[nodiscard]] std::int64_t max_items(std::int64_t margin) const;
@@ -57,5 +70,8 @@ Cut input_cut(const Pipeline& pipeline, const PassStep& member, const std::strin
 Cut output_cut(const Pipeline& pipeline, const PassStep& member, const std::string& port);
 /// The step's inputs, without those of which it samples nothing.
 std::map<std::string, PortId> inputs_read(const Pipeline& pipeline, const PassStep& member);
+/// Whether a step of the pass reads the port, or a later pass does.
+bool is_used(const Pipeline& pipeline, const Pass& pass, const PortId& port);
+bool has_ragged_ports(const Pipeline& pipeline, const Pass& pass);
 
 }  // namespace kiln

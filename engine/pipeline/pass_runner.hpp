@@ -21,6 +21,7 @@ struct RunState {
   Report report = {};
   std::vector<LoadedKernels> kernels = {};  ///< By step.
   std::map<PortId, std::unique_ptr<Store>> stores = {};
+  std::map<PortId, RaggedStore> ragged_stores = {};
   StagedOutputs outputs = {};
 };
 

@@ -99,7 +99,8 @@ void check_output(const Port& port, ArraySpec spec) {
     fail("its plan and its manifest disagree on whether the output '{}' is ragged", port.name);
   if (spec.is_ragged) {
     if (spec.rank() < 2) fail("the ragged output '{}' needs an axis of items and one of rows", port.name);
-    spec.axes[0].size = std::min<std::int64_t>(spec.axes[0].size, 1);  // It is never in memory whole.
+    // It is never in memory whole, so only its count of items and one item must be possible.
+    spec.axes[0].size = std::min<std::int64_t>(element_count({spec.axes[0].size}), 1);
   }
   static_cast<void>(spec.bytes());  // Refuses impossible shapes.
 }

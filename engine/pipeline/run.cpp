@@ -42,15 +42,21 @@ void run_passes(const std::vector<Pass>& passes, RunState& state) {
   for (auto pass = passes.begin(); pass != passes.end(); ++pass) {
     for (const PortId& port : pass->kept) {
       const ArraySpec& spec = state.pipeline.spec(port);
+      if (spec.is_ragged) {
+        state.ragged_stores.try_emplace(port, spec, scratch_folder(state.pipeline));
+        continue;
+      }
       state.stores[port] = spec.bytes() <= largest_store_in_memory
                                ? std::make_unique<Store>(spec)
                                : std::make_unique<Store>(spec, scratch_folder(state.pipeline));
     }
     run_pass(*pass, state);
-    std::erase_if(state.stores, [&](const auto& entry) {
+    const auto is_spent = [&](const auto& entry) {
       return std::none_of(pass + 1, passes.end(),
                           [&](const Pass& later) { return reads(state.pipeline, later, entry.first); });
-    });
+    };
+    std::erase_if(state.stores, is_spent);
+    std::erase_if(state.ragged_stores, is_spent);
   }
 }
 

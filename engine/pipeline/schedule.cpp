@@ -1,6 +1,7 @@
 #include "pipeline/schedule.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <optional>
 #include <set>
 #include <utility>
@@ -10,13 +11,32 @@ namespace {
 
 using Group = std::set<int>;
 
+// The order of the file, except that steps with ragged ports follow each other wherever their inputs allow. A
+// step between them would end their pass, and all the lists would have to be kept.
+std::vector<int> placing_order(const Pipeline& pipeline) {
+  std::vector<int> turns;  // Odd for steps with ragged ports, and even for the rest.
+  for (const PlannedStep& step : pipeline.steps) {
+    const int parity = step.ragged_ports().empty() ? 0 : 1;
+    int turn = 0;
+    for (const auto& [name, source] : step.inputs) {
+      const bool waits_for_the_pass = turns[source.step] % 2 == 1 && !pipeline.spec(source).is_ragged;
+      turn = std::max(turn, turns[source.step] + (waits_for_the_pass ? 1 : 0));
+    }
+    turns.push_back(turn % 2 == parity ? turn : turn + 1);
+  }
+  std::vector<int> order(turns.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int step) { return turns[step]; });
+  return order;
+}
+
 class Scheduler {
  public:
   Scheduler(const Pipeline& pipeline, const Budget& budget) : pipeline_(pipeline), budget_(budget) {}
 
   std::vector<Pass> run() {
     // A step without inputs waits for its first consumer, so that the two can share a pass.
-    for (int step = 0; step < std::ssize(pipeline_.steps); ++step) {
+    for (const int step : placing_order(pipeline_)) {
       if (pipeline_.steps[step].inputs.empty()) continue;
       if (takes_sample(step)) {
         place_sample(step);
@@ -61,7 +81,9 @@ class Scheduler {
   bool feeds_the_rest(Pass& pass) const {
     PassStep& first = pass.steps.front();
     if (pass.steps.size() == 1) pass.extent = extent_of(first);
-    if (pass.extent == 0 || extent_of(first) != pass.extent) return false;
+    const bool is_ragged = !pipeline_.steps[first.step].ragged_ports().empty();
+    if ((pass.extent == 0 && !is_ragged) || extent_of(first) != pass.extent) return false;
+    if (is_ragged && takes_sample(pass.steps.back().step)) return false;
     std::optional<std::int64_t> margin;
     for (const PassStep& consumer : pass.steps) {
       for (const auto& [name, source] : inputs_read(pipeline_, consumer)) {
@@ -73,7 +95,7 @@ class Scheduler {
       }
     }
     first.margin = margin.value_or(0);
-    return true;
+    return first.margin == 0 || !is_ragged;
   }
 
   // The best way to stream the group in one pass, found from its last step back to its first.
@@ -120,7 +142,9 @@ class Scheduler {
     if (auto pass = streamed(group)) return pass;
     const bool needs_whole =
         std::any_of(group.begin(), group.end(), [&](int step) { return !streamed({step}); });
-    return needs_whole && fits(whole(group)) ? std::optional(whole(group)) : std::nullopt;
+    const Pass pass = whole(group);
+    return needs_whole && !has_ragged_ports(pipeline_, pass) && fits(pass) ? std::optional(pass)
+                                                                           : std::nullopt;
   }
 
   [[nodiscard]] Group waiting_producers(int step) const {

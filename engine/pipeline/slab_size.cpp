@@ -12,6 +12,8 @@ namespace {
 // Large enough to hide the cost of a round, and small enough that stages soon overlap and memory stays flat.
 constexpr std::size_t gpu_slab_bytes = std::size_t{64} << 20;
 constexpr std::size_t cpu_slab_bytes = std::size_t{8} << 20;
+// As planned, and so mostly far more than is used.
+constexpr std::size_t ragged_slab_bytes = std::size_t{64} << 20;
 
 bool fits(const MemoryNeed& need, const Budget& budget) {
   return need.device <= budget.device_bytes && need.host <= budget.host_bytes;
@@ -64,10 +66,14 @@ std::int64_t largest_accepted(std::int64_t most, Accepts accepts) {
   return least;
 }
 
+std::int64_t whole_granules(std::int64_t most, std::int64_t granule) {
+  return std::max<std::int64_t>(most / granule, 1) * granule;
+}
+
 // The most items, up to `most`, that are whole granules and fill a slab evenly; the whole slab if only crumbs
 // do.
 std::int64_t piece_of(const Pass& pass, std::int64_t most, std::int64_t granule) {
-  const std::int64_t largest = std::max<std::int64_t>(most / granule, 1) * granule;
+  const std::int64_t largest = whole_granules(most, granule);
   for (std::int64_t items = largest; items < pass.slab_items && 4 * items >= largest; items -= granule) {
     if (pass.slab_items % items == 0 || pass.slab_items >= pass.items.size()) return items;
   }
@@ -93,16 +99,24 @@ void size_slabs(const Pipeline& pipeline, Pass& pass, const Budget& budget) {
   const std::int64_t comfortable = largest_accepted(all, [&](std::int64_t items) {
     pass.slab_items = pass.piece_items = items;
     return std::all_of(flow.channels().begin(), flow.channels().end(), [&](const Channel& channel) {
-      return channel.cut.axis < 0 || flow.bytes(channel) <= target_bytes;
+      return channel.cut.axis < 0 ||
+             flow.bytes(channel) <= (channel.is_ragged ? ragged_slab_bytes : target_bytes);
     });
   });
   // Files are read faster in longer runs, so pieces are larger than a slab would be without its granule.
   const std::int64_t piece_limit = budget.slab_items > 0 ? budget.slab_items / 2 : 2 * comfortable;
+  const std::int64_t host_granule = granule_of(pipeline, pass, true);
+  const bool is_ragged = has_ragged_ports(pipeline, pass);
   const auto resize = [&](std::int64_t items) {
     pass.slab_items = items;
-    pass.piece_items = piece_of(pass, piece_limit, granule_of(pipeline, pass, true));
+    // A slab of lists can be far too large for the host, so it is cut even where no piece fills it evenly.
+    pass.piece_items = is_ragged
+                           ? std::min(items, whole_granules(std::min(piece_limit, comfortable), host_granule))
+                           : piece_of(pass, piece_limit, host_granule);
   };
-  const std::int64_t wanted = std::min(all, std::max(to_granules(comfortable), granule));
+  // Steps that yield lists ask for large slabs to even out their threads' work, which a CPU does not need.
+  const std::int64_t least = is_ragged && budget.device_is_host ? 1 : granule;
+  const std::int64_t wanted = std::min(all, std::max(to_granules(comfortable), least));
   const std::int64_t affordable = largest_accepted(wanted, [&](std::int64_t items) {
     resize(to_granules(items));
     return fits(flow.memory_need(), budget);

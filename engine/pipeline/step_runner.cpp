@@ -1,7 +1,9 @@
 #include "pipeline/step_runner.hpp"
 
+#include <algorithm>
 #include <new>
 
+#include "core/named.hpp"
 #include "core/stopwatch.hpp"
 #include "kiln/error.hpp"
 #include "plugin/launch.hpp"
@@ -37,8 +39,34 @@ StepRunner::StepRunner(Setup setup) : setup_(std::move(setup)) {
   naming_the_step([&] { task_ = setup_.step.plan.start(*this); });
 }
 
-void StepRunner::run(const Slab& slab) {
+// Nothing else fixes the size of such a step's slabs, so the last can end where the step does.
+bool StepRunner::is_source_of_lists() const {
+  const Plan& plan = setup_.step.plan;
+  return setup_.split >= 0 && std::ranges::all_of(plan.splits[setup_.split].axes, [&](const auto& entry) {
+           return plan.outputs.contains(entry.first) && plan.outputs.at(entry.first).is_ragged;
+         });
+}
+
+void StepRunner::run(Slab slab) {
+  if (asked_end_ && is_source_of_lists()) {
+    slab.items.end = slab.owned.end = std::min(slab.items.end, *asked_end_);
+    if (slab.items.size() <= 0) return skip();
+  }
+  items_ = slab.items;
   naming_the_step([&] { timed(setup_.report.seconds, [&] { task_->run(slab); }); });
+  items_.reset();
+  skip();
+}
+
+void StepRunner::skip() {
+  for (const Port& port : setup_.step.operation->outputs) {
+    if (port.is_ragged && !contains(yielded_, port.name)) setup_.make_room(port.name, 0, 0);
+  }
+  yielded_.clear();
+}
+
+std::optional<std::int64_t> StepRunner::end() const {
+  return asked_end_ ? std::optional(std::max(*asked_end_, earliest_end_)) : std::nullopt;
 }
 
 void StepRunner::finish(const Slab& whole_ports) {
@@ -124,12 +152,19 @@ void StepRunner::launch(std::string_view job, const std::vector<NamedArgument>& 
   fail("the job '{}' was launched, but the plan did not call Step::use for it", job);
 }
 
-RaggedView StepRunner::ragged_output(std::string_view /*port*/, std::int64_t /*lists*/,
-                                     std::int64_t /*rows*/) {
-  fail("this build cannot run ragged ports");
+RaggedView StepRunner::ragged_output(std::string_view port, std::int64_t lists, std::int64_t rows) {
+  const Port* output = find_named(setup_.step.operation->outputs, port);
+  if (output == nullptr || !output->is_ragged) fail("the manifest declares no ragged output '{}'", port);
+  if (!items_ || contains(yielded_, output->name))
+    fail("the ragged output '{}' may be asked for once a slab, in Task::run", port);
+  if (lists < 0 || rows < 0 || (lists == 0 && rows > 0))
+    fail("the output '{}' cannot have {} lists with {} rows", port, lists, rows);
+  yielded_.push_back(output->name);
+  if (lists > 0) earliest_end_ = items_->begin + 1;
+  return setup_.make_room(output->name, lists, rows);
 }
 
-void StepRunner::end_at(std::int64_t /*item*/) { fail("this build cannot end a pass early"); }
+void StepRunner::end_at(std::int64_t item) { asked_end_ = std::min(asked_end_.value_or(item), item); }
 
 std::filesystem::path StepRunner::stage_output(const std::filesystem::path& path) {
   return setup_.outputs.stage(path);

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -38,12 +39,18 @@ class StepRunner : Context {
     std::function<void(std::string)> warn;
     std::function<bool()> is_cancelled;
     bool poison;  ///< Fill scratch memory with NaNs, so that reading what was never written shows.
+    /// Makes room for a slab's lists, and sets the one offset if there are none.
+    std::function<RaggedView(const std::string& port, std::int64_t lists, std::int64_t rows)> make_room;
   };
 
   explicit StepRunner(Setup setup);
 
-  void run(const Slab& slab);
+  void run(Slab slab);
+  /// Stands in for `run` on a slab that the step does not work on: its ragged outputs hold no lists.
+  void skip();
   void finish(const Slab& whole_ports);
+  /// Where the task has asked to end; never so early that lists which it has yielded would be lost.
+  [[nodiscard]] std::optional<std::int64_t> end() const;
   /// Adds the device's timings to the report. Call it once the stream is synchronised.
   void collect_timings();
 
@@ -71,12 +78,17 @@ class StepRunner : Context {
     double* total;
   };
 
+  [[nodiscard]] bool is_source_of_lists() const;
   [[nodiscard]] Stream& stream() const;
   void timed(double& total, const std::function<void()>& work);
   void naming_the_step(const std::function<void()>& work) const;
 
   Setup setup_;
   std::vector<Interval> intervals_;
+  std::optional<Range> items_;        // Of the slab under way.
+  std::vector<std::string> yielded_;  // Ragged outputs that have room for that slab.
+  std::optional<std::int64_t> asked_end_;
+  std::int64_t earliest_end_ = 0;
   std::unique_ptr<Task> task_;
 };
 

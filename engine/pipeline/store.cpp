@@ -1,45 +1,25 @@
 #include "pipeline/store.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <cerrno>
+#include <algorithm>
 #include <cstring>
+#include <utility>
+#include <vector>
 
-#include "core/files.hpp"
-#include "kiln/error.hpp"
+#include "kiln/parts.hpp"
 
 namespace kiln {
 namespace {
 
+constexpr std::size_t offset_bytes = sizeof(std::int64_t);
+
 // Calls visit(address in the slab, byte offset in the array, bytes) for each contiguous run of the slab.
 template <class Visit>
-void for_each_run(const Shape& whole, const ArrayView& slab, Visit visit) {
-  std::size_t axis = 0;
-  while (axis < whole.size() && slab.shape[axis] == whole[axis]) ++axis;
-  auto* data = slab.as<std::byte>();
-  if (axis == whole.size()) return visit(data, 0, slab.bytes());
-  const std::size_t item = size_of(slab.dtype) * element_count({whole.begin() + axis + 1, whole.end()});
-  const std::size_t run = item * slab.shape[axis];
-  const std::int64_t runs = element_count({whole.begin(), whole.begin() + axis});
-  for (std::int64_t i = 0; i < runs; ++i)
-    visit(data + i * run, (i * whole[axis] + slab.offset[axis]) * item, run);
-}
-
-[[noreturn]] void fail_scratch(const std::filesystem::path& folder, int cause) {
-  fail("cannot use a scratch file in {}: {}; set KILN_SCRATCH_DIR to a folder with room", folder.string(),
-       system_message(cause));
-}
-
-template <class Transfer>
-void transfer_all(Transfer transfer, int file, const std::filesystem::path& folder, std::byte* data,
-                  std::size_t offset, std::size_t bytes) {
-  for (std::size_t done = 0; done < bytes;) {
-    const ssize_t count = transfer(file, data + done, bytes - done, static_cast<off_t>(offset + done));
-    if (count < 0 && errno == EINTR) continue;
-    if (count <= 0) fail_scratch(folder, count == 0 ? EIO : errno);
-    done += count;
-  }
+void for_each_byte_run(const Shape& whole, const ArrayView& slab, Visit visit) {
+  const std::size_t element = size_of(slab.dtype);
+  auto* next = slab.as<std::byte>();
+  for_each_run(whole, slab, [&](std::int64_t first, std::int64_t count) {
+    visit(std::exchange(next, next + count * element), first * element, count * element);
+  });
 }
 
 }  // namespace
@@ -47,29 +27,48 @@ void transfer_all(Transfer transfer, int file, const std::filesystem::path& fold
 Store::Store(const ArraySpec& spec) : shape_(spec.shape()), memory_(new std::byte[spec.bytes()]) {}
 
 Store::Store(const ArraySpec& spec, const std::filesystem::path& folder)
-    : shape_(spec.shape()), folder_(folder) {
-  const auto path = temporary_sibling(folder / "scratch");
-  file_ = open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-  if (file_ < 0) fail_scratch(folder, errno);
-  unlink(path.c_str());
-}
-
-Store::~Store() {
-  if (file_ >= 0) close(file_);
-}
+    : shape_(spec.shape()), file_(std::in_place, folder) {}
 
 void Store::write(const ArrayView& slab) {
-  for_each_run(shape_, slab, [&](std::byte* data, std::size_t offset, std::size_t bytes) {
-    if (!memory_) return transfer_all(pwrite, file_, folder_, data, offset, bytes);
+  for_each_byte_run(shape_, slab, [&](const std::byte* data, std::size_t offset, std::size_t bytes) {
+    if (file_) return file_->write(offset, data, bytes);
     std::memcpy(&memory_[offset], data, bytes);
   });
 }
 
 void Store::read(const ArrayView& slab) const {
-  for_each_run(shape_, slab, [&](std::byte* data, std::size_t offset, std::size_t bytes) {
-    if (!memory_) return transfer_all(pread, file_, folder_, data, offset, bytes);
+  for_each_byte_run(shape_, slab, [&](std::byte* data, std::size_t offset, std::size_t bytes) {
+    if (file_) return file_->read(offset, data, bytes);
     std::memcpy(data, &memory_[offset], bytes);
   });
+}
+
+RaggedStore::RaggedStore(const ArraySpec& spec, const std::filesystem::path& folder)
+    : row_bytes_(spec.row_bytes()), data_(folder), offsets_(folder) {
+  offsets_.write(0, &rows_, offset_bytes);
+}
+
+void RaggedStore::append(const RaggedView& lists) {
+  std::vector<std::int64_t> ends(lists.offsets + 1, lists.offsets + lists.lists + 1);
+  for (std::int64_t& end : ends) end += rows_;
+  offsets_.write((lists_ + 1) * offset_bytes, ends.data(), ends.size() * offset_bytes);
+  data_.write(rows_ * row_bytes_, lists.data, lists.rows * row_bytes_);
+  lists_ += lists.lists;
+  rows_ += lists.rows;
+}
+
+void RaggedStore::read(Range items, RaggedBuffer& to) const {
+  const auto first_list_of = [&](std::int64_t item) {
+    if (item >= end_) return lists_;
+    return static_cast<std::int64_t>(static_cast<double>(item) / static_cast<double>(end_) *
+                                     static_cast<double>(lists_));
+  };
+  const Range lists{first_list_of(items.begin), first_list_of(items.end)};
+  std::vector<std::int64_t> offsets(lists.size() + 1);
+  offsets_.read(lists.begin * offset_bytes, offsets.data(), offsets.size() * offset_bytes);
+  const RaggedView& view = to.resize(lists.size(), offsets.back() - offsets[0]);
+  std::ranges::transform(offsets, view.offsets, [&](std::int64_t offset) { return offset - offsets[0]; });
+  data_.read(offsets[0] * row_bytes_, view.data, view.rows * row_bytes_);
 }
 
 }  // namespace kiln

@@ -1,23 +1,24 @@
+// Arrays that wait for a later pass.
 #pragma once
 
 #include <cstddef>
 #include <filesystem>
 #include <memory>
+#include <optional>
 
 #include "kiln/array.hpp"
+#include "pipeline/ragged_buffer.hpp"
+#include "pipeline/scratch_file.hpp"
 
 namespace kiln {
 
-/// An array that waits for a later pass. Slabs may be written along one axis and read along another.
+/// Slabs may be written along one axis and read along another.
 class Store {
  public:
   /// In host memory.
   explicit Store(const ArraySpec& spec);
-  /// In a nameless file in `folder`, which no ending of the process can leave behind.
+  /// In a scratch file in `folder`.
   Store(const ArraySpec& spec, const std::filesystem::path& folder);
-  Store(const Store&) = delete;
-  Store& operator=(const Store&) = delete;
-  ~Store();
 
   void write(const ArrayView& slab);
   void read(const ArrayView& slab) const;
@@ -25,8 +26,27 @@ class Store {
  private:
   Shape shape_;
   std::unique_ptr<std::byte[]> memory_;
-  std::filesystem::path folder_;
-  int file_ = -1;
+  std::optional<ScratchFile> file_;
+};
+
+/// Lists in scratch files. They are read back spread evenly over the items that yielded them.
+class RaggedStore {
+ public:
+  RaggedStore(const ArraySpec& spec, const std::filesystem::path& folder);
+
+  void append(const RaggedView& lists);
+  /// Ends the writing: the lists came from the items before `end`.
+  void close(std::int64_t end) { end_ = end; }
+  [[nodiscard]] std::int64_t end() const { return end_; }
+  void read(Range items, RaggedBuffer& to) const;
+
+ private:
+  std::size_t row_bytes_;
+  ScratchFile data_;
+  ScratchFile offsets_;
+  std::int64_t lists_ = 0;
+  std::int64_t rows_ = 0;
+  std::int64_t end_ = 0;
 };
 
 }  // namespace kiln

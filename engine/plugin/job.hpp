@@ -17,6 +17,10 @@ namespace kiln {
 /// From the most accurate to the least.
 enum class Accuracy { exact, standard, fast };
 inline const std::vector<std::string> accuracy_names = {"exact", "standard", "fast"};
+
+/// How the tuner compares the outputs of a variant with those of the reference.
+enum class Verify { l2, bitwise, statistical };
+inline const std::vector<std::string> verify_names = {"l2", "bitwise", "statistical"};
 inline const std::string& name_of(Accuracy accuracy) { return accuracy_names[static_cast<int>(accuracy)]; }
 
 /// The macro that picks among a job's kernels.
@@ -53,7 +57,7 @@ struct Kernel {
   std::optional<Formula> shared_bytes;
   std::optional<Formula> accuracy;
   std::optional<Formula> tolerance;
-  bool verify_bitwise = false;
+  Verify verify = Verify::l2;
   std::optional<Target::Backend> required_backend;
   std::optional<Target> required_arch;
 

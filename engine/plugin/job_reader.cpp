@@ -117,7 +117,7 @@ Kernel read_kernel(const Job& job, const std::string& name, const Fields& fields
   if (const Node* node = fields.get("tolerance")) kernel.tolerance = read_formula(*node, diagnostics);
   if (const Node* node = fields.get("requires")) read_requirements(kernel, *node, diagnostics);
   kernel.accuracy = read_accuracy(fields.get("accuracy"), diagnostics);
-  kernel.verify_bitwise = fields.choice("verify", {"l2", "bitwise"}) == 1;
+  kernel.verify = static_cast<Verify>(fields.choice("verify", verify_names).value_or(0));
   return kernel;
 }
 

@@ -7,23 +7,32 @@
 namespace kiln::tune {
 namespace {
 
+constexpr double usual_statistical_tolerance = 0.01;
+
 double bound_of(Accuracy accuracy) { return accuracy == Accuracy::exact ? 1e-4 : 3e-3; }
+
+std::optional<double> declared_tolerance(const Variant& variant) {
+  const auto& formula = variant.kernel->tolerance;
+  if (!formula) return std::nullopt;
+  const Value declared = formula->evaluate(variant.variables());
+  if (!declared.is_number() || declared.as_number() < 0)
+    refuse("{}", formula->where.describe("'tolerance' must be a number of 0 or more"));
+  return declared.as_number();
+}
 
 }  // namespace
 
 Criterion criterion_for(const Variant& variant, Accuracy asked) {
   const Kernel& kernel = *variant.kernel;
-  if (!kernel.tolerance) {
-    return {bound_of(variant.accuracy), kernel.verify_bitwise, variant.accuracy == Accuracy::exact};
-  }
-  const Value declared = kernel.tolerance->evaluate(variant.variables());
-  if (!declared.is_number() || declared.as_number() < 0) {
-    refuse("{}", kernel.tolerance->where.describe("'tolerance' must be a number of 0 or more"));
-  }
+  const auto declared = declared_tolerance(variant);
+  Criterion criterion{declared.value_or(bound_of(variant.accuracy)), kernel.verify == Verify::bitwise,
+                      !declared && variant.accuracy == Accuracy::exact};
   // A kernel that names no class has a tolerance because the classes' bounds do not suit its results.
-  const bool is_capped = kernel.accuracy && asked != Accuracy::fast;
-  return {is_capped ? std::min(declared.as_number(), bound_of(asked)) : declared.as_number(),
-          kernel.verify_bitwise, false};
+  if (declared && kernel.accuracy && asked != Accuracy::fast)
+    criterion.tolerance = std::min(*declared, bound_of(asked));
+  if (kernel.verify == Verify::statistical)
+    criterion.statistical_tolerance = declared.value_or(usual_statistical_tolerance);
+  return criterion;
 }
 
 }  // namespace kiln::tune

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "plugin/variant.hpp"
 
 namespace kiln::tune {
@@ -9,6 +11,8 @@ struct Criterion {
   double tolerance = 0;  ///< Relative L2.
   bool is_bitwise = false;
   bool integers_are_bitwise = false;
+  /// Set where ragged outputs are compared by their statistics, and not element by element.
+  std::optional<double> statistical_tolerance = {};
 };
 
 /// From the variant's class and its kernel's `tolerance` and `verify`, within the class that the step asks

@@ -32,10 +32,10 @@ Journal::Journal(const std::filesystem::path& path, const std::string& condition
     const std::string json = line.substr(checksum_digits + 1);
     if (line != entry_line(heading_, json)) break;
     const Value entry = from_json(json);
-    trials_.push_back({field(entry, "macros").as_map(), Measurement::from_value(field(entry, "check")),
-                       field(entry, "accuracy").as_string(), field(entry, "signature").as_string(),
-                       numbers_of(field(entry, "seconds")), numbers_of(field(entry, "job_seconds"))});
-    seconds_ = field(entry, "sweep_seconds").as_number();
+    trials_.push_back({member(entry, "macros").as_map(), Measurement::from_value(member(entry, "check")),
+                       member(entry, "accuracy").as_string(), member(entry, "signature").as_string(),
+                       numbers_of(member(entry, "seconds")), numbers_of(member(entry, "job_seconds"))});
+    seconds_ = member(entry, "sweep_seconds").as_number();
     kept += line + "\n";
   }
   try {

@@ -35,18 +35,18 @@ Value Measurement::to_value() const {
 }
 
 Measurement Measurement::from_value(const Value& value) {
-  const auto* name = std::ranges::find(verdict_names, field(value, "verdict").as_string());
+  const auto* name = std::ranges::find(verdict_names, member(value, "verdict").as_string());
   if (name == verdict_names.end()) fail("unknown verdict");
   Measurement measurement{.verdict = static_cast<Verdict>(name - verdict_names.begin()),
-                          .reason = field(value, "reason").as_string(),
-                          .trace = field(value, "trace").as_string(),
-                          .seconds = field(value, "seconds").as_number()};
-  if (const Value& error = field(value, "error"); !error.is_null()) measurement.error = error.as_number();
-  for (const auto& [job, cost] : field(value, "jobs").as_map()) {
-    const Value& work = field(cost, "work");
-    measurement.jobs[job] = {field(cost, "seconds").as_number(), work.is_null() ? 0 : work.as_number(),
-                             field(cost, "registers").as_int(), field(cost, "shared_bytes").as_int(),
-                             field(cost, "local_bytes").as_int()};
+                          .reason = member(value, "reason").as_string(),
+                          .trace = member(value, "trace").as_string(),
+                          .seconds = member(value, "seconds").as_number()};
+  if (const Value& error = member(value, "error"); !error.is_null()) measurement.error = error.as_number();
+  for (const auto& [job, cost] : member(value, "jobs").as_map()) {
+    const Value& work = member(cost, "work");
+    measurement.jobs[job] = {member(cost, "seconds").as_number(), work.is_null() ? 0 : work.as_number(),
+                             member(cost, "registers").as_int(), member(cost, "shared_bytes").as_int(),
+                             member(cost, "local_bytes").as_int()};
   }
   return measurement;
 }

@@ -26,6 +26,11 @@ bool transfer_all(Transfer transfer, int socket, Byte* data, std::size_t bytes) 
   return true;
 }
 
+template <class T>
+Value or_null(const std::optional<T>& value) {
+  return value ? Value(*value) : Value();
+}
+
 void attach(Message& message, const Binaries& binaries) {
   for (const auto& binary : binaries)
     message.attachments.insert(message.attachments.end(), {binary->ptx, binary->cubin, binary->host_code});
@@ -63,12 +68,20 @@ std::optional<Message> receive_message(int socket) {
 Message WorkerSetup::to_message() const {
   Value::List slabs;
   for (const Range& items : shape.slabs) slabs.emplace_back(Value::List{items.begin, items.end});
+  Value::Map lists;
+  for (const auto& [port, sizes] : shape.lists) {
+    Value::List pairs;
+    for (const ListCount& size : sizes) pairs.emplace_back(Value::List{size.lists, size.rows});
+    lists.emplace_back(port, pairs);
+  }
   Message message{"setup",
                   Value::Map{{"device", device},
                              {"memory", memory},
                              {"step", step},
                              {"split", shape.split},
                              {"slabs", slabs},
+                             {"lists", lists},
+                             {"item_limit", or_null(item_limit)},
                              {"settings", settings.size()},
                              {"plugins", plugins.size()}},
                   {pipeline}};
@@ -80,7 +93,7 @@ Message WorkerSetup::to_message() const {
 }
 
 WorkerSetup WorkerSetup::from_message(const Message& message) {
-  const auto integer = [&](std::string_view name) { return field(message.body, name).as_int(); };
+  const auto integer = [&](std::string_view name) { return member(message.body, name).as_int(); };
   std::size_t used = 0;
   const auto next = [&] { return message.attachments.at(used++); };
   WorkerSetup setup;
@@ -88,18 +101,24 @@ WorkerSetup WorkerSetup::from_message(const Message& message) {
   for (int i = 0; i < integer("settings"); ++i) setup.settings.push_back({next(), next()});
   for (int i = 0; i < integer("plugins"); ++i) setup.plugins.emplace_back(next());
   setup.inspection = detach(std::span(message.attachments).subspan(used));
-  setup.device = field(message.body, "device").as_string();
+  setup.device = member(message.body, "device").as_string();
   setup.memory = integer("memory");
   setup.step = static_cast<int>(integer("step"));
   setup.shape = {static_cast<int>(integer("split")), {}};
-  for (const Value& items : field(message.body, "slabs").as_list())
+  for (const Value& items : member(message.body, "slabs").as_list())
     setup.shape.slabs.push_back({items.as_list().at(0).as_int(), items.as_list().at(1).as_int()});
+  for (const auto& [port, pairs] : member(message.body, "lists").as_map()) {
+    for (const Value& pair : pairs.as_list())
+      setup.shape.lists[port].push_back({pair.as_list().at(0).as_int(), pair.as_list().at(1).as_int()});
+  }
+  if (!member(message.body, "item_limit").is_null()) setup.item_limit = integer("item_limit");
   return setup;
 }
 
 Message Runnable::to_message(const std::string& kind) const {
   Message message{kind, Value::Map{{"macros", Value::Map(macros.begin(), macros.end())},
                                    {"tolerance", criterion.tolerance},
+                                   {"statistical_tolerance", or_null(criterion.statistical_tolerance)},
                                    {"is_bitwise", criterion.is_bitwise},
                                    {"integers_are_bitwise", criterion.integers_are_bitwise}}};
   attach(message, binaries);
@@ -110,9 +129,11 @@ Runnable Runnable::from_message(const Message& message) {
   const Value& body = message.body;
   Runnable runnable{{},
                     detach(message.attachments),
-                    {field(body, "tolerance").as_number(), field(body, "is_bitwise").as_bool(),
-                     field(body, "integers_are_bitwise").as_bool()}};
-  for (const auto& [job, macros] : field(body, "macros").as_map()) runnable.macros[job] = macros.as_map();
+                    {member(body, "tolerance").as_number(), member(body, "is_bitwise").as_bool(),
+                     member(body, "integers_are_bitwise").as_bool()}};
+  if (const Value& tolerance = member(body, "statistical_tolerance"); !tolerance.is_null())
+    runnable.criterion.statistical_tolerance = tolerance.as_number();
+  for (const auto& [job, macros] : member(body, "macros").as_map()) runnable.macros[job] = macros.as_map();
   return runnable;
 }
 

@@ -41,6 +41,7 @@ struct WorkerSetup {
   std::string device;
   std::size_t memory = 0;
   int step = 0;
+  std::optional<std::int64_t> item_limit;
   SampleShape shape;
   Binaries inspection;  ///< `poison` and `compare`.
 

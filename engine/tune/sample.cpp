@@ -5,22 +5,27 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstring>
 #include <set>
 
 #include "core/files.hpp"
 #include "core/system.hpp"
 #include "kiln/error.hpp"
+#include "kiln/parts.hpp"
 #include "kiln/text.hpp"
 #include "pipeline/schedule.hpp"
 
 namespace kiln::tune {
 namespace {
 
+// So that each array in the file is aligned for any type.
+std::size_t padded_bytes(const ArrayView& view) {
+  return round_up(static_cast<std::int64_t>(view.bytes()), 16);
+}
+
 std::size_t input_bytes(const std::vector<Slab>& slabs) {
   std::size_t bytes = 0;
   for (const Slab& slab : slabs) {
-    for (const auto& [port, view] : slab.inputs) bytes += view.bytes();
+    for (const auto& [port, view] : slab.inputs) bytes += padded_bytes(view);
   }
   return bytes;
 }
@@ -33,41 +38,64 @@ ArrayView view_of(const ArraySpec& spec, Cut cut, Range items) {
   return view;
 }
 
-// Copies the items that two slabs of one array have in common.
-void copy_overlap(const ArrayView& to, const ArrayView& from, int axis) {
-  if (to.bytes() == 0) return;
-  if (axis < 0) return static_cast<void>(std::memcpy(to.data, from.data, to.bytes()));
-  const Range shared{std::max(to.offset[axis], from.offset[axis]),
-                     std::min(to.range(axis).end, from.range(axis).end)};
-  if (shared.size() <= 0) return;
-  const std::size_t item = size_of(to.dtype) * element_count({to.shape.begin() + axis + 1, to.shape.end()});
-  const auto address = [&](const ArrayView& view, std::int64_t run) {
-    return view.as<std::byte>() + (run * view.shape[axis] + shared.begin - view.offset[axis]) * item;
-  };
-  const std::int64_t runs = element_count({to.shape.begin(), to.shape.begin() + axis});
-  for (std::int64_t run = 0; run < runs; ++run)
-    std::memcpy(address(to, run), address(from, run), shared.size() * item);
-}
+struct CapturedLists {
+  std::vector<std::int64_t> offsets = {0};
+  std::vector<std::byte> rows = {};
+};
+using ListsByPort = std::map<std::string, CapturedLists>;
 
 class Capture : public Task {
  public:
-  Capture(const Sample& sample, Split split) : sample_(sample), split_(std::move(split)) {}
+  Capture(const Sample& sample, Split split, ListsByPort& lists)
+      : sample_(sample), split_(std::move(split)), lists_(lists) {}
 
-  void run(const Slab& given) override { keep(given, true); }
+  void run(const Slab& given) override {
+    keep(given, true);
+    for (const auto& [port, view] : given.ragged_inputs) {
+      auto& [offsets, rows] = lists_[port];
+      const std::int64_t first_row = offsets.back();
+      for (std::int64_t i = 1; i <= view.lists; ++i) offsets.push_back(first_row + view.offsets[i]);
+      ArrayView as_dense = sample_.slabs()[0].input(port);
+      as_dense.shape[0] = view.rows;
+      rows.insert(rows.end(), view.as<std::byte>(), view.as<std::byte>() + as_dense.bytes());
+    }
+  }
+
   void finish(const Slab& whole_ports) override { keep(whole_ports, false); }
 
  private:
   void keep(const Slab& given, bool are_cut) {
     for (const auto& [port, view] : given.inputs) {
       if (split_.axes.contains(port) != are_cut) continue;
-      for (const Slab& slab : sample_.slabs())
-        copy_overlap(slab.input(port), view, are_cut ? split_.axes.at(port) : -1);
+      for (const Slab& slab : sample_.slabs()) copy_overlap(view, slab.input(port));
     }
   }
 
   const Sample& sample_;
   Split split_;
+  ListsByPort& lists_;
 };
+
+// The sample again, now that the sizes of its ragged inputs are known. The second slab has the first lists.
+Sample with_lists(const Sample& dense, const ListsByPort& captured, const Pipeline& pipeline, int step,
+                  SampleShape& shape) {
+  for (const auto& [port, content] : captured) {
+    const std::int64_t all = std::ssize(content.offsets) - 1;
+    for (const std::int64_t lists : {all, std::min(all / 2 | 1, all)})
+      shape.lists[port].push_back({lists, content.offsets[lists]});
+  }
+  Sample sample(describe_slabs(pipeline, step, shape));
+  for (std::size_t i = 0; i < sample.slabs().size(); ++i) {
+    const Slab& slab = sample.slabs()[i];
+    for (const auto& [port, view] : dense.slabs()[i].inputs) copy_overlap(view, slab.input(port));
+    for (const auto& [port, content] : captured) {
+      std::copy_n(content.rows.begin(), slab.input(port).bytes(), slab.input(port).as<std::byte>());
+      const ArrayView& offsets = slab.input(offsets_of(port));
+      std::copy_n(content.offsets.begin(), offsets.elements(), offsets.as<std::int64_t>());
+    }
+  }
+  return sample;
+}
 
 // The step and those that feed it, renumbered.
 Pipeline ancestry_of(const Pipeline& pipeline, int last) {
@@ -95,9 +123,12 @@ SampleShape choose_sample(const Pipeline& pipeline, int step, const Budget& budg
     if (split == nullptr) return {};
     if (split->sample) return {member->split, {*split->sample}};
     const std::int64_t size = std::min(pass.slab_items, pass.extent);
-    const std::int64_t begin = (pass.extent - size) / 2;
+    const std::int64_t odd_size = size / 2 | 1;
+    const bool is_ragged = !pipeline.steps[step].ragged_ports().empty();
+    const std::int64_t begin = is_ragged ? 0 : (pass.extent - size) / 2;
+    const std::int64_t odd_begin = is_ragged ? 0 : begin + size - odd_size;
     SampleShape shape{member->split, {{begin, begin + size}}};
-    if (size > 1) shape.slabs.push_back({begin + size - (size / 2 | 1), begin + size});
+    if (size > 1) shape.slabs.push_back({odd_begin, odd_begin + odd_size});
     return shape;
   }
   // It only feeds another step's sample, and so never sees a full slab.
@@ -110,12 +141,39 @@ std::vector<Slab> describe_slabs(const Pipeline& pipeline, int step, const Sampl
   std::vector<Slab> slabs;
   for (const Range& items : shape.slabs) {
     Slab& slab = slabs.emplace_back(Slab{items, items, {}, {}});
-    for (const auto& [port, source] : inputs_read(pipeline, member))
-      slab.inputs[port] = view_of(pipeline.spec(source), input_cut(pipeline, member, port), items);
-    for (const auto& [port, spec] : pipeline.steps[step].plan.outputs)
-      slab.outputs[port] = view_of(spec, output_cut(pipeline, member, port), items);
+    for (const auto& [port, source] : inputs_read(pipeline, member)) {
+      const ArraySpec& spec = pipeline.spec(source);
+      if (!spec.is_ragged) {
+        slab.inputs[port] = view_of(spec, input_cut(pipeline, member, port), items);
+        continue;
+      }
+      const ListCount count =
+          shape.lists.contains(port) ? shape.lists.at(port).at(slabs.size() - 1) : ListCount{};
+      Shape rows = spec.shape();
+      rows.erase(rows.begin());
+      rows[0] = count.rows;
+      slab.inputs[port] = {nullptr, spec.dtype, rows, Shape(rows.size())};
+      slab.inputs[offsets_of(port)] = {nullptr, DType::int64, {count.lists + 1}, {0}};
+    }
+    for (const auto& [port, spec] : pipeline.steps[step].plan.outputs) {
+      if (!spec.is_ragged) slab.outputs[port] = view_of(spec, output_cut(pipeline, member, port), items);
+    }
   }
   return slabs;
+}
+
+std::string offsets_of(const std::string& port) { return port + ".offsets"; }
+
+Slab with_ragged_inputs(const Slab& described) {
+  Slab slab = described;
+  for (const auto& [port, rows] : described.inputs) {
+    const auto offsets = slab.inputs.extract(offsets_of(port));
+    if (!offsets) continue;
+    const ArrayView& view = offsets.mapped();
+    slab.ragged_inputs[port] = {rows.data, view.as<std::int64_t>(), view.shape[0] - 1, rows.shape[0]};
+    slab.inputs.erase(port);
+  }
+  return slab;
 }
 
 Sample::Sample(std::vector<Slab> slabs)
@@ -146,13 +204,14 @@ void Sample::map(int protection) {
   mapping_.reset(memory, [bytes](void* mapped) { munmap(mapped, bytes); });
   auto* next = static_cast<std::byte*>(memory);
   for (Slab& slab : slabs_) {
-    for (auto& [port, view] : slab.inputs) view.data = std::exchange(next, next + view.bytes());
+    for (auto& [port, view] : slab.inputs) view.data = std::exchange(next, next + padded_bytes(view));
   }
 }
 
-// A host step that takes a sample stands in for the tuned one, and the scheduler does the rest.
-Sample capture_sample(Engine& engine, const Pipeline& pipeline, int step, const SampleShape& shape,
-                      Device& device, const RunOptions& options) {
+// A host step that takes a sample, or ends early, stands in for the tuned one, and the scheduler does the
+// rest.
+Sample capture_sample(Engine& engine, const Pipeline& pipeline, int step, SampleShape& shape, Device& device,
+                      const RunOptions& options) {
   Sample sample(describe_slabs(pipeline, step, shape));
   const auto inputs = inputs_read(pipeline, {step, shape.split});
   if (inputs.empty()) return sample;
@@ -166,17 +225,22 @@ Sample capture_sample(Engine& engine, const Pipeline& pipeline, int step, const 
 
   Split split = shape.split < 0 ? Split{} : stand_in.plan.splits[shape.split];
   std::erase_if(split.axes, [&](const auto& entry) { return !inputs.contains(entry.first); });
-  split.sample = shape.slabs[0];
   split.granule = 1;
 
   stand_in.operation = &operation;
   stand_in.inputs = inputs;
   stand_in.variants.clear();
   stand_in.plan = {};
+  const bool takes_lists = !stand_in.ragged_ports().empty();
+  if (!takes_lists) split.sample = shape.slabs[0];
   if (!split.axes.empty()) stand_in.plan.splits = {split};
-  stand_in.plan.start = [&](Context&) { return std::make_unique<Capture>(sample, split); };
+  ListsByPort lists;
+  stand_in.plan.start = [&](Context& context) {
+    if (takes_lists) context.end_at(shape.slabs[0].end);
+    return std::make_unique<Capture>(sample, split, lists);
+  };
   rehearse_pipeline(engine, ancestry_of(feeding, step), device, options);
-  return sample;
+  return lists.empty() ? std::move(sample) : with_lists(sample, lists, pipeline, step, shape);
 }
 
 }  // namespace kiln::tune

@@ -7,6 +7,7 @@
 #include "core/stopwatch.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
+#include "pipeline/adapt.hpp"
 #include "tune/job_sweep.hpp"
 #include "tune/winners.hpp"
 
@@ -55,7 +56,9 @@ class Tuner {
 
  private:
   void tune_step(int index, double deadline) {
-    const SampleShape shape = choose_shape(index);
+    // As a run does, so that variants are tuned for the slabs that they will get.
+    static_cast<void>(schedule_and_adapt(pipeline_, target_, budget_for(&device_, {options_.memory})));
+    SampleShape shape = choose_shape(index);
     const Sample sample = capture_sample(engine_, pipeline_, index, shape, device_, {options_.memory});
     WorkerSetup setup{pipeline_.path,
                       request_.settings,
@@ -63,6 +66,7 @@ class Tuner {
                       device_.id(),
                       options_.memory,
                       index,
+                      pipeline_.steps[index].item_limit,
                       shape,
                       compile_inspection(engine_.jit(), target_)};
     for (const PlannedStep& step : pipeline_.steps) setup.plugins.push_back(step.plugin->folder());
@@ -154,6 +158,7 @@ class Tuner {
         ports.push_back(port + " " + Value(Value::List(view.shape.begin(), view.shape.end())).to_string());
       }
     }
+    if (!step.ragged_ports().empty()) ports.push_back(fmt::format("{} items", slab.items.size()));
     sweep.slab = join(ports);
     if (job.work) sweep.work_unit = job.work->unit;
 

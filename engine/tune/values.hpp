@@ -1,19 +1,12 @@
 // Reading the tuner's own messages and files.
 #pragma once
 
-#include <string_view>
 #include <vector>
 
 #include "kiln/error.hpp"
 #include "kiln/value.hpp"
 
 namespace kiln::tune {
-
-inline const Value& field(const Value& map, std::string_view name) {
-  const Value* value = find(map.as_map(), name);
-  if (value == nullptr) fail("the field '{}' is missing", name);
-  return *value;
-}
 
 template <class T>
 Value::List list_of(const std::vector<T>& items) {

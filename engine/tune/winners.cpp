@@ -41,8 +41,8 @@ std::optional<Winner> read_winner(const fs::path& path) {
     const auto fields = unpack_record(result_format, read_file(path));
     if (!fields || fields->size() != 1) return std::nullopt;
     const Value stored = from_json(fields->front());
-    const auto text = [&](std::string_view name) { return field(stored, name).as_string(); };
-    const auto map = [&](std::string_view name) { return field(stored, name).as_map(); };
+    const auto text = [&](std::string_view name) { return member(stored, name).as_string(); };
+    const auto map = [&](std::string_view name) { return member(stored, name).as_map(); };
     return Winner{{text("job"), text("device"), text("target"), text("accuracy"), map("constants"),
                    map("facts"), map("pinned")},
                   text("source"),
@@ -142,7 +142,7 @@ std::string source_digest(const Job& job, Jit& jit) {
   for (const Kernel& kernel : job.kernels) {
     fields.insert(
         fields.end(),
-        {kernel.name, kernel.verify_bitwise ? "bitwise" : "l2",
+        {kernel.name, verify_names[static_cast<int>(kernel.verify)],
          jit.source_digest({job.name, kernel.source, job.plugin_folder, kernel.entry, {}, "", {}})});
     for (const auto* formulas : {&kernel.args, &kernel.block, &kernel.grid}) {
       fields.push_back(std::to_string(formulas->size()));

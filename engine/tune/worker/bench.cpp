@@ -8,10 +8,6 @@
 namespace kiln::tune {
 namespace {
 
-// Reading past an input gives NaNs. The outputs' bands differ, so that copying those NaNs shows too.
-constexpr std::uint8_t nan_byte = 0xff;
-constexpr std::uint8_t output_guard = 0xa5;
-
 // Variants stay loaded between interleaved repeats, so that each repeat needs no warm-up of its own.
 constexpr std::size_t most_residents = 10;
 
@@ -30,25 +26,31 @@ Bench::Bench(WorkerSetup setup, Descriptor sample_file, RunWatcher watcher)
       sample_(describe_slabs(pipeline_, setup_.step, setup_.shape), std::move(sample_file)),
       stream_(device_->make_stream()),
       inspector_(*device_, *stream_, setup_.inspection) {
-  const Operation& operation = *pipeline_.steps.at(setup_.step).operation;
-  for (const Port& port : operation.inputs) {
-    if (sample_.slabs()[0].inputs.contains(port.name)) add_port(port, true);
+  const PlannedStep& step = pipeline_.steps.at(setup_.step);
+  for (const Port& port : step.operation->inputs) {
+    for (const std::string& name : {port.name, offsets_of(port.name)}) {
+      if (sample_.slabs()[0].inputs.contains(name)) add_port(name, port.memory, true);
+    }
   }
-  for (const Port& port : operation.outputs) add_port(port, false);
+  for (const Port& port : step.operation->outputs) {
+    if (port.is_ragged) {
+      ragged_outputs_.try_emplace(port.name, step.plan.outputs.at(port.name), port.memory, *device_,
+                                  *stream_);
+    } else {
+      add_port(port.name, port.memory, false);
+    }
+  }
   stream_->synchronize();
   scratch_allowance_ = device_->free_bytes() / 2;
   if (setup_.memory > 0) scratch_allowance_ = std::min(scratch_allowance_, setup_.memory);
 }
 
-void Bench::add_port(const Port& port, bool is_input) {
-  const auto view_in = [&](const Slab& slab) {
-    return is_input ? slab.input(port.name) : slab.output(port.name);
-  };
-  PortMemory& memory =
-      ports_.emplace_back(PortMemory{port.name,
-                                     is_input,
-                                     {*device_, *stream_, port.memory, view_in(sample_.slabs()[0]).bytes(),
-                                      is_input ? nan_byte : output_guard}});
+void Bench::add_port(const std::string& name, Memory place, bool is_input) {
+  const auto view_in = [&](const Slab& slab) { return is_input ? slab.input(name) : slab.output(name); };
+  PortMemory& memory = ports_.emplace_back(PortMemory{
+      name,
+      is_input,
+      {*device_, *stream_, place, view_in(sample_.slabs()[0]).bytes(), is_input ? nan_byte : output_guard}});
   for (const Slab& slab : sample_.slabs()) {
     const ArrayView view = view_in(slab);
     const Buffer& expected = memory.expected.emplace_back(device_->allocate(view.bytes()));
@@ -64,6 +66,7 @@ LoadedVariant& Bench::load(const Runnable& runnable) {
   StepSpec spec = pipeline_.steps[setup_.step];
   spec.pinned = runnable.macros;
   spec.accuracy = Accuracy::fast;
+  spec.item_limit = setup_.item_limit;
   Diagnostics diagnostics;
   auto step = plan_step(spec, pipeline_, device_->target(), diagnostics);
   diagnostics.throw_if_any();
@@ -79,9 +82,12 @@ LoadedVariant& Bench::load(const Runnable& runnable) {
     return total > scratch_allowance_ || residents_.size() >= most_residents;
   };
   while (!residents_.empty() && is_crowded()) residents_.pop_front();
+  const auto make_room = [this](const std::string& port, std::int64_t lists, std::int64_t rows) {
+    return ragged_outputs_.at(port).hand_out(lists, rows, is_checking_);
+  };
   residents_.push_back({runnable.macros, needed,
                         std::make_unique<LoadedVariant>(std::move(*step), runnable.binaries, setup_.shape,
-                                                        *device_, *stream_, watcher_)});
+                                                        *device_, *stream_, watcher_, make_room)});
   return *residents_.back().variant;
 }
 
@@ -106,6 +112,12 @@ std::optional<std::string> Bench::inspect(std::size_t slab_index, const Criterio
     is_spoiled_ = true;
     return fmt::format("it writes outside '{}'", port.name);
   }
+  for (auto& [name, output] : ragged_outputs_) {
+    is_spoiled_ |= !output.take_back();
+    if (is_spoiled_) return fmt::format("it writes outside '{}'", name);
+    if (const auto objection = output.objection(slab_index, criterion, inspector_, error))
+      return fmt::format("'{}' {}", name, *objection);
+  }
   Slab slab = sample_.slabs()[slab_index];
   for (const PortMemory& port : ports_) {
     ArrayView& view = port.view_in(slab);
@@ -115,7 +127,7 @@ std::optional<std::string> Bench::inspect(std::size_t slab_index, const Criterio
       if (comparison.different > 0) return fmt::format("it changes its input '{}'", port.name);
       continue;
     }
-    error = comparison.invalid > 0 ? INFINITY : std::max(error, comparison.relative_error());
+    error = std::max(error, comparison.relative_error());
     if (const auto objection = comparison.objection(criterion, view.dtype))
       return fmt::format("'{}' {}", port.name, *objection);
   }
@@ -124,9 +136,17 @@ std::optional<std::string> Bench::inspect(std::size_t slab_index, const Criterio
 
 Measurement Bench::set_reference(const Runnable& reference) {
   LoadedVariant& loaded = load(reference);
+  is_checking_ = true;
+  for (auto& [name, output] : ragged_outputs_) output.forget_reference();
   bool has_content = false;
+  std::string flaw;
   for (std::size_t i = 0; i < sample_.slabs().size(); ++i) {
     loaded.run(prepare(i));
+    for (auto& [name, output] : ragged_outputs_) {
+      is_spoiled_ |= !output.take_back();
+      has_content |= output.has_rows();
+      if (const auto objection = output.keep_as_reference()) flaw = fmt::format("'{}' {}", name, *objection);
+    }
     for (PortMemory& port : ports_) {
       is_spoiled_ |= !port.working.take_back();
       if (port.is_input) continue;
@@ -140,13 +160,15 @@ Measurement Bench::set_reference(const Runnable& reference) {
   stream_->synchronize();
   residents_.pop_back();
   if (is_spoiled_) return {Verdict::correctness, "it writes outside its arrays"};
+  if (!flaw.empty()) return {Verdict::correctness, flaw};
   if (has_content) return {};
   return {Verdict::correctness,
-          "it gives nothing but zeros on the middle slab, as wrong variants might; tune on other data"};
+          "it gives nothing but zeros on the slab, as wrong variants might; tune on other data"};
 }
 
 Measurement Bench::check(const Runnable& variant) {
   LoadedVariant& loaded = load(variant);
+  is_checking_ = true;
   Measurement measurement = loaded.run(prepare(0));
   double error = 0;
   auto objection = inspect(0, variant.criterion, error);
@@ -179,6 +201,7 @@ Measurement Bench::time(const Runnable& variant) {
   const auto resident = std::ranges::find(residents_, variant.macros, &Resident::macros);
   const bool is_warm = resident != residents_.end();
   LoadedVariant& loaded = is_warm ? *resident->variant : load(variant);
+  is_checking_ = false;
   const Slab slab = prepare(0);
   if (!is_warm) {
     loaded.end_trace();

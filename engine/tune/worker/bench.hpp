@@ -1,12 +1,14 @@
 #pragma once
 
 #include <list>
+#include <map>
 #include <memory>
 #include <vector>
 
 #include "tune/worker/guarded_array.hpp"
 #include "tune/worker/inspector.hpp"
 #include "tune/worker/loaded_variant.hpp"
+#include "tune/worker/ragged_output.hpp"
 
 namespace kiln::tune {
 
@@ -43,7 +45,7 @@ class Bench {
     std::unique_ptr<LoadedVariant> variant;
   };
 
-  void add_port(const Port& port, bool is_input);
+  void add_port(const std::string& name, Memory place, bool is_input);
   LoadedVariant& load(const Runnable& runnable);
   /// Restores the inputs and poisons the outputs.
   Slab prepare(std::size_t slab_index);
@@ -58,8 +60,10 @@ class Bench {
   std::unique_ptr<Stream> stream_;
   Inspector inspector_;
   std::vector<PortMemory> ports_;
+  std::map<std::string, RaggedOutput> ragged_outputs_;
   std::size_t scratch_allowance_ = 0;
   std::list<Resident> residents_;  // The oldest first.
+  bool is_checking_ = false;
   bool is_spoiled_ = false;
 };
 

@@ -8,6 +8,10 @@
 
 namespace kiln::tune {
 
+// Reading past an input gives NaNs. The outputs' bands differ, so that copying those NaNs shows too.
+constexpr std::uint8_t nan_byte = 0xff;
+constexpr std::uint8_t output_guard = 0xa5;
+
 /// The memory that a variant gets for one port, between two bands that it must leave alone. A port in host
 /// memory has a twin on the device, where it is prepared and inspected.
 class GuardedArray {
@@ -15,6 +19,7 @@ class GuardedArray {
   GuardedArray(Device& device, Stream& stream, Memory memory, std::size_t capacity, std::uint8_t guard);
 
   [[nodiscard]] void* on_device() const { return device_.as<std::byte>() + band_bytes; }
+  [[nodiscard]] std::size_t capacity() const { return device_.bytes() - 2 * band_bytes; }
   /// Sets the bands around the first `bytes`, which are ready on the device. Returns the port's address.
   void* hand_out(std::size_t bytes);
   /// Brings the content back to the device, and tells whether the bands are as they were.

@@ -34,6 +34,7 @@ std::string elements(std::int64_t count) {
 }  // namespace
 
 double Comparison::relative_error() const {
+  if (invalid > 0) return INFINITY;
   return squared_error == 0 ? 0 : std::sqrt(squared_error / squared_norm);
 }
 

@@ -17,6 +17,16 @@ jobs:
     macros: *macros
     block: [BLOCK]
     grid: ["ceil_div(size(from), BLOCK)"]
+  walk: &walk_job
+    source: walk.cu
+    entry: walk
+    args: [given, points, offsets, lists, steps]
+    macros: {MODE: {values: [good, parted, drifting, shuffled, skip, overrun, bad_offsets]}}
+    block: [64]
+    grid: ["ceil_div(lists, 64)"]
+    verify: statistical
+    tolerance: 0.02
+  exact_walk: {<<: *walk_job, verify: bitwise}
 ops:
   count:
     summary: Number the elements of a volume in C order.
@@ -53,6 +63,7 @@ ops:
     params:
       warn_at: &item {type: int64, default: -1}
       fail_at: *item
+      end_at: *item
       hang_at: *item # until the run is given up
       meet_at: *item # and wait until three gates are inside `run` at once
   gate: {<<: *gate, jobs: [smear, total]}
@@ -68,3 +79,38 @@ ops:
       args: [a, b, result, size(a)]
       block: [64]
       grid: ["ceil_div(size(a), 64)"]
+
+  host_lists: &source
+    summary: Yield up to two lists for each item.
+    inputs: {volume: {<<: *volume, optional: true}}
+    outputs: {lists: &lists {dtype: uint32, rank: 3, ragged: true}}
+    params:
+      items: {type: int64}
+      bound: {type: int64, optional: true, summary: The count of items that the plan gives.}
+      knows_its_end: {type: bool, default: false, summary: Else it finds out in the last slab.}
+      longest: {type: int64, default: 6}
+      planned: {type: int64, default: 12}
+      granule: {type: int64, default: 1}
+      flaw: {type: string, default: none}
+  lists: {<<: *source, jobs: [total]}
+
+  host_sieve: &sieve
+    summary: Part lists by their length, until enough have passed.
+    inputs: {given: *lists, bias: {dtype: uint32, rank: 0, optional: true}}
+    outputs: {kept: *lists, rest: *lists}
+    params: {wanted: {type: int64, default: -1}}
+  sieve: {<<: *sieve, jobs: [total]}
+
+  host_digest: &digest
+    summary: Hash the lists of each input, and add the hashes.
+    inputs: {lists: *lists, more: {<<: *lists, optional: true}}
+    outputs: {sum: {dtype: uint32, rank: 0}}
+  digest: {<<: *digest, jobs: [total]}
+
+  walk: &walk
+    summary: A random walk for each given list, or else for each item.
+    inputs: {given: {<<: *lists, optional: true}}
+    outputs: {points: {dtype: float32, ragged: true}}
+    params: {items: {type: int64, default: 0}}
+    jobs: [walk]
+  exact_walk: {<<: *walk, jobs: [exact_walk]}

@@ -7,6 +7,8 @@
 #include <thread>
 #include <utility>
 
+#include "lists.hpp"
+
 namespace kiln::probe {
 namespace {
 
@@ -184,7 +186,7 @@ template <bool on_device>
 Plan plan_gate(Step& step) {
   Plan plan{{{"result", step.input("volume")}}, {{.axes = {{"volume", 0}, {"result", 0}}}}, {}, {}};
   std::map<std::string, int64_t> items;
-  for (const char* name : {"warn_at", "fail_at", "hang_at", "meet_at"})
+  for (const char* name : {"warn_at", "fail_at", "hang_at", "meet_at", "end_at"})
     items[name] = step.param(name).as_int();
   plan.start = [items](Context& context) {
     return std::make_unique<LambdaTask>([items, &context](const Slab& slab) {
@@ -194,6 +196,7 @@ Plan plan_gate(Step& step) {
       };
       if (holds("warn_at")) context.warn("the gate creaks");
       if (holds("fail_at")) fail("the gate is shut");
+      if (holds("end_at")) context.end_at(items.at("end_at"));
       if (holds("meet_at")) meet_two_others();
       for (; holds("hang_at"); std::this_thread::sleep_for(std::chrono::milliseconds(5)))
         context.check_cancelled();
@@ -211,4 +214,5 @@ KILN_PLUGIN(operations) {
   using namespace kiln::probe;
   operations = {{"count", plan_count}, {"smear", plan_smear<true>}, {"host_smear", plan_smear<false>},
                 {"total", plan_total}, {"gate", plan_gate<true>},   {"host_gate", plan_gate<false>}};
+  add_list_operations(operations);
 }

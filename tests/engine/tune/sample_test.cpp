@@ -18,7 +18,7 @@ TEST_P(Samples, HoldWhatTheStepReceivesInTheMiddleOfARun) {
 - {op: probe.smear, axis: 1, reach: 2, cut: [1], inputs: {volume: first.result, bias: total.sum}})");
   Engine& engine = lab.engine();
   const Pipeline pipeline = load_pipeline(lab.request(), engine.registry());
-  const auto shape = tune::choose_sample(pipeline, 4, budget_for(&lab.hardware, {.slab_items = 12}));
+  auto shape = tune::choose_sample(pipeline, 4, budget_for(&lab.hardware, {.slab_items = 12}));
   ASSERT_EQ(shape.slabs, (std::vector<Range>{{14, 26}, {19, 26}}));
 
   const auto sample = tune::capture_sample(engine, pipeline, 4, shape, lab.hardware, {.slab_items = 5});

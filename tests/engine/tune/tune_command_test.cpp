@@ -7,8 +7,6 @@
 namespace kiln::test {
 namespace {
 
-using tune::field;
-
 class TuneCommand : public testing::Test {
  protected:
   Outcome kiln(const Words& words) const {
@@ -30,8 +28,8 @@ class TuneCommand : public testing::Test {
   std::string variant_in(const std::string& command, Words options = {}) const {
     options.insert(options.end(), {"--report", "r.json"});
     EXPECT_THAT(on_pipeline(command, options), exits(0));
-    const Value kernel = field(field(report(), "steps").as_list().at(1), "kernels").as_list().at(0);
-    return field(field(kernel, "macros"), "MODE").as_string() + " " + field(kernel, "origin").as_string();
+    const Value kernel = member(member(report(), "steps").as_list().at(1), "kernels").as_list().at(0);
+    return member(member(kernel, "macros"), "MODE").as_string() + " " + member(kernel, "origin").as_string();
   }
 
   TuningLab lab;
@@ -47,11 +45,11 @@ TEST_F(TuneCommand, ReportsInT4AndAsATable) {
 
   const Value t4 = report();
   std::vector<std::string> verdicts;
-  for (const Value& result : field(t4, "results").as_list()) {
-    const std::string verdict = field(result, "invalidity").as_string();
-    verdicts.push_back(field(field(result, "configuration"), "MODE").as_string() + " " + verdict);
-    EXPECT_EQ(field(result, "correctness").as_int(), verdict == "correct" ? 1 : 0);
-    EXPECT_EQ(field(field(result, "times"), "runtimes").as_list().empty(), verdict != "correct");
+  for (const Value& result : member(t4, "results").as_list()) {
+    const std::string verdict = member(result, "invalidity").as_string();
+    verdicts.push_back(member(member(result, "configuration"), "MODE").as_string() + " " + verdict);
+    EXPECT_EQ(member(result, "correctness").as_int(), verdict == "correct" ? 1 : 0);
+    EXPECT_EQ(member(member(result, "times"), "runtimes").as_list().empty(), verdict != "correct");
   }
   EXPECT_THAT(verdicts, testing::ElementsAre("good correct", "skip correctness", "traps runtime",
                                              "no_compile compile", "rough constraints"));
@@ -82,7 +80,7 @@ TEST_F(TuneCommand, DamagedResultsAreFoundAndPruned) {
 TEST_F(TuneCommand, FailsButReportsWhenThereIsNoWinner) {
   lab.use_step("{op: trap.careless}");
   EXPECT_THAT(on_pipeline("tune", {"--report", "r.json"}), exits(1, "reference variant"));
-  EXPECT_EQ(field(field(report(), "results").as_list().at(0), "invalidity"), "correctness");
+  EXPECT_EQ(member(member(report(), "results").as_list().at(0), "invalidity"), "correctness");
 }
 
 TEST_F(TuneCommand, RefusesBadOptionsBeforeAnyWork) {

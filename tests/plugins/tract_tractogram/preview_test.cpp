@@ -21,7 +21,8 @@ std::vector<std::array<int, 2>> pixels_in(const std::filesystem::path& path, int
   std::vector<std::array<int, 2>> found;
   for (int i = 0; i < std::ssize(pixels); ++i) {
     const auto& pixel = pixels[i];
-    if (pixel[channel] < 200 || pixel[(channel + 1) % 3] > 140 || pixel[(channel + 2) % 3] > 140) continue;
+    const int others = std::max(pixel[(channel + 1) % 3], pixel[(channel + 2) % 3]);
+    if (pixel[channel] < 150 || 2 * others > pixel[channel]) continue;
     found.push_back({i % static_cast<int>(image.width), i / static_cast<int>(image.width)});
   }
   std::ranges::sort(found);

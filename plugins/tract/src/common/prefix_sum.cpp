@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/buffers.hpp"
+
 namespace kiln::tract {
 namespace {
 
@@ -17,7 +19,7 @@ std::int64_t summed_parts(std::int64_t most) {
 void PrefixSum::use(Step& step) { step.use("prefix_sum"); }
 
 std::size_t PrefixSum::scratch_bytes(std::int64_t most) {
-  return round_up(summed_parts(most) * std::int64_t{sizeof(std::int64_t)}, 512);
+  return allocated_bytes<std::int64_t>(summed_parts(most));
 }
 
 PrefixSum::PrefixSum(Context& context, std::int64_t most)

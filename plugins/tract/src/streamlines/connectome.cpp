@@ -5,8 +5,9 @@
 #include <map>
 #include <utility>
 
+#include "common/buffers.hpp"
 #include "common/streamlines.hpp"
-#include "formats/binary_file.hpp"
+#include "formats/table_writer.hpp"
 #include "kernels/streamlines/records.cuh"
 #include "streamlines/image_values.hpp"
 #include "streamlines/launch.hpp"
@@ -29,24 +30,19 @@ std::int64_t edge_index(std::int64_t a, std::int64_t b) {
 }
 std::int64_t edge_count(std::int64_t labels) { return edge_index(labels, labels) + 1; }
 
-struct TableFile {
-  std::filesystem::path path;
-  char separator = ',';
-};
-
 struct Settings {
   Grid grid;
   double radius = 0;
   std::vector<std::int64_t> ignored;
-  TableFile counts;
-  std::optional<TableFile> lengths;
+  std::filesystem::path counts;
+  std::optional<std::filesystem::path> lengths;
 };
 
-TableFile table_file(const Step& step, std::string_view param) {
+std::filesystem::path table_file(const Step& step, std::string_view param) {
   const std::string ending = to_lower(step.path(param).extension().string());
   if (ending != ".csv" && ending != ".tsv")
     step.refuse_param(param, "a table's name must end in .csv or .tsv");
-  return {step.path(param), ending == ".csv" ? ',' : '\t'};
+  return step.path(param);
 }
 
 Settings read_settings(const Step& step) {
@@ -120,12 +116,11 @@ Nodes number_nodes(const ArrayView& image, const std::vector<std::int64_t>& igno
   return image;
 }
 
-std::string count_text(const Edge& edge) { return fmt::format("{}", edge.streamlines); }
+formats::Cell count_of(const Edge& edge) { return edge.streamlines; }
 
-std::string mean_length_text(const Edge& edge) {
-  if (edge.streamlines == 0) return "0";
+formats::Cell mean_length_of(const Edge& edge) {
   const double total_mm = static_cast<double>(edge.length) / ::tract::length_units_per_mm;
-  return fmt::format("{:.4f}", total_mm / static_cast<double>(edge.streamlines));
+  return static_cast<float>(total_mm / std::max(static_cast<double>(edge.streamlines), 1.0));
 }
 
 class ConnectomeTask : public Task {
@@ -144,8 +139,8 @@ class ConnectomeTask : public Task {
     prepare(whole_ports);
     std::vector<Edge> edges(edge_count(std::ssize(labels_)));
     context_.download(edges.data(), edges_.data(), edges.size() * sizeof(Edge));
-    write(settings_.counts, edges, count_text);
-    if (settings_.lengths) write(*settings_.lengths, edges, mean_length_text);
+    write(settings_.counts, edges, count_of);
+    if (settings_.lengths) write(*settings_.lengths, edges, mean_length_of);
     report(edges);
   }
 
@@ -160,21 +155,17 @@ class ConnectomeTask : public Task {
   }
 
   /// The whole square, with the labels as its first row and column.
-  void write(const TableFile& table, const std::vector<Edge>& edges, std::string (*text_of)(const Edge&)) {
-    formats::BinaryFile file(formats::Destination{context_.stage_output(table.path), table.path});
-    const auto label_text = [&](std::int64_t node) { return fmt::format("{}", labels_[node - 1]); };
-    std::int64_t written = 0;
-    for (std::int64_t row = 0; row <= std::ssize(labels_); ++row) {
-      std::string line = row == 0 ? "label" : label_text(row);
-      for (std::int64_t column = 1; column <= std::ssize(labels_); ++column) {
-        line += table.separator;
-        line += row == 0 ? label_text(column) : text_of(edges[edge_index(row, column)]);
-      }
-      line += '\n';
-      file.write(written, line.data(), line.size());
-      written += std::ssize(line);
+  void write(const std::filesystem::path& path, const std::vector<Edge>& edges,
+             formats::Cell (*cell_of)(const Edge&)) {
+    std::vector<std::string> columns = {"label"};
+    for (const std::int64_t label : labels_) columns.push_back(std::to_string(label));
+    formats::TableWriter table({context_.stage_output(path), path}, columns);
+    for (std::int64_t a = 1; a <= std::ssize(labels_); ++a) {
+      std::vector<formats::Cell> row = {labels_[a - 1]};
+      for (std::int64_t b = 1; b <= std::ssize(labels_); ++b) row.push_back(cell_of(edges[edge_index(a, b)]));
+      table.write(row);
     }
-    file.close();
+    table.close();
   }
 
   void report(const std::vector<Edge>& edges) {
@@ -212,8 +203,8 @@ Plan plan_connectome(Step& step) {
   Plan plan;
   plan.splits = {{.axes = {{"streamlines", 0}}}};
   plan.scratch_bytes = [=](int, std::int64_t) {
-    return round_up(settings.grid.voxels() * std::int64_t{sizeof(std::uint16_t)}, 512) +
-           round_up(edge_count(planned_labels) * std::int64_t{sizeof(Edge)}, 512);
+    return allocated_bytes<std::uint16_t>(settings.grid.voxels()) +
+           allocated_bytes<Edge>(edge_count(planned_labels));
   };
   plan.start = [=](Context& context) { return std::make_unique<ConnectomeTask>(context, settings); };
   return plan;

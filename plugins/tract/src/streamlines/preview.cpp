@@ -3,6 +3,7 @@
 #include <kiln/text.hpp>
 #include <utility>
 
+#include "common/buffers.hpp"
 #include "common/streamlines.hpp"
 #include "formats/png.hpp"
 #include "streamlines/launch.hpp"
@@ -78,9 +79,7 @@ Plan plan_preview(Step& step) {
 
   Plan plan;
   plan.splits = {{.axes = {{"streamlines", 0}}}};
-  plan.scratch_bytes = [=](int, std::int64_t) {
-    return round_up(pixels_of(canvas) * std::int64_t{sizeof(::tract::Ink)}, 512);
-  };
+  plan.scratch_bytes = [=](int, std::int64_t) { return allocated_bytes<::tract::Ink>(pixels_of(canvas)); };
   plan.start = [=](Context& context) { return std::make_unique<DrawTractogramTask>(context, canvas, path); };
   return plan;
 }

@@ -4,6 +4,7 @@
 #include <kiln/error.hpp>
 #include <utility>
 
+#include "common/buffers.hpp"
 #include "streamlines/image_values.hpp"
 
 namespace kiln::tract {
@@ -46,7 +47,7 @@ std::string RegionImage::name_of_region(int region) const {
 }
 
 std::size_t RegionImage::scratch_bytes() const {
-  return grid_ ? round_up(grid_->voxels() * std::int64_t{sizeof(unsigned)}, 512) : 0;
+  return grid_ ? allocated_bytes<unsigned>(grid_->voxels()) : 0;
 }
 
 ::tract::Regions RegionImage::upload(Context& context, const Slab& slab) {

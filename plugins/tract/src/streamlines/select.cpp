@@ -3,6 +3,7 @@
 #include <kiln/error.hpp>
 #include <utility>
 
+#include "common/buffers.hpp"
 #include "common/prefix_sum.hpp"
 #include "common/streamlines.hpp"
 #include "streamlines/launch.hpp"
@@ -151,9 +152,9 @@ Plan plan_select(Step& step) {
   plan.outputs["selected"] = streamlines;
   plan.splits = {{.axes = {{"streamlines", 0}, {"selected", 0}}}};
   plan.scratch_bytes = [=](int, std::int64_t items) {
-    constexpr std::size_t tallies_bytes = 512;
     return selection::Workspace::bytes(items * per_item) + PrefixSum::scratch_bytes(items * per_item) +
-           rules.include.scratch_bytes() + rules.exclude.scratch_bytes() + tallies_bytes;
+           rules.include.scratch_bytes() + rules.exclude.scratch_bytes() +
+           allocated_bytes<std::uint64_t>(::tract::verdict_kinds);
   };
   plan.start = [=](Context& context) {
     return std::make_unique<selection::SelectTask>(context, rules, context.max_items() * per_item);

@@ -1,5 +1,6 @@
 #include "engine/probe/lists.hpp"
 #include "engine/tune/tuning_lab.hpp"
+#include "tune/sample.hpp"
 
 namespace kiln::test {
 namespace {

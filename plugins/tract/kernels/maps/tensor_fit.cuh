@@ -58,6 +58,8 @@ __device__ inline Terms fit_tensor(const float* __restrict__ samples, int volume
 #pragma unroll
     for (int i = 0; i < tensor_terms; ++i) plain.at[i] += inverse[volume * tensor_terms + i] * value;
   }
+  // With no signal to decay, there is nothing to fit.
+  if (plain.at[tensor_terms - 1] < logf(min_signal) + 1e-3f) return {};
 
   Terms normal[tensor_terms] = {};
   Terms right = {};

@@ -7,7 +7,7 @@ macros:
   TEAMS: {values: [1, 2, 4, 8], default: 1, summary: Voxels per block.}
 let:
   column_size: "round_up(COEFFICIENTS + 1, max(LANES, 8))"
-  workspace_bytes: 4 * (COEFFICIENTS * (column_size + 1) + column_size + 192)
+  workspace_bytes: 4 * (COEFFICIENTS * (column_size + 1) + column_size + 193)
 constraints: ["TEAMS * workspace_bytes <= 49152"]
 block: [TEAMS * LANES]
 grid: ["ceil_div(voxel_count, TEAMS)"]

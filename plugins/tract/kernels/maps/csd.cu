@@ -19,11 +19,13 @@ constexpr int slot_multiple = lanes == 1 ? 8 : lanes;
 constexpr int column_size = (count + slot_multiple) / slot_multiple * slot_multiple;
 constexpr int slots = column_size / lanes;
 constexpr int most_rounds = 50;
+/// A list of known length would make GCC fuse its loop with the column's, into slow gathers.
+constexpr int end_of_changes = constraint_count;
 
 struct Workspace {
   float factor[count][column_size + 1];  ///< Column by column. The odd pitch spreads a row over the banks.
   float solution[column_size];
-  int changes[constraint_count];  ///< Directions to add, or the complements of those to take out.
+  int changes[constraint_count + 1];  ///< Directions to add, or the complements of those to take out.
 };
 
 using Team = tract::LaneGroup<lanes>;
@@ -72,16 +74,16 @@ __device__ int find_changes(const float* amplitudes, float threshold, bool (&is_
     }
     changes += __popc(changed);
   }
+  if (Team::lane() == 0) work.changes[changes] = end_of_changes;
   Team::sync();
   return changes;
 }
 
-__device__ void update_and_factor(const float* penalties, int changes, Column (&normal)[count],
-                                  Workspace& work) {
+__device__ void update_and_factor(const float* penalties, Column (&normal)[count], Workspace& work) {
 #pragma unroll 1
   for (int j = 0; j < count; ++j) {
     Column column = normal[j];
-    for (int i = 0; i < changes; ++i) {
+    for (int i = 0; work.changes[i] != end_of_changes; ++i) {
       const int change = work.changes[i];
       const float* row = penalties + (change < 0 ? ~change : change) * table_pitch;
       column.add(change < 0 ? -row[j] : row[j], row);
@@ -145,7 +147,7 @@ extern "C" __global__ void __launch_bounds__(TEAMS* LANES)
   for (int round = 0; round < most_rounds; ++round) {
     const int changes = find_changes(amplitudes, threshold, is_low, work);
     if (changes == 0 && round > 0) break;
-    update_and_factor(penalties, changes, normal, work);
+    update_and_factor(penalties, normal, work);
     substitute_back(work);
   }
   for (int k = Team::lane(); k < count; k += lanes) coefficients[voxel * count + k] = work.solution[k];

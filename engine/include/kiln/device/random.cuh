@@ -1,5 +1,5 @@
-// Random draws that depend only on a seed and on what they are for. Every function here gives the same bits on
-// every device; portable_math.cuh explains the `__dmul_rn`s.
+// Random draws that depend only on a seed and on what they are for. Every function here gives the same bits
+// on every device; portable_math.cuh explains the `__dmul_rn`s.
 #pragma once
 
 #include <kiln/device/philox.cuh>
@@ -18,6 +18,11 @@ class Random {
       : counter_(make_uint4(0, round, static_cast<uint32_t>(item), static_cast<uint32_t>(item >> 32))) {
     const uint64_t key = seed ^ (purpose * 0x9E3779B97F4A7C15ull);
     key_ = make_uint2(static_cast<uint32_t>(key), static_cast<uint32_t>(key >> 32));
+  }
+
+  /// The words from 4 `index` on, whatever has been drawn. Threads can share out one stream with it.
+  __device__ uint4 block(uint32_t index) const {
+    return philox(make_uint4(index, counter_.y, counter_.z, counter_.w), key_);
   }
 
   __device__ uint32_t bits() {
@@ -153,7 +158,8 @@ class Random {
       const int64_t count = static_cast<int64_t>(whole) + static_cast<int64_t>(offset);
       if (margin >= 0.07 && height <= 0.9277 - 3.6224 / (slope - 2)) return count;
       const double hat = (1.1239 + 1.1328 / (slope - 3.4)) / (bend / __dmul_rn(margin, margin) + slope);
-      if (__dmul_rn(height, hat) < poisson_chance(whole + offset, offset - (rate - whole), rate)) return count;
+      if (__dmul_rn(height, hat) < poisson_chance(whole + offset, offset - (rate - whole), rate))
+        return count;
     }
   }
 
@@ -165,9 +171,9 @@ class Random {
       return chance;
     }
     const double ratio = excess / (count + rate);
-    const double deviance = fabs(ratio) < 0.17
-                                ? fma(2 * count, portable::detail::atanh_excess(ratio), __dmul_rn(excess, ratio))
-                                : fma(count, portable::log(count / rate), -excess);
+    const double deviance =
+        fabs(ratio) < 0.17 ? fma(2 * count, portable::detail::atanh_excess(ratio), __dmul_rn(excess, ratio))
+                           : fma(count, portable::log(count / rate), -excess);
     const double small = 1 / __dmul_rn(count, count);
     const double stirling =
         fma(fma(fma(-1.0 / 1680, small, 1.0 / 1260), small, -1.0 / 360), small, 1.0 / 12) / count;

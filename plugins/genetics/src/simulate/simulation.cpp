@@ -1,0 +1,257 @@
+#include "simulate/simulation.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <kiln/error.hpp>
+
+#include "common/tasks.hpp"
+#include "kernels/simulate/phases.cuh"
+#include "simulate/workspace.hpp"
+
+namespace kiln::genetics::simulate {
+namespace {
+
+/// Batches of one size, so that the last does not leave the device half idle.
+std::int64_t batch_for(const Schedule& schedule, std::int64_t replicates) {
+  return ceil_div(replicates, ceil_div(replicates, schedule.largest_batch));
+}
+
+class Simulation : public Task {
+ public:
+  Simulation(Context& context, const Model& model, const Schedule& schedule, std::int64_t replicates)
+      : context_(context),
+        model_(model),
+        schedule_(schedule),
+        batch_(batch_for(schedule, replicates)),
+        workspace_(context, Workspace::Sizes::of(model, schedule), batch_) {
+    const Demography& demography = model.demography;
+    timeline_.stages = keep(demography.stages);
+    timeline_.cohorts = keep(demography.cohorts);
+    timeline_.sources = keep(demography.sources);
+    timeline_.seed = model.seed;
+    timeline_.stage_count = static_cast<int>(demography.stages.size());
+    timeline_.most_cohorts = demography.most_cohorts();
+    timeline_.most_individuals = demography.most_individuals();
+    timeline_.generations = demography.generations;
+    timeline_.round = schedule.round;
+    timeline_.record_every = schedule.record_every;
+    timeline_.records = schedule.records;
+  }
+
+  void run(const Slab& slab) override {
+    if (genome_.knots == nullptr) connect(slab);
+    const ArrayView& summary = slab.output("summary");
+    const Range replicates = summary.range(0);
+    for (std::int64_t done = 0; done < replicates.size(); done += batch_) {
+      slots_ = std::min(batch_, replicates.size() - done);
+      timeline_.first_replicate = static_cast<int>(replicates.begin + done);
+      timeline_.summary = summary.as<Statistics>() + done;
+      timeline_.series = slab.output("series").as<Statistics>() + done * schedule_.records;
+      run_batch();
+    }
+  }
+
+  void finish(const Slab& /*whole_ports*/) override {
+    context_.report("generations", timeline_.generations);
+    context_.report("morgans", static_cast<double>(genome_.genetic_length) / morgan_scale);
+    context_.report("founder_sites", founder_sites_);
+    context_.report("round_generations", schedule_.round);
+    context_.report("planned_columns", schedule_.capacity);
+    context_.report("columns", workspace_.arena().capacity);
+  }
+
+ private:
+  template <class T>
+  const T* keep(const std::vector<T>& table) {
+    return table.empty() ? nullptr : tables_.emplace_back(context_.upload(table)).template as<T>();
+  }
+
+  /// Makes the tables that depend on the founders' sites.
+  void connect(const Slab& slab) {
+    const Effects& effects = model_.effects;
+    std::vector<Site> sites;
+    if (model_.founders) {
+      ports_.founder_bits = slab.input("haplotypes").as<unsigned>();
+      ports_.founder_table = slab.input("sites").as<Site>();
+      ports_.founder_words = static_cast<int>(model_.founders->words);
+      sites = fetch<Site>(context_, ports_.founder_table, model_.founder_columns());
+    }
+    const GenomeTables tables =
+        lay_out_genome(context_, model_.karyotype, sites,
+                       effects.table ? effects.table->of_sites(sites, model_.karyotype.names, context_)
+                                     : std::vector<double>());
+    founder_sites_ = static_cast<int>(tables.founder_sites.size());
+    ports_.founder_sites = keep(tables.founder_sites);
+    ports_.founder_classes = keep(effects.founder_classes);
+    ports_.founder_class_count = static_cast<int>(effects.founder_classes.size());
+    ports_.sampled = keep(schedule_.sampled);
+    ports_.sample_bits = slab.output("haplotypes").as<unsigned>();
+    ports_.sample_table = slab.output("sites").as<Site>();
+    ports_.sample_words = schedule_.sample_words;
+    if (schedule_.sampled.empty()) {
+      const std::vector<Site> unused(sites_per_word);
+      context_.upload(ports_.sample_table, unused.data(), unused.size() * sizeof(Site));
+    }
+    genome_ = {.chromosomes = keep(tables.chromosomes),
+               .knots = keep(tables.knots),
+               .classes = keep(effects.mutation_classes),
+               .length = tables.knots.back().coordinate,
+               .genetic_length = tables.knots.back().genetic,
+               .mutations_per_gamete = model_.mutations_per_gamete,
+               .chromosome_count = static_cast<int>(tables.chromosomes.size()),
+               .knot_count = static_cast<int>(tables.knots.size()),
+               .class_count = static_cast<int>(effects.mutation_classes.size())};
+  }
+
+  void run_batch() {
+    ports_.sample_size = timeline_.first_replicate == 0 ? static_cast<int>(schedule_.sampled.size()) : 0;
+    const int last = timeline_.generations + (ports_.sample_size > 0 ? 1 : 0);
+    workspace_.reset(slots_, founder_sites_);
+    columns_ = founder_sites_;
+    if (schedule_.is_resident) {
+      run_resident(last);
+    } else {
+      for (int generation = 0; generation <= last; ++generation) run_generation(generation);
+    }
+    const int sample_columns = checked_progress().front().columns[renewals_through(timeline_, last) & 1];
+    if (ports_.sample_size > 0 && sample_columns > ports_.sample_words * sites_per_word) {
+      refuse("{} sites segregate, more than the sample was planned for; set 'columns' to that",
+             sample_columns);
+    }
+  }
+
+  /// A launch takes whole rounds, and few enough that an interruption is soon noticed.
+  void run_resident(int last) {
+    constexpr double vectors_per_launch = 2e8;
+    const double vectors =
+        2.0 * timeline_.most_individuals * (workspace_.arena().capacity / double{vector_columns} + 32);
+    const std::int64_t stride =
+        round_up(static_cast<std::int64_t>(vectors_per_launch / vectors) + 1, std::max(schedule_.round, 1));
+    for (std::int64_t reached = 0; reached < last;) {
+      reached = std::min<std::int64_t>(reached + stride, last);
+      do {
+        launch("breed", {{"last_generation", static_cast<int>(reached)}});
+      } while (make_room());
+    }
+  }
+
+  void run_generation(int generation) {
+    const Effects& effects = model_.effects;
+    unsigned phases =
+        phases_of(timeline_, generation, effects.has_trait, effects.selection.scheme, schedule_.stores_masks);
+    for (; phases != 0; phases &= phases - 1) {
+      const auto phase = static_cast<Phase>(std::countr_zero(phases));
+      run_phase(phase, generation);
+      if (phase == Phase::survey && make_room()) {
+        run_phase(Phase::tally, generation);
+        run_phase(Phase::survey, generation);
+      }
+    }
+  }
+
+  void run_phase(Phase phase, int generation) {
+    const int stage = model_.demography.stage_of(generation);
+    launch(holds(team_phases, phase) ? "breed" : "upkeep",
+           {{"phase", phase},
+            {"generation", generation},
+            {"stage", stage},
+            {"items", std::max<std::int64_t>(items_of(phase, model_.demography.stages[stage]), 1)}});
+  }
+
+  /// The threads or teams that a phase can keep busy. With fewer it only takes longer.
+  [[nodiscard]] std::int64_t items_of(Phase phase, const Stage& stage) const {
+    if (holds(single_block_phases, phase)) return 1;
+    if (holds(team_phases, phase) || phase == Phase::assess) return stage.individuals;
+    const std::int64_t vectors = vectors_for(columns_);
+    const std::int64_t words = vectors * (vector_columns / sites_per_word);
+    const auto strips = [](std::int64_t individuals, int rows) { return ceil_div(2 * individuals, rows); };
+    switch (phase) {
+      case Phase::tally:
+        return strips(stage.parents, tally_rows) * vectors;
+      case Phase::move:
+      case Phase::sample:
+        return strips(stage.parents, move_rows) * words;
+      case Phase::found:
+        return strips(stage.individuals, move_rows) * words;
+      case Phase::count:
+        return strips(stage.individuals, count_rows) * words;
+      default:
+        return std::max(columns_, stage.individuals);
+    }
+  }
+
+  void launch(std::string_view job, std::vector<NamedArgument> arguments) {
+    arguments.insert(arguments.end(), {{"genome", genome_},
+                                       {"selection", model_.effects.selection},
+                                       {"timeline", timeline_},
+                                       {"ports", ports_},
+                                       {"arena", workspace_.arena()},
+                                       {"slots", slots_}});
+    context_.launch(job, arguments);
+  }
+
+  [[nodiscard]] std::vector<Progress> checked_progress() const {
+    std::vector<Progress> all = workspace_.progress();
+    for (std::size_t slot = 0; slot < all.size(); ++slot) {
+      if (all[slot].extinct_at == 0) continue;
+      refuse("replicate {} died out: in generation {}, every individual of a deme had a fitness of 0",
+             timeline_.first_replicate + slot + 1, all[slot].extinct_at - 1);
+    }
+    return all;
+  }
+
+  /// Whether the workspace had to grow, so that the last survey must be repeated.
+  bool make_room() {
+    columns_ = 0;
+    for (const Progress& progress : checked_progress())
+      columns_ = std::max({columns_, progress.columns[0], progress.columns[1]});
+    if (columns_ <= workspace_.arena().capacity) return false;
+    workspace_.grow(columns_);
+    return true;
+  }
+
+  Context& context_;
+  const Model& model_;
+  const Schedule& schedule_;
+  std::int64_t batch_;
+  Workspace workspace_;
+  std::vector<Buffer> tables_;
+  Genome genome_{};
+  Timeline timeline_{};
+  Ports ports_{};
+  int founder_sites_ = 0;
+  std::int64_t slots_ = 0;  ///< The replicates of the batch under way,
+  int columns_ = 0;         ///< and the most columns that one has.
+};
+
+}  // namespace
+
+std::size_t simulation_bytes(const Model& model, const Schedule& schedule, std::int64_t replicates) {
+  const auto bytes_of = []<class T>(const std::vector<T>& table) {
+    return scratch_for<T>(std::ssize(table));
+  };
+  std::int64_t knots = std::ssize(model.karyotype.names) + 1;
+  if (model.karyotype.map) {
+    for (const std::string& name : model.karyotype.names)
+      knots += std::ssize(model.karyotype.map->chromosome(name).positions);
+  }
+  const Demography& demography = model.demography;
+  const std::size_t tables = bytes_of(demography.stages) + bytes_of(demography.cohorts) +
+                             bytes_of(demography.sources) + bytes_of(model.effects.mutation_classes) +
+                             bytes_of(model.effects.founder_classes) + bytes_of(schedule.sampled) +
+                             scratch_for<Knot>(knots) +
+                             scratch_for<Chromosome>(std::ssize(model.karyotype.names)) +
+                             scratch_for<FounderSite>(model.founder_columns());
+  const std::size_t padding = 4 * scratch_for<char>(0);
+  // Not `batch_for`, which can fall as the replicates rise.
+  return tables + padding +
+         std::min(replicates, schedule.largest_batch) *
+             Workspace::Sizes::of(model, schedule).bytes_per_replicate();
+}
+
+std::unique_ptr<Task> start_simulation(Context& context, const Model& model, const Schedule& schedule,
+                                       std::int64_t replicates) {
+  return std::make_unique<Simulation>(context, model, schedule, replicates);
+}
+
+}  // namespace kiln::genetics::simulate

@@ -1,0 +1,129 @@
+// One model with every feature gives the same bits however it is run.
+#include <cmath>
+
+#include "plugins/genetics_simulate/experiment.hpp"
+
+namespace kiln::test::simulate {
+namespace {
+
+KILN_ON_EVERY_DEVICE(Identity);
+
+/// Five fixed classes exceed those that are counted, and the 75 Morgans of the map what a list holds.
+const std::string every_class =
+    "[{fraction: 0.3}, {fraction: 0.2, s: -0.02, h: 0.25}, {fraction: 0.1, s: 0.01, effect_sd: 0.1}, "
+    "{fraction: 0.05, s: -1, h: 0},"
+    " {fraction: 0.05, s: -0.001}, {fraction: 0.1, s: -0.003}, {fraction: 0.2, s: {gamma_mean: -0.01, "
+    "gamma_shape: 0.3}}]";
+
+Outcome run_model(const TempFolder& folder, const std::string& device, const std::string& extra,
+                  const RunSettings& settings = {}, int replicates = 3) {
+  folder.write("model.yaml", R"(
+time_units: generations
+demes:
+  - {name: root, epochs: [{start_size: 21, end_time: 20}]}
+  - {name: left, ancestors: [root], epochs: [{start_size: 9, end_size: 35, selfing_rate: 0.2, cloning_rate: 0.1}]}
+  - {name: right, ancestors: [root], epochs: [{start_size: 14}]}
+migrations: [{demes: [left, right], rate: 0.05}]
+)");
+  folder.write(
+      "map.txt",
+      "1 a 0 1\n1 b 30 900000\n1 c 7400 1000000\n2 d 0 1\n2 e 100 1000000\n3 f 0 1\n3 g 0 1000000\n");
+  return run_experiment(
+      folder, device,
+      {fmt::format("demography: model.yaml, burn_in: 7, genetic_map: map.txt, length_bp: 1e6, mutation_rate: "
+                   "1e-6, mutation_classes: {}, "
+                   "founder_classes: [{{effect_sd: 0.05}}], selection: truncation, keep: 0.7, heritability: "
+                   "0.6, record_every: 5, sample: 99, replicates: {}, {}",
+                   every_class, replicates, extra),
+       "op: genetics.random_founders, individuals: 13, chromosomes: 3, length_bp: 1e6, sites: 1511, "
+       "frequency: neutral",
+       settings});
+}
+
+const std::string spread = "macros: {KERNEL: spread}";
+
+void expect_same(const Outcome& actual, const Outcome& expected, const std::string& how) {
+  EXPECT_EQ(actual.series, expected.series) << how;
+  EXPECT_TRUE(actual.sample == expected.sample) << how;
+}
+
+TEST_P(Identity, HoldsAcrossVariantsAndDevices) {
+  std::vector<std::string> variants = {"KERNEL: resident", "KERNEL: spread"};
+  if (has_barriers(GetParam())) {
+    variants.insert(variants.end(),
+                    {"KERNEL: spread, BLOCK: 64, TEAM: 8, SEARCH: sorted, TRAIT_SUM: dp4a, UPKEEP_BLOCK: 128",
+                     "KERNEL: spread, BLOCK: 64, TEAM: 32, SEARCH: list, MASK: stored, TRAIT_SUM: set_bits",
+                     "KERNEL: spread, BLOCK: 64, TEAM: 64, SEARCH: bins, BIN_DIM: 256, TRAIT_SUM: set_bits"});
+  }
+  if (GetParam() != "cpu") {
+    variants.insert(variants.end(),
+                    {"KERNEL: spread, BLOCK: 128, TEAM: 2, SEARCH: runs, RUN_VECTORS: 4, TRAIT_SUM: columns",
+                     "KERNEL: spread, BLOCK: 128, TEAM: 128, SEARCH: sorted, MASK: stored",
+                     "KERNEL: resident, BLOCK: 64, TEAM: 1, SEARCH: runs, RUN_VECTORS: 2"});
+  }
+  const Outcome expected = run_model(folder, "cpu", spread);
+  EXPECT_GT(expected.summary.at("fixations")[0], 0);
+  EXPECT_NE(expected.summary.at("pi")[0], expected.summary.at("pi")[1]);
+  for (const std::string& variant : variants) {
+    expect_same(run_model(folder, GetParam(), fmt::format("macros: {{{}}}", variant)), expected, variant);
+  }
+}
+
+TEST_P(Identity, HoldsAcrossRoundsSlabsAndGrowth) {
+  const Outcome expected = run_model(folder, GetParam(), spread);
+  for (const std::string& kernel : {spread, std::string("macros: {KERNEL: resident}")}) {
+    for (const int round : {1, 4, 64}) {
+      expect_same(run_model(folder, GetParam(), fmt::format("{}, round_generations: {}", kernel, round)),
+                  expected, kernel);
+    }
+    expect_same(run_model(folder, GetParam(), kernel, {.slab_items = 2, .force_copies = true}), expected,
+                kernel);
+
+    const auto grow = [&](const char* columns) {
+      return run_experiment(folder, GetParam(),
+                            {fmt::format("individuals: 30, generations: 60, record_every: 7, length_bp: 1e6, "
+                                         "mutation_rate: 4e-6, recombination_rate: 1e-6, "
+                                         "mutation_classes: {}, selection: gaussian, width: 3, "
+                                         "round_generations: 2, replicates: 3, sample: 30, columns: {}, {}",
+                                         every_class, columns, kernel)});
+    };
+    const Outcome grown = grow("1");
+    EXPECT_GT(reported(grown.report, "simulate", "columns").as_int(),
+              2 * reported(grown.report, "simulate", "planned_columns").as_int());
+    expect_same(grown, grow("null"), kernel);
+  }
+}
+
+TEST_P(Identity, OfAReplicateDependsOnItsNumberAndTheSeedAlone) {
+  const Outcome three = run_model(folder, GetParam(), spread);
+  EXPECT_EQ(run_model(folder, GetParam(), spread, {}, 2).summary.at("pi")[1], three.summary.at("pi")[1]);
+  EXPECT_NE(run_model(folder, GetParam(), spread + ", random_seed: 1").summary.at("pi")[1],
+            three.summary.at("pi")[1]);
+}
+
+// An offspring of founders without variation has a Poisson number of independent factors 1 + hs. The classes
+// are those above, to share their kernel.
+TEST_P(Identity, ClassesHaveTheirFractionsAndGammaItsMeanAndShape) {
+  const std::string classes =
+      "[{fraction: 0.1, s: 0.02}, {fraction: 0.1, s: 0.04}, {fraction: 0.1, s: -0.06, effect_sd: 0.5}, "
+      "{fraction: 0.1, s: 0.08},"
+      " {fraction: 0.1, s: -0.1}, {fraction: 0.5, s: {gamma_mean: 0.1, gamma_shape: 0.25}, h: 1}]";
+  const Outcome outcome = run_experiment(
+      folder, GetParam(),
+      {fmt::format(
+          "individuals: 1, generations: 1, length_bp: 1000, mutation_rate: 1e-3, recombination_rate: 0, "
+          "replicates: 20000, mutation_classes: {}, macros: {{KERNEL: resident}}",
+          classes)});
+  const double mean = 0.1 * (0.01 + 0.02 - 0.03 + 0.04 - 0.05) + 0.5 * 0.1;
+  const double square = 0.1 * (1 + 4 + 9 + 16 + 25) * 1e-4 + 0.5 * 0.01 * (1 + 1 / 0.25);
+  std::vector<double> squares;
+  std::vector<double> squared_values;
+  for (const double fitness : outcome.summary.at("mean_fitness")) squares.push_back(fitness * fitness);
+  for (const double value : outcome.summary.at("genetic_mean")) squared_values.push_back(value * value);
+  EXPECT_TRUE(agrees(outcome.summary.at("mean_fitness"), std::exp(2 * mean)));
+  EXPECT_TRUE(agrees(squares, std::exp(2 * (2 * mean + square))));
+  EXPECT_TRUE(agrees(squared_values, 2 * 0.1 * 0.25));
+}
+
+}  // namespace
+}  // namespace kiln::test::simulate

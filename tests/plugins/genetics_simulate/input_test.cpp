@@ -1,0 +1,127 @@
+// Founders and tables as they come, and models that cannot be run.
+#include <algorithm>
+
+#include "plugins/genetics/helpers.hpp"
+#include "plugins/genetics_simulate/experiment.hpp"
+
+namespace kiln::test::simulate {
+namespace {
+
+KILN_ON_EVERY_DEVICE(Founders);
+
+TEST_P(Founders, BreedFromARealVcfAndMap) {
+  const auto vcf = test_data("genetics/kgp_chr20_1-2Mb_phased.vcf.gz");
+  if (!vcf) GTEST_SKIP() << "no test data";
+  const auto path = [&](const char* name) { return (folder / name).string(); };
+  run_pipeline(shipped_pipeline("genetics_breeding"),
+               {GetParam(),
+                {{"founders", vcf->string()},
+                 {"genetic_map", (vcf->parent_path() / "hapmap_GRCh37_chr20_1-2Mb.txt").string()},
+                 {"individuals", "200"},
+                 {"cycles", "3"},
+                 {"replicates", "64"},
+                 {"sample", "5"},
+                 {"output", path("gain.tsv")},
+                 {"plot", path("gain.png")},
+                 {"vcf", path("last.vcf")}}});
+  const std::vector<double> gain = genetics::column_of(folder / "gain.tsv", "genetic_mean");
+  ASSERT_EQ(gain.size(), 64 * 4);
+  EXPECT_NEAR(gain[0], 0, 1e-12);
+  EXPECT_TRUE(gain[1] > 0 && gain[3] > gain[1]);
+  EXPECT_THAT(formats::read_text(folder / "last.vcf"), HasSubstr("\n20\t1000"));
+}
+
+TEST_P(Founders, BreedOnATableOfMarkersAndEffects) {
+  const auto table = test_data("genetics/wheat90k_map_effects.tsv.gz");
+  if (!table) GTEST_SKIP() << "no test data";
+  const Report report =
+      run_pipeline(shipped_pipeline("genetics_breeding"), {GetParam(),
+                                                           {{"markers", table->string()},
+                                                            {"effects", table->string()},
+                                                            {"effects_column", "Yield"},
+                                                            {"individuals", "100"},
+                                                            {"cycles", "1"},
+                                                            {"replicates", "64"},
+                                                            {"output", (folder / "gain.tsv").string()}}});
+  EXPECT_EQ(reported(report, "simulate", "founder_sites").as_int(), 9839);
+  double variance = 0;
+  for (const double effect : genetics::column_of(*table, "Yield")) variance += 0.5 * effect * effect;
+  EXPECT_NEAR(genetics::column_of(folder / "gain.tsv", "genetic_variance")[0] / variance, 1, 0.5);
+}
+
+TEST_P(Founders, HaveTheNeutralSpectrumWhenAsked) {
+  const Outcome outcome =
+      run_experiment(folder, GetParam(),
+                     {"generations: 1, record_every: 1, recombination_rate: 0",
+                      "op: genetics.random_founders, individuals: 3, sites: 13700, frequency: neutral"});
+  // 1 + 1/2 + ... + 1/5 is 137/60.
+  EXPECT_EQ(outcome.series.at("segregating_sites")[0], 13700);
+  EXPECT_NEAR(outcome.series.at("singletons")[0], 6000, 250);
+  EXPECT_NEAR(outcome.series.at("pi")[0], 6000, 50);
+}
+
+TEST_P(Founders, AreRefusedWithoutPhaseOrOutsideTheGenome) {
+  const auto message = [&](const std::string& genotypes, const std::string& params) {
+    return error_of([&] {
+      run_experiment(folder, GetParam(),
+                     {"generations: 1, " + params, founders_with(folder, {"20 500"}, genotypes)});
+    });
+  };
+  folder.write("map.txt", "chr20 a 0 1000\nchr20 b 1 2000\n");
+  folder.write("effects.tsv", "effect\n1\n2\n");
+  EXPECT_THAT(message("0/1 1|1", "recombination_rate: 0"), HasSubstr("not phased at 20:500"));
+  EXPECT_THAT(message(".|. 1|0", "recombination_rate: 0"), HasSubstr("missing calls"));
+  EXPECT_THAT(message("0|1", "recombination_rate: 0, length_bp: 499"),
+              HasSubstr("20:500 lies outside the bases 1 to 499"));
+  EXPECT_THAT(message("0|1", "recombination_rate: 0, mutation_rate: 1e-8"), HasSubstr("give 'length_bp'"));
+  EXPECT_THAT(message("0|1", "genetic_map: map.txt"), HasSubstr("map.txt"));
+  EXPECT_THAT(message("0|1", "recombination_rate: 0, effects: effects.tsv"),
+              HasSubstr("2 effects for the founders' 1 sites"));
+}
+
+TEST(Model, IsRefusedWithItsCause) {
+  const TempFolder folder;
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"mutation_classes: 3", "must be a list"},
+      {"mutation_classes: [0.1]", "class 1 in 'mutation_classes' must be a mapping"},
+      {"mutation_classes: [{fraction: 0.5}, {fraction: 0.4}]", "add up to 0.9"},
+      {"mutation_classes: [{fraction: 1}, {s: 0.1}]", "class 2 in 'mutation_classes' needs 'fraction'"},
+      {"mutation_classes: [{fraction: -1}, {fraction: 2}]", "from 0 to 1 for 'fraction'"},
+      {"mutation_classes: [{fractoin: 1}]", "did you mean 'fraction'"},
+      {"mutation_classes: [{s: weak}]", "not 'weak'"},
+      {"mutation_classes: [{s: {gamma_mean: -0.1}}]", "needs 'gamma_shape'"},
+      {"mutation_classes: [{s: {gamma_mean: -0.1, gamma_shape: 0}}]", "for 'gamma_shape'"},
+      {"selection: gaussian, width: 1", "no allele affects the trait"},
+      {"mutation_classes: [{effect_sd: 1}], selection: gaussian", "needs a 'width' above 0"},
+      {"mutation_classes: [{effect_sd: 1}], selection: truncation, keep: 0", "needs a 'keep' above 0"},
+      {"heritability: 0.5", "needs founders"},
+      {"burn_in: 5", "goes with a 'demography'"},
+      {"macros: {TEAM: 64, BLOCK: 128}", "break the constraint"},
+  };
+  for (const auto& [params, cause] : cases) {
+    const std::string all =
+        "individuals: 5, generations: 2, length_bp: 100, mutation_rate: 1e-3, recombination_rate: 0, " +
+        params;
+    EXPECT_THAT(error_of([&] { run_experiment(folder, "cpu", {all}); }), HasSubstr(cause));
+  }
+}
+
+TEST(Model, IsRefusedBeforeAnyWorkIfItCannotFit) {
+  const TempFolder folder;
+  const auto message = [&](const std::string& size) {
+    return error_of([&] {
+      run_experiment(folder, "cpu",
+                     {size + ", generations: 1e6, mutation_rate: 1e-8, recombination_rate: 1e-8",
+                      "",
+                      {.memory = std::size_t{1} << 30}});
+    });
+  };
+  // Two matrices of 2 N rows and theta (1 + 1/2 + ... + 1/2N) columns take 59 GiB.
+  EXPECT_THAT(message("individuals: 10000, length_bp: 3e9"),
+              testing::ContainsRegex("needs at least [67][0-9]\\.?[0-9]* GiB"));
+  EXPECT_THAT(message("individuals: 1e7, length_bp: 3e9"), HasSubstr("coalescent"));
+  EXPECT_THAT(folder.names(), testing::ElementsAre("pipeline.yaml"));
+}
+
+}  // namespace
+}  // namespace kiln::test::simulate

@@ -20,8 +20,8 @@ std::string bytes_of(const std::filesystem::path& path) {
 std::string content_of(const std::filesystem::path& path) {
   GzipReader file(path);
   std::string content;
-  for (std::string piece(70001, '\0'); const std::size_t count = file.read(piece.data(), piece.size());) {
-    content.append(piece, 0, count);
+  for (std::string piece(70001, '\0'); !piece.empty(); content += piece) {
+    piece.resize(file.read(piece.data(), piece.size()));
   }
   return content;
 }

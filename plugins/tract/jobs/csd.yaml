@@ -13,7 +13,7 @@ block: [TEAMS * LANES]
 grid: ["ceil_div(voxel_count, TEAMS)"]
 shared_bytes: TEAMS * workspace_bytes
 # A voxel whose amplitude in some direction is within rounding of the threshold may settle on either side.
-accuracy: standard
+tolerance: 3.0e-3
 shipped:
   cuda: [{LANES: 16, TEAMS: 2}, {LANES: 32, TEAMS: 1}]
   cpu: [{LANES: 1, TEAMS: 4}]

@@ -1,4 +1,4 @@
-// Constrained spherical deconvolution (Tournier, Calamante and Connelly, 2007). A team of lanes takes a
+// Constrained spherical deconvolution, by Tournier's method. A team of lanes takes a
 // voxel.
 //
 // Each round finds the directions in which the distribution is too low, adds their penalties to the normal

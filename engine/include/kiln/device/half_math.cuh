@@ -38,7 +38,21 @@ __device__ __forceinline__ Half2 one_if_equal(Half2 a, Half2 b) {
   return a;
 }
 
+/// One of the two in both places. The instruction that takes the result does this at no cost.
+__device__ __forceinline__ Half2 twice_low(Half2 a) {
+  asm("{.reg .f16 low, high; mov.b32 {low, high}, %0; mov.b32 %0, {low, low};}" : "+r"(a.bits));
+  return a;
+}
+
+__device__ __forceinline__ Half2 twice_high(Half2 a) {
+  asm("{.reg .f16 low, high; mov.b32 {low, high}, %0; mov.b32 %0, {high, high};}" : "+r"(a.bits));
+  return a;
+}
+
 #else
+
+inline Half2 twice_low(Half2 a) { return {a.low(), a.low()}; }
+inline Half2 twice_high(Half2 a) { return {a.high(), a.high()}; }
 
 inline Half2 operator-(Half2 a) { return Half2::from_bits(a.bits ^ 0x80008000u); }
 inline Half2 abs(Half2 a) { return Half2::from_bits(a.bits & 0x7fff7fffu); }

@@ -64,8 +64,7 @@ void check(Engine& engine, const PipelineArguments& arguments) {
     rows.push_back({step.id, step.operation->name, join(results, "; ")});
   }
   print_table(rows);
-  if (!pipeline.dropped_ids.empty())
-    engine.note("dropped by 'when' or 'unless': " + join(pipeline.dropped_ids));
+  if (!pipeline.dropped_ids.empty()) engine.note("steps dropped: " + join(pipeline.dropped_ids));
   engine.note(arguments.pipeline + " is ready to run");
 }
 

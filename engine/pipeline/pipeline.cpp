@@ -14,10 +14,12 @@ namespace {
 
 constexpr int pipeline_version = 1;
 
+bool holds(const Node& condition) {
+  if (condition.is_list()) return std::ranges::any_of(condition.items, holds);
+  return !condition.is_null() && parse_bool(condition.text) != Value(false);
+}
+
 bool is_dropped(const StepSpec& step) {
-  const auto holds = [](const Node& node) {
-    return !node.is_null() && parse_bool(node.text) != Value(false);
-  };
   const Node* when = step.node.find("when");
   const Node* unless = step.node.find("unless");
   return (when != nullptr && !holds(*when)) || (unless != nullptr && holds(*unless));
@@ -48,6 +50,10 @@ class PipelineReader {
     }
     name_steps();
     for (int step = 0; step < std::ssize(pipeline_.steps); ++step) read_and_plan(step);
+    for (int step = static_cast<int>(pipeline_.steps.size()) - 1; step >= 0; --step) {
+      const Node* if_used = pipeline_.steps[step].node.find("if_used");
+      if (if_used != nullptr && holds(*if_used) && !wiring_.is_used(step)) wiring_.drop(step);
+    }
     pipeline_.dropped_ids = wiring_.remove_dropped();
     if (pipeline_.steps.empty() && !pipeline_.dropped_ids.empty())
       diagnostics_.add(steps->where,

@@ -113,6 +113,14 @@ Wiring::Link Wiring::output_of(int producer, std::string port, const std::string
   return {.is_broken = true};
 }
 
+bool Wiring::is_used(int step) const {
+  const auto comes_from_it = [&](const auto& input) { return input.second.step == step; };
+  for (int later = step + 1; later < std::ssize(steps_); ++later) {
+    if (!dropped_.contains(later) && std::ranges::any_of(steps_[later].inputs, comes_from_it)) return true;
+  }
+  return false;
+}
+
 std::vector<std::string> Wiring::remove_dropped() {
   std::vector<std::string> ids;
   std::vector<PlannedStep> kept;

@@ -21,6 +21,8 @@ class Wiring {
   /// False, with or without a message, unless every input that the step needs comes from one that was
   /// planned.
   bool connect(int step, const Fields& fields);
+  /// Whether a step that is not dropped takes one of its outputs.
+  [[nodiscard]] bool is_used(int step) const;
   /// Removes the dropped steps, renumbers the rest, and returns the ids of those removed.
   std::vector<std::string> remove_dropped();
 

@@ -54,8 +54,8 @@ struct Manifest {
 };
 
 /// The keys of a step that are not parameters.
-inline const std::vector<std::string> step_keys = {"id",    "op",       "inputs", "macros",
-                                                   "sweep", "accuracy", "when",   "unless"};
+inline const std::vector<std::string> step_keys = {"id",       "op",   "inputs", "macros", "sweep",
+                                                   "accuracy", "when", "unless", "if_used"};
 
 /// Refuses a bad manifest, with the place and cause of each mistake.
 Manifest read_manifest(const std::filesystem::path& path);

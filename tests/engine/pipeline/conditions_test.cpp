@@ -33,11 +33,21 @@ TEST_F(Conditions, NullAndFalseDropAStepAndAnyOtherValueKeepsIt) {
 - {id: with, op: probe.count, shape: [1, 1, 1], when: "${a}"}
 - {id: without, op: probe.count, shape: [1, 1, 1], unless: "${a}"}
 - {id: both, op: probe.count, shape: [1, 1, 1], when: "${a}", unless: "${b}"})";
-  for (const char* off : {"null", "false", "no", ""})
+  for (const char* off : {"null", "false", "no", "", "[]", "[null, false]"})
     EXPECT_THAT(run(steps, {{"a", off}}), ElementsAre("without")) << off;
-  for (const char* on : {"true", "0", "mask.nii", "[]"})
+  for (const char* on : {"true", "0", "mask.nii", "[null, 0]"})
     EXPECT_THAT(run(steps, {{"a", on}}), ElementsAre("with", "both")) << on;
   EXPECT_THAT(run(steps, {{"a", "true"}, {"b", "true"}}), ElementsAre("with"));
+}
+
+TEST_F(Conditions, IfUsedDropsAChainThatNoRemainingStepTakes) {
+  const std::string steps = R"(
+- {id: given, op: probe.count, shape: [1, 1, 1], when: "${a}"}
+- {id: source, op: probe.count, shape: [1, 1, 1], if_used: true}
+- {id: fallback, op: probe.host_smear, if_used: true}
+- {op: io.write, inputs: {array: [given, fallback]}, path: "${out}"})";
+  EXPECT_THAT(run(steps), ElementsAre("source", "fallback", "write"));
+  EXPECT_THAT(run(steps, {{"a", "true"}}), ElementsAre("given", "write"));
 }
 
 TEST_F(Conditions, ADroppedFilterInAChainStandsForItsInput) {

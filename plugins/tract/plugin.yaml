@@ -9,6 +9,9 @@ ops:
   tensor: ops/tensor.yaml
   qball: ops/qball.yaml
   csd: ops/csd.yaml
+  bootstrap: ops/bootstrap.yaml
+  track: ops/track.yaml
+  resample: ops/resample.yaml
   load: ops/load.yaml
   write: ops/write.yaml
   select: ops/select.yaml
@@ -24,6 +27,13 @@ jobs:
   qball: jobs/qball.yaml
   csd: jobs/csd.yaml
   prefix_sum: jobs/prefix_sum.yaml
+  track: jobs/track.yaml
+  track_magnitude: jobs/track_magnitude.yaml
+  track_field: jobs/track_field.yaml
+  track_seeds: jobs/track_seeds.yaml
+  track_starts: jobs/track_starts.yaml
+  track_list: jobs/track_list.yaml
+  track_points: jobs/track_points.yaml
   select_judge: jobs/select_judge.yaml
   select_list: jobs/select_list.yaml
   select_gather: jobs/select_gather.yaml

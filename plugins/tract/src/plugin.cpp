@@ -4,6 +4,7 @@
 #include "phantom/phantom.hpp"
 #include "read/read.hpp"
 #include "streamlines/operations.hpp"
+#include "track/operations.hpp"
 
 KILN_PLUGIN(operations) {
   using namespace kiln::tract;
@@ -13,6 +14,9 @@ KILN_PLUGIN(operations) {
   operations["tensor"] = plan_tensor;
   operations["qball"] = plan_qball;
   operations["csd"] = plan_csd;
+  operations["bootstrap"] = track::plan_bootstrap;
+  operations["track"] = track::plan_track;
+  operations["resample"] = track::plan_resample;
   operations["load"] = plan_load;
   operations["write"] = plan_write;
   operations["select"] = plan_select;

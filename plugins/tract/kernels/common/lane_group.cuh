@@ -32,6 +32,22 @@ struct LaneGroup {
     return vote;
   }
 
+  /// Of floats that are not NaN, or of ints.
+  template <class Number>
+  __device__ static Number greatest(Number value) {
+    if constexpr (Lanes == 32 && __CUDA_ARCH__ >= 800) {
+      return from_rank(__reduce_max_sync(~0U, rank_of(value)), value);
+    } else {
+      for (int step = 1; step < Lanes; step *= 2)
+        value = max(value, __shfl_xor_sync(mask(), value, step, Lanes));
+      return value;
+    }
+  }
+  template <class Number>
+  __device__ static Number least(Number value) {
+    return -greatest(-value);
+  }
+
   /// The bits that any lane has set.
   __device__ static unsigned unite(unsigned bits) {
     for (int step = 1; step < Lanes; step *= 2) bits |= __shfl_xor_sync(mask(), bits, step, Lanes);
@@ -53,6 +69,21 @@ struct LaneGroup {
     if constexpr (Lanes > 1) value = __shfl_sync(mask(), value, Lanes - 1, Lanes);
     return value;
   }
+
+  /// Zero in the first lane.
+  template <class Number>
+  __device__ static Number from_previous_lane(Number value) {
+    if constexpr (Lanes > 1) value = __shfl_up_sync(mask(), value, 1, Lanes);
+    return lane() == 0 ? Number{} : value;
+  }
+
+ private:
+  // Integers in the order of the numbers, since only they have an instruction that reduces over a warp.
+  __device__ static int mirrored(int bits) { return bits ^ (bits >> 31 & INT_MAX); }
+  __device__ static int rank_of(int value) { return value; }
+  __device__ static int rank_of(float value) { return mirrored(__float_as_int(value)); }
+  __device__ static int from_rank(int rank, int /*kind*/) { return rank; }
+  __device__ static float from_rank(int rank, float /*kind*/) { return __int_as_float(mirrored(rank)); }
 };
 
 }  // namespace tract

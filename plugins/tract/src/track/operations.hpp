@@ -1,0 +1,11 @@
+#pragma once
+
+#include <kiln/plan.hpp>
+
+namespace kiln::tract::track {
+
+Plan plan_bootstrap(Step& step);
+Plan plan_track(Step& step);
+Plan plan_resample(Step& step);
+
+}  // namespace kiln::tract::track

@@ -1,0 +1,173 @@
+#include "track/tracker.hpp"
+
+#include <algorithm>
+#include <array>
+#include <kiln/error.hpp>
+#include <optional>
+
+#include "common/prefix_sum.hpp"
+
+namespace kiln::tract::track {
+namespace {
+
+// In the order of `Ending` and `Idle`.
+constexpr std::array<const char*, counter_count> counter_names = {
+    "ended_by_stop_map",   "ended_outside_image", "ended_without_direction", "ended_by_angle",
+    "ended_by_step_limit", "seeds_outside_image", "seeds_without_peak"};
+
+// Room for more is made when a slab needs it.
+constexpr int planned_peaks = 3;
+
+std::size_t heading_bytes(const Rules& rules) { return sizeof(std::uint16_t) * 2 * rules.max_steps; }
+
+class Tracker : public Task {
+ public:
+  Tracker(Context& context, std::shared_ptr<const TrackerPlan> plan)
+      : context_(context),
+        plan_(std::move(plan)),
+        rules_(plan_->finder.rules),
+        finder_(context, plan_->finder),
+        prefix_sum_(context, context.max_items()),
+        volumes_(context.upload(plan_->finder.source.volumes)),
+        counters_(context.upload(std::vector<std::int64_t>(counter_count))),
+        queue_(context.allocate(sizeof(unsigned))) {}
+
+  void run(const Slab& slab) override {
+    if (!seeds_) {
+      seeds_.emplace(context_, plan_->seeds, slab);
+      if (seeds_->count() < plan_->seeds.most) context_.end_at(seeds_->count());
+    }
+    const Range seeds{slab.items.begin, std::min(slab.items.end, seeds_->count())};
+    if (seeds.size() <= 0) return;
+    finder_.prepare(slab);
+    const Batch batch = start(slab, seeds);
+    seed_points_ += seeds.size();
+    if (batch.count == 0) return;
+
+    StopMap stop = plan_->stop;
+    if (slab.inputs.contains("stop_map")) stop.values = slab.input("stop_map").data;
+    context_.fill(batch.queue, 0, sizeof *batch.queue);
+    finder_.launch(stop, batch, {});
+    write_points(batch);
+  }
+
+  void finish(const Slab& /*whole_ports*/) override {
+    std::array<std::int64_t, counter_count> counts{};
+    context_.download(counts.data(), counters_.data(), sizeof counts);
+    context_.report("seed_points", seed_points_);
+    context_.report("streamlines", streamline_count_);
+    context_.report("points", point_count_);
+    const double steps = static_cast<double>(point_count_ - streamline_count_);
+    context_.report("mean_length_mm", streamline_count_ > 0
+                                          ? steps * plan_->step_mm / static_cast<double>(streamline_count_)
+                                          : 0.0);
+    context_.report("step_mm", plan_->step_mm);
+    context_.report("sh_order", plan_->finder.source.order);
+    for (int i = 0; i < counter_count; ++i) context_.report(counter_names.at(i), counts.at(i));
+
+    if (const std::int64_t outside = counts[static_cast<int>(Idle::seed_outside)]; outside > 0) {
+      context_.warn(fmt::format("{} of {} seed points lie outside the image; are both in the same space?",
+                                outside, seed_points_));
+    } else if (streamline_count_ == 0) {
+      context_.warn("no seed point has a peak, so there are no streamlines");
+    } else if (point_count_ == streamline_count_) {
+      context_.warn("no streamline got beyond its seed point; check the stop map and its threshold");
+    }
+  }
+
+ private:
+  template <class Element>
+  Element* room(Buffer& buffer, std::int64_t count) {
+    const std::size_t bytes = count * sizeof(Element);
+    if (buffer.bytes() < bytes) {
+      buffer = {};
+      buffer = context_.allocate(bytes + bytes / 8);
+    }
+    return buffer.as<Element>();
+  }
+
+  Batch start(const Slab& slab, Range seeds) {
+    const auto count = static_cast<int>(seeds.size());
+    auto* positions = room<Position>(positions_, count);
+    auto* peaks = room<std::uint16_t>(peaks_, seeds.size() * rules_.max_peaks);
+    auto* peak_counts = room<std::int32_t>(peak_counts_, count);
+    auto* firsts = room<std::int64_t>(first_streamlines_, count + 1);
+    seeds_->place(slab, seeds, rules_, positions);
+    context_.launch("track_starts", {{"image", finder_.unprepared(slab)},
+                                     {"volumes", volumes_},
+                                     {"tables", finder_.tables()},
+                                     {"rules", rules_},
+                                     {"seeds", positions},
+                                     {"count", count},
+                                     {"peaks", peaks},
+                                     {"peak_counts", peak_counts},
+                                     {"counters", counters_}});
+    const std::int64_t total = prefix_sum_(peak_counts, count, firsts);
+    const Batch batch{
+        room<Streamline>(streamlines_, total), room<std::uint16_t>(headings_, total * 2 * rules_.max_steps),
+        room<int>(point_counts_, total),       queue_.as<unsigned>(),
+        counters_.as<unsigned long long>(),    seeds.begin,
+        static_cast<unsigned>(total)};
+    context_.launch("track_list", {{"seeds", positions},
+                                   {"peaks", peaks},
+                                   {"max_peaks", rules_.max_peaks},
+                                   {"offsets", firsts},
+                                   {"count", count},
+                                   {"streamlines", batch.streamlines}});
+    return batch;
+  }
+
+  void write_points(const Batch& batch) {
+    const std::int64_t count = batch.count;
+    auto* offsets = room<std::int64_t>(offsets_, count + 1);
+    const std::int64_t points = prefix_sum_(batch.point_counts, count, offsets);
+    const RaggedView output = context_.ragged_output("streamlines", count, points);
+    context_.copy(output.offsets, offsets, (count + 1) * sizeof *offsets);
+
+    GridMap to_world{};
+    for (int i = 0; i < std::ssize(to_world.rows); ++i) {
+      const double entry = plan_->finder.source.grid.to_world.rows.at(i);
+      to_world.rows[i] = static_cast<float>(i % 4 == 3 ? entry : entry / Position::one);
+    }
+    context_.launch("track_points", {{"batch", batch},
+                                     {"vectors", finder_.tables().vectors},
+                                     {"rules", rules_},
+                                     {"to_world", to_world},
+                                     {"offsets", offsets},
+                                     {"points", output.data},
+                                     {"count", count}});
+    streamline_count_ += count;
+    point_count_ += points;
+  }
+
+  Context& context_;
+  std::shared_ptr<const TrackerPlan> plan_;
+  const Rules& rules_;
+  Finder finder_;
+  PrefixSum prefix_sum_;
+  std::optional<SeedSource> seeds_;
+  Buffer volumes_, counters_, queue_;
+  Buffer positions_, peaks_, peak_counts_, first_streamlines_;  // For each seed point.
+  Buffer streamlines_, headings_, point_counts_, offsets_;      // For each streamline.
+  std::int64_t seed_points_ = 0;
+  std::int64_t streamline_count_ = 0;
+  std::int64_t point_count_ = 0;
+};
+
+}  // namespace
+
+std::size_t TrackerPlan::scratch_bytes(std::int64_t seed_points) const {
+  constexpr std::size_t padding = std::size_t{12} * 512;
+  const Rules& rules = finder.rules;
+  const std::size_t for_streamline = sizeof(Streamline) + heading_bytes(rules) + 12;
+  const std::size_t for_seed = sizeof(Position) + sizeof(std::uint16_t) * rules.max_peaks + 12 +
+                               std::min(rules.max_peaks, planned_peaks) * for_streamline;
+  return finder.scratch_bytes() + 4 * (seeds.mask_voxels + finder.source.volumes.size()) +
+         PrefixSum::scratch_bytes(seed_points) + seed_points * (for_seed + for_seed / 8 + 1) + padding;
+}
+
+std::unique_ptr<Task> start_tracker(Context& context, std::shared_ptr<const TrackerPlan> plan) {
+  return std::make_unique<Tracker>(context, std::move(plan));
+}
+
+}  // namespace kiln::tract::track

@@ -56,10 +56,11 @@ struct Workspace {
 
   static std::size_t bytes(std::int64_t capacity) { return (1 + 4 + 8 + 8) * round_up(capacity + 1, 512); }
 
-  void reserve(Context& context, std::int64_t streamlines) {
+  /// Leaves room for the next slabs to be a little larger, within what was planned.
+  void reserve(Context& context, std::int64_t streamlines, std::int64_t planned) {
     if (streamlines <= capacity) return;
     *this = {};
-    capacity = streamlines;
+    capacity = std::max(streamlines, std::min(2 * streamlines, planned));
     const std::int64_t entries = capacity + 1;
     verdicts = context.allocate(entries * sizeof(::tract::Verdict));
     counts = context.allocate(entries * sizeof(std::int32_t));
@@ -74,16 +75,15 @@ class SelectTask : public Task {
       : context_(context),
         rules_(std::move(rules)),
         wanted_(rules_.stop_after.value_or(INT64_MAX)),
+        planned_streamlines_(planned_streamlines),
         prefix_sum_(context, planned_streamlines),
-        tallies_(context.upload(std::vector<std::uint64_t>(verdict_kinds))) {
-    work_.reserve(context, planned_streamlines);
-  }
+        tallies_(context.upload(std::vector<std::uint64_t>(verdict_kinds))) {}
 
   void run(const Slab& slab) override {
     const RaggedView& in = slab.ragged_input("streamlines");
     if (in.lists == 0 || wanted_ == 0) return;
     if (!regions_) regions_ = {rules_.include.upload(context_, slab), rules_.exclude.upload(context_, slab)};
-    work_.reserve(context_, in.lists);
+    work_.reserve(context_, in.lists, planned_streamlines_);
     launch_over(context_, "select_judge", in,
                 {{"shortest", rules_.shortest},
                  {"longest", rules_.longest},
@@ -129,6 +129,7 @@ class SelectTask : public Task {
   Context& context_;
   Rules rules_;
   std::int64_t wanted_;
+  std::int64_t planned_streamlines_;
   PrefixSum prefix_sum_;
   Buffer tallies_;
   Workspace work_;

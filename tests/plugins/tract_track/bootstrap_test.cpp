@@ -170,6 +170,18 @@ TEST_P(Bootstrapping, CountsSeedPointsThatGiveNothing) {
   EXPECT_THAT(report.warnings, Contains(HasSubstr("2 of 3 seed points lie outside the image")));
 }
 
+TEST_P(Bootstrapping, KeepsPointsClearOfTheBorderByMoreThanRounding) {
+  save_seeds({{5, 5, -0.49998}, {18.49998, 5, 5}});
+  bootstrap("sh_order: 4, max_peaks: 1");
+  ASSERT_EQ(result().size(), 2U);
+  for (const Streamline& streamline : result()) {
+    for (const auto& point : streamline) {
+      EXPECT_GT(scan.image.space.to_voxel(point)[2], -0.4996);
+      EXPECT_LT(scan.image.space.to_voxel(point)[0], 18.4996);
+    }
+  }
+}
+
 TEST_P(Bootstrapping, RefusesWhatCannotBeTracked) {
   save_seeds({{5, 5, 5}});
   EXPECT_THAT(error_of([&] { bootstrap("sh_order: 8"); }), HasSubstr("need more than 45 directions"));

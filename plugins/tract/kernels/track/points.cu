@@ -7,12 +7,19 @@ using namespace tract::track;
 using Group = tract::LaneGroup<LANES>;
 
 __device__ void write_point(const tract::GridMap& to_world, Position at, float* point) {
+  // Rounding must not carry a point over the image's border, or DIPY refuses the whole tractogram.
+  constexpr int reach = Position::one / 2 - Position::one / 2048;
+  const auto kept_in = [&](int coordinate, int axis) {
+    return static_cast<float>(
+        min(max(coordinate, -reach), (to_world.shape[axis] - 1) * Position::one + reach));
+  };
+  const float x = kept_in(at.x, 0);
+  const float y = kept_in(at.y, 1);
+  const float z = kept_in(at.z, 2);
 #pragma unroll
   for (int axis = 0; axis < 3; ++axis) {
     const float* row = to_world.rows + 4 * axis;
-    point[axis] =
-        fmaf(row[0], static_cast<float>(at.x),
-             fmaf(row[1], static_cast<float>(at.y), fmaf(row[2], static_cast<float>(at.z), row[3])));
+    point[axis] = fmaf(row[0], x, fmaf(row[1], y, fmaf(row[2], z, row[3])));
   }
 }
 

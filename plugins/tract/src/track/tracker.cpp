@@ -125,6 +125,7 @@ class Tracker : public Task {
     context_.copy(output.offsets, offsets, (count + 1) * sizeof *offsets);
 
     GridMap to_world{};
+    std::ranges::copy(plan_->finder.source.grid.shape, to_world.shape);
     for (int i = 0; i < std::ssize(to_world.rows); ++i) {
       const double entry = plan_->finder.source.grid.to_world.rows.at(i);
       to_world.rows[i] = static_cast<float>(i % 4 == 3 ? entry : entry / Position::one);

@@ -28,7 +28,10 @@ std::unique_ptr<TractogramReader> open_tractogram(const std::filesystem::path& p
 class LoadTractogramTask : public Task {
  public:
   LoadTractogramTask(Context& context, std::unique_ptr<TractogramReader> reader, std::string name)
-      : context_(context), reader_(std::move(reader)), header_(reader_->header()), name_(std::move(name)) {}
+      : context_(context), reader_(std::move(reader)), header_(reader_->header()), name_(std::move(name)) {
+    constexpr std::int64_t usual_overhang = 4096;  // Of a slab's last streamline, in points.
+    coordinates_.reserve(3 * (context.max_items() * loaded_points_per_item + usual_overhang));
+  }
 
   /// Yields the streamlines that start in the slab's stretch.
   void run(const Slab& slab) override {

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "common/vector.hpp"
+#include "formats/pieces.hpp"
 
 namespace kiln::tract {
 namespace picture {
@@ -78,7 +79,7 @@ class Projections {
       if (const double amount = std::ranges::max(colour_of(ink)); amount > 0) amounts.push_back(amount);
     }
     if (amounts.empty()) return 1;
-    const auto nearly_the_most = amounts.begin() + std::ssize(amounts) * 985 / 1000;
+    const auto nearly_the_most = amounts.begin() + std::ssize(amounts) * 994 / 1000;
     std::ranges::nth_element(amounts, nearly_the_most);
     return *nearly_the_most;
   }
@@ -97,7 +98,7 @@ class Projections {
 Colour tone(const Colour& ink) {
   const double amount = std::ranges::max(ink);
   if (amount == 0) return {};
-  const double brightness = std::pow(std::min(amount, 1.0), 0.55);
+  const double brightness = std::sqrt(std::min(amount, 1.0));
   const double glare = amount > 1 ? 0.5 * (1 - 1 / amount) : 0;  // The densest bundles turn paler.
   Colour shown = scaled(ink, 1 / amount);
   // Pure blue is too dark to see on black.
@@ -140,13 +141,13 @@ const std::vector<Point>& stroke_of(char letter) {
 }
 
 double distance_to(const std::vector<Point>& stroke, Point point) {
-  double nearest = INFINITY;
+  double nearest = INFINITY;  // Squared.
   for (std::size_t i = 1; i < stroke.size(); ++i) {
     const Point step = stroke[i] - stroke[i - 1];
     const double share = std::clamp(((point - stroke[i - 1]) / step).real(), 0.0, 1.0);
-    nearest = std::min(nearest, std::abs(stroke[i - 1] + share * step - point));
+    nearest = std::min(nearest, std::norm(stroke[i - 1] + share * step - point));
   }
-  return nearest;
+  return std::sqrt(nearest);
 }
 
 /// In the square of side `room` whose top left corner is at (left, top).
@@ -183,13 +184,13 @@ ProjectionPicture compose_projections(const ::tract::Canvas& canvas, const std::
     const Range across = box[view.across];
     const Range up = box[view.up];
     const std::int64_t top = (result.height - up.size()) / 2;
-    for (std::int64_t x = 0; x < across.size(); ++x) {
+    formats::parallel_for(across.size(), [&](std::int64_t x) {
       const std::int64_t column = view.mirrored ? across.end - 1 - x : across.begin + x;
       for (std::int64_t y = 0; y < up.size(); ++y) {
         paint(result, left + x, top + y,
               tone(scaled(projections.smoothed(view, column, up.end - 1 - y), exposure)));
       }
-    }
+    });
     const std::int64_t middle_x = left + (across.size() - margin) / 2;
     const std::int64_t middle_y = (result.height - margin) / 2;
     draw_letter(result, view.sides[0], left - margin, middle_y, margin);

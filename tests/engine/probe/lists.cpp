@@ -205,6 +205,8 @@ Plan plan_walk(Step& step) {
       DType::float32, {is_source ? 10'000'000'000 : step.input("given").axes[0].size, walk_steps});
   points.is_ragged = true;
   Plan plan{{{"points", points}}, {{.axes = {{"given", 0}, {"points", 0}}}}, {}, {}};
+  const std::size_t scratch = step.item_limit() ? 0 : step.param("scratch").as_int();
+  plan.scratch_bytes = [scratch](int, std::int64_t) { return scratch; };
   plan.start = [=, items = step.param("items").as_int()](Context& context) {
     if (is_source) context.end_at(items);
     return std::make_unique<Walk>(context, job);

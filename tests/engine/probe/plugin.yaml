@@ -111,6 +111,8 @@ ops:
     summary: A random walk for each given list, or else for each item.
     inputs: {given: {<<: *lists, optional: true}}
     outputs: {points: {dtype: float32, ragged: true}}
-    params: {items: {type: int64, default: 0}}
+    params:
+      items: {type: int64, default: 0}
+      scratch: {type: int64, default: 0, summary: "Bytes that it plans for, unless it is told that slabs are small."}
     jobs: [walk]
   exact_walk: {<<: *walk, jobs: [exact_walk]}

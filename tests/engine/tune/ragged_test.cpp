@@ -62,6 +62,12 @@ TEST_P(RaggedTuning, ASampleHoldsTheFirstListsOfAnEndlessSource) {
   }
 }
 
+TEST_P(RaggedTuning, AStepIsAdaptedToTheMemoryAsInARun) {
+  TuningLab lab(GetParam());
+  write_steps(lab, "- {op: probe.walk, items: 9000, scratch: 2000000, sweep: {MODE: [parted]}}");
+  EXPECT_EQ(reason_for(lab.tune({.memory = 1 << 20}).sweeps.at(0), "parted"), "correct");
+}
+
 TEST_P(RaggedTuning, NoListsProveNothing) {
   TuningLab lab(GetParam());
   write_steps(lab, "- {op: probe.walk, items: 0, sweep: {MODE: [parted]}}");

@@ -8,7 +8,7 @@ import tempfile
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +49,7 @@ class Kiln:
     device: str
     folder: Path
     device_name: str = "no device"
+    environment: dict[str, str] = field(default_factory=dict)
 
     def run(
         self, pipeline: Path, variables: Mapping[str, object] | None = None, plugins: Path | None = None
@@ -57,7 +58,7 @@ class Kiln:
         command = [str(self.program), "run", str(pipeline), "--device", self.device, "--report", str(report)]
         for name, value in (variables or {}).items():
             command += ["--set", f"{name}={value}"]
-        environment = os.environ | ({"KILN_PLUGIN_PATH": str(plugins)} if plugins else {})
+        environment = os.environ | self.environment | ({"KILN_PLUGIN_PATH": str(plugins)} if plugins else {})
 
         with tempfile.TemporaryFile("w+", errors="replace") as log:
             start = time.perf_counter()

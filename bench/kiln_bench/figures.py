@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from kiln_bench.command import BENCH, Json
 
@@ -16,16 +16,32 @@ class Figure:
     peers: dict[str, float] = field(default_factory=dict)
     target: str = ""
     is_met: bool | None = None
+    measured_peer: str = ""  # Set where the figure is a peer's, for Kiln's figure with the same id.
 
 
 def number(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
+def fold_in_peers(figures: list[Figure]) -> list[Figure]:
+    """Sets each peer's figure beside Kiln's; one that has no match stays a row."""
+    ours = {figure.id: figure for figure in figures if not figure.measured_peer}
+    rows = list(ours.values())
+    for peer in (figure for figure in figures if figure.measured_peer):
+        if peer.id in ours:
+            ours[peer.id].peers[peer.measured_peer] = peer.value
+            ours[peer.id].details[peer.measured_peer] = peer.details
+        else:
+            rows.append(replace(peer, id=f"{peer.id} ({peer.measured_peer})"))
+    return rows
+
+
 def apply_targets(figures: list[Figure]) -> None:
     targets = tomllib.loads((BENCH / "targets.toml").read_text(encoding="utf-8"))
     for figure in figures:
         target = targets.get(figure.id, {})
+        if "times_peer" in target and figure.peers:
+            target["at_least"] = target["times_peer"] * max(figure.peers.values())
         if "at_least" in target:
             figure.target = f">= {number(target['at_least'])}"
             figure.is_met = figure.value >= target["at_least"]

@@ -1,4 +1,4 @@
-"""Measures Kiln's speed and memory beside its targets and ASTRA. docs/performance.md gives the method."""
+"""Measures Kiln's speed and memory beside its targets and peers. docs/performance.md gives the method."""
 
 import json
 import sys
@@ -7,11 +7,13 @@ from argparse import Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from kiln_bench.cases import CASES
+from kiln_bench import cases
 from kiln_bench.command import ROOT, BenchError, existing, make_parser, open_kiln, positive
-from kiln_bench.figures import Figure, apply_targets, figure_table
+from kiln_bench.figures import Figure, apply_targets, figure_table, fold_in_peers
+from kiln_bench.tract import cases as tract_cases
 
 RESULTS_VERSION = 1
+CASES = cases.CASES | tract_cases.CASES
 
 
 def parse_options() -> Namespace:
@@ -29,6 +31,7 @@ def parse_options() -> Namespace:
     tone = ROOT / "examples/tone/pipeline.yaml"
     add("--plugin-pipeline", type=Path, default=tone, help="for `startup`; it takes `input` and `output`")
     add("--plugin-folder", type=existing, help="its plugin, if that is not in the pipeline's folder")
+    tract_cases.add_options(parser)
     return parser.parse_args()
 
 
@@ -60,7 +63,7 @@ def main() -> int:
             kiln.clear_folder()
             print(f"{case}: {failures.get(case, f'{time.perf_counter() - start:.1f} s')}", file=sys.stderr)
 
-    figures = fold_in_astra(figures)
+    figures = fold_in_astra(fold_in_peers(figures))
     apply_targets(figures)
     print(f"\nMeasured on {kiln.device_name}. Targets and recorded figures are for an H100.\n")
     print(figure_table(figures))

@@ -85,7 +85,7 @@ struct Jit::State {
     if (!is_identifier(request.entry)) {
       refuse("kernel {}: the entry '{}' cannot name a function", request.name, request.entry);
     }
-    SourceTree tree(request.source, request.root);
+    SourceTree tree(request);
     TranslationUnit unit = tree.unit(render_macros(request), request.entry);
     std::vector<std::string> fields = compiler_for(request.target).identity(unit, request.target);
     fields.insert(fields.begin(), {key_format, request.target.to_string(), unit_digest(unit)});
@@ -168,7 +168,7 @@ std::vector<Jit::Outcome> Jit::get_all(std::span<const CompileRequest> requests)
 }
 
 std::string Jit::source_digest(const CompileRequest& request) {
-  return unit_digest(SourceTree(request.source, request.root).unit({}, request.entry));
+  return unit_digest(SourceTree(request).unit({}, request.entry));
 }
 
 std::string Jit::describe_compiler(const Target& target) { return state_->compiler_for(target).describe(); }

@@ -44,10 +44,13 @@ std::optional<std::string> render(const Value& value) {
 
 }  // namespace
 
+bool names_source_file(const Value& macro) { return macro.is_string() && macro.as_string().starts_with('/'); }
+
 std::map<std::string, std::string> render_macros(const CompileRequest& request) {
   std::map<std::string, std::string> rendered;
   for (const auto& [name, value] : request.macros) {
     if (!is_identifier(name)) refuse("kernel {}: '{}' cannot name a macro", request.name, name);
+    if (names_source_file(value)) continue;
     const auto text = render(value);
     if (!text) {
       refuse("kernel {}: macro {} is '{}', but must be an integer, a boolean, a float32 number or a word",

@@ -8,6 +8,7 @@
 #include "core/files.hpp"
 #include "jit/characters.hpp"
 #include "jit/embedded_headers.hpp"
+#include "jit/macros.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
 
@@ -87,9 +88,10 @@ std::string include_line(std::string_view name) { return fmt::format("#include <
 
 }  // namespace
 
-SourceTree::SourceTree(const fs::path& source, const fs::path& root) : root_(resolve(root / "")) {
+SourceTree::SourceTree(const CompileRequest& request)
+    : root_(resolve(request.root / "")), macros_(request.macros) {
   add_embedded(prelude);
-  source_name_ = add_authored(resolve(source));
+  source_name_ = add_authored(resolve(request.source));
   // Rewriting a file appends those that it includes, so neither references nor iterators would last.
   for (std::size_t i = 0; i < files_.size(); ++i) {
     File file = files_[i];
@@ -169,15 +171,19 @@ std::string SourceTree::rewrite_embedded_include(const File& file, const Directi
 }
 
 std::string SourceTree::rewrite_authored_include(File& file, const Directive& directive) {
+  const auto include = [&](const std::string& header) {
+    if (!directive.conditional) file.unconditional_includes.push_back(header);
+    return include_line(header);
+  };
+  if (const Value* macro = kiln::find(macros_, trim(directive.rest));
+      macro != nullptr && names_source_file(*macro)) {
+    return include(add_authored(resolve(macro->as_string())));
+  }
   const auto included = included_name(directive);
   if (!included) {
     refuse("{}:{}: #include must name its file in quotes or angle brackets, not through a macro",
            file.path.string(), directive.line);
   }
-  const auto include = [&](const std::string& header) {
-    if (!directive.conditional) file.unconditional_includes.push_back(header);
-    return include_line(header);
-  };
   const std::string& name = included->name;
   if (embedded_headers().contains(name)) return include(add_embedded(name));
   if (included->quoted || !is_plain_name(name)) {

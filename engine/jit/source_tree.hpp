@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "jit/compile_request.hpp"
 #include "jit/compiler.hpp"
 #include "jit/directives.hpp"
 
@@ -15,8 +16,8 @@ namespace kiln {
 /// The compiler thus reads exactly the text that the cache key covers.
 class SourceTree {
  public:
-  /// Quoted includes are sought beside the includer, then in `root`.
-  SourceTree(const std::filesystem::path& source, const std::filesystem::path& root);
+  /// Quoted includes are sought beside the includer, then in the request's root.
+  explicit SourceTree(const CompileRequest& request);
 
   /// `macros` holds their values as source text.
   [[nodiscard]] TranslationUnit unit(const std::map<std::string, std::string>& macros,
@@ -43,6 +44,7 @@ class SourceTree {
   [[nodiscard]] std::string library_includes() const;
 
   std::filesystem::path root_;
+  Value::Map macros_;
   std::vector<File> files_;
   std::string source_name_;
   bool includes_system_headers_ = false;

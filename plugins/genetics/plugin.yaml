@@ -12,6 +12,15 @@ ops:
   statistics: ops/statistics.yaml
   resolve_demes: ops/resolve_demes.yaml
   map_lookup: ops/map_lookup.yaml
+  uniform: ops/uniform.yaml
+  complex_uniform: ops/complex_uniform.yaml
+  bernoulli: ops/bernoulli.yaml
+  normal: ops/normal.yaml
+  poisson: ops/poisson.yaml
+  truncated_normal: ops/truncated_normal.yaml
+  metropolis: ops/metropolis.yaml
+  fit_sfs: ops/fit_sfs.yaml
+  ridge: ops/ridge.yaml
 jobs:
   by_site: jobs/by_site.yaml
   count_alleles: jobs/count_alleles.yaml
@@ -19,3 +28,12 @@ jobs:
   breed: jobs/breed.yaml
   upkeep: jobs/upkeep.yaml
   random_founders: jobs/random_founders.yaml
+  draw: jobs/draw.yaml
+  metropolis: jobs/metropolis.yaml
+  sfs_table: jobs/sfs_table.yaml
+  sfs_chains: jobs/sfs_chains.yaml
+  product: jobs/product.yaml
+  tridiagonalize: jobs/tridiagonalize.yaml
+  reflect: jobs/reflect.yaml
+  rotate: jobs/rotate.yaml
+  gibbs: jobs/gibbs.yaml

@@ -1,0 +1,11 @@
+summary: Draw booleans.
+inputs:
+  probabilities: {dtype: [float32, float64], optional: true, summary: "`probability` for each element."}
+outputs:
+  draws: {dtype: bool, summary: Of `shape` or of the inputs' shape.}
+params:
+  shape: {type: list(int64), optional: true, summary: Needed if no input is connected.}
+  probability: {type: float64, default: 0.5, min: 0, max: 1, summary: The chance of true.}
+  random_seed: {type: int64, default: 0, summary: Chooses every draw.}
+  stream: {type: int32, default: 0, min: 0, summary: Steps with one seed are independent if this differs.}
+jobs: [draw]

@@ -1,0 +1,149 @@
+#include "regression/panel.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <kiln/error.hpp>
+#include <kiln/text.hpp>
+#include <map>
+#include <set>
+
+#include "formats/text_table.hpp"
+
+namespace kiln::genetics {
+namespace {
+
+/// The column of ids, each of which must be there, once.
+class IdColumn {
+ public:
+  IdColumn(const formats::TextTable& table, const std::string& name) : table_(table) {
+    // R and pandas give the column of row names no name.
+    const bool has_row_names = !table.find_column(name) && table.find_column("") == 0;
+    index = has_row_names ? 0 : table.column(name);
+  }
+
+  const std::string& take(const formats::TextRow& row) {
+    const std::string& id = row.cells[index];
+    if (id.empty()) refuse("{}: this row has no id", table_.place(row));
+    const auto [first, is_new] = lines_.emplace(id, row.line);
+    if (!is_new)
+      refuse("{}: the id '{}' is already on line {}; keep one row for each", table_.place(row), id,
+             first->second);
+    return id;
+  }
+
+  std::size_t index;
+
+ private:
+  const formats::TextTable& table_;
+  std::map<std::string, std::int64_t> lines_;
+};
+
+std::optional<double> class_in(const formats::TextTable& table, const formats::TextRow& row,
+                               std::size_t column) {
+  const std::string word = to_lower(row.cells[column]);
+  if (word == "true" || word == "yes") return 1;
+  if (word == "false" || word == "no") return 0;
+  return table.optional_number(row, column);
+}
+
+}  // namespace
+
+Panel::Panel(Step& step, bool is_probit) {
+  read_markers(step);
+  centre_markers();
+  read_trait(step, is_probit);
+  const bool do_lines_differ = std::ranges::any_of(phenotyped, [&](std::int64_t line) {
+    return !std::ranges::equal(genotypes_of(line), genotypes_of(phenotyped.front()));
+  });
+  if (!do_lines_differ)
+    refuse("{}: no marker varies among the lines with a phenotype", step.path("markers").string());
+}
+
+void Panel::read_markers(Step& step) {
+  const std::string& id_name = step.param("id_column").as_string();
+  const formats::TextTable table(step.path("markers"), {id_name});
+  IdColumn id(table, id_name);
+  // A column without a name holds the numbers of the rows.
+  std::vector<std::size_t> columns;
+  for (std::size_t i = 0; i < table.columns().size(); ++i) {
+    if (i == id.index || (i == 0 && table.columns()[i].empty())) continue;
+    columns.push_back(i);
+    markers.push_back(table.columns()[i]);
+  }
+  if (markers.empty() || table.size() == 0) refuse("{} has no markers, or no lines", table.name());
+
+  genotypes.reserve(table.size() * markers.size());
+  for (std::int64_t line = 0; line < table.size(); ++line) {
+    const formats::TextRow row = table.row(line);
+    ids.push_back(id.take(row));
+    for (const std::size_t column : columns) {
+      const std::string& cell = row.cells[column];
+      const bool is_digit = cell.size() == 1 && cell[0] >= '0' && cell[0] <= '9';
+      genotypes.push_back(is_digit ? cell[0] - '0'
+                                   : table.optional_number(row, column).value_or(std::nan("")));
+      missing_genotypes += std::isnan(genotypes.back());
+    }
+  }
+  if (missing_genotypes > 0) {
+    step.warn(fmt::format("{}: {} genotypes are missing, and are taken as their marker's mean", table.name(),
+                          missing_genotypes));
+  }
+}
+
+void Panel::centre_markers() {
+  std::vector<double> sums(markers.size());
+  std::vector<double> counts(markers.size());
+  for (std::int64_t line = 0; line < std::ssize(ids); ++line) {
+    const std::span<const double> row = genotypes_of(line);
+    for (std::size_t j = 0; j < row.size(); ++j) {
+      if (std::isnan(row[j])) continue;
+      sums[j] += row[j];
+      ++counts[j];
+    }
+  }
+  for (auto value = genotypes.begin(); value != genotypes.end();) {
+    for (std::size_t j = 0; j < markers.size(); ++j, ++value)
+      *value = std::isnan(*value) ? 0 : *value - sums[j] / counts[j];
+  }
+}
+
+void Panel::read_trait(Step& step, bool is_probit) {
+  const std::string& id_name = step.param("id_column").as_string();
+  const std::string& name = step.param("trait").as_string();
+  const formats::TextTable table(step.path("phenotypes"), {id_name, name});
+  IdColumn id(table, id_name);
+  const std::size_t column = table.column(name);
+  std::map<std::string, double> values;
+  for (std::int64_t i = 0; i < table.size(); ++i) {
+    const formats::TextRow row = table.row(i);
+    const auto value = is_probit ? class_in(table, row, column) : table.optional_number(row, column);
+    if (value) values[id.take(row)] = *value;
+  }
+  for (std::int64_t line = 0; line < std::ssize(ids); ++line) {
+    const auto found = values.extract(ids[line]);
+    if (!found) continue;
+    phenotyped.push_back(line);
+    trait.push_back(found.mapped());
+  }
+
+  const std::string marker_file = step.path("markers").string();
+  if (trait.empty())
+    refuse("{}: no line with a value of '{}' has an id that is in {}", table.name(), name, marker_file);
+  if (!values.empty()) {
+    step.warn(fmt::format("{}: {} lines, such as '{}', are not in {}, and are left out", table.name(),
+                          values.size(), values.begin()->first, marker_file));
+  }
+  if (trait.size() < ids.size()) {
+    step.warn(fmt::format("{} lines have no value of '{}'; theirs are predictions from the markers alone",
+                          ids.size() - trait.size(), name));
+  }
+  const std::set<double> distinct(trait.begin(), trait.end());
+  if (distinct.size() == 1) refuse("{}: '{}' is the same for all lines with markers", table.name(), name);
+  if (!is_probit) return;
+  if (distinct.size() > 2)
+    refuse("{}: a probit response needs two classes, but '{}' has {} values", table.name(), name,
+           distinct.size());
+  for (double& value : trait) value = value == *distinct.rbegin() ? 1 : 0;
+}
+
+}  // namespace kiln::genetics

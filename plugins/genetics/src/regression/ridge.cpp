@@ -1,0 +1,191 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <numeric>
+
+#include "common/tasks.hpp"
+#include "formats/table_writer.hpp"
+#include "regression/design.hpp"
+#include "regression/eigensystem.hpp"
+#include "regression/regression.hpp"
+#include "sampling/trace.hpp"
+
+namespace kiln::genetics {
+namespace ridge {
+namespace {
+
+using ::genetics::Component;
+using ::genetics::RidgeDraw;
+using ::genetics::RidgeModel;
+
+double inner(std::span<const double> a, std::span<const double> b) {
+  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+void write_pairs(const formats::Destination& destination, const std::vector<std::string>& header,
+                 const std::vector<std::string>& names, const std::vector<double>& values) {
+  formats::TableWriter table(destination, header);
+  for (std::size_t i = 0; i < names.size(); ++i) table.write({names[i], values[i]});
+  table.close();
+}
+
+class Regression {
+ public:
+  explicit Regression(Step& step)
+      : is_probit_(step.param("response") == "probit"),
+        panel_(step, is_probit_),
+        iterations_(static_cast<int>(step.param("iterations").as_int())),
+        chains_(step.param("chains").as_int()),
+        path_(step.path("path")),
+        effects_path_(optional_path(step, "effects")),
+        files_{.summary = optional_path(step, "summary"), .plot = plot_path(step, "plot")},
+        centred_(panel_.trait) {
+    model_.degrees = step.param("prior_degrees").as_number();
+    model_.marker_scale = step.param("marker_scale").as_number();
+    model_.residual_scale = step.param("residual_scale").as_number();
+    model_.seed = step.param("random_seed").as_int();
+    model_.lines = static_cast<int>(centred_.size());
+    model_.stride = static_cast<int>(padded_row(model_.lines));
+    model_.burn_in =
+        step.param("burn_in").is_null() ? iterations_ / 5 : static_cast<int>(step.param("burn_in").as_int());
+    if (iterations_ - model_.burn_in < fewest_draws) {
+      step.refuse_param("iterations", fmt::format("after a burn-in of {}, fewer than {} sweeps are left",
+                                                  model_.burn_in, fewest_draws));
+    }
+    describe_trait(step);
+    Design::declare(step);
+    step.use("gibbs", {.constants = {{"PROBIT", is_probit_}}, .facts = {{"chains", chains_}}});
+  }
+
+  /// The chains' buffers are counted on top of the decomposition's, though those are freed first.
+  [[nodiscard]] std::size_t scratch_bytes() const {
+    const std::int64_t rank = std::min<std::int64_t>(model_.lines, std::ssize(panel_.markers));
+    return Design::scratch_bytes(panel_) + scratch_for<float>(chains_ * (model_.stride + rank)) +
+           scratch_for<double>(chains_ * rank) + scratch_for<RidgeDraw>(chains_ * iterations_);
+  }
+
+  void run(Context& context) const {
+    const Design design(context, panel_);
+    const Posterior posterior = sample(context, design);
+    const std::vector<double> effects = design.marker_effects(posterior.coordinates);
+    std::vector<double> values(panel_.ids.size());
+    for (std::int64_t line = 0; line < std::ssize(values); ++line)
+      values[line] = inner(panel_.genotypes_of(line), effects);
+    write_pairs(stage(context, path_), {"id", "g"}, panel_.ids, values);
+    if (effects_path_)
+      write_pairs(stage(context, *effects_path_), {"marker", "effect"}, panel_.markers, effects);
+
+    context.report("lines", panel_.ids.size());
+    context.report("phenotyped_lines", model_.lines);
+    context.report("markers", panel_.markers.size());
+    context.report("missing_genotypes", panel_.missing_genotypes);
+    publish_trace(context, posterior.trace, files_);
+  }
+
+ private:
+  struct Posterior {
+    Trace trace;
+    std::vector<double> coordinates;  ///< The mean of the effects along each of the design's directions.
+  };
+
+  void describe_trait(Step& step) {
+    model_.first_residual_variance = 1;
+    if (is_probit_) return;
+    model_.trait_mean = std::reduce(centred_.begin(), centred_.end()) / model_.lines;
+    for (double& value : centred_) value -= model_.trait_mean;
+    const double variance = inner(centred_, centred_) / (model_.lines - 1);
+    model_.first_residual_variance = variance / 2;
+    const double suited = 2 * model_.residual_scale / (model_.degrees + 2);
+    if (variance < suited / 10 || variance > suited * 10) {
+      step.warn(fmt::format(
+          "the trait's variance is {:.3g}, but the priors suit one near {:.3g}; standardise it, or "
+          "multiply 'marker_scale' and 'residual_scale' by {:.3g}",
+          variance, suited, variance / suited));
+    }
+  }
+
+  [[nodiscard]] Posterior sample(Context& context, const Design& design) const {
+    const std::vector<double>& lengths = design.lengths();
+    const std::vector<double> responses = design.project(centred_);
+    std::vector<Component> table(lengths.size());
+    std::ranges::transform(lengths, responses, table.begin(), [](double a, double b) {
+      return Component{a, b};
+    });
+    RidgeModel model = model_;
+    model.rank = static_cast<int>(lengths.size());
+    model.unexplained = std::max(inner(centred_, centred_) - inner(responses, responses), 0.0);
+    model.first_marker_variance = model.first_residual_variance * model.lines / inner(lengths, lengths);
+
+    const Buffer components = context.upload(table);
+    const Buffer directions =
+        is_probit_
+            ? context.upload(std::vector<float>(design.directions().begin(), design.directions().end()))
+            : Buffer();
+    const Buffer is_upper =
+        is_probit_ ? context.upload(std::vector<std::uint8_t>(panel_.trait.begin(), panel_.trait.end()))
+                   : Buffer();
+    const Buffer work = context.upload(std::vector<float>(chains_ * (model.stride + model.rank)));
+    const Buffer means = context.upload(std::vector<double>(chains_ * model.rank));
+    const Buffer draws = context.allocate(chains_ * iterations_ * sizeof(RidgeDraw));
+    // Launches are short enough for an interruption to be heard.
+    const std::int64_t sweep_cost = std::int64_t{model.rank} * (is_probit_ ? model.stride : 100);
+    const auto launch_sweeps = static_cast<int>(1 + 1'000'000'000 / sweep_cost);
+    std::vector<double> sums;
+    for (int begin = 0; begin < iterations_; begin += launch_sweeps) {
+      context.launch("gibbs", {{"components", components},
+                               {"directions", directions},
+                               {"is_upper", is_upper},
+                               {"work", work},
+                               {"means", means},
+                               {"trace", draws},
+                               {"model", model},
+                               {"begin", begin},
+                               {"end", std::min(begin + launch_sweeps, iterations_)}});
+      sums = fetch<double>(context, means.data(), chains_ * model.rank);
+      context.check_cancelled();
+    }
+
+    const std::int64_t kept = chains_ * (iterations_ - model.burn_in);
+    Posterior posterior{
+        trace_of(fetch<RidgeDraw>(context, draws.as<RidgeDraw>() + chains_ * model.burn_in, kept)),
+        std::vector<double>(model.rank)};
+    for (std::size_t i = 0; i < sums.size(); ++i)
+      posterior.coordinates[i % model.rank] += sums[i] / static_cast<double>(kept);
+    return posterior;
+  }
+
+  [[nodiscard]] Trace trace_of(const std::vector<RidgeDraw>& draws) const {
+    Trace trace{{"intercept", "marker_variance"}, chains_, {}};
+    if (!is_probit_) trace.names.emplace_back("residual_variance");
+    for (const RidgeDraw& draw : draws) {
+      trace.values.insert(trace.values.end(), {draw.intercept, draw.marker_variance});
+      if (!is_probit_) trace.values.push_back(draw.residual_variance);
+    }
+    return trace;
+  }
+
+  bool is_probit_;
+  Panel panel_;
+  int iterations_;
+  std::int64_t chains_;
+  std::filesystem::path path_;
+  std::optional<std::filesystem::path> effects_path_;
+  TraceFiles files_;
+  std::vector<double> centred_;
+  RidgeModel model_{};
+};
+
+}  // namespace
+}  // namespace ridge
+
+Plan plan_ridge(Step& step) {
+  const auto regression = std::make_shared<const ridge::Regression>(step);
+  Plan plan;
+  plan.scratch_bytes = [regression](int, std::int64_t) { return regression->scratch_bytes(); };
+  plan.start = run_whole([regression](Context& context, const Slab&) { regression->run(context); });
+  return plan;
+}
+
+}  // namespace kiln::genetics

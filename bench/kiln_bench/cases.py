@@ -12,6 +12,7 @@ import numpy as np
 from kiln_bench import tomography
 from kiln_bench.command import BENCH, BenchError, Kiln
 from kiln_bench.figures import Figure
+from kiln_bench.regression import regression
 
 
 def speed_figure(job: str, variant: str, size: int, seconds_per_slice: list[float]) -> Figure:
@@ -97,4 +98,4 @@ def astra(_: Kiln, options: Namespace) -> Iterator[Figure]:
         yield speed_figure(timing["job"], variant, timing["size"], timing["seconds"])
 
 
-CASES = {case.__name__: case for case in (device, sizes, single, host, startup, memory, astra)}
+CASES = {case.__name__: case for case in (device, sizes, single, host, startup, memory, astra, regression)}

@@ -54,8 +54,12 @@ class Scale {
   [[nodiscard]] double pixel(double value) const {
     return first_pixel_ + (value / step_ - first_tick_) / steps * (last_pixel_ - first_pixel_);
   }
-  [[nodiscard]] int tick_pixel(int tick) const { return first_pixel_ + tick * (last_pixel_ - first_pixel_) / steps; }
-  [[nodiscard]] std::string tick_label(int tick) const { return fmt::format("{:.7g}", (first_tick_ + tick) * step_); }
+  [[nodiscard]] int tick_pixel(int tick) const {
+    return first_pixel_ + tick * (last_pixel_ - first_pixel_) / steps;
+  }
+  [[nodiscard]] std::string tick_label(int tick) const {
+    return fmt::format("{:.7g}", (first_tick_ + tick) * step_);
+  }
 
   int steps;
 
@@ -66,7 +70,8 @@ class Scale {
   double first_tick_;  ///< In steps from zero.
 };
 
-void draw_series(Canvas& canvas, const Series& series, const Scale& x, const Scale& y, const Canvas::Colour& colour) {
+void draw_series(Canvas& canvas, const Series& series, const Scale& x, const Scale& y,
+                 const Canvas::Colour& colour) {
   constexpr std::size_t most_marked = 50;
   const PlotPoint* previous = nullptr;
   for (const PlotPoint& point : series.points) {
@@ -91,7 +96,8 @@ void draw(Canvas& canvas, const LinePlot& plot, int origin) {
   }
   for (int tick = 0; tick <= y.steps; ++tick) {
     canvas.line(left, y.tick_pixel(tick), right, y.tick_pixel(tick), 1, faint);
-    canvas.text(left - 10 - width_of(y.tick_label(tick)), y.tick_pixel(tick) - Canvas::letter_height / 2, y.tick_label(tick), ink);
+    canvas.text(left - 10 - width_of(y.tick_label(tick)), y.tick_pixel(tick) - Canvas::letter_height / 2,
+                y.tick_label(tick), ink);
   }
   canvas.line(left, top, left, bottom, 1, ink);
   canvas.line(left, bottom, right, bottom, 1, ink);

@@ -33,7 +33,8 @@ std::string without_formula_guard(std::string_view text) {
 }
 
 TableWriter::TableWriter(const Destination& destination, const std::vector<std::string>& columns)
-    : file_(destination), separator_(to_lower(destination.shown.extension().string()) == ".csv" ? ',' : '\t') {
+    : file_(destination),
+      separator_(to_lower(destination.shown.extension().string()) == ".csv" ? ',' : '\t') {
   if (!columns.empty()) write({columns.begin(), columns.end()});
 }
 

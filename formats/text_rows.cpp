@@ -15,7 +15,8 @@ std::string replaced(std::string text, std::string_view from, std::string_view t
   if (text.find(from) == std::string::npos) return text;
   std::string result;
   std::string_view rest = text;
-  for (std::size_t at = 0; (at = rest.find(from)) != std::string_view::npos; rest.remove_prefix(at + from.size())) {
+  for (std::size_t at = 0; (at = rest.find(from)) != std::string_view::npos;
+       rest.remove_prefix(at + from.size())) {
     result.append(rest.substr(0, at)).append(to);
   }
   return result.append(rest);
@@ -37,15 +38,18 @@ bool has_unquoted(std::string_view line, char wanted) {
 char find_separator(std::string_view text) {
   constexpr std::size_t most_lines = 100;
   std::vector<std::string_view> lines;
-  for (std::size_t at = 0; at < text.size() && lines.size() < most_lines; at += line_at(text, at).size() + 1) {
+  for (std::size_t at = 0; at < text.size() && lines.size() < most_lines;
+       at += line_at(text, at).size() + 1) {
     const std::string_view line = line_at(text, at);
-    if (!trim(line).empty() && !line.starts_with('#')) lines.push_back(line.substr(0, line.find_last_not_of(" \t") + 1));
+    if (!trim(line).empty() && !line.starts_with('#'))
+      lines.push_back(line.substr(0, line.find_last_not_of(" \t") + 1));
   }
   char best = ' ';
   std::int64_t best_count = 0;
   for (const char separator : {'\t', ';', ','}) {
     const auto count = std::ranges::count_if(lines, [&](auto line) { return has_unquoted(line, separator); });
-    const bool is_usual = 2 * count > std::ssize(lines) || (count > 1 && has_unquoted(lines.back(), separator));
+    const bool is_usual =
+        2 * count > std::ssize(lines) || (count > 1 && has_unquoted(lines.back(), separator));
     if (is_usual && count > best_count) std::tie(best, best_count) = std::pair(separator, count);
   }
   return best;
@@ -109,7 +113,9 @@ TextRow TextRows::row(std::int64_t index) const {
 
 TextRow TextRows::take_row(Start& start) const {
   const auto is_blank = [&](char c) { return c == ' ' || (c == '\t' && separator_ != '\t'); };
-  const auto ends_cell = [&](char c) { return c == '\n' || (separator_ == ' ' ? is_blank(c) : c == separator_); };
+  const auto ends_cell = [&](char c) {
+    return c == '\n' || (separator_ == ' ' ? is_blank(c) : c == separator_);
+  };
   TextRow row{.line = start.line, .cells = {}};
   std::string_view rest = std::string_view(text_).substr(start.offset);
   for (bool is_last = false; !is_last;) {

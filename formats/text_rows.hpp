@@ -1,5 +1,5 @@
-// Text files cut into rows and cells, as editors, scripts and spreadsheets save them. docs/tables.md lists the
-// forms. Most readers want text_table.hpp, which also finds the header.
+// Text files cut into rows and cells, as editors, scripts and spreadsheets save them. docs/tables.md lists
+// the forms. Most readers want text_table.hpp, which also finds the header.
 #pragma once
 
 #include <cstdint>
@@ -32,7 +32,9 @@ class TextRows {
   [[nodiscard]] std::int64_t size() const { return std::ssize(starts_); }
   [[nodiscard]] TextRow row(std::int64_t index) const;
   /// Whether the row may be a comment; cheaper than looking at its cells.
-  [[nodiscard]] bool starts_with_hash(std::int64_t index) const { return text_[starts_.at(index).offset] == '#'; }
+  [[nodiscard]] bool starts_with_hash(std::int64_t index) const {
+    return text_[starts_.at(index).offset] == '#';
+  }
   /// A tab, a semicolon, a comma, or a space for any run of blanks.
   [[nodiscard]] char separator() const { return separator_; }
 

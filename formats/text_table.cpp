@@ -69,7 +69,8 @@ TextTable::TextTable(const std::filesystem::path& path, const std::vector<std::s
     body_.push_back(i);
   }
   // R leaves the column of row names out of the header.
-  if (has_row_names && size() > 1 && rows_.separator() != ',') header_.cells.insert(header_.cells.begin(), "");
+  if (has_row_names && size() > 1 && rows_.separator() != ',')
+    header_.cells.insert(header_.cells.begin(), "");
 }
 
 std::optional<std::size_t> TextTable::find_column(std::string_view wanted) const {
@@ -78,7 +79,8 @@ std::optional<std::size_t> TextTable::find_column(std::string_view wanted) const
       return ignores_case ? to_lower(column) == to_lower(wanted) : column == wanted;
     };
     const auto count = std::ranges::count_if(columns(), fits);
-    if (count > 1) refuse("{}: {} columns are called '{}'; rename all but one", place(header_), count, wanted);
+    if (count > 1)
+      refuse("{}: {} columns are called '{}'; rename all but one", place(header_), count, wanted);
     if (count == 1) return std::ranges::find_if(columns(), fits) - columns().begin();
   }
   return std::nullopt;
@@ -111,7 +113,8 @@ std::optional<double> TextTable::optional_number(const TextRow& row, std::size_t
   const std::optional<double> value = rows_.to_number(cell);
   if (value || is_missing(cell)) return value;
   refuse("{}: '{:.60}' in the column '{}' is not a finite number{}", place(row), cell, columns()[column],
-         cell.find(',') == std::string::npos ? "" : "; write a point for decimals, and nothing between thousands");
+         cell.find(',') == std::string::npos ? ""
+                                             : "; write a point for decimals, and nothing between thousands");
 }
 
 double TextTable::number(const TextRow& row, std::size_t column) const {
@@ -123,14 +126,16 @@ std::int64_t TextTable::integer(const TextRow& row, std::size_t column) const {
   if (const auto value = parse_int(row.cells.at(column))) return *value;
   const double value = number(row, column);
   if (value != std::floor(value) || std::abs(value) > 0x1p53) {
-    refuse("{}: '{}' in the column '{}' is not a whole number", place(row), row.cells[column], columns()[column]);
+    refuse("{}: '{}' in the column '{}' is not a whole number", place(row), row.cells[column],
+           columns()[column]);
   }
   return static_cast<std::int64_t>(value);
 }
 
 bool is_missing(std::string_view cell) {
   const std::string word = to_lower(cell);
-  return std::ranges::count(std::initializer_list{"", ".", "na", "n/a", "#n/a", "nan", "null", "none"}, word) > 0;
+  return std::ranges::count(std::initializer_list{"", ".", "na", "n/a", "#n/a", "nan", "null", "none"},
+                            word) > 0;
 }
 
 }  // namespace kiln::formats

@@ -13,7 +13,8 @@ using formats::TextTable;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-std::string summary_of(const std::filesystem::path& path, const std::vector<std::string>& likely = {"id", "y"}) {
+std::string summary_of(const std::filesystem::path& path,
+                       const std::vector<std::string>& likely = {"id", "y"}) {
   const TextTable table(path, likely);
   std::string summary;
   for (std::int64_t i = 0; i < table.size(); ++i) {
@@ -92,7 +93,8 @@ TEST(TableWriter, WritesNoFormulaAndIsReadBack) {
     for (std::int64_t i = 0; i < 7; ++i) EXPECT_THAT(table.row(i).cells, ElementsAre(names[i], "0.1"));
   }
   EXPECT_EQ(formats::read_text(folder / "t.CSV"),
-            "'+id,y\n'=1+1,0.1\n'@x,0.1\n'-a,0.1\n-1,0.1\n''=b,0.1\n'c,0.1\n\"a;=b\",0.1\n\"say \"\"d\"\"\t\",0.1\n");
+            "'+id,y\n'=1+1,0.1\n'@x,0.1\n'-a,0.1\n-1,0.1\n''=b,0.1\n'c,0.1\n\"a;=b\",0.1\n\"say "
+            "\"\"d\"\"\t\",0.1\n");
   EXPECT_EQ(formats::Cell(std::nan("")).text() + formats::Cell(-HUGE_VAL).text() + formats::Cell(-7).text(),
             "NaN-Inf-7");
 }

@@ -3,8 +3,8 @@
 #include "files/files.hpp"
 #include "regression/regression.hpp"
 #include "sampling/sampling.hpp"
-#include "statistics/statistics.hpp"
 #include "simulate/simulate.hpp"
+#include "statistics/statistics.hpp"
 
 KILN_PLUGIN(operations) {
   using namespace kiln::genetics;

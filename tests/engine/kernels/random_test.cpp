@@ -176,7 +176,7 @@ TEST_P(RandomDraws, PoissonCountsAreRightAtAnyRate) {
 
 TEST_P(RandomDraws, TruncatedNormalsAreRightInBothTails) {
   const std::vector<std::pair<double, double>> intervals = {
-      {0, infinity}, {8, infinity}, {-1, infinity}, {10, 11},  {10, 10.05}, {-1, 1.4},
+      {0, infinity}, {8, infinity}, {-1, infinity}, {10, 11},  {10, 10.05},          {-1, 1.4},
       {-0.1, 2.5},   {0, 0.99},     {0.5, 3},       {60, 100}, {-infinity, infinity}};
   for (const auto& interval : intervals) {
     const double from = interval.first;

@@ -158,6 +158,20 @@ TEST_P(MetropolisChains, RecoverThetaAndSelectionFromASpectrum) {
               HasSubstr("no segregating site"));
 }
 
+TEST_P(MetropolisChains, RecoverTheTruthOfAForwardSimulation) {
+  // theta = 4 x 200 x 0.5 and gamma = 2 x 200 x -0.015, on chromosomes enough to make the sites nearly
+  // independent.
+  const Report report = run_steps(folder, R"(
+- {id: population, op: genetics.simulate, individuals: 200, generations: 1500, chromosomes: 20, length_bp: 1000000,
+   recombination_rate: 5e-7, mutation_rate: 2.5e-8, mutation_classes: [{fraction: 1, s: -0.015}], sample: 20}
+- {op: genetics.statistics, inputs: {haplotypes: population.haplotypes, sites: population.sites}}
+- {id: fit, op: genetics.fit_sfs})",
+                                  {.device = GetParam()});
+  EXPECT_NEAR(posterior(report, "theta", "mean"), 400, 3.5 * posterior(report, "theta", "sd"));
+  EXPECT_NEAR(posterior(report, "gamma", "mean"), -6, 3.5 * posterior(report, "gamma", "sd"));
+  EXPECT_LT(posterior(report, "gamma", "sd"), 0.7);
+}
+
 TEST_P(MetropolisChains, FitTheSpectrumOfAVcf) {
   const auto input = folder.write("in.vcf", vcf_text(3, {"1 1 A C 0|1 0|0 0|0", "1 2 A C 0|1 1|1 1|1",
                                                          "1 3 A C 0|1 1|0 0|0", "1 4 A C 0|1 .|. 0|0"}));

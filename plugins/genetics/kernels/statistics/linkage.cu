@@ -7,7 +7,8 @@ constexpr int sharers = SHARERS;
 
 /// The sum over haplotypes of the product of two sites' alleles, or without phase, that over individuals of
 /// the product of their dosages.
-__device__ long long sum_of_products(const uint64_t* a, const uint64_t* b, long long site_words, bool phased) {
+__device__ long long sum_of_products(const uint64_t* a, const uint64_t* b, long long site_words,
+                                     bool phased) {
   constexpr uint64_t first_strands = 0x5555555555555555;
   long long sum = 0;
   for (long long i = 0; i < site_words; ++i) sum += __popcll(a[i] & b[i]);
@@ -40,8 +41,8 @@ __device__ void flush(LinkageSums& own, LinkageSums& total) {
 
 /// A pair at the distance d goes to the class (d - 1) / `bin_width`; with a width of 0, all go to the first.
 extern "C" __global__ void __launch_bounds__(BLOCK)
-    linkage(const uint64_t* __restrict__ sites, const Locus* __restrict__ loci, LinkageSums* sums, long long count,
-            long long site_words, long long rows, long long bin_width, bool phased) {
+    linkage(const uint64_t* __restrict__ sites, const Locus* __restrict__ loci, LinkageSums* sums,
+            long long count, long long site_words, long long rows, long long bin_width, bool phased) {
   const long long thread = static_cast<long long>(blockIdx.x) * BLOCK + threadIdx.x;
   const long long index = thread / sharers;
   if (index >= count) return;
@@ -49,8 +50,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
   const auto covariance = [&](const Locus& a, const Locus& b) {
     const long long products = phased && a.column == b.column
                                    ? a.carriers
-                                   : sum_of_products(sites + a.column * site_words, sites + b.column * site_words,
-                                                     site_words, phased);
+                                   : sum_of_products(sites + a.column * site_words,
+                                                     sites + b.column * site_words, site_words, phased);
     return static_cast<double>(observations * products - a.carriers * b.carriers) /
            static_cast<double>(observations * rows);
   };

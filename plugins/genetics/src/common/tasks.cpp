@@ -31,7 +31,8 @@ std::optional<std::filesystem::path> optional_path(const Step& step, std::string
 
 std::optional<std::filesystem::path> plot_path(const Step& step, std::string_view name) {
   auto path = optional_path(step, name);
-  if (path && to_lower(path->extension().string()) != ".png") step.refuse_param(name, "a plot's name must end in .png");
+  if (path && to_lower(path->extension().string()) != ".png")
+    step.refuse_param(name, "a plot's name must end in .png");
   return path;
 }
 

@@ -43,7 +43,8 @@ std::optional<std::string_view> VcfCalls::parse(std::string_view columns, int fi
     for (; field == 0 && (columns.starts_with("0|0\t") || columns.starts_with("0/0\t")); ++samples) {
       columns.remove_prefix(4);
     }
-    const std::size_t end = columns.size() > 3 && columns[3] == '\t' && is_phase_mark(columns[1]) ? 3 : columns.find('\t');
+    const std::size_t end =
+        columns.size() > 3 && columns[3] == '\t' && is_phase_mark(columns[1]) ? 3 : columns.find('\t');
     const std::string_view genotype = sample_field(columns.substr(0, end), field);
     if (!add(genotype, alts)) return genotype;
     if (end == std::string_view::npos) break;

@@ -15,7 +15,8 @@ namespace {
 /// A line's nine fixed columns, and the rest.
 struct VcfLine {
   explicit VcfLine(std::string_view line) {
-    for (std::string_view* column : {&chromosome, &position, &id, &ref, &alt, &quality, &filter, &info, &format}) {
+    for (std::string_view* column :
+         {&chromosome, &position, &id, &ref, &alt, &quality, &filter, &info, &format}) {
       const std::size_t end = std::min(line.find('\t'), line.size());
       *column = trim(line.substr(0, end));
       line.remove_prefix(std::min(end + 1, line.size()));
@@ -23,9 +24,13 @@ struct VcfLine {
     samples = line;
   }
 
-  [[nodiscard]] int alts() const { return alt == "." ? 0 : 1 + static_cast<int>(std::ranges::count(alt, ',')); }
+  [[nodiscard]] int alts() const {
+    return alt == "." ? 0 : 1 + static_cast<int>(std::ranges::count(alt, ','));
+  }
   [[nodiscard]] bool is_biallelic_snp() const {
-    const auto is_base = [](std::string_view allele) { return allele.size() == 1 && allele.find_first_of("ACGTacgt") == 0; };
+    const auto is_base = [](std::string_view allele) {
+      return allele.size() == 1 && allele.find_first_of("ACGTacgt") == 0;
+    };
     return is_base(ref) && is_base(alt);
   }
   [[nodiscard]] std::optional<int> genotype_field() const {
@@ -55,7 +60,8 @@ class VcfReader {
         read_record(columns);
       }
     }
-    if (layout().individuals.empty()) refuse("{} holds neither a #CHROM line nor a record; is it a VCF file?", file_.name());
+    if (layout().individuals.empty())
+      refuse("{} holds neither a #CHROM line nor a record; is it a VCF file?", file_.name());
     return finish();
   }
 
@@ -72,7 +78,8 @@ class VcfReader {
     if (line.starts_with("\ufeff")) line.erase(0, 3);
     if (line.starts_with("BCF\2")) refuse("{} is BCF; convert it with 'bcftools view -Oz'", file_.name());
     if (line.find('\0') != std::string::npos) refuse("{} is not a VCF file in UTF-8 text", file_.name());
-    if (trim(line).find('\r') != std::string::npos) refuse("{} ends its lines with CR alone; save it with LF", file_.name());
+    if (trim(line).find('\r') != std::string::npos)
+      refuse("{} ends its lines with CR alone; save it with LF", file_.name());
   }
 
   static std::string with_tabs(std::string_view line) {
@@ -104,10 +111,12 @@ class VcfReader {
     if (columns.samples.empty()) {
       refuse("{}: expected a VCF record with genotypes, which has 10 or more columns", place());
     }
-    if (!position || *position < 0) refuse("{}: the position '{:.40}' is not a whole number", place(), columns.position);
+    if (!position || *position < 0)
+      refuse("{}: the position '{:.40}' is not a whole number", place(), columns.position);
     if (layout().individuals.empty()) {
       layout().add_population("sample", 1 + std::ranges::count(columns.samples, '\t'));
-      content_.warnings.push_back(fmt::format("{} has no #CHROM line, so its samples are called sample_1 and so on", file_.name()));
+      content_.warnings.push_back(
+          fmt::format("{} has no #CHROM line, so its samples are called sample_1 and so on", file_.name()));
     }
     const std::optional<int> field = columns.genotype_field();
     if (!field) return skip("without_genotypes");
@@ -116,8 +125,9 @@ class VcfReader {
     if (use_ == VcfUse::founders) {
       if (columns.alts() != 1) return skip("not_biallelic");
       if (calls_.unphased_heterozygotes > 0) {
-        refuse("{}: founders need phase, but {} heterozygotes here are written with '/'; phase the file first",
-               place(), calls_.unphased_heterozygotes);
+        refuse(
+            "{}: founders need phase, but {} heterozygotes here are written with '/'; phase the file first",
+            place(), calls_.unphased_heterozygotes);
       }
       if (calls_.missing_genotypes + calls_.haploid_genotypes > 0) return skip("incomplete");
     }
@@ -145,7 +155,8 @@ class VcfReader {
     if (const auto known = spellings_.find(name); known != spellings_.end()) return known->second;
     std::vector<std::string>& names = layout().chromosomes;
     const std::int64_t index =
-        std::ranges::find_if(names, [&](const std::string& other) { return same_chromosome(other, name); }) - names.begin();
+        std::ranges::find_if(names, [&](const std::string& other) { return same_chromosome(other, name); }) -
+        names.begin();
     if (index == std::ssize(names)) names.emplace_back(name);
     return spellings_[std::string(name)] = index;
   }
@@ -180,8 +191,10 @@ class VcfReader {
   }
 
   void make_room() {
-    layout().words = std::max<std::int64_t>(ceil_div(std::ssize(content_.haplotypes.sites), sites_per_word), 1);
-    for (int plane = 0; plane <= layout().has_missing; ++plane) planes_[plane].resize(layout().words * layout().rows());
+    layout().words =
+        std::max<std::int64_t>(ceil_div(std::ssize(content_.haplotypes.sites), sites_per_word), 1);
+    for (int plane = 0; plane <= layout().has_missing; ++plane)
+      planes_[plane].resize(layout().words * layout().rows());
   }
 
   void set_bit(std::vector<std::uint32_t>& plane, std::int64_t row, std::int64_t column) {
@@ -195,7 +208,8 @@ class VcfReader {
     result.sites.resize(layout().columns());
     result.bits.resize(planes_[0].size() + planes_[1].size());
     for (int plane = 0; plane <= layout().has_missing; ++plane) {
-      transpose_words(planes_[plane].data(), layout().words, layout().rows(), result.bits.data() + plane * planes_[0].size());
+      transpose_words(planes_[plane].data(), layout().words, layout().rows(),
+                      result.bits.data() + plane * planes_[0].size());
     }
 
     Value::Map reasons;
@@ -208,9 +222,11 @@ class VcfReader {
       content_.warnings.push_back(fmt::format("{}: skipped {} records that are {}, the first on line {}",
                                               file_.name(), tally.records, words, tally.first_line));
     }
-    if (records_ == 0) content_.warnings.push_back(fmt::format("{} has no record that can be used", file_.name()));
+    if (records_ == 0)
+      content_.warnings.push_back(fmt::format("{} has no record that can be used", file_.name()));
     if (haploid_ > 0) {
-      content_.warnings.push_back(fmt::format("{}: {} genotypes are haploid; their second allele counts as missing", file_.name(), haploid_));
+      content_.warnings.push_back(fmt::format(
+          "{}: {} genotypes are haploid; their second allele counts as missing", file_.name(), haploid_));
     }
     content_.counts = {{"samples", layout().individuals.size()},
                        {"records", records_},

@@ -8,11 +8,13 @@ namespace kiln::genetics {
 
 Plan plan_read_vcf(Step& step) {
   // Only the last record settles the shapes, so the file is read here, once, and kept as bits.
-  VcfContent content = read_vcf(step.path("path"), step.param("founders").as_bool() ? VcfUse::founders : VcfUse::statistics);
+  VcfContent content =
+      read_vcf(step.path("path"), step.param("founders").as_bool() ? VcfUse::founders : VcfUse::statistics);
   for (const std::string& warning : content.warnings) step.warn(warning);
   HaplotypeLayout& layout = content.haplotypes.layout;
   if (!step.param("populations").is_null()) {
-    for (const std::string& warning : assign_populations(layout, step.path("populations"))) step.warn(warning);
+    for (const std::string& warning : assign_populations(layout, step.path("populations")))
+      step.warn(warning);
   }
 
   Plan plan;
@@ -21,7 +23,8 @@ Plan plan_read_vcf(Step& step) {
     if (slab.outputs.contains("haplotypes")) {
       std::ranges::copy(content.haplotypes.bits, slab.output("haplotypes").as<std::uint32_t>());
     }
-    if (slab.outputs.contains("sites")) std::ranges::copy(content.haplotypes.sites, slab.output("sites").as<Site>());
+    if (slab.outputs.contains("sites"))
+      std::ranges::copy(content.haplotypes.sites, slab.output("sites").as<Site>());
     for (const auto& [name, count] : content.counts) context.report(name, count);
   });
   return plan;
@@ -29,7 +32,8 @@ Plan plan_read_vcf(Step& step) {
 
 Plan plan_write_vcf(Step& step) {
   Plan plan;
-  plan.start = run_whole([layout = HaplotypeLayout::of_inputs(step), path = step.path("path")](Context& context, const Slab& slab) {
+  plan.start = run_whole([layout = HaplotypeLayout::of_inputs(step), path = step.path("path")](
+                             Context& context, const Slab& slab) {
     const ArrayView& bits = slab.input("haplotypes");
     const std::span words(bits.as<const std::uint32_t>(), bits.elements());
     const std::span sites(slab.input("sites").as<const Site>(), layout.columns());

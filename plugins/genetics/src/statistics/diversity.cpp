@@ -33,7 +33,8 @@ std::vector<double> harmonic_sums(std::int64_t largest, int power) {
 
 }  // namespace
 
-Diversity::Diversity(std::span<const Record> chosen, const AlleleCounts& counts) : records(std::ssize(chosen)) {
+Diversity::Diversity(std::span<const Record> chosen, const AlleleCounts& counts)
+    : records(std::ssize(chosen)) {
   const std::vector<double> harmonic = harmonic_sums(counts.haplotypes, 1);
   for (const Record record : chosen) {
     const double chance = heterozygosity(record, counts);
@@ -69,7 +70,8 @@ std::vector<std::int64_t> folded(const std::vector<std::int64_t>& spectrum) {
   return result;
 }
 
-Divergence divergence_of(std::span<const Record> records, const AlleleCounts& first, const AlleleCounts& second) {
+Divergence divergence_of(std::span<const Record> records, const AlleleCounts& first,
+                         const AlleleCounts& second) {
   double between = 0;
   double within = 0;
   for (const Record record : records) {

@@ -31,6 +31,7 @@ struct Divergence {
 };
 
 /// Over the records that have two or more called alleles in each population.
-Divergence divergence_of(std::span<const Record> records, const AlleleCounts& first, const AlleleCounts& second);
+Divergence divergence_of(std::span<const Record> records, const AlleleCounts& first,
+                         const AlleleCounts& second);
 
 }  // namespace kiln::genetics

@@ -10,7 +10,9 @@ namespace {
 using ::genetics::LinkageSums;
 
 std::int64_t site_words_of(const HaplotypeLayout& layout) { return ceil_div(layout.rows(), 64); }
-std::int64_t all_columns_of(const HaplotypeLayout& layout) { return (layout.has_missing ? 2 : 1) * layout.columns(); }
+std::int64_t all_columns_of(const HaplotypeLayout& layout) {
+  return (layout.has_missing ? 2 : 1) * layout.columns();
+}
 
 }  // namespace
 
@@ -48,16 +50,21 @@ AlleleCounts SiteMatrix::count(std::optional<int> population) const {
   const std::int64_t columns = all_columns_of(layout_);
   const Buffer mask = context_.upload(members);
   const Buffer counts = context_.allocate(columns * sizeof(int));
-  context_.launch("count_alleles", {{"sites", sites_}, {"members", mask}, {"counts", counts}, {"columns", columns}, {"site_words", site_words_}});
+  context_.launch("count_alleles", {{"sites", sites_},
+                                    {"members", mask},
+                                    {"counts", counts},
+                                    {"columns", columns},
+                                    {"site_words", site_words_}});
   result.carriers = fetch<int>(context_, counts.data(), columns);
   result.called.assign(layout_.columns(), static_cast<int>(result.haplotypes));
-  for (std::int64_t i = layout_.columns(); i < columns; ++i) result.called[i - layout_.columns()] -= result.carriers[i];
+  for (std::int64_t i = layout_.columns(); i < columns; ++i)
+    result.called[i - layout_.columns()] -= result.carriers[i];
   result.carriers.resize(layout_.columns());
   return result;
 }
 
-std::vector<Linkage> SiteMatrix::linkage(const std::vector<Locus>& loci, std::int64_t bins, std::int64_t bin_width,
-                                         bool is_phased) const {
+std::vector<Linkage> SiteMatrix::linkage(const std::vector<Locus>& loci, std::int64_t bins,
+                                         std::int64_t bin_width, bool is_phased) const {
   std::vector<LinkageSums> sums(bins);
   if (!loci.empty()) {
     const Buffer table = context_.upload(loci);
@@ -78,7 +85,8 @@ std::vector<Linkage> SiteMatrix::linkage(const std::vector<Locus>& loci, std::in
       const double coarse = std::ldexp(static_cast<double>(bin.coarse[measure]), LinkageSums::fine_bits);
       return (coarse + static_cast<double>(bin.fine[measure])) * LinkageSums::unit;
     };
-    result.push_back({static_cast<std::int64_t>(bin.pairs), total(LinkageSums::r_squared) / static_cast<double>(bin.pairs),
+    result.push_back({static_cast<std::int64_t>(bin.pairs),
+                      total(LinkageSums::r_squared) / static_cast<double>(bin.pairs),
                       total(LinkageSums::d_squared) / total(LinkageSums::variances)});
   }
   return result;

@@ -31,9 +31,12 @@ class Survey {
         columns_(columns_in_order(sites_)),
         records_(group_into_records(columns_, sites_)),
         counts_(matrix_.count()),
-        is_phased_(std::ranges::none_of(columns_, [&](auto c) { return (sites_[c].flags & Site::unphased) != 0; })) {}
+        is_phased_(std::ranges::none_of(columns_,
+                                        [&](auto c) { return (sites_[c].flags & Site::unphased) != 0; })) {}
 
-  [[nodiscard]] std::vector<std::int64_t> spectrum() const { return spectrum_of(complete_snps(counts_), counts_); }
+  [[nodiscard]] std::vector<std::int64_t> spectrum() const {
+    return spectrum_of(complete_snps(counts_), counts_);
+  }
 
   [[nodiscard]] Value::Map results() const {
     Value::Map result = diversity(counts_);
@@ -48,7 +51,9 @@ class Survey {
 
   [[nodiscard]] std::vector<Linkage> decay(const Settings& settings) const {
     std::vector<Locus> loci = common_loci(settings.ld_min_frequency);
-    const auto place = [&](const Locus& locus) { return std::pair(sites_[locus.column].chromosome, locus.position); };
+    const auto place = [&](const Locus& locus) {
+      return std::pair(sites_[locus.column].chromosome, locus.position);
+    };
     std::ranges::stable_sort(loci, {}, place);
     for (Locus& locus : loci) {
       const std::pair reach(place(locus).first, locus.position + settings.ld_distance);
@@ -62,7 +67,8 @@ class Survey {
   [[nodiscard]] std::vector<Record> complete_snps(const AlleleCounts& counts) const {
     std::vector<Record> snps;
     std::ranges::copy_if(records_, std::back_inserter(snps), [&](Record record) {
-      return (sites_[record.front()].flags & Site::not_biallelic_snp) == 0 && counts.called[record.front()] == counts.haplotypes;
+      return (sites_[record.front()].flags & Site::not_biallelic_snp) == 0 &&
+             counts.called[record.front()] == counts.haplotypes;
     });
     return snps;
   }
@@ -95,7 +101,8 @@ class Survey {
       within.emplace_back(names[second], diversity(counts.back()));
       for (int first = 0; first < second; ++first) {
         const Divergence pair = divergence_of(records_, counts[first], counts[second]);
-        between.emplace_back(Value::Map{{"first", names[first]}, {"second", names[second]}, {"fst", pair.fst}, {"dxy", pair.dxy}});
+        between.emplace_back(Value::Map{
+            {"first", names[first]}, {"second", names[second]}, {"fst", pair.fst}, {"dxy", pair.dxy}});
       }
     }
     set(result, "populations", within);
@@ -107,7 +114,8 @@ class Survey {
     for (const Record record : complete_snps(counts_)) {
       const std::int64_t carriers = counts_.carriers[record.front()];
       const std::int64_t minor = std::min(carriers, counts_.haplotypes - carriers);
-      if (minor > 0 && static_cast<double>(minor) / static_cast<double>(counts_.haplotypes) >= min_frequency) {
+      if (minor > 0 &&
+          static_cast<double>(minor) / static_cast<double>(counts_.haplotypes) >= min_frequency) {
         loci.push_back({record.front(), sites_[record.front()].position, 0, carriers});
       }
     }
@@ -116,7 +124,8 @@ class Survey {
 
   [[nodiscard]] double adjacent_r2() const {
     std::vector<Locus> loci = common_loci(0.05);
-    for (std::int64_t i = 0; i < std::ssize(loci); ++i) loci[i].partners_end = std::min(i + 2, std::ssize(loci));
+    for (std::int64_t i = 0; i < std::ssize(loci); ++i)
+      loci[i].partners_end = std::min(i + 2, std::ssize(loci));
     return matrix_.linkage(loci, 1, 0, is_phased_).front().mean_r2;
   }
 
@@ -149,11 +158,13 @@ Value measure_decay(Context& context, const Survey& survey, const Settings& sett
   for (const Linkage& bin : survey.decay(settings)) {
     const std::int64_t from = std::ssize(bins) * width;
     const std::int64_t to = std::min(from + width, settings.ld_distance);
-    bins.emplace_back(Value::Map{{"up_to_bp", to}, {"pairs", bin.pairs}, {"mean_r2", bin.mean_r2}, {"sigma_d2", bin.sigma_d2}});
+    bins.emplace_back(Value::Map{
+        {"up_to_bp", to}, {"pairs", bin.pairs}, {"mean_r2", bin.mean_r2}, {"sigma_d2", bin.sigma_d2}});
     curve.points.push_back({static_cast<double>(from + to) / 2, bin.mean_r2});
   }
   if (settings.ld_plot) {
-    formats::write_line_plot(stage(context, *settings.ld_plot), {"Linkage disequilibrium", "distance (bp)", "mean r^2", {curve}});
+    formats::write_line_plot(stage(context, *settings.ld_plot),
+                             {"Linkage disequilibrium", "distance (bp)", "mean r^2", {curve}});
   }
   return bins;
 }
@@ -163,12 +174,15 @@ void run(Context& context, const Slab& slab, const HaplotypeLayout& layout, cons
   Value::Map results = survey.results();
   if (settings.ld_distance > 0) set(results, "ld_decay", measure_decay(context, survey, settings));
   const Value& snps = *find(results, "complete_biallelic_snps");
-  for (const char* name : {"segregating_sites", "pi", "theta_w", "tajima_d"}) context.report(name, member(snps, name));
+  for (const char* name : {"segregating_sites", "pi", "theta_w", "tajima_d"})
+    context.report(name, member(snps, name));
 
   const std::vector<std::int64_t> spectrum = survey.spectrum();
-  if (slab.outputs.contains("spectrum")) std::ranges::copy(spectrum, slab.output("spectrum").as<std::int64_t>());
+  if (slab.outputs.contains("spectrum"))
+    std::ranges::copy(spectrum, slab.output("spectrum").as<std::int64_t>());
   if (settings.spectrum_plot) {
-    formats::write_line_plot(stage(context, *settings.spectrum_plot), spectrum_plot(spectrum, member(snps, "theta_w").as_number()));
+    formats::write_line_plot(stage(context, *settings.spectrum_plot),
+                             spectrum_plot(spectrum, member(snps, "theta_w").as_number()));
   }
   results.insert(results.begin(), {"version", 1});
   if (settings.path) write_json(context, *settings.path, results);
@@ -185,13 +199,17 @@ Plan plan_statistics(Step& step) {
                                       .ld_distance = step.param("ld_distance").as_int(),
                                       .ld_bins = step.param("ld_bins").as_int(),
                                       .ld_min_frequency = step.param("ld_min_frequency").as_number()};
-  if (settings.ld_plot && settings.ld_distance == 0) step.refuse_param("ld_plot", "a plot of LD needs an 'ld_distance' above 0");
+  if (settings.ld_plot && settings.ld_distance == 0)
+    step.refuse_param("ld_plot", "a plot of LD needs an 'ld_distance' above 0");
   SiteMatrix::declare(step);
 
   Plan plan;
   plan.outputs["spectrum"] = {.dtype = DType::int64, .axes = {{"copies", layout.rows() + 1}}};
-  plan.scratch_bytes = [bytes = SiteMatrix::scratch_bytes(layout, settings.ld_bins)](int, std::int64_t) { return bytes; };
-  plan.start = run_whole([=](Context& context, const Slab& slab) { statistics::run(context, slab, layout, settings); });
+  plan.scratch_bytes = [bytes = SiteMatrix::scratch_bytes(layout, settings.ld_bins)](int, std::int64_t) {
+    return bytes;
+  };
+  plan.start = run_whole(
+      [=](Context& context, const Slab& slab) { statistics::run(context, slab, layout, settings); });
   return plan;
 }
 

@@ -103,6 +103,15 @@ TEST_P(Select, PacksVeryManyShortStreamlines) {
   }
 }
 
+TEST_P(Select, StaysUnderACapOnMemoryWhateverTheLengths) {
+  for (const int points : {1, 3, 50, 1000}) {
+    const Tractogram tractogram(100'000 / points, Streamline(points, {1, 2, 3}));
+    run_on(folder, tractogram, selecting(""),
+           {.device = GetParam(), .memory = 1 << 20, .force_copies = true});
+    EXPECT_TRUE(load_tck(folder / "out.tck") == tractogram) << points;
+  }
+}
+
 TEST_P(Select, TakesListsOfLabelsAndCanBeChained) {
   const Tractogram tractogram = random_tractogram(300, 90, 8);
   const Space space = other_space();

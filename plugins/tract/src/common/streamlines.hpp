@@ -10,6 +10,9 @@
 
 namespace kiln::tract {
 
+/// Steps plan their memory for no more streamlines than this from one item.
+constexpr std::int64_t most_streamlines_per_item = 64;
+
 /// For `items` items of work, with memory planned for `planned_points` points from each. Only streamlines
 /// from a file may lack a grid.
 ArraySpec streamlines_spec(const std::optional<Grid>& reference, std::int64_t items,

@@ -11,7 +11,9 @@ namespace kiln::tract {
 namespace {
 
 /// An item is a stretch of the file, so that a slab's size does not depend on how long its streamlines are.
-constexpr std::int64_t loaded_points_per_item = 64;
+constexpr std::int64_t loaded_points_per_item = most_streamlines_per_item;
+/// With room for the offsets, and for the part of a slab's last streamline that lies beyond its stretch.
+constexpr std::int64_t planned_points_per_item = 2 * loaded_points_per_item;
 
 std::int64_t loaded_items(const TractogramHeader& header) {
   return header.most_points / loaded_points_per_item + 1;
@@ -29,8 +31,7 @@ class LoadTractogramTask : public Task {
  public:
   LoadTractogramTask(Context& context, std::unique_ptr<TractogramReader> reader, std::string name)
       : context_(context), reader_(std::move(reader)), header_(reader_->header()), name_(std::move(name)) {
-    constexpr std::int64_t usual_overhang = 4096;  // Of a slab's last streamline, in points.
-    coordinates_.reserve(3 * (context.max_items() * loaded_points_per_item + usual_overhang));
+    coordinates_.reserve(3 * context.max_items() * planned_points_per_item);
   }
 
   /// Yields the streamlines that start in the slab's stretch.
@@ -98,7 +99,7 @@ Plan plan_load(Step& step) {
 
   Plan plan;
   plan.outputs["streamlines"] =
-      streamlines_spec(header.grid ? header.grid : reference, loaded_items(header), loaded_points_per_item);
+      streamlines_spec(header.grid ? header.grid : reference, loaded_items(header), planned_points_per_item);
   plan.splits = {{.axes = {{"streamlines", 0}}}};
   plan.start = [=](Context& context) {
     return std::make_unique<LoadTractogramTask>(context, open_tractogram(path, reference), path.string());

@@ -145,20 +145,19 @@ Plan plan_select(Step& step) {
   const selection::Rules rules = selection::read_rules(step);
   for (const char* job : {"select_judge", "select_list", "select_gather"}) step.use(job);
   PrefixSum::use(step);
-  // The workspace grows for a slab of shorter streamlines than these.
-  constexpr std::int64_t planned_length = 16;
-  const std::int64_t per_item = ceil_div(streamlines.axes[1].size, planned_length);
 
   Plan plan;
   plan.outputs["selected"] = streamlines;
   plan.splits = {{.axes = {{"streamlines", 0}, {"selected", 0}}}};
   plan.scratch_bytes = [=](int, std::int64_t items) {
-    return selection::Workspace::bytes(items * per_item) + PrefixSum::scratch_bytes(items * per_item) +
+    const std::int64_t most = items * most_streamlines_per_item;
+    return selection::Workspace::bytes(most) + PrefixSum::scratch_bytes(most) +
            rules.include.scratch_bytes() + rules.exclude.scratch_bytes() +
            allocated_bytes<std::uint64_t>(::tract::verdict_kinds);
   };
   plan.start = [=](Context& context) {
-    return std::make_unique<selection::SelectTask>(context, rules, context.max_items() * per_item);
+    return std::make_unique<selection::SelectTask>(context, rules,
+                                                   context.max_items() * most_streamlines_per_item);
   };
   return plan;
 }

@@ -1,6 +1,7 @@
 #include "formats/text_table.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "formats/table_writer.hpp"
@@ -134,8 +135,7 @@ std::int64_t TextTable::integer(const TextRow& row, std::size_t column) const {
 
 bool is_missing(std::string_view cell) {
   const std::string word = to_lower(cell);
-  return std::ranges::count(std::initializer_list{"", ".", "na", "n/a", "#n/a", "nan", "null", "none"},
-                            word) > 0;
+  return std::ranges::count(std::array{"", ".", "na", "n/a", "#n/a", "nan", "null", "none"}, word) > 0;
 }
 
 }  // namespace kiln::formats

@@ -105,6 +105,35 @@ TEST_P(RidgeRegression, SolvesTheRidgeEquationsWhenThePriorsFixTheVariances) {
   }
 }
 
+TEST_P(RidgeRegression, VariantsAgreeWithinAnyMemoryThatIsAccepted) {
+  const Trial trial(folder, 150, 70, false);
+  const auto values_with = [&](const std::string& macros, std::size_t memory) {
+    run_steps(folder,
+              fmt::format("- {{op: genetics.ridge, markers: x.tsv, phenotypes: y.tsv, trait: y, path: g.tsv, "
+                          "iterations: 2000, macros: {}}}",
+                          macros),
+              {.device = GetParam(), .memory = memory});
+    return column_of(folder / "g.tsv", "g");
+  };
+  const std::vector<double> expected = values_with("{}", 0);
+  std::size_t memory = 1 << 18;
+  EXPECT_THAT(error_of([&] { values_with("{}", memory); }), HasSubstr("memory"));
+  for (;; memory += 1 << 15) {
+    try {
+      EXPECT_EQ(values_with("{}", memory), expected);
+      break;
+    } catch (const Error& error) {
+      ASSERT_EQ(error.status(), Status::bad_input) << error.what();
+      ASSERT_LT(memory, 1 << 23);
+    }
+  }
+  if (GetParam() == "cpu") return;
+  for (const char* macros :
+       {"{gibbs.BLOCK: 1, LANES: 1, rotate.WIDTH: 16, BATCH: 1}", "{gibbs.BLOCK: 64, product.WIDTH: 2}"}) {
+    EXPECT_LT(relative_l2(values_with(macros, 0), expected), 0.01) << macros;
+  }
+}
+
 TEST_P(RidgeRegression, TakesOrRefusesOddTables) {
   const auto run = [&](const std::string& markers, const std::string& phenotypes,
                        const std::string& response = "gaussian") {
@@ -115,9 +144,11 @@ TEST_P(RidgeRegression, TakesOrRefusesOddTables) {
   const std::string markers = "id,m,n\na,0,1\nb,1,1\nc,2,1\n";
   run(markers, "id,y\na,1\nb,0\nc,1\n", "probit");
   const std::vector<double> plain = column_of(folder / "g.tsv", "g");
-  const Report odd = run("\"\";m;n\na;0;NA\nb;;NA\nc;2,0;NA\n", "id y\nc TRUE\nb no\na Yes\n", "probit");
+  const Report odd =
+      run("\"\";m;n\n7.0;0;NA\nb;;1\nc;2,0;NA\nSee notes\n", "id y\nc TRUE\nb no\n7 Yes\n", "probit");
   EXPECT_EQ(column_of(folder / "g.tsv", "g"), plain);
-  EXPECT_EQ(reported(odd, "ridge", "missing_genotypes").as_int(), 4);
+  EXPECT_EQ(reported(odd, "ridge", "missing_genotypes").as_int(), 3);
+  EXPECT_THAT(odd.warnings, Contains(HasSubstr("x.tsv:5: 'See notes' has no genotype")));
   EXPECT_THAT(run(markers, "id,y\na,100\nb,200\nc,400\n").warnings, Contains(HasSubstr("standardise it")));
 
   EXPECT_THAT(error_of([&] { run(markers, "id,z\na,1\n"); }),

@@ -13,7 +13,7 @@ using genetics::RidgeModel;
 constexpr bool is_probit = PROBIT;
 constexpr int lanes = BLOCK == 1 ? 1 : 32;
 constexpr int teams = BLOCK / lanes;
-constexpr int line_run = BLOCK == 1 ? genetics::row_multiple : 1;
+constexpr int column_run = BLOCK == 1 ? genetics::row_multiple : 1;
 using Row = Team<lanes>;
 
 __device__ void meet_block() {
@@ -31,6 +31,21 @@ __device__ double2 block_sum(double2 value) {
     value = Row::lane() < teams ? parts[Row::lane()] : make_double2(0, 0);
   }
   return make_double2(Row::sum(value.x), Row::sum(value.y));
+}
+
+/// Sets `result` to the sum of the rows of `matrix` times their `weights`. Each thread sums columns of its
+/// own.
+__device__ void weigh_rows(const float* __restrict__ matrix, int rows, int stride, const float* weights,
+                           float* result) {
+  for (int first = threadIdx.x * column_run; first < stride; first += BLOCK * column_run) {
+    float sums[column_run] = {};
+#pragma unroll 32
+    for (int k = 0; k < rows; ++k) {
+      const float* row = matrix + static_cast<long long>(k) * stride + first;
+      for (int j = 0; j < column_run; ++j) sums[j] += weights[k] * row[j];
+    }
+    for (int j = 0; j < column_run; ++j) result[first + j] = sums[j];
+  }
 }
 
 struct Sampler {
@@ -64,15 +79,6 @@ struct Sampler {
     return block_sum(make_double2(sum, 0)).x / model.lines;
   }
 
-  __device__ void project(const float* directions) const {
-    for (int k = threadIdx.x / lanes; k < model.rank; k += teams) {
-      const float along =
-          Row::dot(directions + static_cast<long long>(k) * model.stride, liabilities, model.stride);
-      if (Row::lane() == 0) coordinates[k] = along;
-    }
-    meet_block();
-  }
-
   /// Returns the sums of squares of the effects and of their residuals. `means` adds up the conditional
   /// means, which vary less than the draws.
   __device__ double2 draw_effects(const Component* components, double* means, const RidgeDraw& state,
@@ -93,29 +99,17 @@ struct Sampler {
     }
     return block_sum(squares);
   }
-
-  __device__ void combine(const float* __restrict__ directions) const {
-    for (int first = threadIdx.x * line_run; first < model.stride; first += BLOCK * line_run) {
-      float values[line_run] = {};
-#pragma unroll 16
-      for (int k = 0; k < model.rank; ++k) {
-        for (int j = 0; j < line_run; ++j)
-          values[j] += coordinates[k] * directions[static_cast<long long>(k) * model.stride + first + j];
-      }
-      for (int j = 0; j < line_run; ++j) liabilities[first + j] = values[j];
-    }
-  }
 };
 
 /// Makes the sweeps from `begin` up to `end`. `directions` is (component, line), with rows of length 1, and
-/// `trace` is (sweep, chain). Each chain has `stride` + `rank` of `work`, and `rank` of `means`; both start
-/// as zeros.
+/// `by_line` its transpose. `trace` is (sweep, chain). Each chain has `stride` + `rank_stride` of `work`, and
+/// `rank` of `means`; both start as zeros.
 extern "C" __global__ void __launch_bounds__(BLOCK)
     gibbs(const Component* __restrict__ components, const float* __restrict__ directions,
-          const bool* __restrict__ is_upper, float* work, double* means, RidgeDraw* trace, RidgeModel model,
-          int begin, int end) {
+          const float* __restrict__ by_line, const bool* __restrict__ is_upper, float* work, double* means,
+          RidgeDraw* trace, RidgeModel model, int begin, int end) {
   const long long chain = blockIdx.x;
-  float* own_work = work + chain * (model.stride + model.rank);
+  float* own_work = work + chain * (model.stride + model.rank_stride);
   const Sampler sampler{model, own_work, own_work + model.stride};
   const auto row = [&](long long sweep) -> RidgeDraw& { return trace[sweep * gridDim.x + chain]; };
   for (int sweep = begin + threadIdx.x; sweep < end; sweep += BLOCK) row(sweep) = sampler.noise(sweep);
@@ -131,14 +125,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     double centre = model.trait_mean;
     if constexpr (is_probit) {
       centre = sampler.draw_liabilities(is_upper, state.intercept, sweep);
-      sampler.project(directions);
+      // The same thread goes on to use each coordinate, and each genetic value below.
+      weigh_rows(by_line, model.lines, model.rank_stride, sampler.liabilities, sampler.coordinates);
     }
     const double2 squares = sampler.draw_effects(components, means + chain * model.rank, state, sweep);
     const double shift = sqrt(state.residual_variance) * noise.intercept;
     state.intercept = centre + shift;
     state.marker_variance = (model.marker_scale + squares.x) / noise.marker_variance;
     if constexpr (is_probit) {
-      sampler.combine(directions);
+      weigh_rows(directions, model.rank, model.stride, sampler.coordinates, sampler.liabilities);
     } else {
       const double residuals = model.unexplained + squares.y + model.lines * shift * shift;
       state.residual_variance = (model.residual_scale + residuals) / noise.residual_variance;

@@ -36,6 +36,7 @@ struct RidgeModel {
   int lines;
   int stride;  ///< `lines`, padded.
   int rank;
+  int rank_stride;
   int burn_in;
 };
 

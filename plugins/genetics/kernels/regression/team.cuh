@@ -11,8 +11,7 @@ struct Team {
   }
 
   /// Every lane gets the sum, with the same bits.
-  template <class Real>
-  __device__ static Real sum(Real value) {
+  __device__ static double sum(double value) {
     if constexpr (lanes > 1) {
       for (int distance = lanes / 2; distance > 0; distance /= 2)
         value += __shfl_xor_sync(~0u, value, distance);
@@ -20,16 +19,15 @@ struct Team {
     return value;
   }
 
-  template <class Real>
-  __device__ static Real dot(const Real* a, const Real* b, int count) {
+  __device__ static double dot(const double* a, const double* b, int count) {
     // Separate sums keep several loads, or vectors, in flight.
-    constexpr int strands = lanes == 1 ? 128 / sizeof(Real) : 4;
-    Real sums[strands] = {};
+    constexpr int strands = lanes == 1 ? 16 : 4;
+    double sums[strands] = {};
     int i = lane();
     for (; i + (strands - 1) * lanes < count; i += strands * lanes) {
       for (int k = 0; k < strands; ++k) sums[k] += a[i + k * lanes] * b[i + k * lanes];
     }
-    Real total = 0;
+    double total = 0;
     for (; i < count; i += lanes) total += a[i] * b[i];
     for (int k = 0; k < strands; ++k) total += sums[k];
     return sum(total);

@@ -118,7 +118,8 @@ Entry::Entry(const Document& document, std::string path, const Value& value, Kin
       reject(key, "unknown key; " + suggest(key, keys));
     }
     if (!rule->second.holds(field)) {
-      reject(key, fmt::format("expected {}, not '{:.60}'", rule->second.expected, field.to_string()));
+      reject(key, fmt::format("expected {}, not {}'{:.60}'", rule->second.expected,
+                              field.is_string() ? "the text " : "", field.to_string()));
     }
   }
 }

@@ -12,6 +12,12 @@
 namespace kiln::genetics {
 namespace {
 
+/// What the tables are joined on. A program that took the ids for numbers may have written 775 as 775.0.
+std::string join_key(const std::string& id) {
+  const bool has_needless_point = id.ends_with(".0") && parse_int(id.substr(0, id.size() - 2));
+  return id.substr(0, id.size() - (has_needless_point ? 2 : 0));
+}
+
 /// The column of ids, each of which must be there, once.
 class IdColumn {
  public:
@@ -24,7 +30,7 @@ class IdColumn {
   const std::string& take(const formats::TextRow& row) {
     const std::string& id = row.cells[index];
     if (id.empty()) refuse("{}: this row has no id", table_.place(row));
-    const auto [first, is_new] = lines_.emplace(id, row.line);
+    const auto [first, is_new] = lines_.emplace(join_key(id), row.line);
     if (!is_new)
       refuse("{}: the id '{}' is already on line {}; keep one row for each", table_.place(row), id,
              first->second);
@@ -75,6 +81,11 @@ void Panel::read_markers(Step& step) {
   genotypes.reserve(table.size() * markers.size());
   for (std::int64_t line = 0; line < table.size(); ++line) {
     const formats::TextRow row = table.row(line);
+    if (std::ranges::all_of(columns, [&](std::size_t i) { return formats::is_missing(row.cells[i]); })) {
+      step.warn(fmt::format("{}: '{}' has no genotype at all, and is left out", table.place(row),
+                            row.cells[id.index]));
+      continue;
+    }
     ids.push_back(id.take(row));
     for (const std::size_t column : columns) {
       const std::string& cell = row.cells[column];
@@ -117,10 +128,10 @@ void Panel::read_trait(Step& step, bool is_probit) {
   for (std::int64_t i = 0; i < table.size(); ++i) {
     const formats::TextRow row = table.row(i);
     const auto value = is_probit ? class_in(table, row, column) : table.optional_number(row, column);
-    if (value) values[id.take(row)] = *value;
+    if (value) values[join_key(id.take(row))] = *value;
   }
   for (std::int64_t line = 0; line < std::ssize(ids); ++line) {
-    const auto found = values.extract(ids[line]);
+    const auto found = values.extract(join_key(ids[line]));
     if (!found) continue;
     phenotyped.push_back(line);
     trait.push_back(found.mapped());

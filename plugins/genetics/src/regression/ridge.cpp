@@ -24,6 +24,15 @@ double inner(std::span<const double> a, std::span<const double> b) {
   return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
 }
 
+std::vector<float> transposed(const std::vector<double>& directions, const RidgeModel& model) {
+  std::vector<float> result(std::int64_t{model.lines} * model.rank_stride);
+  for (std::int64_t k = 0; k < model.rank; ++k) {
+    for (std::int64_t i = 0; i < model.lines; ++i)
+      result[i * model.rank_stride + k] = static_cast<float>(directions[k * model.stride + i]);
+  }
+  return result;
+}
+
 void write_pairs(const formats::Destination& destination, const std::vector<std::string>& header,
                  const std::vector<std::string>& names, const std::vector<double>& values) {
   formats::TableWriter table(destination, header);
@@ -62,7 +71,7 @@ class Regression {
   /// The chains' buffers are counted on top of the decomposition's, though those are freed first.
   [[nodiscard]] std::size_t scratch_bytes() const {
     const std::int64_t rank = std::min<std::int64_t>(model_.lines, std::ssize(panel_.markers));
-    return Design::scratch_bytes(panel_) + scratch_for<float>(chains_ * (model_.stride + rank)) +
+    return Design::scratch_bytes(panel_) + scratch_for<float>(chains_ * (model_.stride + padded_row(rank))) +
            scratch_for<double>(chains_ * rank) + scratch_for<RidgeDraw>(chains_ * iterations_);
   }
 
@@ -115,6 +124,7 @@ class Regression {
     });
     RidgeModel model = model_;
     model.rank = static_cast<int>(lengths.size());
+    model.rank_stride = static_cast<int>(padded_row(model.rank));
     model.unexplained = std::max(inner(centred_, centred_) - inner(responses, responses), 0.0);
     model.first_marker_variance = model.first_residual_variance * model.lines / inner(lengths, lengths);
 
@@ -123,10 +133,11 @@ class Regression {
         is_probit_
             ? context.upload(std::vector<float>(design.directions().begin(), design.directions().end()))
             : Buffer();
+    const Buffer by_line = is_probit_ ? context.upload(transposed(design.directions(), model)) : Buffer();
     const Buffer is_upper =
         is_probit_ ? context.upload(std::vector<std::uint8_t>(panel_.trait.begin(), panel_.trait.end()))
                    : Buffer();
-    const Buffer work = context.upload(std::vector<float>(chains_ * (model.stride + model.rank)));
+    const Buffer work = context.upload(std::vector<float>(chains_ * (model.stride + model.rank_stride)));
     const Buffer means = context.upload(std::vector<double>(chains_ * model.rank));
     const Buffer draws = context.allocate(chains_ * iterations_ * sizeof(RidgeDraw));
     // Launches are short enough for an interruption to be heard.
@@ -136,6 +147,7 @@ class Regression {
     for (int begin = 0; begin < iterations_; begin += launch_sweeps) {
       context.launch("gibbs", {{"components", components},
                                {"directions", directions},
+                               {"by_line", by_line},
                                {"is_upper", is_upper},
                                {"work", work},
                                {"means", means},

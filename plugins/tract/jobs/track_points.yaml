@@ -3,7 +3,7 @@ source: kernels/track/points.cu
 entry: write_points
 args: [batch, vectors, rules, to_world, offsets, points]
 macros:
-  LANES: {values: [1, 8, 16, 32], default: 16, summary: Lanes for each streamline.}
+  LANES: {values: [1, 8, 16, 32], default: 32, summary: Lanes for each streamline.}
 block: [128]
 grid: ["ceil_div(count * LANES, 128)"]
 verify: bitwise

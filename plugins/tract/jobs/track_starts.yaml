@@ -1,7 +1,7 @@
 summary: Finds the peaks at seed points.
 source: kernels/track/start.cu
 entry: find_starts
-args: [image, volumes, tables, rules, seeds, count, peaks, peak_counts, counters]
+args: [image, volumes, tables, rules, starts, counters]
 macros:
   LANES: {values: [1, 8, 16, 32], default: 32, summary: Lanes for each seed point.}
   BLOCK: {values: [1, 32, 64, 128, 256], default: 64, summary: Threads per block.}
@@ -13,5 +13,4 @@ block: [BLOCK]
 grid: ["ceil_div(count, BLOCK / LANES)"]
 shared_bytes: shared
 shipped:
-  cuda: [{LANES: 16, BLOCK: 128}]
   cpu: [{LANES: 1, BLOCK: 1}]

@@ -17,6 +17,7 @@ TEST_P(Quick, FunctionsKeepTheirPromises) {
       }
       CHECK(kiln::larger(opaque(-2.0f), -INFINITY) == -2.0f && kiln::smaller(opaque(-2.0f), -3.0f) == -3.0f);
       const kiln::Half2 pair(opaque(1.5f), -4.0f);
+      CHECK(kiln::mask_at_least(pair, kiln::Half2(1.5f, -3.0f)) == 0xffff);
       CHECK(kiln::twice_low(pair).bits == kiln::Half2(1.5f, 1.5f).bits);
       CHECK(kiln::twice_high(pair).bits == kiln::Half2(-4.0f, -4.0f).bits);
     })");

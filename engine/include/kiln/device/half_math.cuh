@@ -38,6 +38,12 @@ __device__ __forceinline__ Half2 one_if_equal(Half2 a, Half2 b) {
   return a;
 }
 
+/// All 16 bits are set where `a` is at least `b`, and none elsewhere.
+__device__ __forceinline__ uint32_t mask_at_least(Half2 a, Half2 b) {
+  asm("set.ge.u32.f16x2 %0, %0, %1;" : "+r"(a.bits) : "r"(b.bits));
+  return a.bits;
+}
+
 /// One of the two in both places. The instruction that takes the result does this at no cost.
 __device__ __forceinline__ Half2 twice_low(Half2 a) {
   asm("{.reg .f16 low, high; mov.b32 {low, high}, %0; mov.b32 %0, {low, low};}" : "+r"(a.bits));
@@ -50,6 +56,12 @@ __device__ __forceinline__ Half2 twice_high(Half2 a) {
 }
 
 #else
+
+inline uint32_t mask_at_least(Half2 a, Half2 b) {
+  const float2 x = a.to_float2();
+  const float2 y = b.to_float2();
+  return (x.x >= y.x ? 0xffffu : 0) | (x.y >= y.y ? 0xffff0000u : 0);
+}
 
 inline Half2 twice_low(Half2 a) { return {a.low(), a.low()}; }
 inline Half2 twice_high(Half2 a) { return {a.high(), a.high()}; }

@@ -1,6 +1,8 @@
 // Directions taken from the part of an ODF that lies within the largest turn.
 #pragma once
 
+#include <kiln/device/half_math.cuh>
+
 #include "peaks.cuh"
 
 namespace tract::track {
@@ -14,7 +16,7 @@ class Cone {
       : odf_(odf + Group::lane() * width),
         tables_(tables),
         heading_(heading),
-        least_(kiln::larger(rules.pmf_threshold * top, FLT_MIN)) {}
+        least_(kiln::larger(rules.pmf_threshold * top, is_half ? 0x1p-24f : FLT_MIN)) {}
 
   /// A heading with a probability in proportion to its value, for `uniform` from [0, 1).
   __device__ int sample(float uniform) const {
@@ -24,8 +26,7 @@ class Cone {
     for (int first = 0; first < chunks; first += 4) {
       const auto bits = load_run<4>(cone() + first);
 #pragma unroll
-      for (int k = 0; k < 4; ++k)
-        total += sums[first + k] = Group::sum(sum_of(weights(first + k, bits.at[k])));
+      for (int k = 0; k < 4; ++k) total += sums[first + k] = Group::sum(own_sum(first + k, bits.at[k]));
     }
     if (!(total > 0.0f)) return no_direction;
 
@@ -63,6 +64,7 @@ class Cone {
 
  private:
   using Group = LaneGroup<Lanes>;
+  static constexpr bool is_half = sizeof(Element) == 2;
   static constexpr int width = 32 / Lanes;
   static constexpr int chunks = slots / 32;
   static constexpr int unrolled_groups = width * chunks <= 256 ? chunks / 4 : 1;
@@ -73,14 +75,33 @@ class Cone {
 
   __device__ Weights weights(int chunk, uint32_t bits) const {
     const auto run = load_run<width>(odf_ + 32 * chunk);
-    bits >>= Group::lane() * width;
+    bits >>= TRACT_CONE_BIT(Group::lane() * width);
     Weights result;
 #pragma unroll
     for (int i = 0; i < width; ++i) {
       const auto value = static_cast<float>(run.at[i]);
-      result.at[i] = ((bits & 1u << i) != 0) & (value >= least_) ? value : 0.0f;
+      result.at[i] =
+          ((bits & 1u << TRACT_CONE_BIT(i)) != 0) & (value >= static_cast<float>(least_)) ? value : 0.0f;
     }
     return result;
+  }
+
+  // Halves go two at a time. A bit that is moved to the top of the exponent is a factor of 2.
+  __device__ float own_sum(int chunk, uint32_t bits) const {
+    if constexpr (is_half) {
+      using kiln::Half2;
+      const auto pairs = load_run<width / 2>(reinterpret_cast<const Half2*>(odf_ + 32 * chunk));
+      bits >>= TRACT_CONE_BIT(Group::lane() * width);
+      Half2 twice{};
+#pragma unroll
+      for (int i = 0; i < width / 2; ++i) {
+        const uint32_t factors = bits << (14 - i) & 0x40004000 & mask_at_least(pairs.at[i], {least_, least_});
+        twice = fma(pairs.at[i], Half2::from_bits(factors), twice);
+      }
+      return 0.5f * (static_cast<float>(twice.low()) + static_cast<float>(twice.high()));
+    } else {
+      return sum_of(weights(chunk, bits));
+    }
   }
 
   __device__ static float sum_of(const Weights& weights) {
@@ -115,7 +136,7 @@ class Cone {
   const Element* odf_;
   const Tables& tables_;
   int heading_;
-  float least_;
+  Element least_;
 };
 
 }  // namespace tract::track

@@ -30,7 +30,7 @@ extern "C" __global__ void write_points(const __grid_constant__ Batch batch, con
   const long long index = Group::index();
   if (index >= batch.count) return;
   const Streamline streamline = batch.streamlines[index];
-  float* seed_point = points + 3 * (offsets[index] + streamline.steps[1]);
+  float* seed_point = points + 3 * (offsets[streamline.place] + streamline.steps[1]);
   if (Group::lane() == 0) write_point(to_world, streamline.start, seed_point);
 #pragma unroll
   for (int half = 0; half < 2; ++half) {

@@ -30,6 +30,17 @@ __device__ __forceinline__ bool is_inside(Position at, const int (&shape)[3]) {
   return is_inside(at.x, shape[0]) && is_inside(at.y, shape[1]) && is_inside(at.z, shape[2]);
 }
 
+/// Of a position inside the image.
+__device__ inline int district_of(Position at, int shift) {
+  const int coordinates[3] = {at.x, at.y, at.z};
+  int district = 0;
+  for (int bit = Starts::district_bits - 1; bit >= 0; --bit) {
+    for (const int coordinate : coordinates)
+      district = 2 * district + (max(coordinate, 0) >> (shift + bit) & 1);
+  }
+  return district;
+}
+
 /// The eight voxels that a trilinear interpolation blends. In the outer half voxel, the border's value holds.
 struct Cell {
   unsigned voxel = 0;  ///< That of the lowest corner.

@@ -52,6 +52,9 @@ struct Tables {
   const unsigned* cones;             ///< [slot]: a bit for each first visit within the largest turn.
 };
 
+/// A slot's bit in its word of `Tables::cones`. Those of a pair of halves are as far apart as the halves.
+#define TRACT_CONE_BIT(slot) ((slot) % 32 / 2 + (slot) % 2 * 16)
+
 struct Rules {
   float step[3];  ///< For a unit vector along each axis, as in `Position`.
   float turn_cosine;
@@ -75,17 +78,35 @@ struct StopMap {
 /// Where a streamline begins, and its steps in each half once it is tracked.
 struct Streamline {
   Position start;
-  int seed;  ///< In the batch.
+  int seed;   ///< In the batch.
+  int place;  ///< In the output of the batch.
   unsigned short heading;
   unsigned short peak;
   int steps[2];
 };
 
+/// The seed points of a batch, and their peaks.
+///
+/// Streamlines that start near each other mostly read the same voxels. They are therefore queued by
+/// district: the cells of a coarse grid, along a Z-order curve.
+struct Starts {
+  static constexpr int district_bits = 5;
+  static constexpr int districts = 1 << 3 * district_bits;
+
+  const Position* positions;
+  unsigned short* peaks;  ///< [seed point][max_peaks]: slots.
+  int* peak_counts;
+  int* district_counts;  ///< Of streamlines.
+  int* ranks;            ///< Of each seed point's first streamline in its district.
+  int district_shift;    ///< From a `Position` to the coarse grid.
+  int count;
+};
+
 struct Batch {
-  Streamline* streamlines;
+  Streamline* streamlines;   ///< In the order of the queue.
   unsigned short* headings;  ///< [streamline][half][max_steps]
-  int* point_counts;
-  unsigned* queue;  ///< The next streamline that no one has taken.
+  int* point_counts;         ///< By place.
+  unsigned* queue;           ///< The next streamline that no one has taken.
   unsigned long long* counters;
   long long first_seed;
   unsigned count;

@@ -1,5 +1,6 @@
 // Places seed points in the voxels of a mask, and lists the streamlines that start from them.
 #include "draws.cuh"
+#include "position.cuh"
 
 using namespace tract::track;
 
@@ -40,13 +41,17 @@ extern "C" __global__ void place_seeds(const __grid_constant__ Seeding seeding,
   seeds[index] = {at[0], at[1], at[2]};
 }
 
-extern "C" __global__ void list_streamlines(const Position* seeds, const unsigned short* peaks, int max_peaks,
-                                            const long long* offsets, int count, Streamline* streamlines) {
+/// `places` and `turns` are the prefix sums of the counts by seed point and by district.
+extern "C" __global__ void list_streamlines(const __grid_constant__ Starts starts, int max_peaks,
+                                            const long long* places, const long long* turns,
+                                            Streamline* streamlines) {
   const int seed = blockIdx.x * blockDim.x + threadIdx.x;
-  if (seed >= count) return;
-  for (unsigned short peak = 0; offsets[seed] + peak < offsets[seed + 1]; ++peak) {
+  if (seed >= starts.count || starts.peak_counts[seed] == 0) return;
+  const Position at = starts.positions[seed];
+  Streamline* own = streamlines + turns[district_of(at, starts.district_shift)] + starts.ranks[seed];
+  for (unsigned short peak = 0; peak < starts.peak_counts[seed]; ++peak) {
     const auto heading =
-        static_cast<unsigned short>(2 * peaks[static_cast<long long>(seed) * max_peaks + peak]);
-    streamlines[offsets[seed] + peak] = {seeds[seed], seed, heading, peak, {0, 0}};
+        static_cast<unsigned short>(2 * starts.peaks[static_cast<long long>(seed) * max_peaks + peak]);
+    own[peak] = {at, seed, static_cast<int>(places[seed] + peak), heading, peak, {0, 0}};
   }
 }

@@ -28,25 +28,28 @@ __device__ void evaluate(Fit& fit, const Field& image, const int* volumes, const
 extern "C" __global__ void __launch_bounds__(BLOCK)
     find_starts(const __grid_constant__ Field image, const int* volumes,
                 const __grid_constant__ Tables tables, const __grid_constant__ Rules rules,
-                const Position* seeds, int count, unsigned short* peaks, int* peak_counts,
-                unsigned long long* counters) {
+                const __grid_constant__ Starts starts, unsigned long long* counters) {
   const long long seed = Fit::Group::index();
-  if (seed >= count) return;
+  if (seed >= starts.count) return;
+  const Position at = starts.positions[seed];
   const bool is_scribe = Fit::Group::lane() == 0;
-  const bool is_in_image = is_inside(seeds[seed], image.shape);
+  const bool is_in_image = is_inside(at, image.shape);
   int found = 0;
   if (is_in_image) {
     Fit& fit = own_float_fit<LANES>();
-    evaluate(fit, image, volumes, tables, seeds[seed]);
+    evaluate(fit, image, volumes, tables, at);
     Peaks<LANES, float> all(fit.odf, tables, rules);
     for (; found < rules.max_peaks; ++found) {
       const int slot = all.next();
       if (slot < 0) break;
-      if (is_scribe) peaks[seed * rules.max_peaks + found] = slot;
+      if (is_scribe) starts.peaks[seed * rules.max_peaks + found] = slot;
     }
   }
   if (!is_scribe) return;
-  peak_counts[seed] = found;
-  if (found == 0)
+  starts.peak_counts[seed] = found;
+  if (found > 0) {
+    starts.ranks[seed] = atomicAdd(starts.district_counts + district_of(at, starts.district_shift), found);
+  } else {
     atomicAdd(counters + static_cast<int>(is_in_image ? Idle::seed_without_peak : Idle::seed_outside), 1ull);
+  }
 }

@@ -55,7 +55,7 @@ class Walker {
     if (is_scribe()) {
       atomicAdd(batch_.counters + static_cast<int>(ending), 1ull);
       streamline.steps[half_] = steps_;
-      if (half_ == 1) batch_.point_counts[index_] = streamline.steps[0] + 1 + steps_;
+      if (half_ == 1) batch_.point_counts[streamline.place] = streamline.steps[0] + 1 + steps_;
     }
     if (half_ == 1) return take_next();
     at = streamline.start;

@@ -90,7 +90,7 @@ std::vector<std::uint32_t> Slots::cones(double turn_cosine) const {
   for (int slot = 0; slot < count(); ++slot) {
     for (const int other : first_slots_) {
       const double cosine = dot(sphere_.vertices[walk_[slot]], sphere_.vertices[walk_[other]]);
-      if (std::abs(cosine) >= turn_cosine) table[slot * words + other / 32] |= 1U << other % 32;
+      if (std::abs(cosine) >= turn_cosine) table[slot * words + other / 32] |= 1U << TRACT_CONE_BIT(other);
     }
   }
   return table;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <kiln/error.hpp>
 #include <optional>
 
@@ -40,13 +41,12 @@ class Tracker : public Task {
     const Range seeds{slab.items.begin, std::min(slab.items.end, seeds_->count())};
     if (seeds.size() <= 0) return;
     finder_.prepare(slab);
-    const Batch batch = start(slab, seeds);
+    const Batch batch = queue_up(find_starts(slab, seeds), seeds.begin);
     seed_points_ += seeds.size();
     if (batch.count == 0) return;
 
     StopMap stop = plan_->stop;
     if (slab.inputs.contains("stop_map")) stop.values = slab.input("stop_map").data;
-    context_.fill(batch.queue, 0, sizeof *batch.queue);
     finder_.launch(stop, batch, {});
     write_points(batch);
   }
@@ -86,34 +86,47 @@ class Tracker : public Task {
     return buffer.as<Element>();
   }
 
-  Batch start(const Slab& slab, Range seeds) {
+  Starts find_starts(const Slab& slab, Range seeds) {
     const auto count = static_cast<int>(seeds.size());
     auto* positions = room<Position>(positions_, count);
-    auto* peaks = room<std::uint16_t>(peaks_, seeds.size() * rules_.max_peaks);
-    auto* peak_counts = room<std::int32_t>(peak_counts_, count);
-    auto* firsts = room<std::int64_t>(first_streamlines_, count + 1);
     seeds_->place(slab, seeds, rules_, positions);
+    const auto longest_side = static_cast<unsigned>(std::ranges::max(plan_->finder.source.grid.shape));
+    const Starts starts{
+        positions,
+        room<std::uint16_t>(peaks_, seeds.size() * rules_.max_peaks),
+        room<int>(peak_counts_, count),
+        room<int>(district_counts_, Starts::districts),
+        room<int>(ranks_, count),
+        Position::fraction_bits + static_cast<int>(std::bit_width(longest_side - 1)) - Starts::district_bits,
+        count};
+    context_.fill(starts.district_counts, 0, Starts::districts * sizeof(int));
     context_.launch("track_starts", {{"image", finder_.unprepared(slab)},
                                      {"volumes", volumes_},
                                      {"tables", finder_.tables()},
                                      {"rules", rules_},
-                                     {"seeds", positions},
-                                     {"count", count},
-                                     {"peaks", peaks},
-                                     {"peak_counts", peak_counts},
-                                     {"counters", counters_}});
-    const std::int64_t total = prefix_sum_(peak_counts, count, firsts);
+                                     {"starts", starts},
+                                     {"counters", counters_},
+                                     {"count", count}});
+    return starts;
+  }
+
+  Batch queue_up(const Starts& starts, std::int64_t first_seed) {
+    auto* places = room<std::int64_t>(places_, starts.count + 1);
+    auto* turns = room<std::int64_t>(turns_, Starts::districts + 1);
+    prefix_sum_(starts.district_counts, Starts::districts, turns);
+    const std::int64_t total = prefix_sum_(starts.peak_counts, starts.count, places);
     const Batch batch{
         room<Streamline>(streamlines_, total), room<std::uint16_t>(headings_, total * 2 * rules_.max_steps),
         room<int>(point_counts_, total),       queue_.as<unsigned>(),
-        counters_.as<unsigned long long>(),    seeds.begin,
+        counters_.as<unsigned long long>(),    first_seed,
         static_cast<unsigned>(total)};
-    context_.launch("track_list", {{"seeds", positions},
-                                   {"peaks", peaks},
+    context_.fill(batch.queue, 0, sizeof *batch.queue);
+    context_.launch("track_list", {{"starts", starts},
                                    {"max_peaks", rules_.max_peaks},
-                                   {"offsets", firsts},
-                                   {"count", count},
-                                   {"streamlines", batch.streamlines}});
+                                   {"places", places},
+                                   {"turns", turns},
+                                   {"streamlines", batch.streamlines},
+                                   {"count", starts.count}});
     return batch;
   }
 
@@ -147,9 +160,9 @@ class Tracker : public Task {
   Finder finder_;
   PrefixSum prefix_sum_;
   std::optional<SeedSource> seeds_;
-  Buffer volumes_, counters_, queue_;
-  Buffer positions_, peaks_, peak_counts_, first_streamlines_;  // For each seed point.
-  Buffer streamlines_, headings_, point_counts_, offsets_;      // For each streamline.
+  Buffer volumes_, counters_, queue_, district_counts_, turns_;
+  Buffer positions_, peaks_, peak_counts_, ranks_, places_;  // For each seed point.
+  Buffer streamlines_, headings_, point_counts_, offsets_;   // For each streamline.
   std::int64_t seed_points_ = 0;
   std::int64_t streamline_count_ = 0;
   std::int64_t point_count_ = 0;
@@ -158,10 +171,10 @@ class Tracker : public Task {
 }  // namespace
 
 std::size_t TrackerPlan::scratch_bytes(std::int64_t seed_points) const {
-  constexpr std::size_t padding = std::size_t{12} * 512;
+  constexpr std::size_t padding = std::size_t{15} * 512 + std::size_t{14} * Starts::districts;
   const Rules& rules = finder.rules;
   const std::size_t for_streamline = sizeof(Streamline) + heading_bytes(rules) + 12;
-  const std::size_t for_seed = sizeof(Position) + sizeof(std::uint16_t) * rules.max_peaks + 12 +
+  const std::size_t for_seed = sizeof(Position) + sizeof(std::uint16_t) * rules.max_peaks + 16 +
                                std::min(rules.max_peaks, planned_peaks) * for_streamline;
   return finder.scratch_bytes() + 4 * (seeds.mask_voxels + finder.source.volumes.size()) +
          PrefixSum::scratch_bytes(seed_points) + seed_points * (for_seed + for_seed / 8 + 1) + padding;

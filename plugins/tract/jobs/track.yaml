@@ -33,7 +33,7 @@ kernels:
       GATHER_LANES: {values: [4, 8], default: 8, summary: Lanes that interpolate one record.}
       GATHER_DEPTH: {values: [1, 2, 3, 4], default: 3, summary: Sets of eight loads that a lane has under way.}
       PREFETCH: {values: [false, true], summary: Fetches the next records into the cache while the stop map is read.}
-      PEAK_LANES: {values: [8, 16, 32], default: 32, summary: Lanes that search all peaks of one ODF.}
+      PEAK_LANES: {values: [8, 16, 32], default: 16, summary: Lanes that search all peaks of one ODF.}
       UNROLL: {values: [1, 2, 5], summary: Runs of 32 directions that are resampled in one pass of the loop.}
       STORAGE: {values: [float16], summary: The type of a voxel's record.}
     let:
@@ -41,7 +41,7 @@ kernels:
       sphere: "SLOTS * (16 + (RULE == 0 ? 2 * round_up(DEGREE, 8) : 0))"
       pitch: round_up(max(COEFFICIENTS + DIRECTIONS + B0S, SLOTS), 16) + 8
       shared: "round_up((MODEL == 2 ? 768 : 0) + matrices + sphere + WARPS * 2 * (TILE * pitch + 32), 256)"
-    constraints: [shared <= 232448, RULE == 0 || (PEAK_LANES == 32 && UNROLL == 1)]
+    constraints: [shared <= 232448, RULE == 0 || (PEAK_LANES == 16 && UNROLL == 1)]
     block: [32 * WARPS]
     grid: ["min(ceil_div(count, WARPS * TILE), PROBE ? count : 16384 / WARPS)"]
     shared_bytes: shared
@@ -49,9 +49,22 @@ kernels:
     tolerance: 0.03
     accuracy: standard
 
+work: {amount: count, unit: streamlines}
 reference: {KERNEL: lanes, STORAGE: float32}
+# The most warps that fit in shared memory. Short records are read by fewer lanes, with fewer loads under way.
 shipped:
   sm_90:
+    - {KERNEL: tensor, WARPS: 12, GATHER_LANES: 4, when: RULE != 0}
+    - {KERNEL: tensor, WARPS: 16, GATHER_DEPTH: 2, when: COEFFICIENTS + DIRECTIONS + B0S <= 64}
     - {KERNEL: tensor, WARPS: 12}
+    - {KERNEL: tensor, TILE: 8, WARPS: 16}
+    - {KERNEL: tensor, TILE: 8, WARPS: 8}
+    - {KERNEL: tensor, TILE: 8, WARPS: 4}
+  sm_80:
+    - {KERNEL: tensor, WARPS: 8, when: shared <= 166912}
+    - {KERNEL: tensor, TILE: 8, WARPS: 8, when: shared <= 166912}
+  cuda: # Within the 99 KiB that every GPU since sm_80 has.
+    - {KERNEL: tensor, TILE: 8, WARPS: 8, when: shared <= 101376}
+    - {KERNEL: tensor, TILE: 8, WARPS: 4, when: shared <= 101376}
   cpu:
     - {KERNEL: lanes, LANES: 1, BLOCK: 1}

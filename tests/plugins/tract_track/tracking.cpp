@@ -69,6 +69,7 @@ std::vector<Variant> Tracking::variants(bool resamples) const {
       {"{track.KERNEL: tensor, TILE: 16, WARPS: 2, GATHER_LANES: 4, PREFETCH: true}", false},
       {"{track.KERNEL: tensor, TILE: 8, WARPS: 4, GATHER_DEPTH: 1}", false}};
   if (resamples) all.push_back({"{track.KERNEL: tensor, PEAK_LANES: 8, UNROLL: 2}", false});
+  if (resamples) all.push_back({"{track.KERNEL: tensor, PEAK_LANES: 32}", false});
   return all;
 }
 

@@ -4,7 +4,8 @@
 
 namespace tract {
 
-template <int Lanes>
+/// If the whole warp always calls together, `InStep` spares the GPU a look at who is there.
+template <int Lanes, bool InStep = false>
 struct LaneGroup {
   static_assert(Lanes >= 1 && Lanes <= 32 && (Lanes & (Lanes - 1)) == 0);
 
@@ -13,7 +14,8 @@ struct LaneGroup {
     return (static_cast<long long>(blockIdx.x) * blockDim.x + threadIdx.x) / Lanes;
   }
   __device__ static int lane() { return static_cast<int>(threadIdx.x % Lanes); }
-  __device__ static unsigned mask() { return 0xffffffffU >> (32 - Lanes) << (threadIdx.x % 32 - lane()); }
+  __device__ static unsigned members() { return ~0U >> (32 - Lanes) << (threadIdx.x % 32 - lane()); }
+  __device__ static unsigned mask() { return InStep ? ~0U : members(); }
 
   __device__ static void sync() {
     if constexpr (Lanes > 1) __syncwarp(mask());
@@ -28,7 +30,7 @@ struct LaneGroup {
 
   /// A bit for each lane, set where it votes true.
   __device__ static unsigned ballot(bool vote) {
-    if constexpr (Lanes > 1) return (__ballot_sync(mask(), vote) & mask()) >> (threadIdx.x % 32 - lane());
+    if constexpr (Lanes > 1) return (__ballot_sync(mask(), vote) & members()) >> (threadIdx.x % 32 - lane());
     return vote;
   }
 

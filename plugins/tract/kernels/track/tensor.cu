@@ -92,6 +92,8 @@ class TensorFinder {
   }
 
  private:
+  using Quad = LaneGroup<4, true>;
+
   struct Harmonics {
     uint32_t panels[coefficient_panels][4] = {};
   };
@@ -178,7 +180,7 @@ class TensorFinder {
       if (i < b0_count)
         sum += kiln::larger(static_cast<float>(quad_row(row)[first_b0 + i]), field_.min_signal);
     }
-    const float b0 = LaneGroup<4>::sum(sum) * (1.0f / max(b0_count, 1));
+    const float b0 = Quad::sum(sum) * (1.0f / max(b0_count, 1));
     // Records stay below about a thousand, so this keeps OPDT's terms within the range of halves.
     const float gain = model == Model::opdt ? fminf(1.0f, b0 / 128) : 1.0f;
     if (row == own_row()) gain_ = gain;
@@ -275,7 +277,7 @@ class TensorFinder {
     }
 #pragma unroll
     for (int row = 0; row < quad_rows; ++row) {
-      const int top = LaneGroup<4>::greatest(tops[row] | (lane() % 4 * 2 & slot_mask));
+      const int top = Quad::greatest(tops[row] | (lane() % 4 * 2 & slot_mask));
       if (row == own_row()) top_ = top;
     }
   }

@@ -31,8 +31,11 @@ constexpr std::array common_options = {
     // A misspelt macro and a missing function are errors, as they are for NVRTC.
     "-Werror=undef", "-Wl,--no-undefined"};
 
-// Lets GCC inline device functions into the loop over threads, and drop those that are not used.
-constexpr const char* gcc_option = "-fwhole-program";
+constexpr std::array gcc_options = {
+    // Lets GCC inline device functions into the loop over threads, and drop those that are not used.
+    "-fwhole-program",
+    // GCC 12 leaves the loops that it has jammed scalar, such as those of a matrix product.
+    "-fno-loop-unroll-and-jam"};
 
 // Toolkit headers that have a twin, by the name under which authors include them.
 constexpr std::array<std::pair<const char*, const char*>, 1> toolkit_twins = {
@@ -86,7 +89,7 @@ class HostCompiler final : public Compiler {
   std::vector<std::string> identity(const TranslationUnit& unit, const Target&) override {
     std::vector<std::string> fields = identity_.get([&] {
       std::vector<std::string> fixed(common_options.begin(), common_options.end());
-      fixed.emplace_back(gcc_option);
+      fixed.insert(fixed.end(), gcc_options.begin(), gcc_options.end());
       fixed.push_back(fmt::format("rewriting {}", host_source_version));
       // The compiler's file stands for its build, which only running it would tell.
       fixed.push_back(fmt::format("{} {} {}", fs::canonical(program()).filename().string(),
@@ -115,7 +118,8 @@ class HostCompiler final : public Compiler {
 
     std::vector<std::string> command = {program(), "kernel.cpp", "-o", "kernel.so", "-I", include};
     command.insert(command.end(), common_options.begin(), common_options.end());
-    if (version().find("clang") == std::string::npos) command.emplace_back(gcc_option);
+    if (version().find("clang") == std::string::npos)
+      command.insert(command.end(), gcc_options.begin(), gcc_options.end());
     const ProcessResult result = run_process(std::move(command), folder.path());
 
     if (result.signal == SIGINT) throw Error(Status::interrupted, "interrupted");

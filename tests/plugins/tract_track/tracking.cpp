@@ -21,8 +21,9 @@ Scan crossing_scan() {
   std::mt19937 random(5);
   std::normal_distribution<double> normal(0, 35);
   for (std::int64_t voxel = 0; voxel < scan.image.space.voxels(); ++voxel) {
-    const auto x = static_cast<double>(voxel / shape[2] / shape[1] - 9);
-    const auto y = static_cast<double>(voxel / shape[2] % shape[1] - 11);
+    const std::div_t column = std::div(static_cast<int>(voxel / shape[2]), static_cast<int>(shape[1]));
+    const double x = column.quot - 9;
+    const double y = column.rem - 11;
     const double crossing = voxel % shape[2] > 4 ? 0.45 : 0;
     const auto add = [&](double signal) {
       const double real = signal + normal(random);
@@ -40,8 +41,8 @@ Scan crossing_scan() {
 
 Tracking::Tracking() : scan(crossing_scan()), stop_map{scan.image.space, {}} {
   const Space& space = scan.image.space;
-  for (std::int64_t voxel = 0; voxel < space.voxels(); ++voxel)
-    stop_map.values.push_back(0.13F * static_cast<float>(voxel / space.shape[2] / space.shape[1]) + 0.2F);
+  for (int x = 0; x < space.shape[0]; ++x)
+    stop_map.values.resize((x + 1) * space.shape[1] * space.shape[2], 0.13F * static_cast<float>(x) + 0.2F);
   save_image(folder / "scan.nii", space, scan.image.values);
   save_image(folder / "stop.nii", space, stop_map.values);
   std::string b_values = "0 0 0";

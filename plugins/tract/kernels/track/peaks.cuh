@@ -90,25 +90,24 @@ class Peaks {
 
   // The slots before and after are neighbours, and rule out most without a look-up.
   __device__ void mark_candidates(float least) {
-    float before = first_ > 0 ? value(first_ - 1) : least;
 #pragma unroll
     for (int word = 0; word < words; ++word) {
       const int start = first_ + 32 * word;
       const int count = min(32, span - 32 * word);
-      float values[33];
+      float values[34];  // With the slot before the word's, and the one after.
+      values[0] = start > 0 ? value(start - 1) : least;
 #pragma unroll
       for (int i = 0; i < count; i += 4) {
         const auto run = load_run<4>(odf_ + start + i);
 #pragma unroll
-        for (int k = 0; k < 4; ++k) values[i + k] = static_cast<float>(run.at[k]);
+        for (int k = 0; k < 4; ++k) values[1 + i + k] = static_cast<float>(run.at[k]);
       }
-      values[count] = start + count < slots ? value(start + count) : least;
-      marks_[word] = 0;
+      values[1 + count] = start + count < slots ? value(start + count) : least;
+      uint32_t marks = 0;
 #pragma unroll
-      for (int i = 0; i < count; ++i) {
-        if (values[i] >= kiln::larger(kiln::larger(before, values[i + 1]), least)) marks_[word] |= 1u << i;
-        before = values[i];
-      }
+      for (int i = 0; i < count; ++i)
+        marks |= uint32_t{values[i + 1] >= kiln::larger(kiln::larger(values[i], values[i + 2]), least)} << i;
+      marks_[word] = marks;
     }
   }
 

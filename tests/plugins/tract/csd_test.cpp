@@ -30,7 +30,7 @@ std::vector<Variant> variants(const std::string& device) {
   std::vector<Variant> all = {{8, "{}"}};
   if (has_barriers(device)) all.push_back({4, "{LANES: 8, TEAMS: 8}"});
   if (device != "cpu")
-    all.insert(all.end(), {{8, "{LANES: 32, TEAMS: 4}"}, {6, "{LANES: 1, TEAMS: 8}"}, {2, "{}"}, {10, "{}"}});
+    all.insert(all.end(), {{8, "{LANES: 32, TEAMS: 2}"}, {6, "{LANES: 1, TEAMS: 8}"}, {2, "{}"}, {10, "{}"}});
   return all;
 }
 

@@ -146,6 +146,27 @@ TEST_P(GeneticStatistics, WhatIsUndefinedIsNull) {
                   0);
 }
 
+TEST(GeneticStatisticsInputs, MustBeOneStepsHaplotypesAndSites) {
+  const TempFolder folder;
+  folder.write("a.vcf", vcf_text(1, {"1 1 A C 0|1"}));
+  folder.write("b.vcf", vcf_text(1, std::vector<std::string>(33, "1 1 A C 0|1")));
+  const auto refusal = [&](const std::string& first, const std::string& inputs) {
+    return error_of([&] {
+      run_steps(folder, fmt::format("- {{id: a, {}}}\n- {{id: b, op: genetics.read_vcf, path: b.vcf}}\n- "
+                                    "{{op: genetics.statistics, inputs: {}}}",
+                                    first, inputs));
+    });
+  };
+  EXPECT_THAT(refusal("op: genetics.read_vcf, path: a.vcf", "{sites: a.sites}"),
+              HasSubstr("do not belong together"));
+  EXPECT_THAT(refusal("op: genetics.poisson, shape: [64, 5]", "{sites: a}"),
+              HasSubstr("lacks the attribute"));
+  EXPECT_THAT(
+      refusal("op: genetics.simulate, individuals: 5, generations: 1, length_bp: 9, recombination_rate: 0",
+              "{haplotypes: a.haplotypes, sites: a.sites}"),
+      HasSubstr("needs a 'sample' above 0"));
+}
+
 TEST_P(GeneticStatistics, MeetsScikitAllel) {
   const auto path = test_data("genetics/vcf_reference.json");
   if (!path) GTEST_SKIP() << "no test data";

@@ -74,6 +74,8 @@ HaplotypeLayout HaplotypeLayout::of_inputs(const Step& step) {
   for (std::size_t i = 0; i < names.size(); ++i) {
     layout.individuals.push_back({names[i].as_string(), static_cast<int>(memberships.at(i).as_int())});
   }
+  if (names.empty())
+    refuse("the input 'haplotypes' has no individuals; a simulation needs a 'sample' above 0");
   layout.populations = names_in(layout_attribute(matrix, "haplotypes", "populations"));
   layout.has_missing = matrix.axes.at(0).size == 2;
   if (matrix.shape() != Shape{layout.has_missing ? 2 : 1, layout.rows(), layout.words}) {

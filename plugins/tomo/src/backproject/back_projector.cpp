@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <kiln/error.hpp>
+#include <kiln/sizes.hpp>
 
-#include "common/slabs.hpp"
+#include "common/axes.hpp"
 
 namespace kiln::tomo {
 namespace {

@@ -1,7 +1,9 @@
+#include <kiln/sizes.hpp>
+
 #include "backproject/backproject.hpp"
 
 #include "backproject/back_projector.hpp"
-#include "common/slabs.hpp"
+#include "common/axes.hpp"
 
 namespace kiln::tomo {
 namespace {

@@ -1,6 +1,7 @@
+#include <kiln/sizes.hpp>
+
 #include "backproject/back_projector.hpp"
 #include "backproject/backproject.hpp"
-#include "common/slabs.hpp"
 #include "filter/row_filter.hpp"
 
 namespace kiln::tomo {

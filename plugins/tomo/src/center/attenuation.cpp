@@ -1,6 +1,8 @@
+#include <kiln/sizes.hpp>
+
 #include "center/attenuation.hpp"
 
-#include "common/slabs.hpp"
+#include "common/axes.hpp"
 
 namespace kiln::tomo {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "center/attenuation.hpp"
 #include "center/search.hpp"
-#include "common/slabs.hpp"
+#include "common/axes.hpp"
 
 namespace kiln::tomo {
 namespace {

@@ -1,6 +1,7 @@
 #include "center/search.hpp"
 
 #include <fmt/core.h>
+#include <kiln/sizes.hpp>
 
 #include <algorithm>
 #include <array>
@@ -10,7 +11,7 @@
 #include <optional>
 #include <utility>
 
-#include "common/slabs.hpp"
+#include "common/axes.hpp"
 #include "common/units.hpp"
 
 namespace kiln::tomo {

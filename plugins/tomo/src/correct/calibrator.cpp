@@ -1,8 +1,9 @@
 #include "correct/calibrator.hpp"
 
 #include <kiln/error.hpp>
+#include <kiln/sizes.hpp>
 
-#include "common/slabs.hpp"
+#include "common/axes.hpp"
 
 namespace kiln::tomo {
 namespace {

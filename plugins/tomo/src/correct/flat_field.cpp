@@ -1,4 +1,6 @@
-#include "common/slabs.hpp"
+#include <kiln/sizes.hpp>
+
+#include "common/axes.hpp"
 #include "correct/calibrator.hpp"
 #include "correct/correct.hpp"
 #include "correct/normalizer.hpp"

@@ -1,6 +1,6 @@
+#include <kiln/sizes.hpp>
 #include <vector>
 
-#include "common/slabs.hpp"
 #include "correct/correct.hpp"
 #include "correct/normalizer.hpp"
 

@@ -1,10 +1,9 @@
 #include "correct/normalizer.hpp"
 
 #include <kiln/error.hpp>
+#include <kiln/sizes.hpp>
 #include <limits>
 #include <string>
-
-#include "common/slabs.hpp"
 
 namespace kiln::tomo {
 

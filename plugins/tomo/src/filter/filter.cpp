@@ -1,6 +1,8 @@
+#include <kiln/sizes.hpp>
+
 #include "filter/filter.hpp"
 
-#include "common/slabs.hpp"
+#include "common/axes.hpp"
 #include "filter/row_filter.hpp"
 
 namespace kiln::tomo {

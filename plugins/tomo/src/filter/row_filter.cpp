@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <kiln/error.hpp>
+#include <kiln/sizes.hpp>
 #include <utility>
 
-#include "common/slabs.hpp"
+#include "common/axes.hpp"
 #include "filter/fused_tables.hpp"
 
 namespace kiln::tomo {

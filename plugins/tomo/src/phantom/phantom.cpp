@@ -1,10 +1,11 @@
 #include "phantom/phantom.hpp"
 
 #include <cmath>
+#include <kiln/sizes.hpp>
 #include <numbers>
 #include <utility>
 
-#include "common/slabs.hpp"
+#include "common/axes.hpp"
 #include "phantom/model.hpp"
 
 namespace kiln::tomo {

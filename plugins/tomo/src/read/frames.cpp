@@ -1,5 +1,7 @@
 #include "read/frames.hpp"
 
+#include "common/axes.hpp"
+
 #include <algorithm>
 #include <cstring>
 #include <numeric>

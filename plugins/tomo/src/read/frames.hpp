@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "common/slabs.hpp"
 #include "formats/array_reader.hpp"
 #include "kiln/plan.hpp"
 

@@ -1,6 +1,7 @@
 #include <map>
 #include <utility>
 
+#include "common/axes.hpp"
 #include "formats/hdf5.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"

@@ -1,3 +1,4 @@
+#include "common/axes.hpp"
 #include "formats/array_files.hpp"
 #include "kiln/error.hpp"
 #include "read/angles.hpp"

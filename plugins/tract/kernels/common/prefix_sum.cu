@@ -1,10 +1,10 @@
 // An exclusive prefix sum in two launches, in which no block waits for another. A group of lanes owns one
 // part of the counts. The first launch sums each part; the second adds up the parts before its own, and
 // scans.
-#include "lane_group.cuh"
+#include <kiln/device/lane_group.cuh>
 
 constexpr int lanes = SUM_LANES;
-using Group = tract::LaneGroup<lanes>;
+using Group = kiln::LaneGroup<lanes>;
 
 template <class Number>
 __device__ inline long long sum_between(const Number* __restrict__ values, long long begin, long long end) {

@@ -4,7 +4,8 @@
 // Each round finds the directions in which the distribution is too low, adds their penalties to the normal
 // equations, or takes them out again, and solves by Cholesky's method. Lanes share the entries of a column,
 // which they always take at full length, so that the loops have fixed bounds.
-#include "../common/lane_group.cuh"
+#include <kiln/device/lane_group.cuh>
+
 #include "masked.cuh"
 
 namespace {
@@ -28,7 +29,7 @@ struct Workspace {
   int changes[constraint_count + 1];  ///< Directions to add, or the complements of those to take out.
 };
 
-using Team = tract::LaneGroup<lanes>;
+using Team = kiln::LaneGroup<lanes>;
 
 /// This lane's share of a vector.
 template <int Slots>

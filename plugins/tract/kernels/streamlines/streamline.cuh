@@ -2,13 +2,14 @@
 // so that their loads coalesce.
 #pragma once
 
-#include "../common/lane_group.cuh"
+#include <kiln/device/lane_group.cuh>
+
 #include "records.cuh"
 
 namespace tract {
 
 constexpr int lanes = LANES;
-using Group = LaneGroup<lanes>;
+using Group = kiln::LaneGroup<lanes>;
 
 struct Streamline {
   const float* coordinates;

@@ -63,7 +63,7 @@ class Cone {
   }
 
  private:
-  using Group = LaneGroup<Lanes>;
+  using Group = kiln::LaneGroup<Lanes>;
   static constexpr bool is_half = sizeof(Element) == 2;
   static constexpr int width = 32 / Lanes;
   static constexpr int chunks = slots / 32;

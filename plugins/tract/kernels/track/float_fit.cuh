@@ -1,7 +1,8 @@
 // From signals to an ODF in single precision, by a group of lanes with room of its own in shared memory.
 #pragma once
 
-#include "../common/lane_group.cuh"
+#include <kiln/device/lane_group.cuh>
+
 #include "position.cuh"
 #include "signal.cuh"
 
@@ -9,7 +10,7 @@ namespace tract::track {
 
 template <int Lanes>
 struct alignas(16) FloatFit {
-  using Group = LaneGroup<Lanes>;
+  using Group = kiln::LaneGroup<Lanes>;
 
   /// The record and the signals are used up before the ODF is written.
   union {

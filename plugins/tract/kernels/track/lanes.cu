@@ -50,7 +50,7 @@ class LaneFinder {
   }
 
  private:
-  using Group = LaneGroup<lanes>;
+  using Group = kiln::LaneGroup<lanes>;
   using Fit = FloatFit<lanes>;
 
   template <class AnyDraws>

@@ -1,9 +1,9 @@
 // The peaks of an ODF that lies in memory, slot by slot and without `odf_offset`.
 #pragma once
 
+#include <kiln/device/lane_group.cuh>
 #include <kiln/device/quick.cuh>
 
-#include "../common/lane_group.cuh"
 #include "position.cuh"
 #include "sizes.cuh"
 
@@ -54,7 +54,7 @@ class Peaks {
   }
 
  private:
-  using Group = LaneGroup<Lanes>;
+  using Group = kiln::LaneGroup<Lanes>;
   static constexpr int span = slots / Lanes;
   static constexpr int words = (span + 31) / 32;
   static constexpr int unrolled_runs = span <= 48 ? span / 4 : 1;

@@ -1,10 +1,11 @@
 // Replays the headings of each streamline, and writes its points in world coordinates.
-#include "../common/lane_group.cuh"
+#include <kiln/device/lane_group.cuh>
+
 #include "position.cuh"
 
 using namespace tract::track;
 
-using Group = tract::LaneGroup<LANES>;
+using Group = kiln::LaneGroup<LANES>;
 
 __device__ void write_point(const tract::GridMap& to_world, Position at, float* point) {
   // Rounding must not carry a point over the image's border, or DIPY refuses the whole tractogram.

@@ -61,7 +61,7 @@ class TensorFinder {
     constexpr int line = 64;
     const unsigned voxel = Cell(next, field_.shape).voxel;
 #pragma unroll
-    for (int corner = 2 * LaneGroup<lanes>::lane(); corner < 8; corner += 2 * lanes) {
+    for (int corner = 2 * kiln::LaneGroup<lanes>::lane(); corner < 8; corner += 2 * lanes) {
       const Half* pair = record_of(voxel + Cell::offset(corner, field_.shape));
 #pragma unroll
       for (int i = 0; i < 2 * record_size; i += line) kiln::prefetch(pair + i);
@@ -92,7 +92,7 @@ class TensorFinder {
   }
 
  private:
-  using Quad = LaneGroup<4, true>;
+  using Quad = kiln::LaneGroup<4, true>;
 
   struct Harmonics {
     uint32_t panels[coefficient_panels][4] = {};

@@ -65,7 +65,7 @@ class Walker {
   }
 
  private:
-  using Group = LaneGroup<Lanes>;
+  using Group = kiln::LaneGroup<Lanes>;
 
   __device__ static bool is_scribe() { return Group::lane() == Lanes - 1; }
 
@@ -112,7 +112,7 @@ __device__ void track(Finder& finder, const Field& field, const Rules& rules, co
 /// Writes out what a step is decided from. Each group takes one position.
 template <class Finder>
 __device__ void inspect(Finder& finder, const Rules& rules, const Probe& probe) {
-  using Group = LaneGroup<Finder::lanes>;
+  using Group = kiln::LaneGroup<Finder::lanes>;
   const int index = static_cast<int>(min(Group::index(), probe.count - 1ll));
   finder.evaluate(probe.positions[index], GivenDraws{probe.draws, index});
   if (Group::index() >= probe.count) return;

@@ -1,8 +1,7 @@
 #include "common/prefix_sum.hpp"
 
 #include <algorithm>
-
-#include "common/buffers.hpp"
+#include <kiln/sizes.hpp>
 
 namespace kiln::tract {
 namespace {
@@ -19,7 +18,7 @@ std::int64_t summed_parts(std::int64_t most) {
 void PrefixSum::use(Step& step) { step.use("prefix_sum"); }
 
 std::size_t PrefixSum::scratch_bytes(std::int64_t most) {
-  return allocated_bytes<std::int64_t>(summed_parts(most));
+  return buffer_bytes<std::int64_t>(summed_parts(most));
 }
 
 PrefixSum::PrefixSum(Context& context, std::int64_t most)

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
 #include <kiln/error.hpp>
+#include <kiln/sizes.hpp>
 #include <numeric>
 #include <optional>
 
-#include "common/buffers.hpp"
 #include "common/harmonics.hpp"
 #include "common/sphere.hpp"
 #include "maps/maps.hpp"
@@ -170,7 +170,7 @@ Plan plan_csd(Step& step) {
   const csd::Estimation estimation{declare_tensor_fit(step, "tensor_summary", min_signal),
                                    coefficients.elements() / count, step.param("response_voxels").as_int()};
   const std::size_t bytes = estimation.tensors.scratch_bytes() +
-                            allocated_bytes<csd::TensorSummary>(estimation.voxels) +
+                            buffer_bytes<csd::TensorSummary>(estimation.voxels) +
                             csd::with_tables(fit, model, typical).scratch_bytes();
   Plan plan;
   plan.outputs["coefficients"] = coefficients;

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <kiln/error.hpp>
+#include <kiln/sizes.hpp>
 #include <optional>
 
-#include "common/buffers.hpp"
 #include "maps/maps.hpp"
 #include "maps/segmentation.hpp"
 #include "maps/voxel_fit.hpp"
@@ -100,7 +100,7 @@ Plan plan_mask(Step& step) {
   plan.outputs["mask"] = map_spec(step, DType::uint8);
   plan.splits.push_back({.axes = {{"dwi", 0}}});
   plan.scratch_bytes = [settings](int, std::int64_t) {
-    return allocated_bytes(settings.volumes) + 2 * allocated_bytes<float>(settings.grid.voxels());
+    return buffer_bytes(settings.volumes) + 2 * buffer_bytes<float>(settings.grid.voxels());
   };
   plan.start = [settings](Context& context) {
     return std::make_unique<brain_mask::MaskTask>(context, settings);

@@ -1,8 +1,8 @@
 #include "maps/voxel_fit.hpp"
 
+#include <kiln/sizes.hpp>
 #include <utility>
 
-#include "common/buffers.hpp"
 #include "common/harmonics.hpp"
 #include "kernels/maps/voxels.cuh"
 
@@ -25,7 +25,7 @@ int chosen_order(const Step& step, const Gradients& gradients, int usual) {
 
 std::size_t FitArguments::scratch_bytes() const {
   std::size_t bytes = 0;
-  for (const Table& table : tables_) bytes += allocated_bytes(table.bytes);
+  for (const Table& table : tables_) bytes += buffer_bytes(table.bytes);
   return bytes;
 }
 
@@ -49,7 +49,7 @@ VoxelFit VoxelFit::declare(Step& step, const std::string& job, Value::Map consta
   return fit;
 }
 
-std::size_t VoxelFit::scratch_bytes() const { return allocated_bytes<int>(1) + arguments.scratch_bytes(); }
+std::size_t VoxelFit::scratch_bytes() const { return buffer_bytes<int>(1) + arguments.scratch_bytes(); }
 
 VoxelFitTask::VoxelFitTask(Context& context, VoxelFit fit)
     : context_(context),

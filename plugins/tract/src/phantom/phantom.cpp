@@ -1,8 +1,8 @@
 #include "phantom/phantom.hpp"
 
 #include <algorithm>
+#include <kiln/sizes.hpp>
 
-#include "common/buffers.hpp"
 #include "common/gradients.hpp"
 #include "common/grid.hpp"
 #include "common/sphere.hpp"
@@ -83,7 +83,7 @@ Plan plan_phantom(Step& step) {
   attach(table, dwi);
   plan.outputs["mask"] = grid.spec(DType::uint8);
   plan.splits.push_back({.axes = {{"dwi", 0}, {"mask", 0}}});
-  plan.scratch_bytes = [bytes = allocated_bytes(gradients)](int, std::int64_t) { return bytes; };
+  plan.scratch_bytes = [bytes = buffer_bytes(gradients)](int, std::int64_t) { return bytes; };
   plan.start = [=](Context& context) {
     return std::make_unique<phantom::PhantomTask>(context, record, gradients);
   };

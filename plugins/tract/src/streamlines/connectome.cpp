@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <cmath>
 #include <kiln/error.hpp>
+#include <kiln/sizes.hpp>
 #include <kiln/text.hpp>
 #include <map>
 #include <utility>
 
-#include "common/buffers.hpp"
 #include "common/streamlines.hpp"
 #include "formats/table_writer.hpp"
 #include "kernels/streamlines/records.cuh"
@@ -203,8 +203,8 @@ Plan plan_connectome(Step& step) {
   Plan plan;
   plan.splits = {{.axes = {{"streamlines", 0}}}};
   plan.scratch_bytes = [=](int, std::int64_t) {
-    return allocated_bytes<std::uint16_t>(settings.grid.voxels()) +
-           allocated_bytes<Edge>(edge_count(planned_labels));
+    return buffer_bytes<std::uint16_t>(settings.grid.voxels()) +
+           buffer_bytes<Edge>(edge_count(planned_labels));
   };
   plan.start = [=](Context& context) { return std::make_unique<ConnectomeTask>(context, settings); };
   return plan;

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
+#include <kiln/sizes.hpp>
 #include <kiln/text.hpp>
 #include <utility>
 
-#include "common/buffers.hpp"
 #include "common/streamlines.hpp"
 #include "formats/png.hpp"
 #include "streamlines/launch.hpp"
@@ -79,7 +79,7 @@ Plan plan_preview(Step& step) {
 
   Plan plan;
   plan.splits = {{.axes = {{"streamlines", 0}}}};
-  plan.scratch_bytes = [=](int, std::int64_t) { return allocated_bytes<::tract::Ink>(pixels_of(canvas)); };
+  plan.scratch_bytes = [=](int, std::int64_t) { return buffer_bytes<::tract::Ink>(pixels_of(canvas)); };
   plan.start = [=](Context& context) { return std::make_unique<DrawTractogramTask>(context, canvas, path); };
   return plan;
 }

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <kiln/error.hpp>
+#include <kiln/sizes.hpp>
 #include <utility>
 
-#include "common/buffers.hpp"
 #include "streamlines/image_values.hpp"
 
 namespace kiln::tract {
@@ -46,9 +46,7 @@ std::string RegionImage::name_of_region(int region) const {
   return labels_.empty() ? fmt::format("volume {}", region) : fmt::format("label {}", labels_[region]);
 }
 
-std::size_t RegionImage::scratch_bytes() const {
-  return grid_ ? allocated_bytes<unsigned>(grid_->voxels()) : 0;
-}
+std::size_t RegionImage::scratch_bytes() const { return grid_ ? buffer_bytes<unsigned>(grid_->voxels()) : 0; }
 
 ::tract::Regions RegionImage::upload(Context& context, const Slab& slab) {
   if (!grid_) return {};

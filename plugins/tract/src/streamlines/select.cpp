@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <array>
 #include <kiln/error.hpp>
+#include <kiln/sizes.hpp>
 #include <utility>
 
-#include "common/buffers.hpp"
 #include "common/prefix_sum.hpp"
 #include "common/streamlines.hpp"
 #include "streamlines/launch.hpp"
@@ -153,7 +153,7 @@ Plan plan_select(Step& step) {
     const std::int64_t most = items * most_streamlines_per_item;
     return selection::Workspace::bytes(most) + PrefixSum::scratch_bytes(most) +
            rules.include.scratch_bytes() + rules.exclude.scratch_bytes() +
-           allocated_bytes<std::uint64_t>(::tract::verdict_kinds);
+           buffer_bytes<std::uint64_t>(::tract::verdict_kinds);
   };
   plan.start = [=](Context& context) {
     return std::make_unique<selection::SelectTask>(context, rules,

@@ -1,6 +1,7 @@
 // One draw of the bootstrap at given points, through the kernel that tracks.
 #include <algorithm>
 #include <kiln/error.hpp>
+#include <kiln/sizes.hpp>
 
 #include "track/finder.hpp"
 #include "track/operations.hpp"
@@ -78,10 +79,9 @@ Plan plan_resample(Step& step) {
   plan.outputs["peaks"] = {DType::int32, {{"point", count}, {"peak", most_peaks}}};
   plan.splits = {{.axes = {{"points", 0}, {"draws", 0}, {"odf", 0}, {"peaks", 0}}}};
   plan.scratch_bytes = [=](int split, std::int64_t items) {
-    constexpr std::size_t padding = std::size_t{4} * 512;
-    const std::int64_t points = split < 0 ? count : items;
-    return finder->scratch_bytes() + points * 4 * (3 + directions + finder->slots.count() + most_peaks) +
-           padding;
+    const std::int64_t points = slab_capacity(split, items, count);
+    return finder->scratch_bytes() + buffer_bytes<Position>(points) + buffer_bytes<int>(points * directions) +
+           buffer_bytes<float>(points * finder->slots.count()) + buffer_bytes<int>(points * most_peaks);
   };
   plan.start = [=](Context& context) { return std::make_unique<Resampler>(context, finder); };
   return plan;

@@ -1,20 +1,23 @@
-// The axes of a scan or a sinogram, and what a task needs to know of its slabs.
+// Sums for `Plan::scratch_bytes`, and for tasks that may run whole or in slabs.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <kiln/task.hpp>
+#include <vector>
 
-namespace kiln::tomo {
+#include "kiln/task.hpp"
 
-constexpr int angle_axis = 0;
-constexpr int row_axis = 1;
-constexpr int column_axis = 2;
+namespace kiln {
 
-/// The device memory that an allocation of `count` elements takes.
+/// The device memory that a buffer of `count` elements takes.
 template <class T>
 std::size_t buffer_bytes(std::int64_t count) {
   return round_up(count * std::int64_t{sizeof(T)}, 512);
+}
+
+template <class T>
+std::size_t buffer_bytes(const std::vector<T>& values) {
+  return buffer_bytes<T>(std::ssize(values));
 }
 
 /// The most items in a slab, out of `size`, where `split` is -1 for a step that runs whole.
@@ -28,4 +31,4 @@ inline Range owned_items(const Context& context, const Slab& slab, std::int64_t 
   return {slab.owned.begin - slab.items.begin, slab.owned.end - slab.items.begin};
 }
 
-}  // namespace kiln::tomo
+}  // namespace kiln

@@ -2,7 +2,7 @@
 // the variant for the CPU.
 #pragma once
 
-namespace tract {
+namespace kiln {
 
 /// If the whole warp always calls together, `InStep` spares the GPU a look at who is there.
 template <int Lanes, bool InStep = false>
@@ -88,4 +88,4 @@ struct LaneGroup {
   __device__ static float from_rank(int rank, float /*kind*/) { return __int_as_float(mirrored(rank)); }
 };
 
-}  // namespace tract
+}  // namespace kiln

@@ -11,12 +11,15 @@ vars:
   bvecs: null # in FSL's convention
   gradients: null # MRtrix's table, in place of those two
   shell: null # the b-value to use, if the scan has several
+  b0_threshold: 50 # volumes up to this b-value count as not weighted
+  skip_volumes: null # for instance [7, 12], counted from 0
   output: null # .trk, .tck or .trx
   density: null # also write a NIfTI map of streamlines per voxel
   preview: null # also write a PNG picture
 
   model: csa # or opdt
   sh_order: null # 6, or less if the directions are too few
+  min_signal: 1 # lower signals are raised to this; a scan that is scaled to about 1 needs 0.001
   sphere: 362 # directions on a hemisphere, or a file of them
 
   # Where streamlines start. Images may be on any grid.
@@ -31,6 +34,7 @@ vars:
 
   # How they go on.
   step_mm: null # half a voxel
+  max_steps: 500 # each way from the seed point
   max_angle: 60
   retry: no_peak # DIPY's rule; cuslines's, no_peak_or_turn, gives longer streamlines
   pmf_threshold: 0
@@ -50,7 +54,7 @@ vars:
 
 steps:
   - {id: scan, op: tract.read, path: "${dwi}", bvals: "${bvals}", bvecs: "${bvecs}", gradients: "${gradients}",
-     shell: "${shell}"}
+     shell: "${shell}", b0_threshold: "${b0_threshold}", skip_volumes: "${skip_volumes}"}
   - {id: given_mask, op: io.read, path: "${mask}", when: "${mask}"}
   - {id: given_seeds, op: io.read, path: "${seeds}", when: "${seeds}"}
   - {id: given_stop_map, op: io.read, path: "${stop_map}", when: "${stop_map}"}
@@ -65,6 +69,7 @@ steps:
     inputs: {dwi: scan, seeds: [given_seeds, tensor.fa], stop_map: [given_stop_map, tensor.fa]}
     model: ${model}
     sh_order: ${sh_order}
+    min_signal: ${min_signal}
     sphere: ${sphere}
     seed_threshold: ${seed_threshold}
     seeds_per_axis: ${seeds_per_axis}
@@ -73,6 +78,7 @@ steps:
     seed_list: ${seed_list}
     max_peaks: ${max_peaks}
     step_mm: ${step_mm}
+    max_steps: ${max_steps}
     max_angle: ${max_angle}
     retry: ${retry}
     pmf_threshold: ${pmf_threshold}

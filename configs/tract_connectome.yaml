@@ -4,7 +4,7 @@
 #     --set labels=aparc.nii.gz --set output=connectome.csv
 #
 # Fibre distributions come from constrained spherical deconvolution, and each step is drawn from them. The streamlines
-# stay on the device, and are stored only if `tractogram` is set.
+# stay on the device, and are stored only if `tractogram` is set. For a tractogram alone, set that and not `output`.
 version: 1
 vars:
   dwi: null # .nii or .nii.gz
@@ -12,6 +12,8 @@ vars:
   bvecs: null # in FSL's convention
   gradients: null # MRtrix's table, in place of those two
   shell: null # the b-value to use, if the scan has several
+  b0_threshold: 50 # volumes up to this b-value count as not weighted
+  skip_volumes: null # for instance [7, 12], counted from 0
   mask: null # the brain; found in the scan if unset
   labels: null # whole numbers on any grid, registered to the scan
   output: null # the counts, as .csv or .tsv
@@ -25,6 +27,7 @@ vars:
   method: probabilistic # or deterministic
   sh_order: null # 8, or less if the directions are too few
   step_mm: null # half a voxel
+  max_steps: 500 # each way from the seed point
   max_angle: 30
   min_length: 10 # in mm
   max_length: 250
@@ -34,8 +37,8 @@ vars:
 
 steps:
   - {id: scan, op: tract.read, path: "${dwi}", bvals: "${bvals}", bvecs: "${bvecs}", gradients: "${gradients}",
-     shell: "${shell}"}
-  - {id: labels, op: io.read, path: "${labels}"}
+     shell: "${shell}", b0_threshold: "${b0_threshold}", skip_volumes: "${skip_volumes}"}
+  - {id: labels, op: io.read, path: "${labels}", when: ["${output}", "${labels}"]}
   - {id: given_mask, op: io.read, path: "${mask}", when: "${mask}"}
   - {id: brain, op: tract.mask, inputs: {dwi: scan}, unless: "${mask}"}
   - {id: tensor, op: tract.tensor, inputs: {dwi: scan, mask: [given_mask, brain]}}
@@ -49,6 +52,7 @@ steps:
     seed_threshold: ${seed_threshold}
     max_peaks: 1
     step_mm: ${step_mm}
+    max_steps: ${max_steps}
     max_angle: ${max_angle}
     stop_threshold: ${stop_threshold}
     random_seed: ${random_seed}
@@ -56,6 +60,7 @@ steps:
 
   - id: connectome
     op: tract.connectome
+    when: ["${output}", "${labels}"]
     inputs: {labels: labels}
     path: ${output}
     lengths_path: ${lengths}

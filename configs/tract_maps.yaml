@@ -27,12 +27,14 @@ vars:
 
   model: csa # or opdt, for `gfa` and `odf`
   sh_order: null # even; if unset, 6 for those two and 8 for `fod`, or less if the directions are too few
+  min_signal: 1 # lower signals are raised to this; a scan that is scaled to about 1 needs 0.001
   response: null # for `fod`, a single bundle as [axial, radial, signal]; estimated if unset
 
 steps:
   # Checks the gradient table against the scan, and undoes FSL's reversal of x.
   - id: read
     op: tract.read
+    if_used: true
     path: ${dwi}
     bvals: ${bvals}
     bvecs: ${bvecs}
@@ -42,12 +44,12 @@ steps:
     skip_volumes: ${skip_volumes}
 
   # `[mask, brain]` below takes the first of those two steps that is there.
-  - {id: mask, op: io.read, path: "${mask}", when: "${mask}"}
+  - {id: mask, op: io.read, path: "${mask}", when: "${mask}", if_used: true}
   - {id: brain, op: tract.mask, inputs: {dwi: read}, when: "${brain_mask}"}
   - {op: io.write, path: "${brain_mask}", when: "${brain_mask}"}
 
   # One tensor in each voxel. FA is high in a single bundle, and falls where bundles cross.
-  - {id: tensor, op: tract.tensor, inputs: {dwi: read, mask: [mask, brain]}}
+  - {id: tensor, op: tract.tensor, inputs: {dwi: read, mask: [mask, brain]}, if_used: true}
   - {op: io.write, inputs: {array: tensor.fa}, path: "${fa}", when: "${fa}"}
   - {op: io.write, inputs: {array: tensor.md}, path: "${md}", when: "${md}"}
   - {op: io.write, inputs: {array: tensor.color}, path: "${color}", when: "${color}"}
@@ -55,18 +57,13 @@ steps:
   # A distribution of directions in each voxel, which can hold several bundles.
   - id: qball
     op: tract.qball
-    when: ${gfa}
+    if_used: true
     inputs: {dwi: read, mask: [mask, brain]}
     model: ${model}
     sh_order: ${sh_order}
+    min_signal: ${min_signal}
   - {op: io.write, inputs: {array: qball.gfa}, path: "${gfa}", when: "${gfa}"}
-  - id: odf
-    op: tract.qball
-    when: ${odf}
-    inputs: {dwi: read, mask: [mask, brain]}
-    model: ${model}
-    sh_order: ${sh_order}
-  - {op: io.write, path: "${odf}", when: "${odf}"}
+  - {op: io.write, inputs: {array: qball.coefficients}, path: "${odf}", when: "${odf}"}
 
   # A sharper one. The response that it used is in the report, as `values.response`.
   - id: csd

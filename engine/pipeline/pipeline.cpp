@@ -57,7 +57,7 @@ class PipelineReader {
     pipeline_.dropped_ids = wiring_.remove_dropped();
     if (pipeline_.steps.empty() && !pipeline_.dropped_ids.empty())
       diagnostics_.add(steps->where,
-                       "every step is dropped by its 'when' or 'unless'; set a variable that they use");
+                       "every step is dropped, so nothing would be done; set a variable that a 'when' uses");
     check_output_paths();
     diagnostics_.throw_if_any();
     return std::move(pipeline_);

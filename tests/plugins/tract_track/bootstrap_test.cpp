@@ -31,6 +31,13 @@ class Bootstrapping : public Tracking {
     }
   }
 
+  /// One of each kernel.
+  [[nodiscard]] std::vector<Variant> few_variants() const {
+    std::vector<Variant> all = variants();
+    all.resize(std::min<std::size_t>(all.size(), 2));
+    return all;
+  }
+
   [[nodiscard]] std::vector<Variant> exact_variant() const {
     return {{GetParam() == "cpu" ? "{}" : "{track.KERNEL: lanes}", true}};
   }
@@ -55,7 +62,7 @@ TEST_P(Bootstrapping, FollowsEachRule) {
                             {.relative_peak = 0, .min_separation = 0, .max_steps = 9},
                             {.pmf_threshold = 0.7, .max_steps = 20, .stop_threshold = 1.1}}) {
     SCOPED_TRACE(keys_of(options));
-    expect_reference_streamlines(options, exact_variant());
+    expect_reference_streamlines(options, few_variants());
   }
 }
 
@@ -159,6 +166,43 @@ TEST_P(Bootstrapping, TheUnitOfTheSignalDoesNotMatter) {
     bootstrap(fmt::format("sh_order: 4, min_signal: {}", factor));
     EXPECT_TRUE(result() == usual) << factor;
   }
+}
+
+TEST_P(Bootstrapping, RoundingGivesAFlatOdfNoPeak) {
+  // Beyond a bundle's end, at x = 6, every direction has the same signal: that of tissue, or one that is
+  // clipped.
+  const std::size_t volumes = scan.b0_count + scan.directions.size();
+  const std::size_t plane = scan.image.values.size() / scan.image.space.shape[0];
+  save_seeds(Line(20, {4, 11, 2}));
+  for (const float signal : {400.0F, 130.0F, 900.0F}) {
+    std::vector<float> values(scan.image.values.size(), 900);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (i % volumes < 3) continue;
+      const double along = scan.directions[i % volumes - 3][0];
+      values[i] = i < 7 * plane ? static_cast<float>(500 * std::exp(-2.8 * along * along)) : signal;
+    }
+    save_image(folder / "scan.nii", scan.image.space, values);
+    for (const std::string model : {"csa, sh_order: 4", "opdt, sh_order: 6"}) {
+      for (const Variant& variant : few_variants()) {
+        SCOPED_TRACE(fmt::format("{} {} {}", signal, model, variant.macros));
+        bootstrap(fmt::format("model: {}, max_peaks: 1, max_angle: 90, macros: {}", model, variant.macros));
+        ASSERT_EQ(result().size(), 20U);
+        for (const Streamline& line : result()) {
+          for (const auto& point : line) ASSERT_LT(scan.image.space.to_voxel(point)[0], 7.51);
+        }
+      }
+    }
+  }
+}
+
+TEST_P(Bootstrapping, WarnsOfAFaintScanAndOfHalvesThatAreCutOff) {
+  save_seeds(random_points(scan.image.space, 20, 7));
+  EXPECT_THAT(bootstrap("sh_order: 4").warnings, testing::IsEmpty());
+  EXPECT_THAT(bootstrap("sh_order: 4, max_steps: 4").warnings,
+              Contains(HasSubstr("cut off at 3 mm by `max_steps`")));
+  for (float& value : scan.image.values) value /= 900;
+  save_image(folder / "scan.nii", scan.image.space, scan.image.values);
+  EXPECT_THAT(bootstrap("sh_order: 4").warnings, Contains(HasSubstr("`min_signal`")));
 }
 
 TEST_P(Bootstrapping, CountsSeedPointsThatGiveNothing) {

@@ -50,7 +50,7 @@ TEST_P(OnAnOdf, DeterministicTrackingGivesTheReferenceStreamlines) {
   save_seeds(seeds);
   const Options options{.step_mm = 1.25, .max_angle = 35, .pmf_threshold = 0.1, .max_steps = 20};
   const Tracked expected = track_by_maximum(coefficients, sphere, stop_map, seeds, options);
-  for (const Variant& variant : GetParam() == "cpu" ? std::vector{variants()[0]} : variants(false)) {
+  for (const Variant& variant : variants(false)) {
     follow(fmt::format("{}, method: deterministic, macros: {}", keys_of(options), variant.macros));
     EXPECT_EQ(result().size(), expected.streamlines.size()) << variant.macros;
     EXPECT_GE(share_found(result(), expected.streamlines), variant.is_exact ? 0.97 : 0.7) << variant.macros;

@@ -67,11 +67,7 @@ struct alignas(16) FloatFit {
 
   /// From `input.signals`, which is finite in its padding, to `odf`.
   __device__ void fit(float b0, float min_signal, const Tables& tables) {
-    // Without any signal OPDT's ODF is zero, and rounding must not give it peaks.
-    int has_signal = model == Model::opdt ? 0 : 1;
-    for (int i = Group::lane(); i < directions && model == Model::opdt; i += Lanes)
-      has_signal |= input.signals[i] > min_signal ? 1 : 0;
-    const SignalTerms terms_of(b0, min_signal, Group::ballot(has_signal != 0) != 0 ? 1.0f : 0.0f);
+    const SignalTerms terms_of(b0, min_signal);
     for (int i = Group::lane(); i < padded_directions; i += Lanes) {
       float values[terms];
       terms_of(input.signals[i], values);

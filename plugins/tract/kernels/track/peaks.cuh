@@ -81,7 +81,7 @@ class Peaks {
     const float low =
         Group::least(kiln::smaller(kiln::smaller(lows[0], lows[1]), kiln::smaller(lows[2], lows[3])));
     const float top = high + odf_offset;
-    if (!(top > 0.0f && high - low > flat * top)) return INFINITY;
+    if (!(top > 0.0f && high - low > flat * kiln::larger(top, least_odf_size))) return INFINITY;
     const float zeroed_below = rules_.pmf_threshold * top;
     const float floor = low + odf_offset < zeroed_below ? 0.0f : low + odf_offset;
     const float least = kiln::larger(fmaf(rules_.relative_peak, top - floor, floor), zeroed_below);

@@ -31,6 +31,9 @@ constexpr int record_size = round_up(first_b0 + b0_count, record_multiple);
 /// CSA fixes the mean of its ODF. Kernels leave it out, and so keep more digits of what varies.
 constexpr float odf_offset = model == Model::csa ? static_cast<float>(0.25 / M_PI) : 0.0f;
 
+/// OPDT's ODF is a difference of terms of about this size, whose rounding is left even where it is zero.
+constexpr float least_odf_size = model == Model::opdt ? 1.0f : 0.0f;
+
 /// Elements that are loaded together.
 template <class Element, int Count>
 struct alignas(sizeof(Element) * Count < 16 ? sizeof(Element) * Count : 16) Run {

@@ -75,9 +75,8 @@ class TensorFinder {
     __syncwarp();
     Harmonics harmonics = load_harmonics();
     if constexpr (is_resampled) {
-      // Rounded matrices would find peaks where there is no signal at all.
-      has_signal_ = (odf()[0].bits & 0x7fff) != 0;
       harmonics = fit_resampled(harmonics, draws);
+      mean_ = mean_of(harmonics);
     }
     __syncwarp();
     sample(harmonics);
@@ -98,6 +97,8 @@ class TensorFinder {
     uint32_t panels[coefficient_panels][4] = {};
   };
 
+  /// An ODF that rises by less than this share of its mean shows only the rounding of halves.
+  static constexpr float flat = 0.02f;
   /// The low bits of `top_` hold the first of eight slots, one of which has that value.
   static constexpr int slot_mask = rule == Rule::closest_peak ? power_of_two_from(slots) - 1 : 0;
 
@@ -253,6 +254,15 @@ class TensorFinder {
     }
   }
 
+  /// Of this lane's own ODF. The first lane of a quad holds the coefficient of degree 0.
+  __device__ static float mean_of(const Harmonics& harmonics) {
+    if constexpr (model == Model::csa) return 0.0f;
+    const uint32_t firsts = __byte_perm(harmonics.panels[0][0], harmonics.panels[0][1], 0x5410);
+    const Half2 both = Half2::from_bits(__shfl_sync(~0u, firsts, 0, 4));
+    return static_cast<float>(own_row() == 0 ? both.low() : both.high()) *
+           rsqrtf(static_cast<float>(4 * M_PI));
+  }
+
   // Positive floats compare as integers, so one maximum finds the largest value together with its place.
   __device__ void sample(const Harmonics& harmonics) {
     int tops[quad_rows] = {};
@@ -300,7 +310,9 @@ class TensorFinder {
   __device__ int choose_peak(int heading, bool is_busy) const {
     const int top_slot = slot_of_top();
     const float cosine = dot(vector_in(tables_.vectors, heading / 2), vector_in(tables_.vectors, top_slot));
-    const bool has_peak = has_signal_ && top_ > slot_mask;
+    const bool is_flat =
+        __int_as_float(top_) - mean_ <= flat * fmaxf(fabsf(mean_ + odf_offset), least_odf_size * gain_);
+    const bool has_peak = top_ > slot_mask && !is_flat;
     int choice = has_peak ? turn_towards(heading, top_slot, cosine, rules_) : no_direction;
 
     const bool is_open = is_busy && has_peak && fabsf(cosine) <= rules_.nearest_cosine;
@@ -327,8 +339,8 @@ class TensorFinder {
   const Tables tables_;
   TileRows& rows_;
   int top_ = 0;  // The bits of the ODF's largest value, if that is positive.
+  float mean_ = 0.0f;
   float gain_ = 1.0f;
-  bool has_signal_ = true;
 };
 
 extern "C" __global__ void __launch_bounds__(32 * WARPS, 1)

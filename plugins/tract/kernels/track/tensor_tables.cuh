@@ -41,17 +41,26 @@ struct TensorTables {
     return direction / 32 * 32 + direction % 8 / 2 * 8 + 2 * lane + direction % 2;
   }
 
+  /// Carries each rounding error on to the next direction, so that a constant signal still has a flat ODF.
+  __device__ void load_analysis(const float* from, int first_row, int coefficient) {
+    float error = 0.0f;
+#pragma unroll 8
+    for (int i = 0; i < padded_directions; ++i) {
+      const float exact =
+          i < directions ? from[(first_row + i) * padded_coefficients + coefficient] + error : 0.0f;
+      error = exact - static_cast<float>(kiln::Half(exact));
+      analysis.set(place_of(first_row + i), coefficient, exact);
+    }
+  }
+
   /// By the whole block. Returns the tables to use from then on.
   __device__ Tables load(const Tables& from) {
     for (int i = threadIdx.x; i < operand_coefficients * padded_directions; i += blockDim.x) {
       const int coefficient = i / max(padded_directions, 1);
       synthesis.set(coefficient, place_of(i - coefficient * padded_directions), from.synthesis[i]);
     }
-    for (int i = threadIdx.x; i < terms * padded_directions * operand_coefficients; i += blockDim.x) {
-      const int row = i / operand_coefficients;
-      const int coefficient = i % operand_coefficients;
-      analysis.set(place_of(row), coefficient, from.analysis[row * padded_coefficients + coefficient]);
-    }
+    for (int i = threadIdx.x; i < terms * operand_coefficients; i += blockDim.x)
+      load_analysis(from.analysis, i / operand_coefficients * padded_directions, i % operand_coefficients);
     for (int i = threadIdx.x; i < operand_coefficients * slots; i += blockDim.x)
       sampling.set(i / slots, i % slots, from.sampling[i]);
     for (int i = threadIdx.x; i < slots; i += blockDim.x)

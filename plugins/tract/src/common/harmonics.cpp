@@ -99,4 +99,21 @@ ShellModel shell_model(const Gradients& gradients, int order, double smoothing) 
   return model;
 }
 
+Matrix qball_weights(const ShellModel& model, bool is_opdt) {
+  const int count = model.inverse.rows;
+  Matrix weights(model.inverse.columns, is_opdt ? 2 * count : count);
+  for (int direction = 0; direction < weights.rows; ++direction) {
+    for (int k = 0; k < count; ++k) {
+      const double transformed = model.funk_radon[k] * model.inverse(k, direction);
+      if (is_opdt) {
+        weights(direction, k) = 4 * transformed;
+        weights(direction, count + k) = -model.laplacian[k] * transformed;
+      } else {
+        weights(direction, k) = model.laplacian[k] * transformed / (8 * std::numbers::pi);
+      }
+    }
+  }
+  return weights;
+}
+
 }  // namespace kiln::tract

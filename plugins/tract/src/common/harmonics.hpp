@@ -34,4 +34,8 @@ struct ShellModel {
 /// Refuses an odd order, several shells, and directions that are too few or too much alike for the order.
 ShellModel shell_model(const Gradients& gradients, int order, double smoothing);
 
+/// For each direction, K coefficients for each function of its signal E: for CSA ln(-ln E); for OPDT
+/// d (1.5 - d) E with d = -ln E, and then E.
+Matrix qball_weights(const ShellModel& model, bool is_opdt);
+
 }  // namespace kiln::tract

@@ -1,31 +1,8 @@
-#include <numbers>
-
 #include "common/harmonics.hpp"
 #include "maps/maps.hpp"
 #include "maps/voxel_fit.hpp"
 
 namespace kiln::tract {
-namespace {
-
-/// For each direction, a row of coefficients for each function of the signal that the kernel takes.
-std::vector<float> qball_weights(const ShellModel& model, bool is_opdt) {
-  const int count = model.inverse.rows;
-  Matrix weights(model.inverse.columns, is_opdt ? 2 * count : count);
-  for (int direction = 0; direction < weights.rows; ++direction) {
-    for (int k = 0; k < count; ++k) {
-      const double transformed = model.funk_radon[k] * model.inverse(k, direction);
-      if (is_opdt) {
-        weights(direction, k) = 4 * transformed;
-        weights(direction, count + k) = -model.laplacian[k] * transformed;
-      } else {
-        weights(direction, k) = model.laplacian[k] * transformed / (8 * std::numbers::pi);
-      }
-    }
-  }
-  return weights.to_floats();
-}
-
-}  // namespace
 
 Plan plan_qball(Step& step) {
   constexpr int usual_order = 6;
@@ -38,7 +15,7 @@ Plan plan_qball(Step& step) {
 
   VoxelFit fit = VoxelFit::declare(step, "qball", {{"COEFFICIENTS", model.inverse.rows}, {"OPDT", is_opdt}});
   fit.arguments.add_table("order", volumes);
-  fit.arguments.add_table("weights", qball_weights(model, is_opdt));
+  fit.arguments.add_table("weights", qball_weights(model, is_opdt).to_floats());
   fit.arguments.add("b0_count", static_cast<int>(gradients.b0_volumes.size()));
   fit.arguments.add("min_signal", static_cast<float>(step.param("min_signal").as_number()));
   fit.reported = {{"sh_order", order}};

@@ -51,7 +51,7 @@ GradientTable checked_table(Step& step, const ListedGradients& listed, const std
     if (b > table.b0_threshold && !is_unit) {
       refuse(
           "{}: volume {}, counted from 0, has b = {:g}, but its direction has length {:.4g} and not 1; mend "
-          "the table, or leave the volume out with `skip_volumes`",
+          "the table, leave the volume out with `skip_volumes`, or raise `b0_threshold` if it is a b0",
           listed.vector_file, volume, b, size);
     }
     if (b > table.b0_threshold) worst = std::max(worst, std::abs(size - 1));
@@ -117,13 +117,17 @@ class ReadTask : public Task {
     const Range owned = context_.split() < 0 ? dwi.range(0) : slab.owned;
     formats::parallel_for(dwi.shape[0], [&](std::size_t plane) {
       std::int64_t count = 0;
+      std::int64_t faint_lead = 0;
       for (float& sample : std::span(dwi.as<float>() + plane * plane_size, plane_size)) {
+        if (sample > 0) faint_lead += sample < 1 ? 1 : -1;
         if (std::isfinite(sample)) continue;
         sample = 0;
         ++count;
       }
       const auto x = dwi.offset[0] + static_cast<std::int64_t>(plane);
-      if (x >= owned.begin && x < owned.end) non_finite_ += count;
+      if (x < owned.begin || x >= owned.end) return;
+      non_finite_ += count;
+      faint_lead_ += faint_lead;
     });
   }
 
@@ -135,6 +139,12 @@ class ReadTask : public Task {
     context_.report("directions", gradients.directions.size());
     context_.report("shells", shells);
     context_.report("non_finite_samples", non_finite_.load());
+    if (faint_lead_ > 0) {
+      context_.warn(fmt::format(
+          "{}: most signals are below 1, to which q-ball fits and the bootstrap raise them unless "
+          "`min_signal` is lower; it should be about a thousandth of the b0 signal",
+          scan_.reader->name()));
+    }
     if (non_finite_ == 0) return;
     context_.warn(fmt::format("{}: samples that were not finite became 0: {}", scan_.reader->name(),
                               non_finite_.load()));
@@ -164,6 +174,7 @@ class ReadTask : public Task {
   Context& context_;
   Scan scan_;
   std::atomic<std::int64_t> non_finite_ = 0;
+  std::atomic<std::int64_t> faint_lead_ = 0;  // Positive samples below 1, less the others.
 };
 
 }  // namespace

@@ -25,12 +25,14 @@ struct Rules {
   std::optional<std::int64_t> stop_after;
   RegionImage include;
   RegionImage exclude;
+  bool has_exclude;
 };
 
 Rules read_rules(const Step& step) {
   Rules rules{.stop_after = {},
               .include = {step, "include", RegionImage::Use::each},
-              .exclude = {step, "exclude", RegionImage::Use::any}};
+              .exclude = {step, "exclude", RegionImage::Use::any},
+              .has_exclude = step.has_input("exclude")};
   // Twenty steps of 1.5 mm meet a limit of 30 mm, however their points were rounded.
   constexpr double slack_mm = 1e-3;
   const auto in_units = [](double mm) {
@@ -99,6 +101,7 @@ class SelectTask : public Task {
                  {"sources", work_.sources},
                  {"sizes", work_.counts},
                  {"tallies", tallies_}});
+    warn_if_fruitless(in.lists, taken);
     if (taken == 0) return;
 
     const RaggedView out = context_.ragged_output("selected", taken, sum_counts(taken));
@@ -114,6 +117,9 @@ class SelectTask : public Task {
     context_.download(tallies.data(), tallies_.data(), sizeof(tallies));
     for (std::size_t kind = 0; kind < tallies.size(); ++kind)
       context_.report(verdict_names[kind], tallies[kind]);
+    if (rules_.has_exclude && tallies[::tract::excluded] == 0 && tallies[::tract::accepted] > 0)
+      context_.warn(
+          "no streamline was rejected for entering 'exclude'; is it in the same space as they are?");
     if (rules_.stop_after && wanted_ > 0) {
       context_.warn(
           fmt::format("the input ran out with {} of the {} streamlines accepted that `stop_after` asks for",
@@ -122,12 +128,24 @@ class SelectTask : public Task {
   }
 
  private:
+  // The input may be endless, so this cannot wait for `finish`.
+  void warn_if_fruitless(std::int64_t judged, std::int64_t taken) {
+    if (taken > 0) patience_ = 0;
+    if (patience_ <= 0 || (patience_ -= judged) > 0) return;
+    context_.warn(
+        fmt::format("none of the first {} streamlines was accepted; check the limits and regions, and how "
+                    "the tracker stops",
+                    first_patience));
+  }
+
   std::int64_t sum_counts(std::int64_t count) {
     return prefix_sum_(work_.counts.as<std::int32_t>(), count, work_.sums.as<std::int64_t>());
   }
 
   Context& context_;
   Rules rules_;
+  static constexpr std::int64_t first_patience = 100'000;
+  std::int64_t patience_ = first_patience;
   std::int64_t wanted_;
   std::int64_t planned_streamlines_;
   PrefixSum prefix_sum_;

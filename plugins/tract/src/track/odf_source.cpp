@@ -72,18 +72,14 @@ void add_plain_fit(OdfSource& source, const ShellModel& shell, const Gradients& 
 // For the terms of kernels/track/signal.cuh. CSA's is ln(-ln E) / ln 2 plus a constant, which only the
 // coefficient of degree 0 would show.
 Matrix analysis_matrix(Model model, const ShellModel& shell) {
-  const int rows = padded(shell.inverse.columns);
-  Matrix analysis((model == Model::opdt ? 2 : 1) * rows, padded(shell.inverse.rows));
-  for (int k = 0; k < shell.inverse.rows; ++k) {
-    for (int i = 0; i < shell.inverse.columns; ++i) {
-      const double transformed = shell.funk_radon[k] * shell.inverse(k, i);
-      if (model == Model::csa) {
-        analysis(i, k) = transformed * shell.laplacian[k] * std::numbers::ln2 / (8 * std::numbers::pi);
-      } else {
-        analysis(i, k) = 4 * transformed;
-        analysis(rows + i, k) = -shell.laplacian[k] * transformed;
-      }
-    }
+  const Matrix weights = qball_weights(shell, model == Model::opdt);
+  const double factor = model == Model::csa ? std::numbers::ln2 : 1;
+  const int count = shell.inverse.rows;
+  const int rows = padded(weights.rows);
+  Matrix analysis(weights.columns / count * rows, padded(count));
+  for (int i = 0; i < weights.rows; ++i) {
+    for (int k = 0; k < weights.columns; ++k)
+      analysis(k / count * rows + i, k % count) = factor * weights(i, k);
   }
   return analysis;
 }

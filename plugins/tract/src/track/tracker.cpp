@@ -16,9 +16,6 @@ constexpr std::array<const char*, counter_count> counter_names = {
     "ended_by_stop_map",   "ended_outside_image", "ended_without_direction", "ended_by_angle",
     "ended_by_step_limit", "seeds_outside_image", "seeds_without_peak"};
 
-// Room for more is made when a slab needs it.
-constexpr int planned_peaks = 3;
-
 std::size_t heading_bytes(const Rules& rules) { return sizeof(std::uint16_t) * 2 * rules.max_steps; }
 
 class Tracker : public Task {
@@ -41,14 +38,14 @@ class Tracker : public Task {
     const Range seeds{slab.items.begin, std::min(slab.items.end, seeds_->count())};
     if (seeds.size() <= 0) return;
     finder_.prepare(slab);
-    const Batch batch = queue_up(find_starts(slab, seeds), seeds.begin);
-    seed_points_ += seeds.size();
-    if (batch.count == 0) return;
-
-    StopMap stop = plan_->stop;
-    if (slab.inputs.contains("stop_map")) stop.values = slab.input("stop_map").data;
-    finder_.launch(stop, batch, {});
-    write_points(batch);
+    try {
+      track(slab, seeds);
+    } catch (const Error& error) {
+      if (error.status() != Status::out_of_memory) throw;
+      throw Error(error.status(),
+                  fmt::format("{}; raise --memory, or lower `max_peaks` to {}, for which it is planned",
+                              error.what(), plan_->planned_streamlines()));
+    }
   }
 
   void finish(const Slab& /*whole_ports*/) override {
@@ -65,6 +62,10 @@ class Tracker : public Task {
     context_.report("sh_order", plan_->finder.source.order);
     for (int i = 0; i < counter_count; ++i) context_.report(counter_names.at(i), counts.at(i));
 
+    if (const std::int64_t cut = counts[static_cast<int>(Ending::step_limit)]; 50 * cut > streamline_count_) {
+      context_.warn(fmt::format("{} of {} halves were cut off at {:g} mm by `max_steps`", cut,
+                                2 * streamline_count_, rules_.max_steps * plan_->step_mm));
+    }
     if (const std::int64_t outside = counts[static_cast<int>(Idle::seed_outside)]; outside > 0) {
       context_.warn(fmt::format("{} of {} seed points lie outside the image; are both in the same space?",
                                 outside, seed_points_));
@@ -84,6 +85,17 @@ class Tracker : public Task {
       buffer = context_.allocate(bytes + bytes / 8);
     }
     return buffer.as<Element>();
+  }
+
+  void track(const Slab& slab, Range seeds) {
+    const Batch batch = queue_up(find_starts(slab, seeds), seeds.begin);
+    seed_points_ += seeds.size();
+    if (batch.count == 0) return;
+
+    StopMap stop = plan_->stop;
+    if (slab.inputs.contains("stop_map")) stop.values = slab.input("stop_map").data;
+    finder_.launch(stop, batch, {});
+    write_points(batch);
   }
 
   Starts find_starts(const Slab& slab, Range seeds) {
@@ -170,12 +182,14 @@ class Tracker : public Task {
 
 }  // namespace
 
+int TrackerPlan::planned_streamlines() const { return std::min(finder.rules.max_peaks, 3); }
+
 std::size_t TrackerPlan::scratch_bytes(std::int64_t seed_points) const {
   constexpr std::size_t padding = std::size_t{15} * 512 + std::size_t{14} * Starts::districts;
   const Rules& rules = finder.rules;
   const std::size_t for_streamline = sizeof(Streamline) + heading_bytes(rules) + 12;
   const std::size_t for_seed = sizeof(Position) + sizeof(std::uint16_t) * rules.max_peaks + 16 +
-                               std::min(rules.max_peaks, planned_peaks) * for_streamline;
+                               planned_streamlines() * for_streamline;
   return finder.scratch_bytes() + 4 * (seeds.mask_voxels + finder.source.volumes.size()) +
          PrefixSum::scratch_bytes(seed_points) + seed_points * (for_seed + for_seed / 8 + 1) + padding;
 }

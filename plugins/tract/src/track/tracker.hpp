@@ -14,6 +14,8 @@ struct TrackerPlan {
   StopMap stop;  ///< Without its values.
   double step_mm;
 
+  /// From one seed point, on average. Room for more is made when a slab needs it.
+  [[nodiscard]] int planned_streamlines() const;
   [[nodiscard]] std::size_t scratch_bytes(std::int64_t seed_points) const;
 };
 

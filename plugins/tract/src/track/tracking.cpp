@@ -73,7 +73,8 @@ Plan plan_tracking(Step& step, OdfSource source, Rule rule) {
   const Value* lanes = find(tracker->finder.macros, "LANES");
   const bool suits_a_cpu = lanes != nullptr && lanes->as_int() == 1;
   Plan plan;
-  plan.outputs["streamlines"] = streamlines_spec(grid, tracker->seeds.most, 2 * rules.max_steps + 1);
+  plan.outputs["streamlines"] = streamlines_spec(
+      grid, tracker->seeds.most, std::int64_t{tracker->planned_streamlines()} * (2 * rules.max_steps + 1));
   plan.splits = {{.axes = {{"streamlines", 0}}, .granule = suits_a_cpu ? seeds_for_a_cpu : seeds_for_a_gpu}};
   plan.scratch_bytes = [tracker](int, std::int64_t seeds) { return tracker->scratch_bytes(seeds); };
   plan.start = [tracker](Context& context) { return start_tracker(context, tracker); };

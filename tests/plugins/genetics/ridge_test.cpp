@@ -150,6 +150,8 @@ TEST_P(RidgeRegression, TakesOrRefusesOddTables) {
   EXPECT_EQ(reported(odd, "ridge", "missing_genotypes").as_int(), 3);
   EXPECT_THAT(odd.warnings, Contains(HasSubstr("x.tsv:5: 'See notes' has no genotype")));
   EXPECT_THAT(run(markers, "id,y\na,100\nb,200\nc,400\n").warnings, Contains(HasSubstr("standardise it")));
+  EXPECT_THAT(run("id,m\na,0\nb,100\nc,200\n", "id,y\na,1\nb,2\nc,3\n").warnings,
+              Contains(HasSubstr("a 'marker_scale' near 0.00052")));
 
   EXPECT_THAT(error_of([&] { run(markers, "id,z\na,1\n"); }),
               HasSubstr("y.tsv:1: the header has no column 'y'"));

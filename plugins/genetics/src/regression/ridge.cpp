@@ -64,6 +64,7 @@ class Regression {
                                                   model_.burn_in, fewest_draws));
     }
     describe_trait(step);
+    check_marker_prior(step);
     Design::declare(step);
     step.use("gibbs", {.constants = {{"PROBIT", is_probit_}}, .facts = {{"chains", chains_}}});
   }
@@ -113,6 +114,17 @@ class Regression {
           "multiply 'marker_scale' and 'residual_scale' by {:.3g}",
           variance, suited, variance / suited));
     }
+  }
+
+  /// A prior on each effect becomes a strong one on their sum as markers are added.
+  void check_marker_prior(Step& step) const {
+    const double spread = inner(panel_.genotypes, panel_.genotypes) / static_cast<double>(panel_.ids.size());
+    const double suited = model_.first_residual_variance * (model_.degrees + 2) / spread;
+    if (model_.marker_scale < 5 * suited) return;
+    step.warn(
+        fmt::format("with these markers, the prior expects more genetic variance than the trait has, and so "
+                    "shrinks the effects too little; a 'marker_scale' near {:.2g} would expect half of it",
+                    suited));
   }
 
   [[nodiscard]] Posterior sample(Context& context, const Design& design) const {

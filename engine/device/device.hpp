@@ -102,6 +102,8 @@ class Device {
   /// The product's name, such as "NVIDIA H100 80GB HBM3".
   [[nodiscard]] virtual std::string name() const = 0;
   [[nodiscard]] virtual std::size_t free_bytes() const = 0;
+  /// The GPU's multiprocessors, or the CPU's usable cores.
+  [[nodiscard]] virtual int processors() const = 0;
 
   /// Throws `Status::out_of_memory` past the device's memory or the limit.
   Buffer allocate(std::size_t bytes);

@@ -142,7 +142,7 @@ void StepRunner::launch(std::string_view job, const std::vector<NamedArgument>& 
   const auto& variants = setup_.step.variants;
   for (std::size_t i = 0; i < variants.size(); ++i) {
     if (variants[i].job->name != job) continue;
-    const Launch launch = prepare_launch(variants[i], arguments);
+    const Launch launch = prepare_launch(variants[i], arguments, setup_.device.processors());
     KernelReport& report = setup_.report.kernels[i];
     timed(report.seconds, [&] { stream().launch(*setup_.kernels[i], launch.shape, launch.arguments); });
     ++report.launches;

@@ -47,9 +47,10 @@ Argument to_argument(const Formula& formula, const Value::Map& variables) {
 
 }  // namespace
 
-Launch prepare_launch(const Variant& variant, const std::vector<NamedArgument>& given) {
-  // Arguments describe this slab, so they hide facts of the same name, which describe the whole array.
+Launch prepare_launch(const Variant& variant, const std::vector<NamedArgument>& given, int processors) {
   Value::Map variables = variant.variables();
+  if (find(variables, "processors") == nullptr) variables.emplace_back("processors", processors);
+  // Arguments describe this slab, so they hide facts of the same name, which describe the whole array.
   for (const NamedArgument& argument : given) set(variables, argument.name, to_value(argument));
 
   const Kernel& kernel = *variant.kernel;

@@ -14,7 +14,8 @@ struct Launch {
   double work = 0;  ///< By the job's `work`, if it has one.
 };
 
-/// Works out the manifest's `grid`, `block`, `shared_bytes` and `args` for one launch.
-Launch prepare_launch(const Variant& variant, const std::vector<NamedArgument>& given);
+/// Works out the manifest's `grid`, `block`, `shared_bytes` and `args` for one launch on a device with so
+/// many `processors`.
+Launch prepare_launch(const Variant& variant, const std::vector<NamedArgument>& given, int processors = 1);
 
 }  // namespace kiln

@@ -100,6 +100,7 @@ class CpuDevice final : public Device {
     return fmt::format("{}, {} thread{}", processor_name(), cores_, cores_ == 1 ? "" : "s");
   }
   [[nodiscard]] std::size_t free_bytes() const override { return available_host_bytes(); }
+  [[nodiscard]] int processors() const override { return cores_; }
 
   Buffer allocate_pinned(std::size_t bytes) override { return allocate_aligned(bytes); }
   std::unique_ptr<Stream> make_stream() override { return std::make_unique<CpuStream>(pool_); }

@@ -61,6 +61,9 @@ class CudaDevice final : public Device {
   [[nodiscard]] Target target() const override { return target_; }
   [[nodiscard]] std::string id() const override { return fmt::format("cuda:{}", ordinal_); }
   [[nodiscard]] std::string name() const override { return name_of(context_.device()); }
+  [[nodiscard]] int processors() const override {
+    return attribute_of(context_.device(), CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  }
 
   [[nodiscard]] std::size_t free_bytes() const override {
     std::size_t free = 0;

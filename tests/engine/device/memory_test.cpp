@@ -12,6 +12,7 @@ class FakeDevice final : public Device {
   [[nodiscard]] std::string id() const override { return "fake"; }
   [[nodiscard]] std::string name() const override { return "fake"; }
   [[nodiscard]] std::size_t free_bytes() const override { return 5000; }
+  [[nodiscard]] int processors() const override { return 1; }
   Buffer allocate_pinned(std::size_t) override { return {}; }
   std::unique_ptr<Stream> make_stream() override { return nullptr; }
   std::unique_ptr<Texture> make_texture(const TextureSpec&) override { return nullptr; }

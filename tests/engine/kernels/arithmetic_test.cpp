@@ -134,6 +134,19 @@ std::array<float, 6> directed_results(int mode, const std::array<float, 3>& oper
   return {results[0], results[1], results[2], results[3], results[4], results[5]};
 }
 
+TEST_P(Arithmetic, QuickRootsAndReciprocalsAreWithinTwoUnitsInTheLastPlace) {
+  expect_checks_hold(R"(
+#include <kiln/device/quick.cuh>
+__device__ void checks(Log log) {
+  for (float x = 1e-30f; x < 1e30f; x *= 1.37f) {
+    CHECK(fabs(kiln::quick_reciprocal(x) / kiln::quick_reciprocal(double(x)) - 1) <= 2 * FLT_EPSILON);
+    CHECK(fabs(kiln::quick_sqrt(x) / kiln::quick_sqrt(double(x)) - 1) <= 2 * FLT_EPSILON);
+  }
+  CHECK(kiln::quick_sqrt(opaque(0.f)) == 0 && kiln::quick_reciprocal(opaque(0.f)) == INFINITY);
+  CHECK(kiln::smaller(opaque(2.f), INFINITY) == 2 && kiln::larger(opaque(-2.0), -3.0) == -2);
+})");
+}
+
 TEST_P(Arithmetic, DirectedRoundingIsThatOfIeee754) {
   const auto probe = load(R"(
 #define ALL(mode)                                                                                  \

@@ -17,6 +17,22 @@ class Cooperation : public OnEachDevice {
 };
 KILN_ON_EACH_DEVICE(Cooperation);
 
+TEST_P(Cooperation, BlocksTakeTurnsByTicketAndWarpsFindTheirLeast) {
+  expect_checks_hold(R"(
+#include <kiln/device/teamwork.cuh>
+__device__ unsigned tickets, served, sum;
+__device__ void checks(Log log) {
+  CHECK(kiln::warp_min(7 + (threadIdx.x * 5 + 3) % 32) == 7);
+  if (threadIdx.x != 0) return;
+  const unsigned ticket = atomicAdd(&tickets, 1u);
+  while (kiln::load_acquire(&served) != ticket) kiln::pause_for_other_blocks();
+  CHECK(sum == 3 * ticket);
+  sum += 3;
+  kiln::add_release(&served, 1);
+})",
+                     {{16, 1, 1}, {32, 1, 1}});
+}
+
 TEST_P(Cooperation, BarriersOrderSharedMemoryAndCountVotes) {
   expect_checks_hold(R"(
 __device__ void checks(Log log) {

@@ -135,5 +135,16 @@ TEST_F(Variants, WorksOutALaunchFromItsArguments) {
   EXPECT_THAT(sizes, testing::ElementsAre(8, 8, 4, 4, 4, 1));
 }
 
+TEST(Launches, CanBeSizedByTheDevice) {
+  const TempFolder folder;
+  const Manifest manifest = manifest_of(folder, R"(name: p
+library: p.so
+ops: {work: {jobs: [work]}}
+jobs: {work: {source: k.cu, entry: k, args: [], block: [32], grid: [2 * processors]}}
+)");
+  const Variant variant = choose_variant(*manifest.operations.at(0).jobs.at(0), {});
+  EXPECT_EQ(prepare_launch(variant, {}, 132).shape.grid[0], 264);
+}
+
 }  // namespace
 }  // namespace kiln::test

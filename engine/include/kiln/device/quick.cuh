@@ -15,6 +15,16 @@ __device__ __forceinline__ float quick_log2(float x) {
   return x;
 }
 
+/// Within 2 units in the last place. Subnormal numbers count, and come out, as zero.
+__device__ __forceinline__ float quick_reciprocal(float x) {
+  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+__device__ __forceinline__ float quick_sqrt(float x) {
+  asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+
 /// Starts to bring the line of global memory at `address` into the last-level cache.
 __device__ __forceinline__ void prefetch(const void* address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
@@ -36,8 +46,17 @@ inline float quick_log2(float x) {
   return static_cast<float>(exponent) + static_cast<float>(2 * M_LOG2E) * s * series;
 }
 
+inline float quick_reciprocal(float x) { return 1 / x; }
+inline float quick_sqrt(float x) { return sqrtf(x); }
+
 inline void prefetch(const void* address) { __builtin_prefetch(address); }
 
 #endif
+
+// For kernels that serve both precisions; these are exact.
+__device__ __forceinline__ double larger(double a, double b) { return a > b ? a : b; }
+__device__ __forceinline__ double smaller(double a, double b) { return a < b ? a : b; }
+__device__ __forceinline__ double quick_reciprocal(double x) { return 1 / x; }
+__device__ __forceinline__ double quick_sqrt(double x) { return sqrt(x); }
 
 }  // namespace kiln

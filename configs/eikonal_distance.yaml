@@ -1,0 +1,35 @@
+# The signed distance to a surface, given as a level set or as a binary image:
+#
+#   kiln run eikonal_distance.yaml --set image=organ.nii.gz --set output=distance.nii.gz
+#
+# It is negative inside: below the level, or where a binary image is not 0.
+version: 1
+vars:
+  image: null # NPY, HDF5, TIFF or NIfTI
+  output: null # the ending chooses the format
+  picture: null # also draws the distance as a PNG with contours
+
+  # The value on the surface, or `binary` for a surface midway between 0 and other values. `auto` is 0 for an image
+  # of fractions, and `binary` for one of integers.
+  level: auto
+  spacing: null # a number, or one for each axis, the slowest first; if unset, the file's, else 1
+  mask: null # an image that is 0 at obstacles, which distances go around
+  order: 1 # or 2
+  stop: null # the half-width of a narrow band; beyond it the result is -inf or +inf
+  macros: {} # pins a variant of the solver
+
+steps:
+  - {id: read, op: io.read, path: "${image}"}
+  - {id: mask, op: io.read, path: "${mask}", when: "${mask}"}
+
+  - id: distance
+    op: eikonal.distance
+    inputs: {image: read, mask: mask}
+    level: ${level}
+    spacing: ${spacing}
+    order: ${order}
+    stop: ${stop}
+    macros: ${macros}
+
+  - {op: io.write, path: "${output}"}
+  - {op: eikonal.contours, inputs: {times: distance}, path: "${picture}", when: "${picture}"}

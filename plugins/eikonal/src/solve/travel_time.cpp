@@ -1,0 +1,110 @@
+#include <algorithm>
+#include <kiln/sizes.hpp>
+#include <memory>
+
+#include "operations.hpp"
+#include "solve/solver.hpp"
+
+namespace kiln::eikonal {
+namespace {
+
+struct TravelTime {
+  SolverPlan solver;
+  std::vector<Site> sources;
+  bool is_batch;
+  bool hold;
+  int label;
+
+  /// Of one solve, in a slab of so many items.
+  [[nodiscard]] std::int64_t fields(int split, std::int64_t items) const {
+    return is_batch ? std::min(slab_capacity(split, items, std::ssize(sources)), solver.most_fields()) : 1;
+  }
+  [[nodiscard]] std::int64_t points(std::int64_t fields) const {
+    return is_batch ? fields : std::ssize(sources);
+  }
+};
+
+class TravelTimeTask : public Task {
+ public:
+  TravelTimeTask(Context& context, std::shared_ptr<const TravelTime> work)
+      : work_(std::move(work)),
+        fields_(work_->fields(context.split(), context.max_items())),
+        solver_(context, work_->solver, fields_, work_->points(fields_)) {}
+
+  void run(const Slab& slab) override {
+    const SolverPlan& plan = work_->solver;
+    const std::span<const Site> sources = work_->sources;
+    const ArrayView& times = slab.output("times");
+    const Range items = work_->is_batch ? times.range(0) : Range{0, 1};
+    for (std::int64_t first = items.begin; first < items.end; first += fields_) {
+      Fronts fronts;
+      fronts.hold = work_->hold;
+      if (sources.empty()) {
+        fronts.image = slab.input("seeds").data;
+        fronts.add_field(plan, work_->label);
+      } else {
+        for (std::int64_t i = first; i < std::min(first + fields_, items.end); ++i)
+          fronts.add_field(plan, work_->is_batch ? sources.subspan(i, 1) : sources);
+      }
+      solver_.solve(slab, fronts,
+                    times.as<std::byte>() + (first - items.begin) * (times.bytes() / items.size()));
+    }
+  }
+
+  void finish(const Slab& /*whole_ports*/) override { solver_.report(); }
+
+ private:
+  std::shared_ptr<const TravelTime> work_;
+  std::int64_t fields_;
+  Solver solver_;
+};
+
+void check_travel_time_options(const Step& step, std::size_t sources) {
+  const bool batch = step.param("batch").as_bool();
+  const bool factored = step.param("factored").as_bool();
+  if (batch && sources == 0)
+    step.refuse_param("batch", "a batch has a field for each point, and `seeds` has none");
+  if (factored && !batch && sources != 1) {
+    step.refuse_param(
+        "factored", "the factored form needs one point source in each field; give one, or set `batch: true`");
+  }
+  if (step.param("overtake").as_bool() && (factored || step.param("order") != 1))
+    step.refuse_param("overtake", "only plain first order lets a front overtake a source");
+  if (!step.param("label").is_null() && (sources > 0 || step.param("label") == 0))
+    step.refuse_param("label", "this picks a value of `seeds` other than 0");
+}
+
+}  // namespace
+
+Plan plan_travel_time(Step& step) {
+  const Domain domain = Domain::of_input(step, "speed");
+  domain.require_same_nodes(step, "seeds");
+  std::vector<Site> sources = read_sources(step, domain);
+  check_travel_time_options(step, sources.size());
+  const bool batch = step.param("batch").as_bool();
+  const SolverPlan::Request request{.real = step.input("speed").dtype,
+                                    .seeding = sources.empty() ? Seeding::image : Seeding::points,
+                                    .image = sources.empty() ? step.input("seeds").dtype : DType::uint8,
+                                    .factored = step.param("factored").as_bool(),
+                                    .fields = batch ? std::ssize(sources) : 1};
+
+  Plan plan;
+  ArraySpec& times = plan.outputs["times"] = domain.array(request.real);
+  attach_sources(times, sources);
+  if (batch) {
+    times.axes.insert(times.axes.begin(), {"source", request.fields});
+    plan.splits.push_back({.axes = {{"times", 0}}});
+  }
+  const Value& label = step.param("label");
+  const auto work = std::make_shared<const TravelTime>(
+      TravelTime{SolverPlan(step, domain, request), std::move(sources), batch,
+                 !step.param("overtake").as_bool(), label.is_null() ? 0 : static_cast<int>(label.as_int())});
+  plan.scratch_bytes = [work](int split, std::int64_t items) {
+    const std::int64_t fields = work->fields(split, items);
+    return work->solver.scratch_bytes(fields, work->points(fields));
+  };
+  plan.start = [work](Context& context) { return std::make_unique<TravelTimeTask>(context, work); };
+  return plan;
+}
+
+}  // namespace kiln::eikonal

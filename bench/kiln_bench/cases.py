@@ -1,8 +1,5 @@
 """The cases of bench/run. Each yields its figures as it measures them."""
 
-import json
-import subprocess
-import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from statistics import median
@@ -10,7 +7,7 @@ from statistics import median
 import numpy as np
 
 from kiln_bench import tomography
-from kiln_bench.command import BENCH, BenchError, Kiln
+from kiln_bench.command import BenchError, Kiln, run_peer_module
 from kiln_bench.figures import Figure
 from kiln_bench.regression import regression
 
@@ -86,14 +83,8 @@ def memory(kiln: Kiln, options: Namespace) -> Iterator[Figure]:
 
 
 def astra(_: Kiln, options: Namespace) -> Iterator[Figure]:
-    """A missing or failing peer costs a note, not the run."""
     all_sizes = [options.size, *(options.other_sizes if "sizes" in options.cases else [])]
-    command = [sys.executable, "-m", "kiln_bench.astra_peer", str(options.repeats), *map(str, all_sizes)]
-    child = subprocess.run(command, cwd=BENCH, capture_output=True, text=True, check=False)
-    if child.returncode != 0:
-        cause = child.stderr.strip().rpartition("\n")[2] or f"ended with status {child.returncode}"
-        print(f"astra: {cause}", file=sys.stderr)
-    for timing in (json.loads(line) for line in child.stdout.splitlines() if line.startswith("{")):
+    for timing in run_peer_module("astra", "kiln_bench.astra_peer", *map(str, [options.repeats, *all_sizes])):
         variant = f"ASTRA {timing['version']}, {timing['arrays']} arrays"
         yield speed_figure(timing["job"], variant, timing["size"], timing["seconds"])
 

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from kiln_bench import cases
 from kiln_bench.command import ROOT, BenchError, existing, make_parser, open_kiln, positive
+from kiln_bench.eikonal import cases as eikonal_cases
 from kiln_bench.figures import Figure, apply_targets, figure_table, fold_in_peers
 from kiln_bench.tract import cases as tract_cases
 
 RESULTS_VERSION = 1
-CASES = cases.CASES | tract_cases.CASES
+CASES = cases.CASES | tract_cases.CASES | eikonal_cases.CASES
 
 
 def parse_options() -> Namespace:
@@ -32,6 +33,7 @@ def parse_options() -> Namespace:
     add("--plugin-pipeline", type=Path, default=tone, help="for `startup`; it takes `input` and `output`")
     add("--plugin-folder", type=existing, help="its plugin, if that is not in the pipeline's folder")
     tract_cases.add_options(parser)
+    eikonal_cases.add_options(parser)
     return parser.parse_args()
 
 

@@ -69,7 +69,8 @@ class Tuner {
                       pipeline_.steps[index].item_limit,
                       shape,
                       compile_inspection(engine_.jit(), target_)};
-    for (const PlannedStep& step : pipeline_.steps) setup.plugins.push_back(step.plugin->folder());
+    // Not only those of the planned steps: the worker also checks the steps that `when` drops.
+    for (const Plugin& plugin : engine_.registry().plugins()) setup.plugins.push_back(plugin.folder());
     WorkerProcess worker(engine_, std::move(setup), sample, options_.timeout_seconds);
 
     PlannedStep& step = pipeline_.steps[index];

@@ -190,7 +190,7 @@ TEST_P(RidgeRegression, MeetsBglrOnWheat) {
   EXPECT_NEAR(ridge_posterior(gaussian, "residual_variance"), 0.550, 0.005);
 
   // The probit variance mixes slowly, and sets the scale of the values. BGLR's short chains gave 0.0090 and
-  // 0.0097; expectation propagation, which has no Monte Carlo error, gives 0.0078. The bound is three
+  // 0.0097, and one of 90,000 sweeps 0.0077; expectation propagation gives 0.0078. The bound is three
   // standard errors.
   const auto [probit, ours, theirs] = fit("probit", "high_env1");
   EXPECT_GT(inner(ours, theirs) / std::sqrt(inner(ours, ours) * inner(theirs, theirs)), 0.999);

@@ -136,6 +136,15 @@ TEST_P(GeneticStatistics, LinkageIsPearsonsWithAndWithoutPhase) {
   EXPECT_THAT(folder.names(), testing::IsSupersetOf({"ld.png", "sfs.png"}));
 }
 
+TEST_P(GeneticStatistics, PhaseMattersOnlyWhereLinkageIsMeasured) {
+  run_stats(
+      folder, GetParam(),
+      {{"input",
+        folder.write("in.vcf", vcf_text(2, {"1 1 A C 0|1 0|1", "1 2 A CT 0/1 0/0", "1 3 A G 1|0 1|0"}))}});
+  expect_includes(at(load_json(folder / "stats.json"), "complete_biallelic_snps", "mean_r2_adjacent"), 1.0,
+                  1e-12);
+}
+
 TEST_P(GeneticStatistics, WhatIsUndefinedIsNull) {
   run_stats(folder, GetParam(),
             {{"input", folder.write("in.vcf", vcf_text(2, {"1 1 A C 0|0 0|0", "1 2 A C 1|. .|."}))}});

@@ -13,10 +13,10 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
   for (int j = Row::lane(); j < size; j += LANES) x[j] = j == axis;
   for (int first = 1; first < size; ++first) {
     const double* v = matrix + (first - 1) * stride;
-    Row::meet();
+    Row::sync();
     const double along = Row::dot(x + first, v + first, size - first);
     for (int j = first + Row::lane(); j < size; j += LANES) x[j] -= along * v[j];
   }
-  Row::meet();
+  Row::sync();
   for (int j = Row::lane(); j < size; j += LANES) vectors[j * stride + axis] = x[j];
 }

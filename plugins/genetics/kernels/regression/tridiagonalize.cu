@@ -6,12 +6,12 @@ using Row = Team<LANES>;
 
 /// Turns `x` into the v that reflects it onto its first axis, and returns what is left of it there.
 __device__ double make_reflector(double* x, int count) {
-  Row::meet();
+  Row::sync();
   const double head = x[0];
   const double norm = sqrt(Row::dot(x, x, count));
   const double image = head > 0 ? -norm : norm;
   const double scale = norm > 1e-140 ? 1 / sqrt(norm * (norm + fabs(head))) : 0;
-  Row::meet();
+  Row::sync();
   for (int j = Row::lane(); j < count; j += LANES) x[j] = scale * (j == 0 ? head - image : x[j]);
   return image;
 }

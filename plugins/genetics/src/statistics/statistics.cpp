@@ -31,8 +31,9 @@ class Survey {
         columns_(columns_in_order(sites_)),
         records_(group_into_records(columns_, sites_)),
         counts_(matrix_.count()),
-        is_phased_(std::ranges::none_of(columns_,
-                                        [&](auto c) { return (sites_[c].flags & Site::unphased) != 0; })) {}
+        is_phased_(std::ranges::none_of(complete_snps(counts_), [&](Record record) {
+          return (sites_[record.front()].flags & Site::unphased) != 0;
+        })) {}
 
   [[nodiscard]] std::vector<std::int64_t> spectrum() const {
     return spectrum_of(complete_snps(counts_), counts_);
@@ -135,7 +136,7 @@ class Survey {
   std::vector<std::int64_t> columns_;
   std::vector<Record> records_;
   AlleleCounts counts_;
-  bool is_phased_;
+  bool is_phased_;  // Of the records that LD is measured on.
 };
 
 formats::LinePlot spectrum_plot(const std::vector<std::int64_t>& spectrum, double theta) {

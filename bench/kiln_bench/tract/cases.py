@@ -25,7 +25,7 @@ def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("tractography").add_argument
     add("--phantom-shape", nargs=3, type=positive, default=[81, 106, 76], help="of the scan `synthetic`")
     add("--methods", nargs="+", choices=METHODS, default=list(METHODS), help="for `tract` and `cuslines`")
-    add("--seed-points", type=positive, default=2_000_000, help="for the case `tract`")
+    add("--seed-points", type=positive, default=1_000_000, help="for the case `tract`")
     add("--cpu-seed-points", type=positive, default=20_000, help="for the case `tract_cpu`")
     add("--streamlines", type=positive, default=1_000_000, help="`tract_memory` also runs ten times as many")
     add("--cuslines-seed-points", type=positive, default=100_000, help="it takes 12 kB for each streamline")
@@ -84,7 +84,8 @@ def tract_compile(kiln: Kiln, options: Namespace) -> Iterator[Figure]:
 
 
 def tract_memory(kiln: Kiln, options: Namespace) -> Iterator[Figure]:
-    steps = tracking_steps(pipelines.synthetic(options.phantom_shape), "csa", 10**10)
+    # A small scan, whose own memory hides nothing, and whose streamlines are short enough to write.
+    steps = tracking_steps(pipelines.synthetic([24, 24, 24]), "csa", 10**10)
     peaks = []
     for count in (options.streamlines, 10 * options.streamlines):
         counted = [*steps, {"op": "tract.select", "stop_after": count}]

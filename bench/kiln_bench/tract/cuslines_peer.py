@@ -14,7 +14,7 @@ from dipy.reconst.shm import real_sh_descoteaux
 from kiln_bench.command import Json
 from kiln_bench.tract.peer_input import PeerInput, serve
 
-WARM_UP_SEEDS = 5000
+WARM_UP_SEEDS = 2000
 
 
 class KernelClock:

@@ -26,10 +26,10 @@ def add_options(parser: ArgumentParser) -> None:
     add("--phantom-shape", nargs=3, type=positive, default=[81, 106, 76], help="of the scan `synthetic`")
     add("--methods", nargs="+", choices=METHODS, default=list(METHODS), help="for `tract` and `cuslines`")
     add("--seed-points", type=positive, default=1_000_000, help="for the case `tract`")
-    add("--cpu-seed-points", type=positive, default=20_000, help="for the case `tract_cpu`")
+    add("--cpu-seed-points", type=positive, default=10_000, help="for the case `tract_cpu`")
     add("--streamlines", type=positive, default=1_000_000, help="`tract_memory` also runs ten times as many")
     add("--cuslines-seed-points", type=positive, default=100_000, help="it takes 12 kB for each streamline")
-    add("--dipy-seed-points", type=positive, default=200, help="for the case `dipy`")
+    add("--dipy-seed-points", type=positive, default=50, help="for the case `dipy`")
 
 
 def scans(options: Namespace) -> list[Scan]:
@@ -107,6 +107,8 @@ def tract_cpu(kiln: Kiln, options: Namespace) -> Iterator[Figure]:
     for scan in scans(options):
         with on_one_core():
             run = on_cpu.run_steps(tracking_steps(scan, "csa", options.cpu_seed_points))
+        if kiln.device_name == Kiln.device_name:
+            kiln.device_name = on_cpu.device_name
         details = {"device": on_cpu.device_name, "step": run.step("track")}
         yield rate(f"cpu/{scan.name}/csa", points_of(run), [run.step("track")["seconds"]], details)
 

@@ -7,7 +7,7 @@ using tract::track::record_multiple;
 
 constexpr int voxels_per_thread = PPT;
 
-/// Values that are not finite count as zero.
+/// One value that is not finite spreads to all sums of its voxel, whose record is then zero.
 __device__ float finite_or_zero(float value) { return fabsf(value) <= FLT_MAX ? value : 0.0f; }
 
 extern "C" __global__ void make_records(const float* __restrict__ image, long long voxels, int volumes,
@@ -28,7 +28,7 @@ extern "C" __global__ void make_records(const float* __restrict__ image, long lo
         __builtin_assume_aligned(matrix + volume * record_size + first, 4 * record_multiple));
 #pragma unroll
     for (int v = 0; v < voxels_per_thread; ++v) {
-      const float value = finite_or_zero(values[v][volume]);
+      const float value = values[v][volume];
 #pragma unroll
       for (int i = 0; i < record_multiple; ++i) sums[v][i] += value * row[i];
     }
@@ -39,6 +39,6 @@ extern "C" __global__ void make_records(const float* __restrict__ image, long lo
     auto* piece = static_cast<RECORD_T*>(
         __builtin_assume_aligned(records + (first_voxel + v) * record_size + first, 16));
 #pragma unroll
-    for (int i = 0; i < record_multiple; ++i) piece[i] = static_cast<RECORD_T>(sums[v][i]);
+    for (int i = 0; i < record_multiple; ++i) piece[i] = static_cast<RECORD_T>(finite_or_zero(sums[v][i]));
   }
 }

@@ -35,6 +35,19 @@ class TuneCommand : public testing::Test {
   TuningLab lab;
 };
 
+TEST_F(TuneCommand, TakesAPipelineThatDropsEveryStepOfAPlugin) {
+  lab.folder.write("trap/plugin.yaml", R"yaml(name: trap
+ops:
+  ones:
+    outputs: {result: {dtype: float32, shape: [50]}}
+    kernel:
+      {source: fill.cu, entry: fill, args: [result, size(result)], block: [64], grid: [1],
+       macros: {ELEMENT: {values: [float]}, USUAL: {values: [1]}, LAST: {values: [1, 2]}}}
+)yaml");
+  lab.folder.write("pipeline.yaml", "steps: [{op: trap.ones}, {op: io.write, path: a.npy, when: false}]");
+  EXPECT_THAT(on_pipeline("tune", {}), exits(0));
+}
+
 TEST_F(TuneCommand, ReportsInT4AndAsATable) {
   lab.use_step("{op: trap.twice, accuracy: exact, sweep: {MODE: [skip, no_compile, traps, rough]}}");
   const Outcome outcome = on_pipeline("tune", {"--report", "r.json", "--html", "r.html"});

@@ -87,8 +87,8 @@ TEST_P(FirstOrder, FollowsALongWindingCorridor) {
 
 TEST_P(FirstOrder, SourcesInAllEightCornersGiveMirrorImages) {
   const Shape shape = {19, 22, 27};
-  std::vector<std::string> corners;
-  for (int i = 0; i < 8; ++i) corners.push_back(list(Shape{i / 4 * 18LL, i / 2 % 2 * 21LL, i % 2 * 26LL}));
+  std::vector<std::string> corners(8);
+  for (int i = 0; i < 8; ++i) corners[i] = list(Shape{i / 4 * 18LL, i / 2 % 2 * 21LL, i % 2 * 26LL});
   for (const char* scheme : {"order: 1", "order: 2", "order: 2, factored: true"}) {
     const Volume fields =
         solve(Volume::filled(shape, 2), fmt::format("source: {}, batch: true, {}", list(corners), scheme));

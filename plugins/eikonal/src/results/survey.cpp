@@ -47,13 +47,14 @@ std::int64_t SurveyBuffers::pairs(const Slab& slab) const {
 }
 
 std::vector<NamedArgument> SurveyBuffers::arguments(const Slab& slab) const {
-  return {{"grid", survey_.domain.grid()},
-          {"times", slab.input("times").data},
-          {"sources", sources_.as<Source>() + fields(slab).begin * survey_.sources_per_field},
-          {"sources_per_field", survey_.sources_per_field},
-          {"receivers", receivers_},
-          {"receiver_count", static_cast<int>(survey_.receivers.size())},
-          {"pairs", pairs(slab)}};
+  return {
+      {"grid", survey_.domain.grid()},
+      {"times", slab.input("times").data},
+      {"sources", sources_.as<std::byte>() + fields(slab).begin * survey_.sources_per_field * sizeof(Source)},
+      {"sources_per_field", survey_.sources_per_field},
+      {"receivers", receivers_},
+      {"receiver_count", static_cast<int>(survey_.receivers.size())},
+      {"pairs", pairs(slab)}};
 }
 
 std::int64_t rays_per_field(const ArraySpec& rays) {

@@ -73,7 +73,8 @@ class SegmentTask : public Task {
     const std::vector<Site>& sources = work_->sources;
     if (sources.empty()) return fronts.add_field(work_->solver, label);
     if (label == 0) return fronts.add_field(work_->solver, sources);
-    fronts.add_field(work_->solver, std::ranges::equal_range(sources, label, {}, &Site::label));
+    fronts.add_field(work_->solver, std::span(std::ranges::lower_bound(sources, label, {}, &Site::label),
+                                              std::ranges::upper_bound(sources, label, {}, &Site::label)));
   }
 
   /// A time by which every node has its label, so that each of many labels needs only a narrow band. Fronts

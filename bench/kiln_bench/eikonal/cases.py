@@ -36,7 +36,7 @@ def time_solves(
     steps = [{"op": "eikonal.model"} | model, *({"id": f"solve{i}"} | step for i in range(repeats + 1))]
     run = kiln.run_steps(steps + ([{"op": "io.write", "path": "times.npy"}] if check else []))
     seconds = [run.step(f"solve{i + 1}")["seconds"] for i in range(repeats)]
-    details = {"seconds": seconds, "step": run.step("solve1")}
+    details: Json = {"seconds": seconds, "step": run.step("solve1"), "device": kiln.device_name}
     if check:
         try:
             details |= check_times(*check, np.load(kiln.folder / "times.npy", mmap_mode="r"))

@@ -84,7 +84,9 @@ class Stream {
   virtual Mark mark() = 0;
   /// Valid after `synchronize`.
   [[nodiscard]] virtual double seconds_between(Mark from, Mark to) const = 0;
-  virtual void clear_marks() = 0;
+  /// Forgets this mark and all later ones.
+  virtual void clear_marks_from(Mark first) = 0;
+  void clear_marks() { clear_marks_from(0); }
 
  private:
   virtual void enqueue(const Function& function, const LaunchShape& shape,

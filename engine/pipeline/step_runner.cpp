@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <new>
+#include <span>
+#include <utility>
 
 #include "core/named.hpp"
 #include "core/stopwatch.hpp"
@@ -53,6 +55,7 @@ void StepRunner::run(Slab slab) {
     if (slab.items.size() <= 0) return skip();
   }
   items_ = slab.items;
+  recent_launches_ = 0;
   naming_the_step([&] { timed(setup_.report.seconds, [&] { task_->run(slab); }); });
   items_.reset();
   skip();
@@ -70,6 +73,7 @@ std::optional<std::int64_t> StepRunner::end() const {
 }
 
 void StepRunner::finish(const Slab& whole_ports) {
+  recent_launches_ = 0;
   naming_the_step([&] { timed(setup_.report.seconds, [&] { task_->finish(whole_ports); }); });
 }
 
@@ -77,6 +81,16 @@ void StepRunner::collect_timings() {
   for (const Interval& interval : intervals_)
     *interval.total += stream().seconds_between(interval.from, interval.to);
   intervals_.clear();
+}
+
+// A task may launch millions of times in one call, and each mark holds an event of the driver's.
+void StepRunner::collect_recent_launches() {
+  stream().synchronize();
+  const auto first = intervals_.end() - std::exchange(recent_launches_, 0);
+  for (const Interval& interval : std::span(first, intervals_.end()))
+    *interval.total += stream().seconds_between(interval.from, interval.to);
+  stream().clear_marks_from(first->from);
+  intervals_.erase(first, intervals_.end());
 }
 
 void StepRunner::timed(double& total, const std::function<void()>& work) {
@@ -147,6 +161,7 @@ void StepRunner::launch(std::string_view job, const std::vector<NamedArgument>& 
     timed(report.seconds, [&] { stream().launch(*setup_.kernels[i], launch.shape, launch.arguments); });
     ++report.launches;
     report.work += launch.work;
+    if (++recent_launches_ == most_recent_launches) collect_recent_launches();
     return;
   }
   fail("the job '{}' was launched, but the plan did not call Step::use for it", job);

@@ -72,6 +72,8 @@ class StepRunner : Context {
   void warn(std::string message) override;
   void check_cancelled() const override;
 
+  static constexpr int most_recent_launches = 1024;
+
   struct Interval {
     Stream::Mark from;
     Stream::Mark to;
@@ -81,10 +83,12 @@ class StepRunner : Context {
   [[nodiscard]] bool is_source_of_lists() const;
   [[nodiscard]] Stream& stream() const;
   void timed(double& total, const std::function<void()>& work);
+  void collect_recent_launches();
   void naming_the_step(const std::function<void()>& work) const;
 
   Setup setup_;
   std::vector<Interval> intervals_;
+  int recent_launches_ = 0;           // The last intervals, which the task's present call has added.
   std::optional<Range> items_;        // Of the slab under way.
   std::vector<std::string> yielded_;  // Ragged outputs that have room for that slab.
   std::optional<std::int64_t> asked_end_;

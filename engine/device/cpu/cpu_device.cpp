@@ -52,7 +52,7 @@ class CpuStream final : public Stream {
   [[nodiscard]] double seconds_between(Mark from, Mark to) const override {
     return std::chrono::duration<double>(marks_.at(to) - marks_.at(from)).count();
   }
-  void clear_marks() override { marks_.clear(); }
+  void clear_marks_from(Mark first) override { marks_.resize(first); }
 
  private:
   static constexpr std::int64_t grain_bytes = std::int64_t{2} << 20;

@@ -100,7 +100,7 @@ class CudaStream final : public Stream {
     return milliseconds * 1e-3;
   }
 
-  void clear_marks() override { marks_ = 0; }
+  void clear_marks_from(Mark first) override { marks_ = first; }
 
  private:
   void enqueue(const Function& function, const LaunchShape& shape,

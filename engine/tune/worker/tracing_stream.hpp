@@ -29,7 +29,7 @@ class TracingStream final : public Stream {
   [[nodiscard]] double seconds_between(Mark from, Mark to) const override {
     return inner_.seconds_between(from, to);
   }
-  void clear_marks() override { inner_.clear_marks(); }
+  void clear_marks_from(Mark first) override { inner_.clear_marks_from(first); }
 
  private:
   void enqueue(const Function& function, const LaunchShape& shape,

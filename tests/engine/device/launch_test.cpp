@@ -30,7 +30,7 @@ class CountingStream final : public Stream {
   void synchronize() override {}
   Mark mark() override { return 0; }
   [[nodiscard]] double seconds_between(Mark, Mark) const override { return 0; }
-  void clear_marks() override {}
+  void clear_marks_from(Mark) override {}
 
   int launches = 0;
 

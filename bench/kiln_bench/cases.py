@@ -10,6 +10,7 @@ from kiln_bench import tomography
 from kiln_bench.command import BenchError, Kiln, run_peer_module
 from kiln_bench.figures import Figure
 from kiln_bench.regression import regression
+from kiln_bench.simulation import simulation
 
 
 def speed_figure(job: str, variant: str, size: int, seconds_per_slice: list[float]) -> Figure:
@@ -89,4 +90,7 @@ def astra(_: Kiln, options: Namespace) -> Iterator[Figure]:
         yield speed_figure(timing["job"], variant, timing["size"], timing["seconds"])
 
 
-CASES = {case.__name__: case for case in (device, sizes, single, host, startup, memory, astra, regression)}
+CASES = {
+    case.__name__: case
+    for case in (device, sizes, single, host, startup, memory, astra, regression, simulation)
+}

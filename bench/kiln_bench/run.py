@@ -11,6 +11,7 @@ from kiln_bench import cases
 from kiln_bench.command import ROOT, BenchError, existing, make_parser, open_kiln, positive
 from kiln_bench.eikonal import cases as eikonal_cases
 from kiln_bench.figures import Figure, apply_targets, figure_table, fold_in_peers
+from kiln_bench.simulation import WORKLOADS
 from kiln_bench.tract import cases as tract_cases
 
 RESULTS_VERSION = 1
@@ -29,6 +30,7 @@ def parse_options() -> Namespace:
     add("--host-slices", type=positive, default=512, help="for the case `host`")
     add("--memory-size", type=positive, default=512, help="the size of the case `memory`")
     add("--memory-slices", type=positive, default=256, help="`memory` runs these, and eight times as many")
+    add("--workloads", nargs="+", choices=WORKLOADS, default=list(WORKLOADS), help="for `simulation`")
     tone = ROOT / "examples/tone/pipeline.yaml"
     add("--plugin-pipeline", type=Path, default=tone, help="for `startup`; it takes `input` and `output`")
     add("--plugin-folder", type=existing, help="its plugin, if that is not in the pipeline's folder")

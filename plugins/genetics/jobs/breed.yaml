@@ -5,7 +5,7 @@ kernels:
     summary: One generation in a launch, spread over the device. The job `upkeep` does the rest.
     source: kernels/simulate/breed.cu
     entry: breed
-    args: [genome, selection, timeline, ports, arena, phase, generation, stage]
+    args: [genome, selection, timeline, ports, arena, phase, generation, stage, renewals]
     macros: &macros
       BLOCK: {values: [1, 64, 128, 256, 512], default: 128, summary: Threads per block.}
       TEAM:
@@ -24,7 +24,7 @@ kernels:
       TRAIT_SUM:
         values: [set_bits, columns, dp4a]
         summary: Visit the alleles carried, or multiply every column, one by one or four to an instruction.
-      MIN_BLOCKS: {values: [1, 2, 4, 6, 8], summary: Resident blocks per multiprocessor; it limits registers.}
+      MIN_BLOCKS: {values: [1, 2, 3, 4, 5, 6, 8], summary: Resident blocks per multiprocessor; it limits registers.}
     constraints: &constraints
       - TEAM <= BLOCK && (TEAM <= 32 || TEAM == BLOCK)
       - BLOCK * MIN_BLOCKS <= 1536
@@ -51,16 +51,20 @@ kernels:
 # `vectors` is the expected length of a row, and `dense_trait` says that most columns affect the trait.
 shipped:
   cuda:
-    - {KERNEL: resident, BLOCK: 256, MIN_BLOCKS: 2, TEAM: 4, TRAIT_SUM: dp4a, when: "dense_trait && is_small"}
-    - {KERNEL: resident, BLOCK: 256, MIN_BLOCKS: 2, TEAM: 4, when: is_small}
+    - {KERNEL: resident, BLOCK: 512, TEAM: 2, TRAIT_SUM: dp4a, when: "dense_trait && is_small"}
+    - {KERNEL: resident, BLOCK: 512, TEAM: 2, when: is_small}
     - {KERNEL: spread, TEAM: 32, TRAIT_SUM: dp4a, MIN_BLOCKS: 4, when: "dense_trait && vectors > 128"}
     - {KERNEL: spread, TEAM: 16, TRAIT_SUM: dp4a, MIN_BLOCKS: 4, when: dense_trait}
     - {KERNEL: spread, TEAM: 128, MIN_BLOCKS: 6, when: "vectors > 512 && individuals * replicates < 4096"}
-    - {KERNEL: spread, TEAM: 32, MIN_BLOCKS: 6, when: vectors > 128}
+    - {KERNEL: spread, TEAM: 32, MIN_BLOCKS: 6, SEARCH: runs, RUN_VECTORS: 2, when: "vectors > 128 * chromosomes"}
+    - {KERNEL: spread, TEAM: 32, MIN_BLOCKS: 8, when: vectors > 128}
     - {KERNEL: spread, TEAM: 8, MIN_BLOCKS: 6}
+    - {KERNEL: resident, BLOCK: 512, TEAM: 2}
   cpu:
     - {KERNEL: resident, BLOCK: 1, TEAM: 1, SEARCH: runs, TRAIT_SUM: columns,
        when: "dense_trait && (is_small || replicates >= 8)"}
     - {KERNEL: resident, BLOCK: 1, TEAM: 1, SEARCH: runs, when: "is_small || replicates >= 8"}
     - {KERNEL: spread, BLOCK: 1, TEAM: 1, SEARCH: runs, TRAIT_SUM: columns, when: dense_trait}
     - {KERNEL: spread, BLOCK: 1, TEAM: 1, SEARCH: runs}
+    - {KERNEL: resident, BLOCK: 1, TEAM: 1, SEARCH: runs, TRAIT_SUM: columns, when: dense_trait}
+    - {KERNEL: resident, BLOCK: 1, TEAM: 1, SEARCH: runs}

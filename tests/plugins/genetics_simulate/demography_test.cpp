@@ -12,9 +12,8 @@ KILN_ON_EVERY_DEVICE(Demography);
 Outcome run_demes(const TempFolder& folder, const std::string& device, const std::string& model,
                   const std::string& params, const std::string& founders = "") {
   folder.write("model.yaml", model);
-  return run_experiment(
-      folder, device,
-      {"demography: model.yaml, recombination_rate: 0, macros: {KERNEL: resident}, " + params, founders});
+  return run_experiment(folder, device,
+                        {"demography: model.yaml, recombination_rate: 0, " + params, founders});
 }
 
 TEST_P(Demography, HasEachGenerationsSize) {
@@ -95,6 +94,17 @@ TEST_P(Demography, SelfsAndClones) {
   EXPECT_NEAR(heterozygotes("selfing_rate: 1", "1|0 1|0"), 0.5, bound);
   EXPECT_NEAR(heterozygotes("cloning_rate: 0.6", "1|0 1|0"), 0.6 + 0.4 * 0.5, bound);
   EXPECT_NEAR(heterozygotes("cloning_rate: 0.5, selfing_rate: 0.5", "1|1 0|0"), 0.25 * 0.5, bound);
+}
+
+TEST_P(Demography, PlansForWhatIsolatedDemesFix) {
+  const Outcome outcome = run_demes(folder, GetParam(), R"(
+time_units: generations
+demes: [{name: a, epochs: [{start_size: 2}]}, {name: b, epochs: [{start_size: 2}]}]
+)",
+                                    "burn_in: 600, length_bp: 1e6, mutation_rate: 1e-5, sample: 1");
+  EXPECT_NEAR(outcome.sample.sites(), 2 * 10 * 600, 700);
+  EXPECT_EQ(reported(outcome.report, "simulate", "columns"),
+            reported(outcome.report, "simulate", "planned_columns"));
 }
 
 TEST_P(Demography, PipelineSamplesEachDeme) {

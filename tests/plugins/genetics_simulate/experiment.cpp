@@ -79,11 +79,14 @@ Outcome run_experiment(const TempFolder& folder, const std::string& device, cons
   const bool has_founders = !experiment.founders.empty();
   const bool has_series = experiment.params.find("record_every") != std::string::npos;
   const bool has_sample = experiment.params.find("sample:") != std::string::npos;
+  // Each variant takes seconds to compile. The tests of identity show that one stands for all.
+  const bool is_free = experiment.params.find("macros:") == std::string::npos;
+  const std::string pins = is_free ? ", macros: {KERNEL: resident}" : "";
   std::string steps = has_founders ? fmt::format("- {{id: founders, {}}}\n", experiment.founders) : "";
   steps +=
       fmt::format("- {{op: genetics.simulate, {}{}}}\n",
                   has_founders ? "inputs: {haplotypes: founders.haplotypes, sites: founders.sites}, " : "",
-                  experiment.params);
+                  experiment.params + pins);
   steps += "- {op: genetics.write_records, path: summary.tsv}\n";
   if (has_series)
     steps += "- {op: genetics.write_records, inputs: {records: simulate.series}, path: series.tsv}\n";

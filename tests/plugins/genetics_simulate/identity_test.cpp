@@ -40,38 +40,58 @@ migrations: [{demes: [left, right], rate: 0.05}]
        settings});
 }
 
-const std::string spread = "macros: {KERNEL: spread}";
+const std::string spread = "macros: {KERNEL: spread, TRAIT_SUM: columns}";
+const std::string resident = "macros: {KERNEL: resident, TRAIT_SUM: columns}";
 
 void expect_same(const Outcome& actual, const Outcome& expected, const std::string& how) {
   EXPECT_EQ(actual.series, expected.series) << how;
   EXPECT_TRUE(actual.sample == expected.sample) << how;
 }
 
-TEST_P(Identity, HoldsAcrossVariantsAndDevices) {
-  std::vector<std::string> variants = {"KERNEL: resident", "KERNEL: spread"};
-  if (has_barriers(GetParam())) {
-    variants.insert(variants.end(),
-                    {"KERNEL: spread, BLOCK: 64, TEAM: 8, SEARCH: sorted, TRAIT_SUM: dp4a, UPKEEP_BLOCK: 128",
-                     "KERNEL: spread, BLOCK: 64, TEAM: 32, SEARCH: list, MASK: stored, TRAIT_SUM: set_bits",
-                     "KERNEL: spread, BLOCK: 64, TEAM: 64, SEARCH: bins, BIN_DIM: 256, TRAIT_SUM: set_bits"});
+struct Crossover {
+  std::string device;
+  std::string macros;
+};
+
+std::vector<Crossover> crossovers() {
+  const std::vector<std::string> everywhere = {
+      "KERNEL: resident, TRAIT_SUM: columns",
+      "KERNEL: spread, BLOCK: 64, TEAM: 8, SEARCH: sorted, TRAIT_SUM: dp4a, UPKEEP_BLOCK: 128",
+      "KERNEL: spread, BLOCK: 64, TEAM: 32, SEARCH: list, MASK: stored, TRAIT_SUM: set_bits",
+      "KERNEL: spread, BLOCK: 64, TEAM: 64, SEARCH: bins, BIN_DIM: 256, TRAIT_SUM: set_bits"};
+  const std::vector<std::string> on_gpus = {
+      "KERNEL: spread",
+      "KERNEL: spread, BLOCK: 128, TEAM: 2, SEARCH: runs, RUN_VECTORS: 4, TRAIT_SUM: columns",
+      "KERNEL: spread, BLOCK: 128, TEAM: 128, SEARCH: sorted, MASK: stored",
+      "KERNEL: resident, BLOCK: 64, TEAM: 1, SEARCH: runs, RUN_VECTORS: 2"};
+  std::vector<Crossover> all;
+  for (const std::string& device : devices()) {
+    for (const std::string& macros : everywhere) all.push_back({device, macros});
+    for (const std::string& macros : device == "cpu" ? std::vector<std::string>() : on_gpus)
+      all.push_back({device, macros});
   }
-  if (GetParam() != "cpu") {
-    variants.insert(variants.end(),
-                    {"KERNEL: spread, BLOCK: 128, TEAM: 2, SEARCH: runs, RUN_VECTORS: 4, TRAIT_SUM: columns",
-                     "KERNEL: spread, BLOCK: 128, TEAM: 128, SEARCH: sorted, MASK: stored",
-                     "KERNEL: resident, BLOCK: 64, TEAM: 1, SEARCH: runs, RUN_VECTORS: 2"});
-  }
+  return all;
+}
+
+using EveryCrossover = testing::TestWithParam<Crossover>;
+INSTANTIATE_TEST_SUITE_P(On, EveryCrossover, testing::ValuesIn(crossovers()), [](const auto& case_info) {
+  return fmt::format("{}_{}", case_info.param.device, case_info.index);
+});
+
+TEST_P(EveryCrossover, GivesTheBitsOfTheCpusDefault) {
+  const auto& [device, macros] = GetParam();
+  if (macros.find("BLOCK") != std::string::npos && !has_barriers(device))
+    GTEST_SKIP() << "built without Boost.Context";
+  const TempFolder folder;
   const Outcome expected = run_model(folder, "cpu", spread);
   EXPECT_GT(expected.summary.at("fixations")[0], 0);
   EXPECT_NE(expected.summary.at("pi")[0], expected.summary.at("pi")[1]);
-  for (const std::string& variant : variants) {
-    expect_same(run_model(folder, GetParam(), fmt::format("macros: {{{}}}", variant)), expected, variant);
-  }
+  expect_same(run_model(folder, device, fmt::format("macros: {{{}}}", macros)), expected, macros);
 }
 
 TEST_P(Identity, HoldsAcrossRoundsSlabsAndGrowth) {
   const Outcome expected = run_model(folder, GetParam(), spread);
-  for (const std::string& kernel : {spread, std::string("macros: {KERNEL: resident}")}) {
+  for (const std::string& kernel : {spread, resident}) {
     for (const int round : {1, 4, 64}) {
       expect_same(run_model(folder, GetParam(), fmt::format("{}, round_generations: {}", kernel, round)),
                   expected, kernel);
@@ -101,6 +121,23 @@ TEST_P(Identity, OfAReplicateDependsOnItsNumberAndTheSeedAlone) {
             three.summary.at("pi")[1]);
 }
 
+TEST_P(Identity, HoldsOverThousandsOfLaunchesAllOfWhichAreTimed) {
+  const auto run = [&](const std::string& kernel) {
+    return run_experiment(
+        folder, GetParam(),
+        {fmt::format(
+            "individuals: 3, generations: 1500, record_every: 500, length_bp: 1e6, mutation_rate: 1e-7, "
+            "recombination_rate: 0, mutation_classes: {}, {}",
+            every_class, kernel)});
+  };
+  const Outcome outcome = run(spread);
+  expect_same(outcome, run(resident), resident);
+  const StepReport& step = outcome.report.steps.front();
+  EXPECT_EQ(step.kernels[0].launches, 1501);
+  EXPECT_GT(step.kernels[0].seconds, 0);
+  EXPECT_LE(step.kernels[0].seconds + step.kernels[1].seconds, step.seconds);
+}
+
 // An offspring of founders without variation has a Poisson number of independent factors 1 + hs. The classes
 // are those above, to share their kernel.
 TEST_P(Identity, ClassesHaveTheirFractionsAndGammaItsMeanAndShape) {
@@ -112,8 +149,8 @@ TEST_P(Identity, ClassesHaveTheirFractionsAndGammaItsMeanAndShape) {
       folder, GetParam(),
       {fmt::format(
           "individuals: 1, generations: 1, length_bp: 1000, mutation_rate: 1e-3, recombination_rate: 0, "
-          "replicates: 20000, mutation_classes: {}, macros: {{KERNEL: resident}}",
-          classes)});
+          "replicates: 20000, mutation_classes: {}, {}",
+          classes, resident)});
   const double mean = 0.1 * (0.01 + 0.02 - 0.03 + 0.04 - 0.05) + 0.5 * 0.1;
   const double square = 0.1 * (1 + 4 + 9 + 16 + 25) * 1e-4 + 0.5 * 0.01 * (1 + 1 / 0.25);
   std::vector<double> squares;

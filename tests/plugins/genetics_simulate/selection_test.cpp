@@ -51,7 +51,7 @@ TEST_P(Selection, WeighsGenotypesByOneOnePlusHsAndOnePlusS) {
         folder, GetParam(),
         {fmt::format(
              "individuals: 20000, sample: 20000, generations: 1, record_every: 1, recombination_rate: 0, "
-             "founder_classes: [{{s: {}, h: {}}}], macros: {{KERNEL: resident}}",
+             "founder_classes: [{{s: {}, h: {}}}]",
              s, h),
          founders});
     const double homozygous = std::max(1 + s, 0.0);
@@ -162,7 +162,8 @@ TEST_P(Trait, KeepsFixedAllelesInThePhenotype) {
       folder, GetParam(),
       {"individuals: 60, generations: 40, round_generations: 3, length_bp: 100, mutation_rate: 1e-3, "
        "recombination_rate: 0, "
-       "effects: effects.tsv, effects_column: yield, selection: truncation, keep: 0.3, replicates: 8",
+       "effects: effects.tsv, effects_column: yield, macros: {KERNEL: resident, TRAIT_SUM: columns}, "
+       "selection: truncation, keep: 0.3, replicates: 8",
        founders});
   EXPECT_THAT(outcome.summary.at("genetic_mean"),
               testing::Each(testing::DoubleNear(1.5 + 0.75 + 0.25, 1e-5)));

@@ -30,8 +30,10 @@ __device__ __forceinline__ Bits recombine(const Population& parents, int row, in
 template <class Mask>
 class Offspring {
  public:
-  __device__ __forceinline__ Offspring(const Replicate& replicate, const Population& offspring, const Mating& mating, int individual)
-      : Offspring(replicate, offspring, mating, individual, replicate.draw(Purpose::crossovers, individual, Team::lane())) {}
+  __device__ __forceinline__ Offspring(const Replicate& replicate, const Population& offspring,
+                                       const Mating& mating, int individual)
+      : Offspring(replicate, offspring, mating, individual,
+                  replicate.draw(Draw::crossovers, individual, Team::lane())) {}
 
   __device__ __forceinline__ void store_masks() {
     for (int step = Team::rank() - Team::lane(); step < vectors_; step += Team::threads) {
@@ -60,7 +62,8 @@ class Offspring {
   }
 
  private:
-  __device__ __forceinline__ Offspring(const Replicate& replicate, const Population& offspring, const Mating& mating, int individual, uint4 first_gaps)
+  __device__ __forceinline__ Offspring(const Replicate& replicate, const Population& offspring,
+                                       const Mating& mating, int individual, uint4 first_gaps)
       : first_({replicate, individual, 0}, offspring, mating, first_gaps),
         second_({replicate, individual, 1}, offspring, mating, first_gaps),
         rows_(offspring.row(2 * individual)),
@@ -72,12 +75,14 @@ class Offspring {
   }
 
   /// Plain copies, for as long as neither gamete changes strand. Returns the step at which they end.
-  __device__ __forceinline__ int copy_run(const Population& parents, const Strands& strands, Score& score, int step) const {
+  __device__ __forceinline__ int copy_run(const Population& parents, const Strands& strands, Score& score,
+                                          int step) const {
     const int end = min(min(first_.next_change(), second_.next_change()) / vector_columns, vectors_);
     const Bits* first_row = parents.row(strands.rows[0] ^ first_.strand());
     const Bits* second_row = parents.row(strands.rows[1] ^ second_.strand());
 #pragma unroll 1
-    for (; step + (run_vectors - 1) * Team::threads + Team::lanes <= end; step += run_vectors * Team::threads) {
+    for (; step + (run_vectors - 1) * Team::threads + Team::lanes <= end;
+         step += run_vectors * Team::threads) {
       Bits first[run_vectors];
       Bits second[run_vectors];
 #pragma unroll
@@ -108,13 +113,24 @@ __device__ inline int2* carried_mutations(const Replicate& replicate) {
   return replicate.part<int2>(Part::carried) + step * timeline.most_individuals;
 }
 
-/// The thread that wrote a vector sets its new bits, so no two threads meet in a word.
-__device__ __forceinline__ void add_mutations(const Replicate& replicate, Bits* row, int link, Score& score) {
-  for (; link != 0; link = replicate.part<int>(Part::next_carried)[link - 1]) {
-    const int column = link - 1;
-    if (column / vector_columns % Team::threads != Team::rank()) continue;
-    reinterpret_cast<uint64_t*>(row)[column / 64] |= 1ull << column % 64;
-    score.add_mutation(column);
+/// The thread that wrote a vector sets its new bits, so no two threads meet in a word; the atomic only spares
+/// it a load. The two lists are followed side by side, so that their loads overlap.
+__device__ __forceinline__ void add_mutations(const Replicate& replicate, const Population& offspring,
+                                              int individual, int2 heads, Score& score) {
+  for (int links[2] = {heads.x, heads.y}; (links[0] | links[1]) != 0;) {
+    Locus loci[2] = {};
+#pragma unroll
+    for (int gamete = 0; gamete < 2; ++gamete) {
+      if (links[gamete] == 0) continue;
+      const unsigned column = links[gamete] - 1;
+      links[gamete] = replicate.part<int>(Part::next_carried)[column];
+      if (column / vector_columns % Team::threads != Team::rank()) continue;
+      loci[gamete] = offspring.loci[column];
+      atomicOr(reinterpret_cast<uint64_t*>(offspring.row(2 * individual + gamete)) + column / 64,
+               1ull << column % 64);
+    }
+    score.add_mutation(loci[0]);
+    score.add_mutation(loci[1]);
   }
 }
 
@@ -124,7 +140,8 @@ __device__ __forceinline__ void draw_masks(const Replicate& replicate, const Cre
   for (int index = 0; index < replicate.stage().cohorts; ++index) {
     const Cohort& cohort = replicate.cohort(index);
     for_each_member(mine, cohort, [&](int individual) {
-      Offspring<DrawnMask>(replicate, offspring, Mating(replicate, cohort, individual), individual).store_masks();
+      Offspring<DrawnMask>(replicate, offspring, Mating(replicate, cohort, individual), individual)
+          .store_masks();
     });
   }
 }
@@ -148,11 +165,11 @@ __device__ __forceinline__ void breed_with(const Replicate& replicate, const Cre
       const Strands strands = draw_parents(replicate, mating, individual);
       Score score(replicate, offspring);
       Offspring<Mask>(replicate, offspring, mating, individual).inherit(parents, strands, score);
-      add_mutations(replicate, offspring.row(2 * individual), mutations.x, score);
-      add_mutations(replicate, offspring.row(2 * individual + 1), mutations.y, score);
+      add_mutations(replicate, offspring, individual, mutations, score);
       best = max(best, score.store(individual));
     });
-    if constexpr (has_selection && !has_trait) raise_best(replicate.best_fitness(replicate.generation) + index, best);
+    if constexpr (has_selection && !has_trait)
+      raise_best(replicate.best_fitness(replicate.generation) + index, best);
   }
 }
 

@@ -14,7 +14,7 @@ struct SiteTotals {
   int64_t pairs_low = 0;
 
   __device__ void add(int64_t copies, int64_t rows) {
-    segregating += copies < rows;
+    segregating += copies > 0 && copies < rows;
     fixed += copies == rows;
     pairs_high += copies * (rows - copies) >> 32;
     pairs_low += copies * (rows - copies) & 0xffffffff;
@@ -41,16 +41,16 @@ __device__ __forceinline__ void summarize(const Replicate& replicate) {
   int64_t singletons = 0;
   int64_t fixed_fitness = 0;
   int* counts = replicate.part<int>(Part::counts);
+#pragma unroll 4
   for (int column = threadIdx.x; column < population.columns; column += block_threads) {
     const int copies = counts[column];
     const Locus locus = population.loci[column];
-    if (copies == 0) continue;
-    counts[column] = 0;
     all.add(copies, rows);
-    if (is_neutral(locus)) neutral.add(copies, rows);
+    neutral.add(is_neutral(locus) ? copies : 0, rows);
     singletons += copies == 1;
-    if (copies == rows) fixed_fitness += locus.homozygous;
+    fixed_fitness += copies == rows ? locus.homozygous : 0;
   }
+  Crew{}.for_each(population.columns, [&](int64_t column) { counts[column] = 0; });
   all = all.over_block();
   neutral = neutral.over_block();
   singletons = block_sum(singletons);
@@ -59,7 +59,11 @@ __device__ __forceinline__ void summarize(const Replicate& replicate) {
   double mean_fitness = 1;
   if constexpr (has_selection) {
     const int64_t* fitness = replicate.fitness(generation);
-    mean_fitness = ordered_sum(individuals, [&](int i) { return kiln::portable::exp(from_fixed_point(fitness[i] - fixed_fitness)); }) / individuals;
+    mean_fitness = ordered_sum(individuals,
+                               [&](int i) {
+                                 return kiln::portable::exp(from_fixed_point(fitness[i] - fixed_fitness));
+                               }) /
+                   individuals;
   }
   Moments genetic{};
   Moments phenotypic{};

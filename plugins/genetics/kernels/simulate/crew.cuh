@@ -65,6 +65,7 @@ __device__ inline int64_t block_prefix(int64_t value, int64_t& total) {
   if (lane == 31) warp_totals[warp] = sum;
   __syncthreads();
   total = 0;
+#pragma unroll 1
   for (int other = 0; other < block_threads / 32; ++other) {
     if (other < warp) sum += warp_totals[other];
     total += warp_totals[other];
@@ -72,7 +73,7 @@ __device__ inline int64_t block_prefix(int64_t value, int64_t& total) {
   return sum - value;
 }
 
-__device__ inline int64_t block_sum(int64_t value) {
+__device__ __noinline__ int64_t block_sum(int64_t value) {
   int64_t total = 0;
   block_prefix(value, total);
   return total;
@@ -102,11 +103,13 @@ __device__ __forceinline__ double ordered_sum(int count, Term term) {
   constexpr int strands = 512;
   __shared__ double partial[strands];
   sync_block();
+#pragma unroll 1
   for (int strand = threadIdx.x; strand < strands; strand += block_threads) {
     double sum = 0;
     for (int i = strand; i < count; i += strands) sum += term(i);
     partial[strand] = sum;
   }
+#pragma unroll 1
   for (int half = strands / 2; half > 0; half /= 2) {
     sync_block();
     for (int strand = threadIdx.x; strand < half; strand += block_threads) {
@@ -120,15 +123,11 @@ __device__ __forceinline__ double ordered_sum(int count, Term term) {
 /// The first index from `begin` at which `is_before` fails, or `end`.
 template <class Predicate>
 __device__ __forceinline__ int partition_point(int begin, int end, Predicate is_before) {
-  while (begin < end) {
-    const int middle = (begin + end) >> 1;
-    if (is_before(middle)) {
-      begin = middle + 1;
-    } else {
-      end = middle;
-    }
+  if (begin >= end) return begin;
+  for (int count = end - begin; count > 1; count -= count >> 1) {
+    begin += is_before(begin + (count >> 1) - 1) ? count >> 1 : 0;
   }
-  return begin;
+  return begin + (is_before(begin) ? 1 : 0);
 }
 
 /// A shift that leaves `value` below `limit`, and not far below.

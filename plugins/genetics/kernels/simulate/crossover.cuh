@@ -1,7 +1,7 @@
 // A gamete's mask: the columns that it takes from the strand on which it did not start.
 //
-// Crossovers are a Poisson process along the genetic map, drawn gap by gap. They come in order, and there is no
-// count to cap. Gaps are whole numbers, so any team adds them up to the same places.
+// Crossovers are a Poisson process along the genetic map, drawn gap by gap. They come in order, and there is
+// no count to cap. Gaps are whole numbers, so any team adds them up to the same places.
 #pragma once
 
 #include "loci.cuh"
@@ -18,10 +18,14 @@ struct Gamete {
   int individual;
   int index;  ///< 0 or 1.
 
-  __device__ uint64_t gap_bits(int gap) const { return half_of(replicate.draw(Purpose::crossovers, individual, gap), index); }
+  __device__ uint64_t gap_bits(int gap) const {
+    return half_of(replicate.draw(Draw::crossovers, individual, gap), index);
+  }
 };
 
-__device__ inline double unit_interval(uint64_t bits) { return static_cast<double>(static_cast<int64_t>(bits >> 11)) * 0x1p-53; }
+__device__ inline double unit_interval(uint64_t bits) {
+  return static_cast<double>(static_cast<int64_t>(bits >> 11)) * 0x1p-53;
+}
 
 __device__ inline int64_t gap_of(uint64_t bits) {
   return static_cast<int64_t>(-kiln::portable::log(1 - unit_interval(bits)) * morgan_scale);
@@ -52,10 +56,12 @@ class Assortment {
     const int boundaries = gamete.replicate.genome.chromosome_count - 1;
     while (coins_ == 0 && first_ + 32 < boundaries) {
       first_ += 32;
-      coins_ = static_cast<uint32_t>(half_of(gamete.replicate.draw(Purpose::mating, gamete.individual, first_ / 32), gamete.index));
+      coins_ = static_cast<uint32_t>(
+          half_of(gamete.replicate.draw(Draw::mating, gamete.individual, first_ / 32), gamete.index));
     }
     const int boundary = first_ + __ffs(coins_) - 1;
-    next_ = coins_ != 0 && boundary < boundaries ? gamete.replicate.part<int>(Part::boundaries)[boundary] : never;
+    next_ =
+        coins_ != 0 && boundary < boundaries ? gamete.replicate.part<int>(Part::boundaries)[boundary] : never;
     coins_ &= coins_ - 1;
   }
 
@@ -69,7 +75,8 @@ class Assortment {
 class CrossoverColumns {
  public:
   /// `bits` are for the gap whose index is the lane's.
-  __device__ __forceinline__ CrossoverColumns(const Gamete& gamete, const Guide& guide, const Mating& mating, uint64_t bits) {
+  __device__ __forceinline__ CrossoverColumns(const Gamete& gamete, const Guide& guide, const Mating& mating,
+                                              uint64_t bits) {
     if (!mating.is_clone) draw_batch(gamete, guide, bits);
     next_ = Team::of_lane(held_, 0);
   }
@@ -100,7 +107,8 @@ class CrossoverColumns {
 /// Uses the order of the columns: the mask changes only where a crossover or a boundary lies.
 class SortedMask {
  public:
-  __device__ __forceinline__ SortedMask(const Gamete& gamete, const Population& population, const Mating& mating, uint4 first_gaps)
+  __device__ __forceinline__ SortedMask(const Gamete& gamete, const Population& population,
+                                        const Mating& mating, uint4 first_gaps)
       : gamete_(gamete),
         guide_(gamete.replicate, population.columns),
         assortment_(gamete, mating),
@@ -174,7 +182,8 @@ class ColumnMask {
   };
 
   __device__ static List& list_of(const Gamete& gamete) {
-    __shared__ List lists[search == Search::list || search == Search::bins ? block_threads / Team::threads : 1][2];
+    __shared__ List
+        lists[search == Search::list || search == Search::bins ? block_threads / Team::threads : 1][2];
     return lists[threadIdx.x / Team::threads][gamete.index];
   }
 

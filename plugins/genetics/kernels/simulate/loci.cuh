@@ -10,12 +10,13 @@ __device__ inline int64_t log_fitness_of(double gain) {
 }
 
 __device__ inline bool is_neutral(const Locus& locus) {
-  return locus.heterozygous == 0 && locus.homozygous == 0 && locus.effect == 0;
+  return (locus.heterozygous | locus.homozygous | locus.effect) == 0;
 }
 
 /// Draws a class, and that class's effects.
-__device__ __forceinline__ Locus draw_locus(const Selection& selection, const MutationClass* classes, int count,
-                                            kiln::Random& random, int64_t coordinate, double effect) {
+__device__ __forceinline__ Locus draw_locus(const Selection& selection, const MutationClass* classes,
+                                            int count, kiln::Random& random, int64_t coordinate,
+                                            double effect) {
   Locus locus{coordinate, 0, 0, 0, no_mask, -1};
   if constexpr (!has_selection) return locus;
   const double pick = random.uniform();
@@ -44,20 +45,24 @@ __device__ __forceinline__ Locus draw_locus(const Selection& selection, const Mu
 
 __device__ inline int64_t genetic_place(const Genome& genome, int64_t coordinate) {
   const Knot* knots = genome.knots;
-  const int next = partition_point(1, genome.knot_count - 1, [&](int i) { return knots[i].coordinate <= coordinate; });
+  const int next =
+      partition_point(1, genome.knot_count - 1, [&](int i) { return knots[i].coordinate <= coordinate; });
   const Knot& knot = knots[next - 1];
   const double along = __dmul_rn(knot.slope, static_cast<double>(coordinate - knot.coordinate));
   return min(knot.genetic + static_cast<int64_t>(along), knots[next].genetic);
 }
 
-/// The word of `Part::digits` that has this digit of the effects of columns `bit`, `bit` + 8, + 16 and + 24.
-__device__ inline int64_t digit_index(int vectors, int word, int digit, int bit) {
-  return static_cast<int64_t>(digit * 8 + bit) * vectors * vector_words + word;
+/// The vector of `Part::digits` whose words have this digit of the effects of a word's columns `bit`, `bit` +
+/// 8,
+/// + 16 and + 24. Within a tile, neighbouring lanes load neighbouring vectors, at offsets that are constants.
+__device__ inline int64_t digit_index(unsigned vector, int digit, int bit) {
+  return int64_t{vector / digit_tile} * (effect_digits * 8 * digit_tile) + vector % digit_tile +
+         (digit * 8 + bit) * digit_tile;
 }
 
 /// Writes a column's locus and its entries in the tables. The masks begin clear.
-__device__ __forceinline__ void enter_locus(const Replicate& replicate, const Population& population, int column,
-                                            const Locus& locus) {
+__device__ __forceinline__ void enter_locus(const Replicate& replicate, const Population& population,
+                                            int column, const Locus& locus) {
   population.loci[column] = locus;
   replicate.part<int64_t>(Part::genetic)[column] = genetic_place(replicate.genome, locus.coordinate);
   const int word = column / sites_per_word;
@@ -72,7 +77,8 @@ __device__ __forceinline__ void enter_locus(const Replicate& replicate, const Po
     int rest = locus.effect;
     for (int digit = 0; digit < effect_digits; ++digit) {
       const auto value = static_cast<int8_t>(rest);
-      replicate.part<int8_t>(Part::digits)[4 * digit_index(population.vectors, word, digit, bit % 8) + bit / 8] = value;
+      const int64_t vector = digit_index(column / vector_columns, digit, bit % 8);
+      replicate.part<int8_t>(Part::digits)[16 * vector + 4 * (word % vector_words) + bit / 8] = value;
       rest = (rest - value) >> 8;
     }
   }

@@ -17,13 +17,16 @@ struct Mating {
   bool is_clone = false;
   bool is_selfed = false;
 
-  __device__ Mating(const Replicate& replicate, const Cohort& cohort, int individual) : source(cohort.first_source) {
-    if (replicate.genome.chromosome_count == 1 && cohort.sources == 1 && cohort.cloning_or_selfing == 0) return;
-    const uint4 words = replicate.draw(Purpose::mating, individual, 0);
+  __device__ Mating(const Replicate& replicate, const Cohort& cohort, int individual)
+      : source(cohort.first_source) {
+    if (replicate.genome.chromosome_count == 1 && cohort.sources == 1 && cohort.cloning_or_selfing == 0)
+      return;
+    const uint4 words = replicate.draw(Draw::mating, individual, 0);
     coins[0] = words.x;
     coins[1] = words.y;
-    source = partition_point(source, source + cohort.sources - 1,
-                             [&](int i) { return replicate.timeline.sources[i].cumulative_share <= words.z; });
+    source = partition_point(source, source + cohort.sources - 1, [&](int i) {
+      return replicate.timeline.sources[i].cumulative_share <= words.z;
+    });
     is_clone = words.w < cohort.cloning;
     is_selfed = words.w < cohort.cloning_or_selfing;
   }
@@ -42,9 +45,10 @@ struct Strands {
   int rows[2];
 };
 
-/// Proposes rows uniformly, and takes the first that passes with its owner's fitness over the best. This needs
-/// no running sum over the population, and so no pass between two generations.
-__device__ __forceinline__ Strands draw_parents(const Replicate& replicate, const Mating& mating, int individual) {
+/// Proposes rows uniformly, and takes the first that passes with its owner's fitness over the best. This
+/// needs no running sum over the population, and so no pass between two generations.
+__device__ __forceinline__ Strands draw_parents(const Replicate& replicate, const Mating& mating,
+                                                int individual) {
   // More proposals at once would mostly load fitnesses for nothing.
   constexpr int proposals = !has_selection ? 1 : Team::lanes < 4 ? Team::lanes : 4;
   const Source source = replicate.timeline.sources[mating.source];
@@ -57,8 +61,9 @@ __device__ __forceinline__ Strands draw_parents(const Replicate& replicate, cons
   }
 
   Strands strands{{-1, -1}};
-  for (int attempt = Team::lane() % proposals; (strands.rows[0] | strands.rows[1]) < 0; attempt += proposals) {
-    const uint4 words = replicate.draw(Purpose::parents, individual, attempt);
+  for (int attempt = Team::lane() % proposals; (strands.rows[0] | strands.rows[1]) < 0;
+       attempt += proposals) {
+    const uint4 words = replicate.draw(Draw::parents, individual, attempt);
     int rows[2];
     int64_t shortfalls[2];
 #pragma unroll
@@ -72,7 +77,8 @@ __device__ __forceinline__ Strands draw_parents(const Replicate& replicate, cons
       if (strands.rows[gamete] >= 0) continue;
       // What the choice of a row leaves of 64 random bits is again uniform.
       const auto rest = static_cast<uint32_t>(half_of(words, gamete) * candidates >> 32);
-      const int lane = has_selection ? Team::first_lane(survives(from_fixed_point(shortfalls[gamete]), rest)) : 0;
+      const int lane =
+          has_selection ? Team::first_lane(survives(from_fixed_point(shortfalls[gamete]), rest)) : 0;
       if (lane >= 0) strands.rows[gamete] = proposals > 1 ? Team::of_lane(rows[gamete], lane) : rows[gamete];
     }
   }

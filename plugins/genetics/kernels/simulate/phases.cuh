@@ -1,5 +1,5 @@
-// The order of the simulator's work. The host follows it with a launch for each phase, and the resident kernel
-// with a barrier.
+// The order of the simulator's work. The host follows it with a launch for each phase, and the resident
+// kernel with a barrier.
 #pragma once
 
 #include "records.cuh"
@@ -12,7 +12,8 @@
 
 namespace genetics::simulate {
 
-/// In the order in which they run. Generation 0 is the founders; the one after the last only takes the sample.
+/// In the order in which they run. Generation 0 is the founders; the one after the last only takes the
+/// sample.
 enum class Phase : int {
   found,
   tally,
@@ -64,7 +65,8 @@ GENETICS_SHARED unsigned phases_of(const Timeline& timeline, int generation, boo
   unsigned phases = 0;
   if (generation == 0) {
     phases = set_of(Phase::found, Phase::index, Phase::score, Phase::calibrate, Phase::assess);
-  } else if (renewals_through(timeline, generation) > renewals_through(timeline, generation - 1)) {
+  } else if (timeline.round > 0 &&
+             (generation > timeline.generations || (generation - 1) % timeline.round == 0)) {
     phases = set_of(Phase::tally, Phase::survey, Phase::mutate, Phase::rank, Phase::place, Phase::move);
   }
   if (generation > timeline.generations) return phases | set_of(Phase::sample);
@@ -80,8 +82,8 @@ GENETICS_SHARED unsigned phases_of(const Timeline& timeline, int generation, boo
 /// The length of a row. Rows begin on a sector of the cache, and long ones on a line.
 GENETICS_SHARED int vectors_for(int columns) {
   const int vectors = (columns + vector_columns - 1) / vector_columns;
-  const int multiple = vectors > 64 ? 8 : 2;
-  return (vectors + multiple - 1) / multiple * multiple;
+  const int spare = vectors > 64 ? 7 : 1;
+  return (vectors + spare) & ~spare;
 }
 
 /// The rows that one thread takes down a word or a vector, in the phases that work by column.

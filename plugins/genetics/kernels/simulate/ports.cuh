@@ -10,7 +10,8 @@ __device__ __forceinline__ void found(const Replicate& replicate, const Crew& cr
   const Ports& ports = replicate.ports;
   const Population founders = replicate.offspring();
   const int columns = founders.columns;
-  crew.for_each(3 * replicate.timeline.most_cohorts, [&](int64_t i) { replicate.best_fitness(0)[i] = LLONG_MIN; });
+  crew.for_each(3 * replicate.timeline.most_cohorts,
+                [&](int64_t i) { replicate.best_fitness(0)[i] = LLONG_MIN; });
 
   crew.for_each(columns, [&](int64_t column) {
     const FounderSite site = ports.founder_sites[column];
@@ -44,14 +45,18 @@ __device__ __forceinline__ void take_sample(const Replicate& replicate, const Cr
   const Population population = replicate.parents();
   crew.for_each_strip(2 * ports.sample_size, 1, ports.sample_words, [&](int row, int, int word) {
     const uint32_t* from = population.words_of(2 * ports.sampled[row / 2] + row % 2);
-    ports.sample_bits[static_cast<int64_t>(row) * ports.sample_words + word] = word < population.words() ? from[word] : 0;
+    ports.sample_bits[static_cast<int64_t>(row) * ports.sample_words + word] =
+        word < population.words() ? from[word] : 0;
   });
   crew.for_each(ports.sample_words * sites_per_word, [&](int64_t column) {
     Site site;
     if (column < population.columns) {
       const Locus& locus = population.loci[column];
       if (locus.founder >= 0) site = ports.founder_table[locus.founder];
-      site.chromosome = partition_point(1, genome.chromosome_count, [&](int i) { return genome.chromosomes[i].coordinate <= locus.coordinate; }) - 1;
+      site.chromosome =
+          partition_point(1, genome.chromosome_count,
+                          [&](int i) { return genome.chromosomes[i].coordinate <= locus.coordinate; }) -
+          1;
       const Chromosome& chromosome = genome.chromosomes[site.chromosome];
       site.position = chromosome.position + locus.coordinate - chromosome.coordinate;
     }

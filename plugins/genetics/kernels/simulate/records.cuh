@@ -16,6 +16,7 @@ constexpr double lethal = -4096;
 constexpr double least_viable = -745;
 /// Effects on the trait are whole multiples of `Selection::effect_unit` that fit three signed bytes.
 constexpr int effect_digits = 3;
+constexpr int digit_tile = 32;  ///< Vectors whose digits lie together.
 constexpr int largest_effect = 0x7f7f7f;
 constexpr int longest_round = 64;
 

@@ -1,5 +1,6 @@
-// Renews the table of loci for a round of generations. Where mutations fall does not depend on the population,
-// so all those of the round are drawn now and get empty columns, sorted in among those that still segregate.
+// Renews the table of loci for a round of generations. Where mutations fall does not depend on the
+// population, so all those of the round are drawn now and get empty columns, sorted in among those that still
+// segregate.
 #pragma once
 
 #include "loci.cuh"
@@ -24,12 +25,15 @@ __device__ __forceinline__ void survey(const Replicate& replicate) {
     });
     progress.gametes[step] = 2 * timeline.stages[later_stage - 1].individuals;
     const double mean = __dmul_rn(replicate.genome.mutations_per_gamete, progress.gametes[step]);
-    progress.births_before[step + 1] = static_cast<int>(replicate.random(Purpose::mutation_count, generation, 0).poisson(mean));
+    progress.births_before[step + 1] =
+        static_cast<int>(replicate.random(Purpose::mutation_count, generation, 0).poisson(mean));
   });
   sync_block();
   if (threadIdx.x == 0) {
     int births = 0;
-    for (int step = 1; step <= timeline.round; ++step) progress.births_before[step] = births += progress.births_before[step];
+#pragma unroll 1
+    for (int step = 1; step <= timeline.round; ++step)
+      progress.births_before[step] = births += progress.births_before[step];
     progress.columns[replicate.renewals & 1] = survivors + births;
   }
 }
@@ -66,7 +70,9 @@ struct Bins {
 __device__ __forceinline__ void retire_fixed(const Replicate& replicate, const Crew& crew) {
   const Population old = replicate.before_renewal();
   Progress& progress = replicate.progress();
-  const auto add = [](int64_t& total, int64_t value) { atomicAdd(reinterpret_cast<uint64_t*>(&total), value); };
+  const auto add = [](int64_t& total, int64_t value) {
+    atomicAdd(reinterpret_cast<uint64_t*>(&total), value);
+  };
   crew.for_each(old.words(), [&](int64_t word) {
     uint2& seen = replicate.part<uint2>(Part::seen)[word];
     for (uint32_t fixed = seen.x & ~seen.y; fixed != 0; fixed &= fixed - 1) {
@@ -81,7 +87,9 @@ __device__ __forceinline__ void retire_fixed(const Replicate& replicate, const C
 
 __device__ __forceinline__ void clear_tables(const Replicate& replicate, const Crew& crew) {
   const Population renewed = replicate.parents();
-  crew.for_each(renewed.words(), [&](int64_t word) { replicate.part<Inheritance>(Part::inheritance)[word] = {0, INT_MAX}; });
+  crew.for_each(renewed.words(), [&](int64_t word) {
+    replicate.part<Inheritance>(Part::inheritance)[word] = {0, INT_MAX};
+  });
   crew.for_each(replicate.timeline.round * replicate.timeline.most_individuals,
                 [&](int64_t i) { replicate.part<int2>(Part::carried)[i] = make_int2(0, 0); });
   crew.for_each(mask_count * renewed.vectors, [&](int64_t i) { replicate.part<Bits>(Part::masks)[i] = {}; });
@@ -94,21 +102,26 @@ __device__ __forceinline__ void mutate(const Replicate& replicate, const Crew& c
   const Progress& progress = replicate.progress();
   const Bins bins(replicate);
   crew.for_each(bins.total, [&](int64_t index) {
-    const int step = partition_point(1, replicate.timeline.round, [&](int i) { return progress.births_before[i] <= index; }) - 1;
+    const int step = partition_point(1, replicate.timeline.round,
+                                     [&](int i) { return progress.births_before[i] <= index; }) -
+                     1;
     kiln::Random random = replicate.random(Purpose::mutation, replicate.generation + step,
                                            static_cast<int>(index) - progress.births_before[step]);
     const auto coordinate = static_cast<int64_t>(random.below64(genome.length));
     const auto row = static_cast<int>(random.below(progress.gametes[step]));
-    bins.births[index] = {draw_locus(replicate.selection, genome.classes, genome.class_count, random, coordinate, 0),
-                          2 * step * replicate.timeline.most_individuals + row,
-                          atomicExch(&bins.heads[coordinate >> bins.shift], static_cast<int>(index) + 1)};
+    bins.births[index] = {
+        draw_locus(replicate.selection, genome.classes, genome.class_count, random, coordinate, 0),
+        2 * step * replicate.timeline.most_individuals + row,
+        atomicExch(&bins.heads[coordinate >> bins.shift], static_cast<int>(index) + 1)};
     atomicAdd(&bins.starts[coordinate >> bins.shift], 1);
   });
 }
 
 __device__ __forceinline__ void rank_births(const Replicate& replicate) {
   const Bins bins(replicate);
-  block_scan(bins.count, [&](int bin) { return bins.starts[bin]; }, [&](int bin, int before) { bins.starts[bin] = before; });
+  block_scan(
+      bins.count, [&](int bin) { return bins.starts[bin]; },
+      [&](int bin, int before) { bins.starts[bin] = before; });
 }
 
 /// Every locus works out its own new column, so that no two compete for one.
@@ -137,7 +150,8 @@ __device__ __forceinline__ void place(const Replicate& replicate, const Crew& cr
   crew.for_each(bins.total, [&](int64_t index) {
     const Birth birth = bins.births[index];
     const int64_t coordinate = birth.locus.coordinate;
-    const int older = partition_point(0, old.columns, [&](int i) { return old.loci[i].coordinate <= coordinate; });
+    const int older =
+        partition_point(0, old.columns, [&](int i) { return old.loci[i].coordinate <= coordinate; });
     const int column = survivors_before(older) + bins.before(coordinate, static_cast<int>(index));
     enter_locus(replicate, renewed, column, birth.locus);
     replicate.part<int>(Part::next_carried)[column] =

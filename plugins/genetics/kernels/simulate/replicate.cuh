@@ -30,15 +30,9 @@ struct alignas(16) Bits {
 };
 constexpr int vector_words = vector_columns / sites_per_word;
 
-enum class Purpose : uint32_t {
-  parents = 0x100,
-  mating,
-  crossovers,
-  mutation_count,
-  mutation,
-  founder_site,
-  environment
-};
+enum class Purpose : uint32_t { offspring = 0x100, mutation_count, mutation, founder_site, environment };
+/// These take turns in an offspring's stream. With one key for all, its rounds stay in registers.
+enum class Draw : uint32_t { parents, mating, crossovers, end };
 
 __device__ inline int64_t to_fixed_point(double log_fitness) {
   return llrint(__dmul_rn(fmax(log_fitness, lethal), fitness_scale));
@@ -69,7 +63,7 @@ struct Replicate {
   int slot;  ///< In the batch.
   int generation;
   int stage_index;
-  int renewals = renewals_through(timeline, generation);
+  int renewals;  ///< As `renewals_through` gives them.
 
   template <class Type>
   __device__ Type* part(Part which) const {
@@ -96,11 +90,12 @@ struct Replicate {
   __device__ Bits* mask(int index, int vectors) const { return part<Bits>(Part::masks) + index * vectors; }
 
   __device__ kiln::Random random(Purpose purpose, int of_generation, int item) const {
-    return {timeline.seed, static_cast<uint32_t>(purpose), identity(item), static_cast<uint32_t>(of_generation)};
+    return {timeline.seed, static_cast<uint32_t>(purpose), identity(item),
+            static_cast<uint32_t>(of_generation)};
   }
-  /// Four words from anywhere in such a stream of this generation.
-  __device__ uint4 draw(Purpose purpose, int item, int index) const {
-    return random(purpose, generation, item).block(index);
+  __device__ uint4 draw(Draw what, int individual, uint32_t index) const {
+    return random(Purpose::offspring, generation, individual)
+        .block(index * static_cast<uint32_t>(Draw::end) + static_cast<uint32_t>(what));
   }
 
  private:

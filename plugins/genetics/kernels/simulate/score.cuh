@@ -44,9 +44,9 @@ class Score {
     if constexpr (has_trait && trait_sum == TraitSum::dp4a) add_digits(first, second, vector);
   }
 
-  __device__ void add_mutation(int column) {
-    if constexpr (has_selection) fitness_ += population_.loci[column].heterozygous;
-    if constexpr (has_trait) value_ += population_.loci[column].effect;
+  __device__ void add_mutation(const Locus& locus) {
+    if constexpr (has_selection) fitness_ += locus.heterozygous;
+    if constexpr (has_trait) value_ += locus.effect;
   }
 
   /// Sums over the team, and returns the log fitness without the trait's part.
@@ -67,8 +67,12 @@ class Score {
   }
 
  private:
-  __device__ Bits mask(int index, int vector) const { return replicate_.mask(index, population_.vectors)[vector]; }
-  __device__ const int* effects(int vector) const { return replicate_.part<int>(Part::effects) + vector * vector_columns; }
+  __device__ Bits mask(int index, int vector) const {
+    return replicate_.mask(index, population_.vectors)[vector];
+  }
+  __device__ const int* effects(int vector) const {
+    return replicate_.part<int>(Part::effects) + vector * vector_columns;
+  }
 
   __device__ __forceinline__ void add_set_bits(Bits one_copy, Bits two_copies, int vector) {
     const Bits members = mask(trait_mask, vector);
@@ -90,19 +94,21 @@ class Score {
     value_ += sum;
   }
 
-  /// Spreads the numbers of copies into bytes, and multiplies four of them by a digit of their effects at once.
+  /// Spreads the numbers of copies into bytes, and multiplies four of them by a digit of their effects at
+  /// once.
   __device__ __forceinline__ void add_digits(Bits first, Bits second, int vector) {
-    const int4* digits = replicate_.part<int4>(Part::digits) + vector;
+    const int4* digits = replicate_.part<int4>(Part::digits) + digit_index(vector, 0, 0);
     int sums[effect_digits] = {};
 #pragma unroll
     for (int bit = 0; bit < 8; ++bit) {
       const auto copies = [&](int word) {
-        const uint32_t pairs = (first.word(word) >> bit % 2 & 0x55555555) + (second.word(word) >> bit % 2 & 0x55555555);
+        const uint32_t pairs =
+            (first.word(word) >> bit % 2 & 0x55555555) + (second.word(word) >> bit % 2 & 0x55555555);
         return static_cast<int>(pairs >> bit / 2 * 2 & 0x03030303);
       };
 #pragma unroll
       for (int digit = 0; digit < effect_digits; ++digit) {
-        const int4 four = digits[digit_index(population_.vectors, 0, digit, bit) / vector_words];
+        const int4 four = digits[digit_index(0, digit, bit)];
         sums[digit] = __dp4a(copies(0), four.x, __dp4a(copies(1), four.y, sums[digit]));
         sums[digit] = __dp4a(copies(2), four.z, __dp4a(copies(3), four.w, sums[digit]));
       }

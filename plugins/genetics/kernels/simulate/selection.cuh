@@ -46,9 +46,9 @@ __device__ __forceinline__ Moments moments_of(int count, Value value) {
 }
 
 __device__ __forceinline__ void calibrate(const Replicate& replicate) {
-  if constexpr (!has_trait) return;
   const Selection& selection = replicate.selection;
-  const Moments founders = moments_of(replicate.stage().individuals, [&](int i) { return genetic_value(replicate, i); });
+  const Moments founders =
+      moments_of(replicate.stage().individuals, [&](int i) { return genetic_value(replicate, i); });
   if (threadIdx.x != 0) return;
   replicate.progress().founder_mean = founders.mean;
   replicate.progress().environmental_sd =
@@ -59,7 +59,8 @@ __device__ __forceinline__ void calibrate(const Replicate& replicate) {
 __device__ inline double log_fitness_of_phenotype(const Selection& selection, double phenotype) {
   const double distance = (phenotype - selection.optimum) / selection.width;
   if (selection.scheme == Scheme::gaussian) return __dmul_rn(-0.5 * distance, distance);
-  if (selection.scheme == Scheme::quadratic) return kiln::portable::log(fmax(fma(-distance, distance, 1.0), 0.0));
+  if (selection.scheme == Scheme::quadratic)
+    return kiln::portable::log(fmax(fma(-distance, distance, 1.0), 0.0));
   return 0;
 }
 
@@ -71,8 +72,10 @@ __device__ __forceinline__ void assess(const Replicate& replicate, const Crew& c
     int64_t best = LLONG_MIN;
     for_each_member(mine, replicate.cohort(cohort), [&](int individual) {
       if constexpr (has_trait) {
-        const double noise = replicate.random(Purpose::environment, replicate.generation, individual).normal();
-        const double phenotype = fma(replicate.progress().environmental_sd, noise, genetic_value(replicate, individual));
+        const double noise =
+            replicate.random(Purpose::environment, replicate.generation, individual).normal();
+        const double phenotype =
+            fma(replicate.progress().environmental_sd, noise, genetic_value(replicate, individual));
         replicate.part<double>(Part::phenotypes)[individual] = phenotype;
         fitness[individual] += to_fixed_point(log_fitness_of_phenotype(replicate.selection, phenotype));
       }
@@ -112,7 +115,6 @@ __device__ __forceinline__ uint64_t threshold_for(int count, int rank, Key key) 
 
 /// Keeps each cohort's highest phenotypes. The index breaks ties, and says nothing of an offspring's genes.
 __device__ __forceinline__ void truncate(const Replicate& replicate) {
-  if constexpr (!has_trait) return;
   for (int index = 0; index < replicate.stage().cohorts; ++index) {
     const Cohort& cohort = replicate.cohort(index);
     const double* phenotypes = replicate.part<double>(Part::phenotypes) + cohort.first;
@@ -123,7 +125,8 @@ __device__ __forceinline__ void truncate(const Replicate& replicate) {
     };
     const uint64_t threshold = threshold_for(cohort.size, kept_of(replicate.selection, cohort.size), key);
     int64_t best = LLONG_MIN;
-    block_scan(cohort.size, [&](int i) { return static_cast<int>(key(i) >= threshold); },
+    block_scan(
+        cohort.size, [&](int i) { return static_cast<int>(key(i) >= threshold); },
         [&](int i, int before) {
           if (key(i) >= threshold) {
             replicate.part<int>(Part::pool)[cohort.first + before] = cohort.first + i;

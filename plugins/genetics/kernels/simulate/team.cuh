@@ -44,7 +44,8 @@ struct Team {
   __device__ static int64_t sum(int64_t value) {
     if constexpr (threads > 32) return block_sum(value);
 #pragma unroll
-    for (int distance = lanes / 2; distance > 0; distance /= 2) value += __shfl_xor_sync(members(), value, distance);
+    for (int distance = lanes / 2; distance > 0; distance /= 2)
+      value += __shfl_xor_sync(members(), value, distance);
     return value;
   }
 

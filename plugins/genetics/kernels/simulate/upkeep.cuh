@@ -20,9 +20,9 @@ __device__ __forceinline__ void run_upkeep_phase(Phase phase, const Replicate& r
     clear_bins(replicate, crew);
     move_columns(replicate, crew);
   }
-  if (phase == Phase::calibrate) calibrate(replicate);
-  if (phase == Phase::assess) assess(replicate, crew);
-  if (phase == Phase::truncate) truncate(replicate);
+  if (phase == Phase::calibrate && has_trait) calibrate(replicate);
+  if (phase == Phase::assess && has_selection) assess(replicate, crew);
+  if (phase == Phase::truncate && has_trait) truncate(replicate);
   if (phase == Phase::count) count_alleles(replicate, crew);
   if (phase == Phase::summarize) summarize(replicate);
   if (phase == Phase::sample) take_sample(replicate, crew);

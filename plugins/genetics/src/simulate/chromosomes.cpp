@@ -15,7 +15,8 @@ std::vector<std::int64_t> given_lengths(const Step& step) {
   const Value& given = step.param("length_bp");
   std::vector<std::int64_t> lengths;
   if (given.is_null()) return lengths;
-  for (const Value& length : given.is_list() ? given.as_list() : Value::List{given}) lengths.push_back(length.as_int());
+  for (const Value& length : given.is_list() ? given.as_list() : Value::List{given})
+    lengths.push_back(length.as_int());
   if (lengths.empty() || std::ranges::min(lengths) < 1 || std::ranges::max(lengths) > longest_chromosome) {
     step.refuse_param("length_bp", "'length_bp' must be one or more lengths from 1 to 1e12");
   }
@@ -32,12 +33,15 @@ std::vector<std::string> chromosome_names(const Step& step, const std::optional<
     for (const ChromosomeMap& chromosome : map->chromosomes) names.push_back(chromosome.name);
   }
   const std::size_t unnamed = count.is_null() ? std::max<std::size_t>(lengths, 1) : count.as_int();
-  for (std::size_t number = 1, last = names.empty() ? unnamed : 0; number <= last; ++number) names.push_back(std::to_string(number));
+  for (std::size_t number = 1, last = names.empty() ? unnamed : 0; number <= last; ++number)
+    names.push_back(std::to_string(number));
   if (!count.is_null() && count.as_int() != std::ssize(names)) {
-    step.refuse_param("chromosomes", fmt::format("the number of chromosomes in the {} is {}", founders ? "founders" : "map", names.size()));
+    step.refuse_param("chromosomes", fmt::format("the number of chromosomes in the {} is {}",
+                                                 founders ? "founders" : "map", names.size()));
   }
   if (lengths > 1 && lengths != names.size()) {
-    step.refuse_param("length_bp", fmt::format("there are {} lengths for {} chromosomes", lengths, names.size()));
+    step.refuse_param("length_bp",
+                      fmt::format("there are {} lengths for {} chromosomes", lengths, names.size()));
   }
   return names;
 }
@@ -55,8 +59,11 @@ std::vector<Range> spans_of(std::span<const Site> sites, std::size_t chromosomes
 }
 
 /// Morgans from the start of `extent`, at its ends and at each row of the map between them.
-std::vector<std::pair<std::int64_t, double>> map_points(const Karyotype& karyotype, const std::string& name, Range extent) {
-  if (!karyotype.map) return {{extent.begin, 0}, {extent.end, karyotype.recombination_rate * static_cast<double>(extent.size())}};
+std::vector<std::pair<std::int64_t, double>> map_points(const Karyotype& karyotype, const std::string& name,
+                                                        Range extent) {
+  if (!karyotype.map)
+    return {{extent.begin, 0},
+            {extent.end, karyotype.recombination_rate * static_cast<double>(extent.size())}};
   const ChromosomeMap& map = karyotype.map->chromosome(name);
   std::vector<std::pair<std::int64_t, double>> points;
   const double start = map.centimorgans_at(static_cast<double>(extent.begin));
@@ -75,37 +82,44 @@ void add_knots(std::vector<Knot>& knots, const std::vector<std::pair<std::int64_
   const Knot start = knots.back();
   const double morgans = static_cast<double>(start.genetic) / morgan_scale + points.back().second;
   if (morgans > most_morgans) {
-    refuse("the genetic map is longer than {:g} Morgans; for unlinked sites, use more chromosomes", most_morgans);
+    refuse("the genetic map is longer than {:g} Morgans; for unlinked sites, use more chromosomes",
+           most_morgans);
   }
   for (const auto& [position, distance] : std::span(points).subspan(1)) {
     Knot& last = knots.back();
     const Knot next{start.coordinate + position - points.front().first,
                     std::max(last.genetic, start.genetic + std::llround(distance * morgan_scale)), 0};
-    last.slope = static_cast<double>(next.genetic - last.genetic) / static_cast<double>(next.coordinate - last.coordinate);
+    last.slope = static_cast<double>(next.genetic - last.genetic) /
+                 static_cast<double>(next.coordinate - last.coordinate);
     knots.push_back(next);
   }
 }
 
 std::vector<FounderSite> sorted_founder_sites(const Karyotype& karyotype, const std::vector<Range>& extents,
-                                              const std::vector<Chromosome>& chromosomes, std::span<const Site> sites,
-                                              std::span<const double> effects) {
+                                              const std::vector<Chromosome>& chromosomes,
+                                              std::span<const Site> sites, std::span<const double> effects) {
   std::vector<FounderSite> sorted;
+  sorted.reserve(sites.size());
   for (int column = 0; column < std::ssize(sites); ++column) {
     const Site& site = sites[column];
     if (site.chromosome < 0) continue;
     const std::string& name = karyotype.names.at(site.chromosome);
     const Range extent = extents[site.chromosome];
     if ((site.flags & Site::unphased) != 0) {
-      refuse("the founders are not phased at {}:{}; phase them first, for example with SHAPEIT or Beagle", name, site.position);
+      refuse("the founders are not phased at {}:{}; phase them first, for example with SHAPEIT or Beagle",
+             name, site.position);
     }
     if (site.position < extent.begin || site.position >= extent.end) {
-      refuse("the founders' site {}:{} lies outside the bases {} to {}, which 'start_bp' and 'length_bp' give", name,
-             site.position, extent.begin, extent.end - 1);
+      refuse(
+          "the founders' site {}:{} lies outside the bases {} to {}, which 'start_bp' and 'length_bp' give",
+          name, site.position, extent.begin, extent.end - 1);
     }
     sorted.push_back({chromosomes[site.chromosome].coordinate + site.position - extent.begin,
                       effects.empty() ? 0 : effects[column], column, 1});
   }
-  std::ranges::stable_sort(sorted, {}, &FounderSite::coordinate);
+  if (!std::ranges::is_sorted(sorted, {}, &FounderSite::coordinate)) {
+    std::ranges::stable_sort(sorted, {}, &FounderSite::coordinate);
+  }
   for (auto i = std::ssize(sorted) - 2; i >= 0; --i) {
     if (sorted[i + 1].column == sorted[i].column + 1) sorted[i].run += sorted[i + 1].run;
   }
@@ -123,9 +137,12 @@ std::int64_t Karyotype::length() const {
 Karyotype read_karyotype(Step& step, const std::optional<HaplotypeLayout>& founders) {
   Karyotype karyotype;
   if (!step.param("genetic_map").is_null()) {
-    for (const std::string& warning : karyotype.map.emplace(read_genetic_map(step.path("genetic_map"))).warnings) step.warn(warning);
+    for (const std::string& warning :
+         karyotype.map.emplace(read_genetic_map(step.path("genetic_map"))).warnings)
+      step.warn(warning);
   } else if (step.param("recombination_rate").is_null()) {
-    step.refuse_param("recombination_rate", "give a 'recombination_rate', which may be 0, or a 'genetic_map'");
+    step.refuse_param("recombination_rate",
+                      "give a 'recombination_rate', which may be 0, or a 'genetic_map'");
   } else {
     karyotype.recombination_rate = step.param("recombination_rate").as_number();
   }
@@ -145,11 +162,13 @@ Karyotype read_karyotype(Step& step, const std::optional<HaplotypeLayout>& found
     }
     if (map == nullptr || lengths.empty()) continue;
     const Range extent = karyotype.extents.back();
-    const std::string cover = fmt::format("{} covers the bases {} to {} of chromosome {}, and the simulation {} to {}",
-                                          karyotype.map->file, map->positions.front(), map->positions.back(),
-                                          karyotype.names[i], extent.begin, extent.end - 1);
-    if (extent.end <= map->positions.front() || extent.begin > map->positions.back()) step.refuse_param("genetic_map", cover + "; see 'start_bp'");
-    if (extent.begin < map->positions.front() || extent.end - 1 > map->positions.back()) step.warn(cover + "; the rest does not recombine");
+    const std::string cover = fmt::format(
+        "{} covers the bases {} to {} of chromosome {}, and the simulation {} to {}", karyotype.map->file,
+        map->positions.front(), map->positions.back(), karyotype.names[i], extent.begin, extent.end - 1);
+    if (extent.end <= map->positions.front() || extent.begin > map->positions.back())
+      step.refuse_param("genetic_map", cover + "; see 'start_bp'");
+    if (extent.begin < map->positions.front() || extent.end - 1 > map->positions.back())
+      step.warn(cover + "; the rest does not recombine");
   }
   return karyotype;
 }
@@ -157,9 +176,11 @@ Karyotype read_karyotype(Step& step, const std::optional<HaplotypeLayout>& found
 GenomeTables lay_out_genome(Context& context, const Karyotype& karyotype, std::span<const Site> sites,
                             std::span<const double> effects) {
   if (karyotype.map && karyotype.extents.empty()) {
-    for (const std::string& warning : karyotype.map->check_coverage(sites, karyotype.names)) context.warn(warning);
+    for (const std::string& warning : karyotype.map->check_coverage(sites, karyotype.names))
+      context.warn(warning);
   }
-  const std::vector<Range> extents = karyotype.extents.empty() ? spans_of(sites, karyotype.names.size()) : karyotype.extents;
+  const std::vector<Range> extents =
+      karyotype.extents.empty() ? spans_of(sites, karyotype.names.size()) : karyotype.extents;
   GenomeTables tables;
   tables.knots.push_back({});
   for (std::size_t i = 0; i < extents.size(); ++i) {

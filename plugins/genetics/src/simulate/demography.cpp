@@ -69,10 +69,12 @@ Generation living_at(const Step& step, const DemesModel& model, double time) {
     const double size = std::max(std::round(deme.size_at(time)), 1.0);
     total += size;
     if (total > most_alive) {
-      step.refuse_param("demography", fmt::format("{}: more than {:g} individuals live at once", step.path("demography").string(), most_alive));
+      step.refuse_param("demography", fmt::format("{}: more than {:g} individuals live at once",
+                                                  step.path("demography").string(), most_alive));
     }
     const Epoch& epoch = deme.epoch_at(time);
-    living.push_back({index, static_cast<int>(size), epoch.cloning_rate, epoch.selfing_rate, ancestry_of(model, index, time)});
+    living.push_back({index, static_cast<int>(size), epoch.cloning_rate, epoch.selfing_rate,
+                      ancestry_of(model, index, time)});
   }
   return living;
 }
@@ -83,7 +85,8 @@ std::vector<double> event_times(const DemesModel& model) {
   for (const Deme& deme : model.demes) {
     for (const Epoch& epoch : deme.epochs) times.insert(times.end(), {epoch.start_time, epoch.end_time});
   }
-  for (const Migration& migration : model.migrations) times.insert(times.end(), {migration.start_time, migration.end_time});
+  for (const Migration& migration : model.migrations)
+    times.insert(times.end(), {migration.start_time, migration.end_time});
   for (const Pulse& pulse : model.pulses) times.push_back(pulse.time);
   std::erase_if(times, [](double time) { return std::isinf(time); });
   std::ranges::sort(times);
@@ -91,15 +94,18 @@ std::vector<double> event_times(const DemesModel& model) {
 }
 
 int total_size(const Generation& generation) {
-  return std::accumulate(generation.begin(), generation.end(), 0, [](int sum, const Living& deme) { return sum + deme.size; });
+  return std::accumulate(generation.begin(), generation.end(), 0,
+                         [](int sum, const Living& deme) { return sum + deme.size; });
 }
 
 unsigned long long chance_bits(double chance) { return std::llround(chance * 0x1p32); }
 
 /// Parents that are one deme, such as the founders, are everyone's.
-void add_stage(Demography& demography, int first_generation, const Generation& parents, const Generation& offspring) {
+void add_stage(Demography& demography, int first_generation, const Generation& parents,
+               const Generation& offspring) {
   demography.stages.push_back({first_generation, total_size(parents), total_size(offspring),
-                               static_cast<int>(demography.cohorts.size()), static_cast<int>(offspring.size())});
+                               static_cast<int>(demography.cohorts.size()),
+                               static_cast<int>(offspring.size())});
   int first = 0;
   for (const Living& deme : offspring) {
     const auto first_source = static_cast<int>(demography.sources.size());
@@ -107,10 +113,13 @@ void add_stage(Demography& demography, int first_generation, const Generation& p
     int first_parent = 0;
     for (int cohort = 0; cohort < std::ssize(parents); first_parent += parents[cohort++].size) {
       const double chance = parents.size() == 1 ? 1 : deme.ancestry[parents[cohort].deme];
-      if (chance > 0) demography.sources.push_back({chance_bits(share += chance), cohort, first_parent, parents[cohort].size});
+      if (chance > 0)
+        demography.sources.push_back(
+            {chance_bits(share += chance), cohort, first_parent, parents[cohort].size});
     }
-    demography.cohorts.push_back({chance_bits(deme.cloning), chance_bits(deme.cloning + (1 - deme.cloning) * deme.selfing),
-                                  first, deme.size, first_source, static_cast<int>(demography.sources.size()) - first_source});
+    demography.cohorts.push_back(
+        {chance_bits(deme.cloning), chance_bits(deme.cloning + (1 - deme.cloning) * deme.selfing), first,
+         deme.size, first_source, static_cast<int>(demography.sources.size()) - first_source});
     first += deme.size;
   }
 }
@@ -132,7 +141,8 @@ DemesModel constant_model(const Step& step, std::int64_t founders) {
 DemesModel model_in_file(const Step& step) {
   for (const char* param : {"individuals", "generations"}) {
     if (!step.param(param).is_null()) {
-      step.refuse_param(param, fmt::format("a 'demography' sets the {}; 'burn_in' adds time before it", param));
+      step.refuse_param(param,
+                        fmt::format("a 'demography' sets the {}; 'burn_in' adds time before it", param));
     }
   }
   return read_demes(step.path("demography")).in_generations();
@@ -141,7 +151,9 @@ DemesModel model_in_file(const Step& step) {
 }  // namespace
 
 int Demography::stage_of(int generation) const {
-  return static_cast<int>(std::ranges::upper_bound(stages, generation, {}, &Stage::first_generation) - stages.begin()) - 1;
+  return static_cast<int>(std::ranges::upper_bound(stages, generation, {}, &Stage::first_generation) -
+                          stages.begin()) -
+         1;
 }
 
 std::span<const Cohort> Demography::last_cohorts() const {
@@ -149,7 +161,9 @@ std::span<const Cohort> Demography::last_cohorts() const {
   return std::span(cohorts).subspan(stage.first_cohort, stage.cohorts);
 }
 
-int Demography::most_individuals() const { return std::ranges::max(stages, {}, &Stage::individuals).individuals; }
+int Demography::most_individuals() const {
+  return std::ranges::max(stages, {}, &Stage::individuals).individuals;
+}
 int Demography::most_cohorts() const { return std::ranges::max(stages, {}, &Stage::cohorts).cohorts; }
 
 Demography read_demography(const Step& step, std::int64_t founders) {
@@ -162,21 +176,27 @@ Demography read_demography(const Step& step, std::int64_t founders) {
   const double settling = founders > 0 ? 0 : 10.0 * total_size(living_at(step, model, present + span));
   const double generations = span + (given.is_null() ? settling : given.as_number());
   if (generations < 1 || generations > most_generations) {
-    step.refuse_param("demography", fmt::format("the model and its 'burn_in' span {:g} generations, but must span 1 to {:g}",
-                                                generations, most_generations));
+    step.refuse_param(
+        "demography",
+        fmt::format("the model and its 'burn_in' span {:g} generations, but must span 1 to {:g}", generations,
+                    most_generations));
   }
 
   Demography demography;
   demography.generations = static_cast<int>(generations);
   Generation grandparents;
-  Generation parents = founders > 0 ? Generation{{-1, static_cast<int>(founders)}} : living_at(step, model, present + generations);
+  Generation parents = founders > 0 ? Generation{{-1, static_cast<int>(founders)}}
+                                    : living_at(step, model, present + generations);
   add_stage(demography, 0, {}, parents);
   for (int generation = 1; generation <= demography.generations; ++generation) {
     const double time = present + (generations - generation);
     Generation offspring = living_at(step, model, time);
     if (offspring != parents || parents != grandparents) {
       add_stage(demography, generation, parents, offspring);
-    } else if (std::ranges::all_of(offspring, [&](const Living& deme) { return model.demes[deme.deme].epoch_at(time).start_size == model.demes[deme.deme].epoch_at(time).end_size; })) {
+    } else if (std::ranges::all_of(offspring, [&](const Living& deme) {
+                 return model.demes[deme.deme].epoch_at(time).start_size ==
+                        model.demes[deme.deme].epoch_at(time).end_size;
+               })) {
       // Nothing changes until shortly before the next event.
       const double event = *std::prev(std::ranges::upper_bound(events, time + 1));
       generation += static_cast<int>(std::max(time - event - 2, 0.0));

@@ -189,14 +189,4 @@ Effects read_effects(Step& step, bool mutates, bool has_founders) {
   return effects;
 }
 
-double trait_share(const std::vector<MutationClass>& classes) {
-  double share = 0;
-  double before = 0;
-  for (const MutationClass& kind : classes) {
-    if (kind.effect_sd > 0) share += kind.cumulative_fraction - before;
-    before = kind.cumulative_fraction;
-  }
-  return share;
-}
-
 }  // namespace kiln::genetics::simulate

@@ -25,7 +25,4 @@ struct Effects {
 /// `mutates` and `has_founders` say which of the two lists of classes is in use.
 Effects read_effects(Step& step, bool mutates, bool has_founders);
 
-/// The share of these classes' alleles that affect the trait.
-double trait_share(const std::vector<MutationClass>& classes);
-
 }  // namespace kiln::genetics::simulate

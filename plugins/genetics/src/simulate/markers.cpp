@@ -43,7 +43,8 @@ Markers markers_in(const TextTable& table) {
   Markers markers;
   for (std::int64_t i = 0; i < table.size(); ++i) {
     const formats::TextRow row = table.row(i);
-    const double place = position ? table.integer(row, *position) : 1 + 1e6 * table.number(row, centimorgans.value_or(0));
+    const double place =
+        position ? table.integer(row, *position) : 1 + 1e6 * table.number(row, centimorgans.value_or(0));
     if (!(place >= 0 && place <= 1e12)) refuse("{}: the position is negative or too large", table.place(row));
     const std::int64_t index = index_of_chromosome(markers.chromosomes, row.cells[*chromosome]);
     if (index == std::ssize(markers.chromosomes)) markers.chromosomes.push_back(row.cells[*chromosome]);
@@ -74,27 +75,33 @@ double EffectTable::largest() const {
   return largest;
 }
 
-std::vector<double> EffectTable::of_sites(std::span<const Site> sites, const Names& chromosomes, Context& context) const {
+std::vector<double> EffectTable::of_sites(std::span<const Site> sites, const Names& chromosomes,
+                                          Context& context) const {
   // Columns at one place, such as a record's ALT alleles, take that place's rows in turn.
   using Place = std::pair<std::int64_t, std::int64_t>;
   const bool by_place = !places_.sites.empty();
   std::multimap<Place, std::size_t> unmatched;
   for (std::size_t column = 0; column < sites.size(); ++column) {
     const Site& site = sites[column];
-    if (site.chromosome >= 0) unmatched.emplace(by_place ? Place{site.chromosome, site.position} : Place{}, column);
+    if (site.chromosome >= 0)
+      unmatched.emplace(by_place ? Place{site.chromosome, site.position} : Place{}, column);
   }
   if (!by_place && unmatched.size() != effects_.size()) {
-    refuse("{}: there are {} effects for the founders' {} sites; give one for each, or the columns 'chromosome' and 'position'",
-           file_, effects_.size(), unmatched.size());
+    refuse(
+        "{}: there are {} effects for the founders' {} sites; give one for each, or the columns 'chromosome' "
+        "and 'position'",
+        file_, effects_.size(), unmatched.size());
   }
 
   std::vector<std::int64_t> renumbered;
   renumbered.reserve(places_.chromosomes.size());
-  for (const std::string& name : places_.chromosomes) renumbered.push_back(index_of_chromosome(chromosomes, name));
+  for (const std::string& name : places_.chromosomes)
+    renumbered.push_back(index_of_chromosome(chromosomes, name));
   std::vector<double> effects(sites.size());
   std::size_t skipped = 0;
   for (std::size_t row = 0; row < effects_.size(); ++row) {
-    const Place place = by_place ? Place{renumbered[places_.sites[row].chromosome], places_.sites[row].position} : Place{};
+    const Place place =
+        by_place ? Place{renumbered[places_.sites[row].chromosome], places_.sites[row].position} : Place{};
     const auto match = unmatched.lower_bound(place);
     if (match == unmatched.end() || match->first != place) {
       ++skipped;
@@ -103,9 +110,11 @@ std::vector<double> EffectTable::of_sites(std::span<const Site> sites, const Nam
     effects[match->second] = effects_[row];
     unmatched.erase(match);
   }
-  if (skipped == effects_.size()) refuse("{}: no row has the chromosome and position of a founder's site", file_);
+  if (skipped == effects_.size())
+    refuse("{}: no row has the chromosome and position of a founder's site", file_);
   context.report("skipped_effects", skipped);
-  if (skipped > 0) context.warn(fmt::format("{}: rows that match no founder's site were skipped: {}", file_, skipped));
+  if (skipped > 0)
+    context.warn(fmt::format("{}: rows that match no founder's site were skipped: {}", file_, skipped));
   return effects;
 }
 

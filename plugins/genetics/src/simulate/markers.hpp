@@ -30,7 +30,8 @@ class EffectTable {
   /// The effect of each column of `sites`. Rows are matched by chromosome and position where the table has
   /// both, and else by their order.
   [[nodiscard]] std::vector<double> of_sites(std::span<const Site> sites,
-                                             const std::vector<std::string>& chromosomes, Context& context) const;
+                                             const std::vector<std::string>& chromosomes,
+                                             Context& context) const;
 
  private:
   std::string file_;

@@ -29,14 +29,16 @@ struct Spread {
 
 class SeriesPlotter : public Task {
  public:
-  SeriesPlotter(Context& context, std::filesystem::path path, std::vector<std::string> names, std::vector<std::string> chosen)
+  SeriesPlotter(Context& context, std::filesystem::path path, std::vector<std::string> names,
+                std::vector<std::string> chosen)
       : context_(context), path_(std::move(path)), names_(std::move(names)), chosen_(std::move(chosen)) {}
 
   void run(const Slab& slab) override {
     const ArrayView& series = slab.input("series");
     width_ = series.shape[2];
     spreads_.resize(series.shape[1] * width_);
-    for (std::int64_t i = 0; i < series.elements(); ++i) spreads_[i % spreads_.size()].add(series.as<double>()[i]);
+    for (std::int64_t i = 0; i < series.elements(); ++i)
+      spreads_[i % spreads_.size()].add(series.as<double>()[i]);
   }
 
   void finish(const Slab& /*whole_ports*/) override {
@@ -46,20 +48,25 @@ class SeriesPlotter : public Task {
   }
 
  private:
-  [[nodiscard]] std::size_t column_of(const std::string& name) const { return std::ranges::find(names_, name) - names_.begin(); }
+  [[nodiscard]] std::size_t column_of(const std::string& name) const {
+    return std::ranges::find(names_, name) - names_.begin();
+  }
 
   [[nodiscard]] formats::Series line(const std::string& name, std::string label, double deviations) const {
     formats::Series series{std::move(label)};
     for (std::size_t row = 0; row < spreads_.size(); row += width_) {
       const Spread& spread = spreads_[row + column_of(name)];
-      series.points.push_back({spreads_[row + column_of("generation")].mean, spread.mean + (deviations == 0 ? 0 : deviations * spread.sd())});
+      series.points.push_back({spreads_[row + column_of("generation")].mean,
+                               spread.mean + (deviations == 0 ? 0 : deviations * spread.sd())});
     }
     return series;
   }
 
   [[nodiscard]] formats::LinePlot plot_of(const std::string& name) const {
     if (spreads_.front().count == 1) return {name, "generation", name, {line(name, "", 0)}};
-    return {fmt::format("{} over {} replicates", name, spreads_.front().count), "generation", name,
+    return {fmt::format("{} over {} replicates", name, spreads_.front().count),
+            "generation",
+            name,
             {line(name, "mean", 0), line(name, "mean + sd", 1), line(name, "mean - sd", -1)}};
   }
 
@@ -79,11 +86,13 @@ Plan plan_plot_series(Step& step) {
   std::vector<std::string> chosen;
   for (const Value& name : step.param("statistics").as_list()) {
     if (std::ranges::count(names, chosen.emplace_back(name.as_string())) == 0) {
-      step.refuse_param("statistics", fmt::format("the series has no '{}'; {}", chosen.back(), suggest(chosen.back(), names)));
+      step.refuse_param("statistics", fmt::format("the series has no '{}'; {}", chosen.back(),
+                                                  suggest(chosen.back(), names)));
     }
   }
   if (chosen.empty()) step.refuse_param("statistics", "name at least one statistic");
-  if (to_lower(step.path("path").extension().string()) != ".png") step.refuse_param("path", "a plot's name must end in .png");
+  if (to_lower(step.path("path").extension().string()) != ".png")
+    step.refuse_param("path", "a plot's name must end in .png");
   Plan plan;
   plan.splits.push_back({.axes = {{"series", 0}}});
   plan.start = [=, path = step.path("path")](Context& context) {

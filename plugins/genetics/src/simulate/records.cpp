@@ -13,10 +13,21 @@ namespace kiln::genetics {
 namespace simulate {
 namespace {
 
-constexpr std::array statistic_names = {
-    "replicate", "generation", "individuals", "segregating_sites", "pi", "mean_fitness", "singletons", "fixations",
-    "neutral_segregating_sites", "neutral_pi", "neutral_fixations", "genetic_mean", "genetic_variance",
-    "phenotypic_mean", "phenotypic_variance"};
+constexpr std::array statistic_names = {"replicate",
+                                        "generation",
+                                        "individuals",
+                                        "segregating_sites",
+                                        "pi",
+                                        "mean_fitness",
+                                        "singletons",
+                                        "fixations",
+                                        "neutral_segregating_sites",
+                                        "neutral_pi",
+                                        "neutral_fixations",
+                                        "genetic_mean",
+                                        "genetic_variance",
+                                        "phenotypic_mean",
+                                        "phenotypic_variance"};
 constexpr int trait_statistics = 4;
 static_assert(sizeof(::genetics::simulate::Statistics) == statistic_names.size() * sizeof(double));
 
@@ -43,8 +54,10 @@ class RecordWriter : public Task {
 }  // namespace
 
 ArraySpec records_spec(std::int64_t replicates, std::optional<std::int64_t> records, bool has_trait) {
-  const Value::List names(statistic_names.begin(), statistic_names.end() - (has_trait ? 0 : trait_statistics));
-  ArraySpec spec{.dtype = DType::float64, .axes = {{"replicate", replicates}}, .attributes = {{"statistics", names}}};
+  const Value::List names(statistic_names.begin(),
+                          statistic_names.end() - (has_trait ? 0 : trait_statistics));
+  ArraySpec spec{
+      .dtype = DType::float64, .axes = {{"replicate", replicates}}, .attributes = {{"statistics", names}}};
   if (records) spec.axes.push_back({"record", *records});
   spec.axes.push_back({"statistic", statistic_names.size()});
   return spec;
@@ -66,7 +79,8 @@ std::vector<std::string> statistics_in(const ArraySpec& spec) {
 Plan plan_write_records(Step& step) {
   Plan plan;
   plan.splits.push_back({.axes = {{"records", 0}}});
-  plan.start = [path = step.path("path"), names = simulate::statistics_in(step.input("records"))](Context& context) {
+  plan.start = [path = step.path("path"),
+                names = simulate::statistics_in(step.input("records"))](Context& context) {
     return std::make_unique<simulate::RecordWriter>(context, path, names);
   };
   return plan;

@@ -16,9 +16,11 @@ namespace {
 
 std::optional<HaplotypeLayout> founders_of(const Step& step) {
   if (!step.has_input("haplotypes") && !step.has_input("sites")) return {};
-  if (!step.has_input("haplotypes") || !step.has_input("sites")) refuse("founders need both inputs, 'haplotypes' and 'sites'");
+  if (!step.has_input("haplotypes") || !step.has_input("sites"))
+    refuse("founders need both inputs, 'haplotypes' and 'sites'");
   HaplotypeLayout layout = HaplotypeLayout::of_inputs(step);
-  if (layout.has_missing) refuse("the founders have missing calls; phase and impute them first, for example with Beagle");
+  if (layout.has_missing)
+    refuse("the founders have missing calls; phase and impute them first, for example with Beagle");
   if (layout.individuals.empty()) refuse("the founders have no individuals");
   return layout;
 }
@@ -28,18 +30,23 @@ Model read_model(Step& step) {
   model.founders = founders_of(step);
   model.karyotype = read_karyotype(step, model.founders);
   model.demography = read_demography(step, model.founders ? std::ssize(model.founders->individuals) : 0);
-  model.mutations_per_gamete = step.param("mutation_rate").as_number() * static_cast<double>(model.karyotype.length());
+  model.mutations_per_gamete =
+      step.param("mutation_rate").as_number() * static_cast<double>(model.karyotype.length());
   model.effects = read_effects(step, model.mutations_per_gamete > 0, model.founders.has_value());
   model.seed = step.param("random_seed").as_int();
   return model;
 }
 
+/// Only founders count: new mutations are rare, so visiting those carried is always the cheaper way.
 bool has_dense_trait(const Model& model, double sites) {
-  const auto founders = static_cast<double>(model.founder_columns());
-  const Effects& effects = model.effects;
-  const double listed = effects.table ? static_cast<double>(effects.table->size()) : 0;
-  // New mutations are rare, so visiting those carried is always the cheaper way.
-  return std::max(listed, founders * trait_share(effects.founder_classes)) > 0.25 * sites;
+  double affecting = model.effects.table ? static_cast<double>(model.effects.table->size()) : 0;
+  double before = 0;
+  for (const MutationClass& kind : model.effects.founder_classes) {
+    if (kind.effect_sd > 0)
+      affecting += (kind.cumulative_fraction - before) * static_cast<double>(model.founder_columns());
+    before = kind.cumulative_fraction;
+  }
+  return affecting > 0.25 * sites;
 }
 
 /// Chooses the variants, and notes what the host must know of them.
@@ -49,19 +56,24 @@ void use_jobs(Step& step, const Model& model, double sites, Schedule& schedule) 
   const std::int64_t vectors = ceil_div(static_cast<std::int64_t>(sites), vector_columns);
   // One block makes such a generation in the time of a launch, or there are blocks for the whole device.
   const std::int64_t work = individuals * (vectors + 16);
-  const bool is_small = work <= (replicates >= 64 ? 1 << 19 : 8192 * std::max<std::int64_t>(replicates / 8, 1));
+  const bool is_small =
+      work <= (replicates >= 64 ? 1 << 19 : 8192 * std::max<std::int64_t>(replicates / 8, 1));
   const JobRequest request{.constants = {{"COUNTED_CLASSES", model.effects.counted_classes},
                                          {"LOOKUPS", model.effects.has_lookups},
                                          {"TRAIT", model.effects.has_trait}},
-                           .facts = {{"individuals", individuals}, {"vectors", vectors}, {"replicates", replicates},
+                           .facts = {{"individuals", individuals},
+                                     {"vectors", vectors},
+                                     {"replicates", replicates},
                                      {"chromosomes", model.karyotype.names.size()},
-                                     {"dense_trait", has_dense_trait(model, sites)}, {"is_small", is_small}}};
+                                     {"dense_trait", has_dense_trait(model, sites)},
+                                     {"is_small", is_small}}};
   const Value macros = step.use("breed", request);
   schedule.is_resident = member(macros, "KERNEL") == Value("resident");
   schedule.stores_masks = member(macros, "MASK") == Value("stored");
   if (!schedule.is_resident) step.use("upkeep", request);
-  // Blocks of one thread are a CPU's, whose few cores need few replicates at once.
-  schedule.largest_batch = member(macros, "BLOCK") == Value(1) ? 256 : 32768;
+  // Blocks of one thread are a CPU's.
+  schedule.blocks_at_once = member(macros, "BLOCK") == Value(1) ? 2 : 128;
+  schedule.largest_batch = 128 * schedule.blocks_at_once;
 }
 
 void plan_memory(const Step& step, const Model& model, double sites, Schedule& schedule) {
@@ -70,8 +82,11 @@ void plan_memory(const Step& step, const Model& model, double sites, Schedule& s
   if (schedule.round > 0 && !round.is_null()) schedule.round = static_cast<int>(round.as_int());
   const double columns = columns_for(model, sites, schedule.round);
   if (columns > most_columns || 2.0 * model.demography.most_individuals() * schedule.round > 2e9) {
-    refuse("about {:.3g} sites would segregate, in {:.3g} GB of haplotypes, which no device holds; for neutral sites, "
-           "use a coalescent simulator", columns, columns * model.demography.most_individuals() / 2e9);
+    refuse(
+        "about {:.3g} sites would segregate, in {:.3g} GB of haplotypes, which no device holds; for neutral "
+        "sites, "
+        "use a coalescent simulator",
+        columns, columns * model.demography.most_individuals() / 2e9);
   }
   schedule.capacity = Workspace::capacity_for(static_cast<std::int64_t>(std::ceil(columns)));
   constexpr std::size_t batch_bytes = std::size_t{4} << 30;
@@ -95,7 +110,8 @@ HaplotypeLayout plan_sample(const Step& step, const Model& model, double sites, 
   // The port cannot grow, so it has a wide margin.
   const double mutants = sites - static_cast<double>(model.founder_columns());
   const double margin = schedule.round > 0 ? mutants + 4096 : 0;
-  layout.words = std::max<std::int64_t>(ceil_div(static_cast<std::int64_t>(sites + margin), sites_per_word), 1);
+  layout.words =
+      std::max<std::int64_t>(ceil_div(static_cast<std::int64_t>(sites + margin), sites_per_word), 1);
   schedule.sample_words = static_cast<int>(layout.words);
   return layout;
 }
@@ -108,11 +124,14 @@ Plan plan_simulate(Step& step) {
   const auto model = std::make_shared<const Model>(read_model(step));
   const auto schedule = std::make_shared<Schedule>();
   const Value& columns = step.param("columns");
-  const double sites = std::min<double>(columns.is_null() ? expected_sites(*model) : std::max(columns.as_int(), model->founder_columns()), 1e15);
+  const double sites = std::min<double>(
+      columns.is_null() ? expected_sites(*model) : std::max(columns.as_int(), model->founder_columns()),
+      1e15);
   use_jobs(step, *model, std::min<double>(sites, most_columns), *schedule);
   plan_memory(step, *model, sites, *schedule);
   if (const Value& interval = step.param("record_every"); !interval.is_null()) {
-    schedule->record_every = static_cast<int>(std::min<std::int64_t>(interval.as_int(), model->demography.generations));
+    schedule->record_every =
+        static_cast<int>(std::min<std::int64_t>(interval.as_int(), model->demography.generations));
     schedule->records = static_cast<int>(ceil_div(model->demography.generations, schedule->record_every)) + 1;
   }
 
@@ -126,7 +145,8 @@ Plan plan_simulate(Step& step) {
     return simulation_bytes(*model, *schedule, split < 0 ? replicates : max_items);
   };
   plan.start = [=](Context& context) {
-    return start_simulation(context, *model, *schedule, context.split() < 0 ? replicates : context.max_items());
+    return start_simulation(context, *model, *schedule,
+                            context.split() < 0 ? replicates : context.max_items());
   };
   return plan;
 }

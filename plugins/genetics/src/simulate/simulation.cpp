@@ -39,7 +39,8 @@ class Simulation : public Task {
   }
 
   void run(const Slab& slab) override {
-    if (genome_.knots == nullptr) connect(slab);
+    connect(slab);
+    if (genome_.knots == nullptr) make_tables();
     const ArrayView& summary = slab.output("summary");
     const Range replicates = summary.range(0);
     for (std::int64_t done = 0; done < replicates.size(); done += batch_) {
@@ -66,16 +67,26 @@ class Simulation : public Task {
     return table.empty() ? nullptr : tables_.emplace_back(context_.upload(table)).template as<T>();
   }
 
-  /// Makes the tables that depend on the founders' sites.
   void connect(const Slab& slab) {
-    const Effects& effects = model_.effects;
-    std::vector<Site> sites;
     if (model_.founders) {
       ports_.founder_bits = slab.input("haplotypes").as<unsigned>();
       ports_.founder_table = slab.input("sites").as<Site>();
       ports_.founder_words = static_cast<int>(model_.founders->words);
-      sites = fetch<Site>(context_, ports_.founder_table, model_.founder_columns());
     }
+    ports_.sample_bits = slab.output("haplotypes").as<unsigned>();
+    ports_.sample_table = slab.output("sites").as<Site>();
+    ports_.sample_words = schedule_.sample_words;
+    if (schedule_.sampled.empty()) {
+      const std::vector<Site> unused(sites_per_word);
+      context_.upload(ports_.sample_table, unused.data(), unused.size() * sizeof(Site));
+    }
+  }
+
+  /// These depend on the founders' sites, which planning does not see.
+  void make_tables() {
+    const Effects& effects = model_.effects;
+    std::vector<Site> sites;
+    if (model_.founders) sites = fetch<Site>(context_, ports_.founder_table, model_.founder_columns());
     const GenomeTables tables =
         lay_out_genome(context_, model_.karyotype, sites,
                        effects.table ? effects.table->of_sites(sites, model_.karyotype.names, context_)
@@ -85,13 +96,6 @@ class Simulation : public Task {
     ports_.founder_classes = keep(effects.founder_classes);
     ports_.founder_class_count = static_cast<int>(effects.founder_classes.size());
     ports_.sampled = keep(schedule_.sampled);
-    ports_.sample_bits = slab.output("haplotypes").as<unsigned>();
-    ports_.sample_table = slab.output("sites").as<Site>();
-    ports_.sample_words = schedule_.sample_words;
-    if (schedule_.sampled.empty()) {
-      const std::vector<Site> unused(sites_per_word);
-      context_.upload(ports_.sample_table, unused.data(), unused.size() * sizeof(Site));
-    }
     genome_ = {.chromosomes = keep(tables.chromosomes),
                .knots = keep(tables.knots),
                .classes = keep(effects.mutation_classes),
@@ -122,7 +126,9 @@ class Simulation : public Task {
 
   /// A launch takes whole rounds, and few enough that an interruption is soon noticed.
   void run_resident(int last) {
-    constexpr double vectors_per_launch = 2e8;
+    constexpr double vectors_per_block = 2e8;
+    const double vectors_per_launch =
+        vectors_per_block / static_cast<double>(ceil_div(slots_, schedule_.blocks_at_once));
     const double vectors =
         2.0 * timeline_.most_individuals * (workspace_.arena().capacity / double{vector_columns} + 32);
     const std::int64_t stride =
@@ -155,6 +161,7 @@ class Simulation : public Task {
            {{"phase", phase},
             {"generation", generation},
             {"stage", stage},
+            {"renewals", renewals_through(timeline_, generation)},
             {"items", std::max<std::int64_t>(items_of(phase, model_.demography.stages[stage]), 1)}});
   }
 

@@ -37,6 +37,8 @@ std::size_t part_bytes(const Workspace::Sizes& sizes, Part part) {
     case Part::survivors:
     case Part::inheritance:
       return words * 2 * sizeof(int);
+    case Part::digits:
+      return effect_digits * round_up(sizes.capacity, std::int64_t{digit_tile} * vector_columns);
     case Part::masks:
       return mask_count * words * sizeof(int);
     default:  // A number for each column; the guide has two more.

@@ -13,7 +13,8 @@ namespace kiln::genetics::simulate {
 /// No row has more columns, so that sums of two counts fit an `int`.
 constexpr std::int64_t most_columns = 1'000'000'000;
 
-/// Between two rounds, a replicate's whole state is its `Progress`, its matrices and its parts up to the loci.
+/// Between two rounds, a replicate's whole state is its `Progress`, its matrices and its parts up to the
+/// loci.
 class Workspace {
  public:
   struct Sizes {

@@ -132,7 +132,7 @@ demes:
   EXPECT_THAT(formats::read_text(folder / "sample.vcf"), HasSubstr("north_10\tsouth_1\t"));
   EXPECT_GT(std::filesystem::file_size(folder / "series.png"), 1000);
   // Half of the pairs are from different demes, and 40 generations further apart.
-  EXPECT_NEAR(reported(report, "statistics", "pi").as_number(), 2 * 2 * (80 + 40 / 2), 60);
+  EXPECT_NEAR(reported(report, "statistics", "pi").as_number(), 2 * 2 * (80 + 0.5 * 40), 60);
 }
 
 }  // namespace

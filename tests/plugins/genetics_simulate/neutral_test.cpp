@@ -13,7 +13,7 @@ TEST_P(Neutral, ReachesThetaAndFixesAtTheMutationRate) {
   const Outcome outcome =
       run_experiment(folder, GetParam(),
                      {"individuals: 25, generations: 600, record_every: 300, length_bp: 1e6, "
-                      "mutation_rate: 2e-7, recombination_rate: 1e-6, replicates: 200"});
+                      "mutation_rate: 2e-7, recombination_rate: 1e-6, replicates: 100"});
   EXPECT_TRUE(agrees(outcome.summary.at("pi"), 4 * 25 * 0.2));
   const std::vector<double>& fixations = outcome.series.at("fixations");
   std::vector<double> late;

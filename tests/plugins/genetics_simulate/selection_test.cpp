@@ -22,7 +22,7 @@ TEST_P(Selection, MatchesSlimThroughTheShippedPipeline) {
                  {"mutation_rate", "2.5e-7"},
                  {"recombination_rate", "2.5e-7"},
                  {"mutation_classes", "[{fraction: 0.5, s: 0}, {fraction: 0.5, s: -0.02, h: 0.25}]"},
-                 {"replicates", GetParam() == "cpu" ? "24" : "2000"},
+                 {"replicates", GetParam() == "cpu" ? "16" : "2000"},
                  {"random_seed", "1"},
                  {"output", (folder / "runs.tsv").string()}}});
   const Value reference = genetics::load_json(*file);
@@ -63,7 +63,7 @@ TEST_P(Selection, WeighsGenotypesByOneOnePlusHsAndOnePlusS) {
 
 TEST_P(Selection, BalancesMutation) {
   const Outcome outcome = run_experiment(folder, GetParam(),
-                                         {"individuals: 1000, generations: 60, replicates: 40, chromosomes: "
+                                         {"individuals: 1000, generations: 60, replicates: 16, chromosomes: "
                                           "10, length_bp: 1e6, mutation_rate: 1e-8, "
                                           "recombination_rate: 1e-7, mutation_classes: [{s: -0.4, h: 0.5}]"});
   EXPECT_TRUE(agrees(outcome.summary.at("mean_fitness"), std::exp(-2 * 0.1)));

@@ -40,7 +40,10 @@ class Simulation : public Task {
 
   void run(const Slab& slab) override {
     connect(slab);
-    if (genome_.knots == nullptr) make_tables();
+    if (genome_.knots == nullptr) {
+      clear_sample(slab);
+      make_tables();
+    }
     const ArrayView& summary = slab.output("summary");
     const Range replicates = summary.range(0);
     for (std::int64_t done = 0; done < replicates.size(); done += batch_) {
@@ -76,10 +79,13 @@ class Simulation : public Task {
     ports_.sample_bits = slab.output("haplotypes").as<unsigned>();
     ports_.sample_table = slab.output("sites").as<Site>();
     ports_.sample_words = schedule_.sample_words;
-    if (schedule_.sampled.empty()) {
-      const std::vector<Site> unused(sites_per_word);
-      context_.upload(ports_.sample_table, unused.data(), unused.size() * sizeof(Site));
-    }
+  }
+
+  /// The sample stays empty where none is asked for, or the first replicate is another task's.
+  void clear_sample(const Slab& slab) {
+    context_.fill(ports_.sample_bits, 0, slab.output("haplotypes").bytes());
+    const std::vector<Site> unused(std::int64_t{ports_.sample_words} * sites_per_word);
+    context_.upload(ports_.sample_table, unused.data(), unused.size() * sizeof(Site));
   }
 
   /// These depend on the founders' sites, which planning does not see.

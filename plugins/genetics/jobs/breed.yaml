@@ -24,7 +24,7 @@ kernels:
       TRAIT_SUM:
         values: [set_bits, columns, dp4a]
         summary: Visit the alleles carried, or multiply every column, one by one or four to an instruction.
-      MIN_BLOCKS: {values: [1, 2, 3, 4, 5, 6, 8], summary: Resident blocks per multiprocessor; it limits registers.}
+      MIN_BLOCKS: {values: [1, 2, 4, 6, 8], summary: Resident blocks per multiprocessor; it limits registers.}
     constraints: &constraints
       - TEAM <= BLOCK && (TEAM <= 32 || TEAM == BLOCK)
       - BLOCK * MIN_BLOCKS <= 1536

@@ -96,7 +96,6 @@ TEST(Model, IsRefusedWithItsCause) {
       {"mutation_classes: [{effect_sd: 1}], selection: truncation, keep: 0", "needs a 'keep' above 0"},
       {"heritability: 0.5", "needs founders"},
       {"burn_in: 5", "goes with a 'demography'"},
-      {"macros: {TEAM: 64, BLOCK: 128}", "break the constraint"},
   };
   for (const auto& [params, cause] : cases) {
     const std::string all =

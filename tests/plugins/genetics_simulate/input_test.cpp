@@ -75,8 +75,10 @@ TEST_P(Founders, AreRefusedWithoutPhaseOrOutsideTheGenome) {
               HasSubstr("20:500 lies outside the bases 1 to 499"));
   EXPECT_THAT(message("0|1", "recombination_rate: 0, mutation_rate: 1e-8"), HasSubstr("give 'length_bp'"));
   EXPECT_THAT(message("0|1", "genetic_map: map.txt"), HasSubstr("map.txt"));
-  EXPECT_THAT(message("0|1", "recombination_rate: 0, effects: effects.tsv, macros: {KERNEL: resident, TRAIT_SUM: columns}"),
-              HasSubstr("2 effects for the founders' 1 sites"));
+  EXPECT_THAT(
+      message("0|1",
+              "recombination_rate: 0, effects: effects.tsv, macros: {KERNEL: resident, TRAIT_SUM: columns}"),
+      HasSubstr("2 effects for the founders' 1 sites"));
 }
 
 TEST(Model, IsRefusedWithItsCause) {

@@ -9,8 +9,8 @@ vars:
   output: null # the ending chooses the format
   picture: null # also draws the distance as a PNG with contours
 
-  # The value on the surface, or `binary` for a surface midway between 0 and other values. `auto` is 0 for an image
-  # of fractions, and `binary` for one of integers.
+  # The value on the surface, or `binary` for a surface midway between 0 and other values. `auto` is `binary` for
+  # integers of one sign, and for fractions if they are 0 and one other value; else it is 0.
   level: auto
   spacing: null # a number, or one for each axis, the slowest first; if unset, the file's, else 1
   mask: null # an image that is 0 at obstacles, which distances go around

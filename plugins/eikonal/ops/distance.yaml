@@ -20,7 +20,7 @@ params:
     type: float64
     default: auto
     choices: [auto, binary]
-    summary: "The value on the boundary. `auto` is 0 for fractional types, and `binary` for the others."
+    summary: "The value on the boundary. `auto` is `binary` for integers of one sign and for 0 with one other value; else it is 0."
   spacing:
     type: [float64, list(float64)]
     optional: true

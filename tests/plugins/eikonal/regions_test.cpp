@@ -56,6 +56,22 @@ TEST_P(Regions, ABinaryImageHasItsBoundaryBetweenNodesAndMayHaveSpeedsAndAMask) 
       1e-6);
 }
 
+TEST_P(Regions, TheValuesAndNotTheTypeTellAMaskFromALevelSet) {
+  const Volume expected = Volume::of({3, 12}, [](const Numbers& at) { return at[1] - 4.5; });
+  give("image", Volume::of(expected.shape, [](const Numbers& at) { return at[1] < 5 ? 1 : 0; }));
+  EXPECT_LT(difference(run({"op: eikonal.distance"}), expected).largest, 1e-6);
+  std::vector<std::int16_t> doubled;
+  for (const double value : expected.values) doubled.push_back(static_cast<std::int16_t>(2 * value));
+  save_npy(folder / "image.npy", HostArray::of(DType::int16, expected.shape, doubled));
+  EXPECT_LT(difference(run({"op: eikonal.distance"}), expected).largest, 1e-6);
+}
+
+TEST_P(Regions, ASourceThatStartsAfterTheStopHoldsUpNoOtherLabel) {
+  give("speed", Volume::filled({1, 12}, 1));
+  folder.write("sources.csv", "i,j,start\n0,0,0\n0,2,100\n");
+  EXPECT_THAT(run({"op: eikonal.segment, source_table: sources.csv, stop: 50"}).values, testing::Each(1));
+}
+
 TEST_P(Regions, AnImageWithoutABoundaryOrWithNanIsRefused) {
   Volume image = Volume::filled({5, 6}, 1);
   give("image", image);

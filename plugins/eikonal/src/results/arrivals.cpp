@@ -1,3 +1,5 @@
+#include <cmath>
+#include <kiln/error.hpp>
 #include <memory>
 
 #include "formats/table_writer.hpp"
@@ -26,8 +28,10 @@ class ArrivalsTask : public Task {
 
 class WriteArrivalsTask : public Task {
  public:
-  WriteArrivalsTask(const formats::Destination& destination, const ArraySpec& spec, bool as_pairs)
-      : sources_(names_in(spec, "source_names", spec.axes[0].size)),
+  WriteArrivalsTask(Context& context, const formats::Destination& destination, const ArraySpec& spec,
+                    bool as_pairs)
+      : context_(context),
+        sources_(names_in(spec, "source_names", spec.axes[0].size)),
         receivers_(names_in(spec, "receiver_names", spec.axes[1].size)),
         as_pairs_(as_pairs),
         table_(destination, header()) {}
@@ -40,6 +44,8 @@ class WriteArrivalsTask : public Task {
       for (const std::string& receiver : receivers_) {
         row.push_back(times.dtype == DType::float32 ? formats::Cell(times.as<float>()[at])
                                                     : formats::Cell(times.as<double>()[at]));
+        if (std::isinf(times.dtype == DType::float32 ? times.as<float>()[at] : times.as<double>()[at]))
+          ++unreached_;
         if (as_pairs_) table_.write({name, receiver, row.back()});
         ++at;
       }
@@ -47,9 +53,17 @@ class WriteArrivalsTask : public Task {
     }
   }
 
-  void finish(const Slab& /*whole_ports*/) override { table_.close(); }
+  void finish(const Slab& /*whole_ports*/) override {
+    table_.close();
+    if (unreached_ > 0)
+      context_.warn(
+          fmt::format("{} of the times are infinite: a receiver is in a wall, cut off, or later than `stop`",
+                      unreached_));
+  }
 
  private:
+  Context& context_;
+  std::int64_t unreached_ = 0;
   [[nodiscard]] std::vector<std::string> header() const {
     if (as_pairs_) return {"source", "receiver", "time"};
     std::vector<std::string> columns = {"source"};
@@ -83,8 +97,8 @@ Plan plan_write_arrivals(Step& step) {
   plan.splits = {{.axes = {{"arrivals", 0}}}};
   plan.start = [path = step.path("path"), spec = step.input("arrivals"),
                 as_pairs = step.param("layout") == "pairs"](Context& context) {
-    return std::make_unique<WriteArrivalsTask>(formats::Destination{context.stage_output(path), path}, spec,
-                                               as_pairs);
+    return std::make_unique<WriteArrivalsTask>(
+        context, formats::Destination{context.stage_output(path), path}, spec, as_pairs);
   };
   return plan;
 }

@@ -7,10 +7,9 @@
 #include <memory>
 #include <set>
 
-#include "formats/convert.hpp"
-#include "formats/pieces.hpp"
 #include "operations.hpp"
 #include "solve/solver.hpp"
+#include "solve/values.hpp"
 
 namespace kiln::eikonal {
 namespace {
@@ -18,6 +17,8 @@ namespace {
 struct Segmentation {
   SolverPlan solver;
   std::vector<Site> sources;  ///< Sorted by label.
+  /// A source that starts after `stop` holds up the merged front, but not that of another label.
+  bool may_block;
 
   /// Labels that are solved at once: enough nodes to fill a GPU.
   [[nodiscard]] std::int64_t group() const {
@@ -37,7 +38,7 @@ class SegmentTask : public Task {
 
   void run(const Slab& slab) override {
     const std::vector<int> labels = find_labels(slab);
-    const double horizon = find_horizon(slab);
+    const double horizon = work_->may_block ? INFINITY : find_horizon(slab);
     for (std::int64_t first = 0; first < std::ssize(labels); first += work_->group()) {
       Fronts fronts = no_fronts(slab);
       for (std::int64_t i = first; i < std::min(first + work_->group(), std::ssize(labels)); ++i) {
@@ -94,27 +95,16 @@ class SegmentTask : public Task {
   }
 
   void add_labels_of(const ArrayView& seeds, std::set<int>& labels) const {
-    constexpr std::int64_t piece = 1 << 20;
-    const std::size_t width = size_of(seeds.dtype);
-    std::vector<std::byte> raw(std::min(piece, seeds.elements()) * width);
-    std::vector<double> values;
     double last = 0;
-    for (std::int64_t first = 0; first < seeds.elements(); first += piece) {
-      const Shape count = {std::min(piece, seeds.elements() - first)};
-      values.resize(count[0]);
-      context_.download(raw.data(), seeds.as<std::byte>() + first * width, count[0] * width);
-      formats::convert(formats::whole_view(raw.data(), seeds.dtype, count),
-                       formats::whole_view(values.data(), DType::float64, count), "seeds");
-      for (std::int64_t i = 0; i < count[0]; ++i) {
-        const double value = values[i];
-        if (value == 0 || value == last || std::isnan(value)) continue;
-        if (value != std::floor(value) || std::abs(value) >= 0x1p31) {
-          refuse("`seeds` holds {} at index {}, but a label is a 32-bit integer", value,
-                 work_->solver.domain.describe_node(first + i));
-        }
-        labels.insert(static_cast<int>(last = value));
+    visit_values(context_, seeds, [&](std::int64_t node, double value) {
+      if (value == 0 || value == last || std::isnan(value)) return true;
+      if (value != std::floor(value) || std::abs(value) >= 0x1p31) {
+        refuse("`seeds` holds {} at index {}, but a label is a 32-bit integer", value,
+               work_->solver.domain.describe_node(node));
       }
-    }
+      labels.insert(static_cast<int>(last = value));
+      return true;
+    });
   }
 
   Context& context_;
@@ -139,8 +129,11 @@ Plan plan_segment(Step& step) {
   plan.outputs["labels"] = domain.array(DType::int32);
   attach_sources(plan.outputs["times"] = domain.array(real), sources);
   std::ranges::stable_sort(sources, {}, &Site::label);
+  const bool may_block =
+      !step.param("stop").is_null() &&
+      std::ranges::any_of(sources, [&](const Site& source) { return source.start != sources[0].start; });
   const auto work = std::make_shared<const Segmentation>(
-      Segmentation{SolverPlan(step, domain, request), std::move(sources)});
+      Segmentation{SolverPlan(step, domain, request), std::move(sources), may_block});
   plan.scratch_bytes = [work](int, std::int64_t) {
     return work->solver.scratch_bytes(work->group(), std::ssize(work->sources)) +
            buffer_bytes<std::byte>(work->group_bytes());

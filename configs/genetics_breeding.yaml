@@ -10,7 +10,7 @@ version: 1
 summary: Recurrent selection from founders, with the gain of each cycle.
 vars:
   founders: null # a phased VCF; without it, 100 random founders with 10 chromosomes of 1000 markers
-  markers: null # or the random founders' markers: a table with the columns `chromosome`, and `cM` or `position`
+  markers: null # or the random founders' markers: a table with the columns `chromosome`, and `cM`, `position` or both
   genetic_map: null # HapMap or PLINK; it takes the place of the rate
   recombination_rate: 1e-8 # per base and gamete
   effects: null # a table of the ALT alleles' effects; without it, each is drawn from a normal distribution

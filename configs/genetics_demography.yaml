@@ -21,6 +21,7 @@ vars:
   random_seed: 0
   record_every: 100
   sample: 50 # individuals from each deme of the first replicate
+  columns: null # the sites that memory is planned for, in place of an estimate
   output: null # a TSV file, with a row for each replicate and recorded generation
   plot: null # a PNG file of those rows
   vcf: null # the sample
@@ -37,6 +38,7 @@ steps:
     mutation_classes: ${mutation_classes}
     replicates: ${replicates}
     random_seed: ${random_seed}
+    columns: ${columns}
     record_every: ${record_every}
     sample: ${sample}
 

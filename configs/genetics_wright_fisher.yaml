@@ -19,6 +19,7 @@ vars:
     - {fraction: 1, s: 0}
   replicates: 1
   random_seed: 0 # a seed and a replicate's number give the same row on every device
+  columns: null # the sites that memory is planned for, in place of an estimate
   output: null # a TSV file
   macros: {} # pins a variant, such as {SEARCH: bins, BIN_DIM: 32}; all give the same bits
 steps:
@@ -31,6 +32,7 @@ steps:
     mutation_classes: ${mutation_classes}
     replicates: ${replicates}
     random_seed: ${random_seed}
+    columns: ${columns}
     macros: ${macros}
 
   # The last generation's segregating_sites, pi, mean_fitness, singletons and fixations, and more.

@@ -19,6 +19,7 @@ params:
     optional: true
     summary: >-
       A table that gives the sites instead, with a chromosome and a `position` or `cM` for each. A centimorgan
-      becomes a million bases, to go with a recombination rate of 1e-8.
+      becomes a million bases, to go with a recombination rate of 1e-8. With both columns, the table is also the
+      simulation's map, unless that has a `genetic_map`.
   random_seed: {type: int64, default: 0, summary: Chooses the alleles.}
 jobs: [random_founders]

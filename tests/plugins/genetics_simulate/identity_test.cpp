@@ -16,7 +16,7 @@ const std::string every_class =
     "gamma_shape: 0.3}}]";
 
 Outcome run_model(const TempFolder& folder, const std::string& device, const std::string& extra,
-                  const RunSettings& settings = {}, int replicates = 3) {
+                  const RunSettings& settings = {}, int replicates = 3, int sites = 1511) {
   folder.write("model.yaml", R"(
 time_units: generations
 demes:
@@ -35,8 +35,10 @@ migrations: [{demes: [left, right], rate: 0.05}]
                    "founder_classes: [{{effect_sd: 0.05}}], selection: truncation, keep: 0.7, heritability: "
                    "0.6, record_every: 5, sample: 99, replicates: {}, {}",
                    every_class, replicates, extra),
-       "op: genetics.random_founders, individuals: 13, chromosomes: 3, length_bp: 1e6, sites: 1511, "
-       "frequency: neutral",
+       fmt::format(
+           "op: genetics.random_founders, individuals: 13, chromosomes: 3, length_bp: 1e6, sites: {}, "
+           "frequency: neutral",
+           sites),
        settings});
 }
 
@@ -51,6 +53,7 @@ void expect_same(const Outcome& actual, const Outcome& expected, const std::stri
 struct Crossover {
   std::string device;
   std::string macros;
+  int sites = 1511;  ///< On each of three chromosomes.
 };
 
 std::vector<Crossover> crossovers() {
@@ -63,12 +66,22 @@ std::vector<Crossover> crossovers() {
       "KERNEL: spread",
       "KERNEL: spread, BLOCK: 128, TEAM: 2, SEARCH: runs, RUN_VECTORS: 4, TRAIT_SUM: columns",
       "KERNEL: spread, BLOCK: 128, TEAM: 128, SEARCH: sorted, MASK: stored",
-      "KERNEL: resident, BLOCK: 64, TEAM: 1, SEARCH: runs, RUN_VECTORS: 2"};
+      "KERNEL: resident, BLOCK: 64, TEAM: 1, SEARCH: runs, RUN_VECTORS: 2",
+      "KERNEL: resident, BLOCK: 512, TEAM: 2, TRAIT_SUM: dp4a",
+      "KERNEL: spread, TEAM: 32, TRAIT_SUM: dp4a, MIN_BLOCKS: 4",
+      "KERNEL: spread, TEAM: 128, MIN_BLOCKS: 6",
+      "KERNEL: spread, TEAM: 32, MIN_BLOCKS: 8"};
+  const std::string for_long_rows =
+      "KERNEL: spread, BLOCK: 64, TEAM: 32, SEARCH: runs, RUN_VECTORS: 2, TRAIT_SUM: dp4a";
+  constexpr int long_rows = 45'001;  // Over 1,000 vectors.
   std::vector<Crossover> all;
   for (const std::string& device : devices()) {
     for (const std::string& macros : everywhere) all.push_back({device, macros});
-    for (const std::string& macros : device == "cpu" ? std::vector<std::string>() : on_gpus)
-      all.push_back({device, macros});
+    all.push_back({device, for_long_rows, long_rows});
+    if (device == "cpu") continue;
+    for (const std::string& macros : everywhere) all.push_back({device, macros, long_rows});
+    for (const std::string& macros : on_gpus)
+      all.insert(all.end(), {{device, macros}, {device, macros, long_rows}});
   }
   return all;
 }
@@ -79,14 +92,15 @@ INSTANTIATE_TEST_SUITE_P(On, EveryCrossover, testing::ValuesIn(crossovers()), []
 });
 
 TEST_P(EveryCrossover, GivesTheBitsOfTheCpusDefault) {
-  const auto& [device, macros] = GetParam();
+  const auto& [device, macros, sites] = GetParam();
   if (macros.find("BLOCK") != std::string::npos && !has_barriers(device))
     GTEST_SKIP() << "built without Boost.Context";
   const TempFolder folder;
-  const Outcome expected = run_model(folder, "cpu", spread);
+  const Outcome expected = run_model(folder, "cpu", spread, {}, 3, sites);
   EXPECT_GT(expected.summary.at("fixations")[0], 0);
   EXPECT_NE(expected.summary.at("pi")[0], expected.summary.at("pi")[1]);
-  expect_same(run_model(folder, device, fmt::format("macros: {{{}}}", macros)), expected, macros);
+  expect_same(run_model(folder, device, fmt::format("macros: {{{}}}", macros), {}, 3, sites), expected,
+              macros);
 }
 
 TEST_P(Identity, HoldsAcrossRoundsSlabsAndGrowth) {
@@ -112,6 +126,33 @@ TEST_P(Identity, HoldsAcrossRoundsSlabsAndGrowth) {
               2 * reported(grown.report, "simulate", "planned_columns").as_int());
     expect_same(grown, grow("null"), kernel);
   }
+}
+
+TEST_P(Identity, HoldsWhenABatchOutgrowsTheMemory) {
+  const auto run = [&](std::size_t memory) {
+    return run_experiment(folder, GetParam(),
+                          {fmt::format("individuals: 30, generations: 40, record_every: 7, length_bp: 1e6, "
+                                       "mutation_rate: 4e-6, recombination_rate: 0, mutation_classes: {}, "
+                                       "round_generations: 1, replicates: 21, sample: 5, columns: 1, {}",
+                                       every_class, resident),
+                           "",
+                           {.memory = memory}});
+  };
+  expect_same(run(std::size_t{2} << 20), run(0), resident);
+}
+
+TEST_P(Identity, WarnsOnceWhereParentsAreSlowToDraw) {
+  const auto warnings = [&](double width) {
+    return run_experiment(
+               folder, GetParam(),
+               {fmt::format("generations: 2, length_bp: 1e6, mutation_rate: 1e-12, recombination_rate: 0, "
+                            "mutation_classes: {}, environmental_variance: 1, selection: gaussian, "
+                            "optimum: 10, width: {}, individuals: 1000, {}",
+                            every_class, width, resident)})
+        .report.warnings;
+  };
+  EXPECT_THAT(warnings(0.5), testing::ElementsAre(HasSubstr("replicate 1 is slow: in generation 0")));
+  EXPECT_THAT(warnings(10), testing::IsEmpty());
 }
 
 TEST_P(Identity, OfAReplicateDependsOnItsNumberAndTheSeedAlone) {

@@ -81,6 +81,31 @@ TEST_P(Founders, AreRefusedWithoutPhaseOrOutsideTheGenome) {
       HasSubstr("2 effects for the founders' 1 sites"));
 }
 
+TEST_P(Founders, TakeTheirMapFromMarkersWithBothColumns) {
+  const auto morgans = [&](const std::string& rows, const std::string& params) {
+    folder.write("markers.tsv", "chromosome position cM\n" + rows);
+    const Outcome outcome = run_experiment(
+        folder, GetParam(),
+        {"generations: 1, " + params, "op: genetics.random_founders, individuals: 3, markers: markers.tsv"});
+    return reported(outcome.report, "simulate", "morgans").as_number();
+  };
+  const std::string falling = "1 1000 50\n1 2000 0\n";
+  folder.write("map.txt", "1 a 0 1000\n1 b 7 2000\n");
+  EXPECT_NEAR(morgans("1 3000 100\n2 5 10\n1 1000 0\n1 2000 50\n2 9 30\n", "recombination_rate: 1e-8"), 1.2,
+              1e-9);
+  EXPECT_NEAR(morgans(falling, "genetic_map: map.txt"), 0.07, 1e-9);
+  EXPECT_THAT(error_of([&] { morgans(falling, "recombination_rate: 0"); }),
+              HasSubstr("falls from 50 to 0 cM at 1:2000"));
+}
+
+TEST_P(Founders, AreRefusedWithoutAUsableSite) {
+  const std::string founders = founders_with(folder, {"20 500"}, "0/1 .|.") + ", founders: true";
+  EXPECT_THAT(error_of([&] {
+                run_experiment(folder, GetParam(), {"generations: 1, recombination_rate: 0", founders});
+              }),
+              HasSubstr("no usable site"));
+}
+
 TEST(Model, IsRefusedWithItsCause) {
   const TempFolder folder;
   const std::vector<std::pair<std::string, std::string>> cases = {

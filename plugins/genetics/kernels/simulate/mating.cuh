@@ -51,6 +51,8 @@ __device__ __forceinline__ Strands draw_parents(const Replicate& replicate, cons
                                                 int individual) {
   // More proposals at once would mostly load fitnesses for nothing.
   constexpr int proposals = !has_selection ? 1 : Team::lanes < 4 ? Team::lanes : 4;
+  // Hardly any draw takes so many, unless the best fitness is over 100 times the mean.
+  constexpr int slow_attempts = 2048;
   const Source source = replicate.timeline.sources[mating.source];
   const bool is_pooled = has_trait && replicate.selection.scheme == Scheme::truncation;
   const uint64_t candidates = 2 * (is_pooled ? kept_of(replicate.selection, source.size) : source.size);
@@ -63,6 +65,8 @@ __device__ __forceinline__ Strands draw_parents(const Replicate& replicate, cons
   Strands strands{{-1, -1}};
   for (int attempt = Team::lane() % proposals; (strands.rows[0] | strands.rows[1]) < 0;
        attempt += proposals) {
+    if (has_selection && attempt == slow_attempts)
+      atomicCAS(&replicate.progress().slow_at, 0, replicate.generation);
     const uint4 words = replicate.draw(Draw::parents, individual, attempt);
     int rows[2];
     int64_t shortfalls[2];

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <kiln/error.hpp>
 
+#include "simulate/markers.hpp"
+
 namespace kiln::genetics::simulate {
 namespace {
 
@@ -136,10 +138,13 @@ std::int64_t Karyotype::length() const {
 
 Karyotype read_karyotype(Step& step, const std::optional<HaplotypeLayout>& founders) {
   Karyotype karyotype;
+  const Value* marker_map = founders ? find(step.input("sites").attributes, marker_map_attribute) : nullptr;
   if (!step.param("genetic_map").is_null()) {
     for (const std::string& warning :
          karyotype.map.emplace(read_genetic_map(step.path("genetic_map"))).warnings)
       step.warn(warning);
+  } else if (marker_map != nullptr) {
+    karyotype.map = read_marker_map(marker_map->as_string());
   } else if (step.param("recombination_rate").is_null()) {
     step.refuse_param("recombination_rate",
                       "give a 'recombination_rate', which may be 0, or a 'genetic_map'");

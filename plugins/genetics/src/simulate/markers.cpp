@@ -4,6 +4,7 @@
 #include <cmath>
 #include <kiln/error.hpp>
 #include <map>
+#include <tuple>
 
 #include "formats/text_table.hpp"
 
@@ -41,6 +42,7 @@ Markers markers_in(const TextTable& table) {
     refuse("{}: the markers need the columns 'chromosome', and 'position' or 'cM'", table.name());
   }
   Markers markers;
+  markers.has_map = position && centimorgans;
   for (std::int64_t i = 0; i < table.size(); ++i) {
     const formats::TextRow row = table.row(i);
     const double place =
@@ -58,6 +60,34 @@ Markers markers_in(const TextTable& table) {
 
 Markers read_markers(const std::filesystem::path& path) {
   return markers_in(TextTable(path, {"chromosome", "position", "cM"}));
+}
+
+GeneticMap read_marker_map(const std::filesystem::path& path) {
+  const TextTable table(path, {"chromosome", "position", "cM"});
+  const Markers markers = markers_in(table);
+  const std::size_t column = table.column("cM");
+  std::vector<std::tuple<std::int64_t, std::int64_t, double>> sorted;
+  for (std::int64_t i = 0; i < table.size(); ++i)
+    sorted.emplace_back(markers.sites[i].chromosome, markers.sites[i].position,
+                        table.number(table.row(i), column));
+  std::ranges::sort(sorted);
+
+  GeneticMap result{.file = table.name(), .chromosomes = {}, .warnings = {}};
+  for (const std::string& name : markers.chromosomes) result.chromosomes.push_back({name, {}, {}});
+  for (const auto& [chromosome, position, centimorgans] : sorted) {
+    ChromosomeMap& map = result.chromosomes[chromosome];
+    // Markers may share a position; what lies between them goes to the next interval.
+    if (!map.positions.empty() && position == map.positions.back()) continue;
+    if (!map.positions.empty() && centimorgans < map.centimorgans.back()) {
+      refuse(
+          "{}: the map falls from {} to {} cM at {}:{}; leave out the column 'position' or 'cM', or give a "
+          "'genetic_map'",
+          table.name(), map.centimorgans.back(), centimorgans, map.name, position);
+    }
+    map.positions.push_back(position);
+    map.centimorgans.push_back(centimorgans);
+  }
+  return result;
 }
 
 EffectTable::EffectTable(const std::filesystem::path& path, const std::string& column) {

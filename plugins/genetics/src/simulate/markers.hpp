@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "common/genetic_map.hpp"
 #include "common/haplotypes.hpp"
 
 namespace kiln::genetics::simulate {
@@ -15,10 +16,16 @@ namespace kiln::genetics::simulate {
 struct Markers {
   std::vector<std::string> chromosomes;
   std::vector<Site> sites;  ///< In the file's order.
+  bool has_map = false;     ///< The table has both `position` and `cM`.
 };
+
+/// The attribute of the port `sites` that holds the path of such a table.
+constexpr const char* marker_map_attribute = "marker_map";
 
 /// Takes the column `position`, or else `cM` at a million bases each.
 Markers read_markers(const std::filesystem::path& path);
+/// Of a table that `has_map`.
+GeneticMap read_marker_map(const std::filesystem::path& path);
 
 class EffectTable {
  public:

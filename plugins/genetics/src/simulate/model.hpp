@@ -32,8 +32,7 @@ struct Schedule {
   int sample_words = 1;
   bool is_resident = false;
   bool stores_masks = false;
-  std::int64_t blocks_at_once = 1;  ///< Roughly, on the device.
-  std::int64_t largest_batch = 1;   ///< Of replicates that run at once.
+  std::int64_t largest_batch = 1;  ///< Of replicates that run at once.
 };
 
 }  // namespace kiln::genetics::simulate

@@ -68,6 +68,7 @@ Plan plan_random_founders(Step& step) {
 
   Plan plan;
   layout.declare_outputs(plan);
+  if (markers.has_map) set(plan.outputs["sites"].attributes, marker_map_attribute, step.param("markers"));
   plan.scratch_bytes = [columns = layout.columns()](int, std::int64_t) { return scratch_for<int>(columns); };
   plan.start = run_whole(
       [=, sites = std::move(markers.sites), copies = std::move(copies)](Context& context, const Slab& slab) {

@@ -72,8 +72,8 @@ void use_jobs(Step& step, const Model& model, double sites, Schedule& schedule) 
   schedule.stores_masks = member(macros, "MASK") == Value("stored");
   if (!schedule.is_resident) step.use("upkeep", request);
   // Blocks of one thread are a CPU's.
-  schedule.blocks_at_once = member(macros, "BLOCK") == Value(1) ? 2 : 128;
-  schedule.largest_batch = 128 * schedule.blocks_at_once;
+  const std::int64_t blocks_at_once = member(macros, "BLOCK") == Value(1) ? 2 : 128;
+  schedule.largest_batch = 128 * blocks_at_once;
 }
 
 void plan_memory(const Step& step, const Model& model, double sites, Schedule& schedule) {

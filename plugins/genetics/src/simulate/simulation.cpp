@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <chrono>
 #include <kiln/error.hpp>
+#include <utility>
 
 #include "common/tasks.hpp"
 #include "kernels/simulate/phases.cuh"
@@ -23,7 +25,7 @@ class Simulation : public Task {
         model_(model),
         schedule_(schedule),
         batch_(batch_for(schedule, replicates)),
-        workspace_(context, Workspace::Sizes::of(model, schedule), batch_) {
+        workspace_(empty_workspace()) {
     const Demography& demography = model.demography;
     timeline_.stages = keep(demography.stages);
     timeline_.cohorts = keep(demography.cohorts);
@@ -46,12 +48,12 @@ class Simulation : public Task {
     }
     const ArrayView& summary = slab.output("summary");
     const Range replicates = summary.range(0);
-    for (std::int64_t done = 0; done < replicates.size(); done += batch_) {
+    for (std::int64_t done = 0; done < replicates.size();) {
       slots_ = std::min(batch_, replicates.size() - done);
       timeline_.first_replicate = static_cast<int>(replicates.begin + done);
       timeline_.summary = summary.as<Statistics>() + done;
       timeline_.series = slab.output("series").as<Statistics>() + done * schedule_.records;
-      run_batch();
+      if (try_batch()) done += slots_;
     }
   }
 
@@ -61,10 +63,14 @@ class Simulation : public Task {
     context_.report("founder_sites", founder_sites_);
     context_.report("round_generations", schedule_.round);
     context_.report("planned_columns", schedule_.capacity);
-    context_.report("columns", workspace_.arena().capacity);
+    context_.report("columns", workspace_->arena().capacity);
   }
 
  private:
+  [[nodiscard]] std::unique_ptr<Workspace> empty_workspace() const {
+    return std::make_unique<Workspace>(context_, Workspace::Sizes::of(model_, schedule_), batch_);
+  }
+
   template <class T>
   const T* keep(const std::vector<T>& table) {
     return table.empty() ? nullptr : tables_.emplace_back(context_.upload(table)).template as<T>();
@@ -93,6 +99,8 @@ class Simulation : public Task {
     const Effects& effects = model_.effects;
     std::vector<Site> sites;
     if (model_.founders) sites = fetch<Site>(context_, ports_.founder_table, model_.founder_columns());
+    if (model_.founders && model_.mutations_per_gamete == 0 && columns_in_order(sites).empty())
+      refuse("the founders have no usable site and there is no mutation, so nothing could ever vary");
     const GenomeTables tables =
         lay_out_genome(context_, model_.karyotype, sites,
                        effects.table ? effects.table->of_sites(sites, model_.karyotype.names, context_)
@@ -113,10 +121,24 @@ class Simulation : public Task {
                .class_count = static_cast<int>(effects.mutation_classes.size())};
   }
 
+  /// False if the matrices outgrew the memory. The batch is then halved, which changes no replicate's result.
+  bool try_batch() {
+    try {
+      run_batch();
+      return true;
+    } catch (const Error& error) {
+      if (error.status() != Status::out_of_memory || batch_ == 1) throw;
+    }
+    batch_ = ceil_div(slots_, 2);
+    workspace_.reset();
+    workspace_ = empty_workspace();
+    return false;
+  }
+
   void run_batch() {
     ports_.sample_size = timeline_.first_replicate == 0 ? static_cast<int>(schedule_.sampled.size()) : 0;
     const int last = timeline_.generations + (ports_.sample_size > 0 ? 1 : 0);
-    workspace_.reset(slots_, founder_sites_);
+    workspace_->reset(slots_, founder_sites_);
     columns_ = founder_sites_;
     if (schedule_.is_resident) {
       run_resident(last);
@@ -132,18 +154,18 @@ class Simulation : public Task {
 
   /// A launch takes whole rounds, and few enough that an interruption is soon noticed.
   void run_resident(int last) {
-    constexpr double vectors_per_block = 2e8;
-    const double vectors_per_launch =
-        vectors_per_block / static_cast<double>(ceil_div(slots_, schedule_.blocks_at_once));
-    const double vectors =
-        2.0 * timeline_.most_individuals * (workspace_.arena().capacity / double{vector_columns} + 32);
-    const std::int64_t stride =
-        round_up(static_cast<std::int64_t>(vectors_per_launch / vectors) + 1, std::max(schedule_.round, 1));
+    using Clock = std::chrono::steady_clock;
+    constexpr std::chrono::duration<double> launch_time(0.25);
+    constexpr double fastest_rise = 8;
+    std::int64_t rounds = 1;
     for (std::int64_t reached = 0; reached < last;) {
-      reached = std::min<std::int64_t>(reached + stride, last);
+      reached = std::min<std::int64_t>(reached + rounds * std::max(schedule_.round, 1), last);
+      const Clock::time_point start = Clock::now();
       do {
         launch("breed", {{"last_generation", static_cast<int>(reached)}});
       } while (make_room());
+      const double rise = std::min(launch_time / (Clock::now() - start), fastest_rise);
+      rounds = std::max<std::int64_t>(static_cast<std::int64_t>(rise * static_cast<double>(rounds)), 1);
     }
   }
 
@@ -198,14 +220,20 @@ class Simulation : public Task {
                                        {"selection", model_.effects.selection},
                                        {"timeline", timeline_},
                                        {"ports", ports_},
-                                       {"arena", workspace_.arena()},
+                                       {"arena", workspace_->arena()},
                                        {"slots", slots_}});
     context_.launch(job, arguments);
   }
 
-  [[nodiscard]] std::vector<Progress> checked_progress() const {
-    std::vector<Progress> all = workspace_.progress();
+  [[nodiscard]] std::vector<Progress> checked_progress() {
+    std::vector<Progress> all = workspace_->progress();
     for (std::size_t slot = 0; slot < all.size(); ++slot) {
+      if (all[slot].slow_at != 0 && !std::exchange(has_warned_, true)) {
+        context_.warn(fmt::format(
+            "replicate {} is slow: in generation {}, a deme's best fitness is hundreds of times its mean or "
+            "more, and a parent takes as many tries to draw; weaker selection or truncation is faster",
+            timeline_.first_replicate + slot + 1, all[slot].slow_at - 1));
+      }
       if (all[slot].extinct_at == 0) continue;
       refuse("replicate {} died out: in generation {}, every individual of a deme had a fitness of 0",
              timeline_.first_replicate + slot + 1, all[slot].extinct_at - 1);
@@ -218,8 +246,8 @@ class Simulation : public Task {
     columns_ = 0;
     for (const Progress& progress : checked_progress())
       columns_ = std::max({columns_, progress.columns[0], progress.columns[1]});
-    if (columns_ <= workspace_.arena().capacity) return false;
-    workspace_.grow(columns_);
+    if (columns_ <= workspace_->arena().capacity) return false;
+    workspace_->grow(columns_);
     return true;
   }
 
@@ -227,12 +255,13 @@ class Simulation : public Task {
   const Model& model_;
   const Schedule& schedule_;
   std::int64_t batch_;
-  Workspace workspace_;
+  std::unique_ptr<Workspace> workspace_;
   std::vector<Buffer> tables_;
   Genome genome_{};
   Timeline timeline_{};
   Ports ports_{};
   int founder_sites_ = 0;
+  bool has_warned_ = false;
   std::int64_t slots_ = 0;  ///< The replicates of the batch under way,
   int columns_ = 0;         ///< and the most columns that one has.
 };

@@ -94,7 +94,7 @@ void Flow::add_step(const PassStep& member) {
   for (const Port& port : operation.outputs) {
     const PortId id{member.step, port.name};
     const bool may_go_unasked =
-        !operation.runs_on_device() && operation.outputs.size() > 1 && !port.is_ragged;
+        (port.optional || !operation.runs_on_device()) && operation.outputs.size() > 1 && !port.is_ragged;
     if (may_go_unasked && !is_used(pipeline_, pass_, id)) continue;
     wired.outputs[port.name] = static_cast<int>(channels_.size());
     channels_.push_back({id, output_cut(pipeline_, member, port.name), port.memory, stage});

@@ -77,7 +77,7 @@ class ManifestReader {
     check_name(entry.key, entry.where, "a port");
     std::vector<std::string> keys = {"summary", "dtype", "rank"};
     if (operation.has_host_code) keys.insert(keys.end(), {"memory", "ragged"});
-    if (!is_output) keys.emplace_back("optional");
+    if (!is_output || operation.has_host_code) keys.emplace_back("optional");
     if (is_output && !operation.has_host_code) keys.insert(keys.end(), {"like", "shape", "zeroed"});
     const Fields fields(entry.value, "the port '" + entry.key + "'", keys, diagnostics_);
 

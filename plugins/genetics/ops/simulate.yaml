@@ -9,8 +9,8 @@ inputs:
 outputs:
   summary: {dtype: float64, rank: 2, summary: "The last generation, as (replicate, statistic)."}
   series: {dtype: float64, rank: 3, summary: "The recorded generations, as (replicate, record, statistic)."}
-  haplotypes: {dtype: uint32, rank: 3, summary: The sample from the first replicate's last generation.}
-  sites: {dtype: int64, rank: 2, summary: The sample's sites.}
+  haplotypes: {dtype: uint32, rank: 3, optional: true, summary: The sample from the first replicate's last generation.}
+  sites: {dtype: int64, rank: 2, optional: true, summary: The sample's sites.}
 params:
   individuals: {type: int32, optional: true, min: 1, max: 100000000, summary: The constant size; by default the founders'.}
   generations: {type: int32, optional: true, min: 1, max: 1000000000, summary: The rounds of reproduction.}

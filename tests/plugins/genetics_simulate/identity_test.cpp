@@ -1,6 +1,7 @@
 // One model with every feature gives the same bits however it is run.
 #include <cmath>
 
+#include "plugins/genetics/helpers.hpp"
 #include "plugins/genetics_simulate/experiment.hpp"
 
 namespace kiln::test::simulate {
@@ -139,6 +140,23 @@ TEST_P(Identity, HoldsWhenABatchOutgrowsTheMemory) {
                            {.memory = memory}});
   };
   expect_same(run(std::size_t{2} << 20), run(0), resident);
+}
+
+TEST_P(Identity, HoldsForASampleThatOverflowsUnlessItIsUsed) {
+  folder.write("model.yaml", "time_units: generations\ndemes: [{name: a, epochs: [{start_size: 30}]}]\n");
+  const auto run = [&](const std::string& columns, const std::string& vcf) {
+    run_pipeline(shipped_pipeline("genetics_demography"), {GetParam(),
+                                                           {{"model", (folder / "model.yaml").string()},
+                                                            {"burn_in", "20"},
+                                                            {"mutation_rate", "1e-4"},
+                                                            {"columns", columns},
+                                                            {"vcf", vcf},
+                                                            {"output", (folder / "series.tsv").string()}}});
+    return formats::read_text(folder / "series.tsv");
+  };
+  const std::string vcf = (folder / "sample.vcf").string();
+  EXPECT_EQ(run("1", "null"), run("null", vcf));
+  EXPECT_THAT(error_of([&] { run("1", vcf); }), HasSubstr("set 'columns'"));
 }
 
 TEST_P(Identity, WarnsOnceWhereParentsAreSlowToDraw) {

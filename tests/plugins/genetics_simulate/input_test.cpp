@@ -99,7 +99,7 @@ TEST_P(Founders, TakeTheirMapFromMarkersWithBothColumns) {
 }
 
 TEST_P(Founders, AreRefusedWithoutAUsableSite) {
-  const std::string founders = founders_with(folder, {"20 500"}, "0/1 .|.") + ", founders: true";
+  const std::string founders = founders_with(folder, {"20 500"}, "0|1 .|.") + ", founders: true";
   EXPECT_THAT(error_of([&] {
                 run_experiment(folder, GetParam(), {"generations: 1, recombination_rate: 0", founders});
               }),

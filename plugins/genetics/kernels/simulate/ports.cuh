@@ -43,11 +43,13 @@ __device__ __forceinline__ void take_sample(const Replicate& replicate, const Cr
   const Ports& ports = replicate.ports;
   const Genome& genome = replicate.genome;
   const Population population = replicate.parents();
-  crew.for_each_strip(2 * ports.sample_size, 1, ports.sample_words, [&](int row, int, int word) {
+  const int rows = ports.sample_bits != nullptr ? 2 * ports.sample_size : 0;
+  crew.for_each_strip(rows, 1, ports.sample_words, [&](int row, int, int word) {
     const uint32_t* from = population.words_of(2 * ports.sampled[row / 2] + row % 2);
     ports.sample_bits[static_cast<int64_t>(row) * ports.sample_words + word] =
         word < population.words() ? from[word] : 0;
   });
+  if (ports.sample_table == nullptr) return;
   crew.for_each(ports.sample_words * sites_per_word, [&](int64_t column) {
     Site site;
     if (column < population.columns) {

@@ -161,8 +161,8 @@ struct Ports {
   const Site* founder_table;
   const FounderSite* founder_sites;  ///< Sorted.
   const MutationClass* founder_classes;
-  const int* sampled;  ///< Individuals of the last generation.
-  unsigned* sample_bits;
+  const int* sampled;     ///< Individuals of the last generation.
+  unsigned* sample_bits;  ///< Null, as the table, if no step uses it.
   Site* sample_table;
   int founder_words;
   int founder_class_count;

@@ -21,12 +21,6 @@ std::optional<std::filesystem::path> plot_path(const Step& step, std::string_vie
 formats::Destination stage(Context& context, const std::filesystem::path& path);
 void write_json(Context& context, const std::filesystem::path& path, const Value& content);
 
-/// What a buffer of `count` elements adds to `Plan::scratch_bytes`.
-template <class T>
-std::size_t scratch_for(std::int64_t count) {
-  return round_up(count * static_cast<std::int64_t>(sizeof(T)) + 1, 512);
-}
-
 /// Waits for the device.
 template <class T>
 std::vector<T> fetch(Context& context, const void* device, std::int64_t count) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <kiln/sizes.hpp>
 #include <numeric>
 
 #include "common/tasks.hpp"
@@ -42,8 +43,8 @@ std::size_t Design::scratch_bytes(const Panel& panel) {
   const std::int64_t lines = std::ssize(panel.trait);
   const std::int64_t markers = std::ssize(panel.markers);
   const std::int64_t order = std::min(lines, markers);
-  return scratch_for<double>(padded_row(lines) * padded_row(markers)) +
-         scratch_for<double>(order * padded_row(lines)) + Eigensystem::scratch_bytes(order);
+  return buffer_bytes<double>(padded_row(lines) * padded_row(markers)) +
+         buffer_bytes<double>(order * padded_row(lines)) + Eigensystem::scratch_bytes(order);
 }
 
 Design::Design(Context& context, const Panel& panel)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <kiln/error.hpp>
+#include <kiln/sizes.hpp>
 #include <limits>
 
 #include "common/tasks.hpp"
@@ -84,8 +85,9 @@ void Eigensystem::declare(Step& step) {
 }
 
 std::size_t Eigensystem::scratch_bytes(std::int64_t order) {
-  return 2 * scratch_for<double>(order * padded_row(order)) + scratch_for<double>(2 * order) +
-         scratch_for<Rotation>(rotations_per_launch + order) + scratch_for<RotationRun>(rotations_per_launch);
+  return 2 * buffer_bytes<double>(order * padded_row(order)) + buffer_bytes<double>(2 * order) +
+         buffer_bytes<Rotation>(rotations_per_launch + order) +
+         buffer_bytes<RotationRun>(rotations_per_launch);
 }
 
 Eigensystem::Eigensystem(Context& context, const Buffer& matrix, int order)

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <kiln/sizes.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -72,8 +73,8 @@ class Regression {
   /// The chains' buffers are counted on top of the decomposition's, though those are freed first.
   [[nodiscard]] std::size_t scratch_bytes() const {
     const std::int64_t rank = std::min<std::int64_t>(model_.lines, std::ssize(panel_.markers));
-    return Design::scratch_bytes(panel_) + scratch_for<float>(chains_ * (model_.stride + padded_row(rank))) +
-           scratch_for<double>(chains_ * rank) + scratch_for<RidgeDraw>(chains_ * iterations_);
+    return Design::scratch_bytes(panel_) + buffer_bytes<float>(chains_ * (model_.stride + padded_row(rank))) +
+           buffer_bytes<double>(chains_ * rank) + buffer_bytes<RidgeDraw>(chains_ * iterations_);
   }
 
   void run(Context& context) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <kiln/error.hpp>
+#include <kiln/sizes.hpp>
 
 #include "common/tasks.hpp"
 
@@ -68,8 +69,8 @@ std::int64_t MetropolisChains::state_doubles() const {
 }
 
 std::size_t MetropolisChains::scratch_bytes() const {
-  return scratch_for<double>(state_doubles()) + scratch_for<ChainTally>(schedule_.chains) +
-         scratch_for<Unknown>(std::ssize(names_));
+  return buffer_bytes<double>(state_doubles()) + buffer_bytes<ChainTally>(schedule_.chains) +
+         buffer_bytes<Unknown>(std::ssize(names_));
 }
 
 Trace MetropolisChains::run(Context& context, const std::vector<Unknown>& unknowns, const void* data,

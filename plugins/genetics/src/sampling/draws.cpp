@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <kiln/error.hpp>
+#include <kiln/sizes.hpp>
 #include <limits>
 
 #include "common/tasks.hpp"
@@ -138,7 +139,7 @@ Plan plan_draws(Step& step, Distribution distribution) {
   Plan plan;
   plan.outputs["draws"] = spec;
   if (spec.rank() > 0) plan.splits = {split};
-  plan.scratch_bytes = [](int, std::int64_t) { return scratch_for<std::uint64_t>(1); };
+  plan.scratch_bytes = [](int, std::int64_t) { return buffer_bytes<std::uint64_t>(1); };
   plan.start = [family, seed = step.param("random_seed").as_int(),
                 stream = static_cast<int>(step.param("stream").as_int())](Context& context) {
     return std::make_unique<draws::DrawTask>(context, family, seed, stream);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <kiln/error.hpp>
+#include <kiln/sizes.hpp>
 #include <numeric>
 
 #include "common/tasks.hpp"
@@ -128,7 +129,7 @@ Plan plan_fit_sfs(Step& step) {
   Plan plan;
   plan.outputs["trace"] = chains.trace_spec();
   plan.scratch_bytes = [=](int, std::int64_t) {
-    return chains.scratch_bytes() + scratch_for<double>(sfs_fit::Grid::points * (haplotypes + 1));
+    return chains.scratch_bytes() + buffer_bytes<double>(sfs_fit::Grid::points * (haplotypes + 1));
   };
   plan.start = run_whole([=, is_folded = step.param("folded").as_bool()](Context& context, const Slab& slab) {
     const std::vector<double> spectrum = file ? given : sfs_fit::counts_in(slab.input("spectrum"));

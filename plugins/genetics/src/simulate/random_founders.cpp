@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <kiln/error.hpp>
+#include <kiln/sizes.hpp>
 #include <random>
 
 #include "common/tasks.hpp"
@@ -69,7 +70,7 @@ Plan plan_random_founders(Step& step) {
   Plan plan;
   layout.declare_outputs(plan);
   if (markers.has_map) set(plan.outputs["sites"].attributes, marker_map_attribute, step.param("markers"));
-  plan.scratch_bytes = [columns = layout.columns()](int, std::int64_t) { return scratch_for<int>(columns); };
+  plan.scratch_bytes = [columns = layout.columns()](int, std::int64_t) { return buffer_bytes<int>(columns); };
   plan.start = run_whole(
       [=, sites = std::move(markers.sites), copies = std::move(copies)](Context& context, const Slab& slab) {
         const Buffer counts = context.upload(copies);

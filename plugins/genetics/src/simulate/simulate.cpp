@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <kiln/error.hpp>
+#include <kiln/sizes.hpp>
 
 #include "simulate/forecast.hpp"
 #include "simulate/records.hpp"
@@ -142,11 +143,11 @@ Plan plan_simulate(Step& step) {
   plan_sample(step, *model, sites, *schedule).declare_outputs(plan);
   plan.splits.push_back({.axes = {{"summary", 0}, {"series", 0}}});
   plan.scratch_bytes = [=](int split, std::int64_t max_items) {
-    return simulation_bytes(*model, *schedule, split < 0 ? replicates : max_items);
+    return simulation_bytes(*model, *schedule, slab_capacity(split, max_items, replicates));
   };
   plan.start = [=](Context& context) {
     return start_simulation(context, *model, *schedule,
-                            context.split() < 0 ? replicates : context.max_items());
+                            slab_capacity(context.split(), context.max_items(), replicates));
   };
   return plan;
 }

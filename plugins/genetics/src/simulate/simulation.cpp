@@ -4,6 +4,7 @@
 #include <bit>
 #include <chrono>
 #include <kiln/error.hpp>
+#include <kiln/sizes.hpp>
 #include <utility>
 
 #include "common/tasks.hpp"
@@ -82,14 +83,16 @@ class Simulation : public Task {
       ports_.founder_table = slab.input("sites").as<Site>();
       ports_.founder_words = static_cast<int>(model_.founders->words);
     }
-    ports_.sample_bits = slab.output("haplotypes").as<unsigned>();
-    ports_.sample_table = slab.output("sites").as<Site>();
+    if (slab.outputs.contains("haplotypes")) ports_.sample_bits = slab.output("haplotypes").as<unsigned>();
+    if (slab.outputs.contains("sites")) ports_.sample_table = slab.output("sites").as<Site>();
     ports_.sample_words = schedule_.sample_words;
   }
 
   /// The sample stays empty where none is asked for, or the first replicate is another task's.
   void clear_sample(const Slab& slab) {
-    context_.fill(ports_.sample_bits, 0, slab.output("haplotypes").bytes());
+    if (ports_.sample_bits != nullptr)
+      context_.fill(ports_.sample_bits, 0, slab.output("haplotypes").bytes());
+    if (ports_.sample_table == nullptr) return;
     const std::vector<Site> unused(std::int64_t{ports_.sample_words} * sites_per_word);
     context_.upload(ports_.sample_table, unused.data(), unused.size() * sizeof(Site));
   }
@@ -136,7 +139,9 @@ class Simulation : public Task {
   }
 
   void run_batch() {
-    ports_.sample_size = timeline_.first_replicate == 0 ? static_cast<int>(schedule_.sampled.size()) : 0;
+    const bool is_sample_used = ports_.sample_bits != nullptr || ports_.sample_table != nullptr;
+    ports_.sample_size =
+        is_sample_used && timeline_.first_replicate == 0 ? static_cast<int>(schedule_.sampled.size()) : 0;
     const int last = timeline_.generations + (ports_.sample_size > 0 ? 1 : 0);
     workspace_->reset(slots_, founder_sites_);
     columns_ = founder_sites_;
@@ -269,22 +274,19 @@ class Simulation : public Task {
 }  // namespace
 
 std::size_t simulation_bytes(const Model& model, const Schedule& schedule, std::int64_t replicates) {
-  const auto bytes_of = []<class T>(const std::vector<T>& table) {
-    return scratch_for<T>(std::ssize(table));
-  };
   std::int64_t knots = std::ssize(model.karyotype.names) + 1;
   if (model.karyotype.map) {
     for (const std::string& name : model.karyotype.names)
       knots += std::ssize(model.karyotype.map->chromosome(name).positions);
   }
   const Demography& demography = model.demography;
-  const std::size_t tables = bytes_of(demography.stages) + bytes_of(demography.cohorts) +
-                             bytes_of(demography.sources) + bytes_of(model.effects.mutation_classes) +
-                             bytes_of(model.effects.founder_classes) + bytes_of(schedule.sampled) +
-                             scratch_for<Knot>(knots) +
-                             scratch_for<Chromosome>(std::ssize(model.karyotype.names)) +
-                             scratch_for<FounderSite>(model.founder_columns());
-  const std::size_t padding = 4 * scratch_for<char>(0);
+  const std::size_t tables = buffer_bytes(demography.stages) + buffer_bytes(demography.cohorts) +
+                             buffer_bytes(demography.sources) + buffer_bytes(model.effects.mutation_classes) +
+                             buffer_bytes(model.effects.founder_classes) + buffer_bytes(schedule.sampled) +
+                             buffer_bytes<Knot>(knots) +
+                             buffer_bytes<Chromosome>(std::ssize(model.karyotype.names)) +
+                             buffer_bytes<FounderSite>(model.founder_columns());
+  const std::size_t padding = 4 * buffer_bytes<char>(1);  // For the workspace's buffers.
   // Not `batch_for`, which can fall as the replicates rise.
   return tables + padding +
          std::min(replicates, schedule.largest_batch) *

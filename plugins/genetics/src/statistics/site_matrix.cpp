@@ -1,6 +1,7 @@
 #include "statistics/site_matrix.hpp"
 
 #include <cmath>
+#include <kiln/sizes.hpp>
 
 #include "common/tasks.hpp"
 
@@ -21,9 +22,9 @@ void SiteMatrix::declare(Step& step) {
 }
 
 std::size_t SiteMatrix::scratch_bytes(const HaplotypeLayout& layout, std::int64_t bins) {
-  return scratch_for<std::uint64_t>(all_columns_of(layout) * site_words_of(layout)) +
-         scratch_for<std::uint64_t>(site_words_of(layout)) + scratch_for<int>(all_columns_of(layout)) +
-         scratch_for<Locus>(layout.columns()) + scratch_for<LinkageSums>(bins);
+  return buffer_bytes<std::uint64_t>(all_columns_of(layout) * site_words_of(layout)) +
+         buffer_bytes<std::uint64_t>(site_words_of(layout)) + buffer_bytes<int>(all_columns_of(layout)) +
+         buffer_bytes<Locus>(layout.columns()) + buffer_bytes<LinkageSums>(bins);
 }
 
 SiteMatrix::SiteMatrix(Context& context, const HaplotypeLayout& layout, const ArrayView& haplotypes)

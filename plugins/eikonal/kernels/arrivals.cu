@@ -11,15 +11,15 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
   const long long pair = static_cast<long long>(blockIdx.x) * BLOCK + threadIdx.x;
   if (pair >= pairs) return;
   const long long field = pair / receiver_count;
-  const Point receiver = receivers[pair % receiver_count];
   times += field * grid.nodes;
+  const auto is_reached = [&](Index node) { return isfinite(times[offset_of(grid, node)]); };
+  const Point receiver = from_open_node(receivers[pair % receiver_count], is_reached);
   const double start = sources_per_field == 1 ? sources[field].start : 0;
   const auto reach = [&](const Point& point) {
     return sources_per_field == 1 ? distance_between(grid, sources[field].point, point) : 1;
   };
 
-  const unsigned joined =
-      joined_corners(receiver, [&](Index node) { return isfinite(times[offset_of(grid, node)]); });
+  const unsigned joined = joined_corners(receiver, is_reached);
   double sum = 0, weights = 0;
   for (int corner = 0; corner < corners; ++corner) {
     const Index node = corner_of(receiver, corner);

@@ -30,6 +30,29 @@ __device__ __forceinline__ double weight_of(const Point& point, int corner) {
   return weight;
 }
 
+/// Whether the point lies midway between the nearest node and this corner, or the corner is that node.
+__device__ __forceinline__ bool is_nearest(const Point& point, int corner) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if ((corner >> axis & 1) != 0 && fabs(point.fraction[axis]) != 0.5) return false;
+  }
+  return true;
+}
+
+/// The same point, counted from an open node if it has several nearest ones.
+template <class IsOpen>
+__device__ __forceinline__ Point from_open_node(Point point, IsOpen is_open) {
+  for (int corner = 0; corner < corners; ++corner) {
+    const Index node = corner_of(point, corner);
+    if (!is_nearest(point, corner) || !is_open(node)) continue;
+    for (int axis = 0; axis < 3; ++axis) {
+      point.fraction[axis] += point.node[axis] - node[axis];
+      point.node[axis] = node[axis];
+    }
+    break;
+  }
+  return point;
+}
+
 /// As bits, the corners that open nodes join to the nearest one along the cell's edges. Nothing then leaks
 /// through a diagonal wall.
 template <class IsOpen>

@@ -4,6 +4,16 @@
 
 using namespace eikonal;
 
+/// Other threads may be finishing the neighbours, which leaves finite times finite.
+__device__ bool has_reached_neighbour(const Grid& grid, const Real* times, long long at) {
+  const Index node = node_at(grid, at);
+  for (int face = 0; face < 6; ++face) {
+    const Index beside = node.moved(face / 2, face % 2 == 0 ? -1 : 1);
+    if (contains(grid, beside) && isfinite(times[offset_of(grid, beside)])) return true;
+  }
+  return false;
+}
+
 /// `image` is null unless times are negative inside a level set.
 extern "C" __global__ void __launch_bounds__(BLOCK)
     finish_fields(Grid grid, const Field* fields, const IMAGE_TYPE* __restrict__ image, Level level,
@@ -22,7 +32,13 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     if (n >= nodes.count) break;
     Real time = fabs(held[n]) <= stop ? fabs(held[n]) : unreached;
     if (time < unreached && time > latest) latest = time;
-    if (start != 0) time = static_cast<Real>(time + start);
+    // Without a stop, only overflow keeps a front from the open node beside it.
+    const bool is_missed = stop == unreached && time == unreached && held[n] != wall;
+    if (is_missed && has_reached_neighbour(grid, times, nodes[n])) note_first(progress->too_late, nodes[n]);
+    if (start != 0 && time < unreached) {
+      time = static_cast<Real>(time + start);
+      if (!isfinite(time)) note_first(progress->too_late, nodes[n]);
+    }
     if (image != nullptr && held[n] != wall && height_of(image[nodes[n]], level) < 0) time = -time;
     // Most nodes are right as they are, and not writing them halves the traffic.
     if (time != held[n] || is_held(held[n])) times[nodes[n]] = time;

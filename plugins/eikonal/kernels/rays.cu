@@ -129,7 +129,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
   if (pair >= pairs) return;
   const long long field = pair / receiver_count;
   const Descent descent(grid, times + field * grid.nodes);
-  Point at = receivers[pair % receiver_count];
+  Point at = from_open_node(receivers[pair % receiver_count],
+                            [&](Index node) { return isfinite(descent.time_at(node)); });
   long long length = 0;
   const auto add = [&](const Point& point) {
     for (int row = 0; rows != nullptr && row < placement.rank; ++row) {

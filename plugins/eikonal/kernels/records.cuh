@@ -71,6 +71,8 @@ struct Progress {
   unsigned long long bad_level;
   unsigned long long blocked_seed;
   unsigned long long blocked_source;
+  unsigned long long too_fast;  ///< A node whose crossing time underflows.
+  unsigned long long too_late;  ///< A node whose time overflows.
 };
 
 /// The tiles that wait for a visit. Tiles are numbered in C order, field after field.

@@ -33,6 +33,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     if (height != 0 && nearness == 0) continue;
     const double distance = height == 0 ? 0 : grid.unit / sqrt(nearness);
     const auto time = static_cast<Real>(speed != nullptr ? distance / speed[at] : distance);
+    if (time == unreached) note_first(queue.progress->too_late, at);
     times[at] = -time;
     wake_around(queue, grid, 0, node, time);
   }

@@ -12,6 +12,8 @@ using Real = REAL;
 constexpr bool is_single = sizeof(Real) == 4;
 constexpr Real unreached = INFINITY;
 constexpr Real wall = -INFINITY;
+/// Beside a source, neighbours whose speeds differ by more than this factor are not on one smooth slope.
+constexpr Real jump_ratio = 1.25;
 
 __device__ __forceinline__ bool is_held(Real time) { return signbit(time); }
 

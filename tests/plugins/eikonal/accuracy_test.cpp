@@ -81,6 +81,48 @@ TEST_P(Orders, TheFactoredFormHasTheOrderOfItsDifferences) {
   }
 }
 
+TEST_P(Orders, FactoredTimesAreContinuousInTheSourceAcrossAContrast) {
+  for (const double beyond : {100.0, 3.0, 0.01}) {
+    const Volume speed = Volume::of({41, 61}, [&](const Numbers& at) { return at[1] > 30 ? beyond : 1; });
+    for (const int order : {1, 2}) {
+      // In crossing times of the far side.
+      const auto time_from = [&](double column) {
+        const std::string keys = fmt::format("source: [20, {}], factored: true, order: {}", column, order);
+        return solve(speed, keys).at({20, 60}) * beyond;
+      };
+      const double on_node = time_from(30);
+      // The pace takes some nodes to catch up with a slower side, as it does far from the source.
+      EXPECT_NEAR(on_node, 30, beyond > 1 ? 0.01 : 1) << beyond << " " << order;
+      for (const double column : {29.99999, 30.00001})
+        EXPECT_NEAR(time_from(column), on_node, 0.05) << beyond << " " << order << " " << column;
+    }
+  }
+}
+
+TEST_P(Orders, AFactoredSourceInAThinTopLayerTakesEachLayersSpeed) {
+  const auto times_under = [&](double top) {
+    return solve(Volume::of({41, 61}, [&](const Numbers& at) { return at[0] == 0 ? top : 6000; }),
+                 "source: [0, 30], spacing: 100, factored: true, order: 2");
+  };
+  EXPECT_NEAR(times_under(340).at({30, 30}), 0.5, 1e-4);
+  EXPECT_NEAR(times_under(60000).at({0, 60}), 0.05, 1e-5);
+}
+
+TEST_P(Orders, AFactoredSourceMidwayBetweenNodesGivesMirrorImages) {
+  const auto mirrored = [](Volume volume) {
+    std::ranges::reverse(volume.values);
+    return volume;
+  };
+  const Volume speed =
+      Volume::of({42, 62}, [](const Numbers& at) { return 1 + 0.5 * std::sin(at[0] / 4 + at[1] / 3); });
+  for (const int order : {1, 2}) {
+    const std::string keys = fmt::format("source: [20.5, 30.5], factored: true, order: {}", order);
+    const Difference apart = difference(mirrored(solve(mirrored(speed), keys)), solve(speed, keys));
+    // Second order may choose another stencil where two neighbours tie.
+    EXPECT_LT(order == 1 ? apart.largest : apart.mean, 1e-5) << order;
+  }
+}
+
 TEST_P(Orders, SecondOrderIsFastMarchingsOnRoughSpeeds) {
   for (const Shape& shape : {Shape{100, 83}, Shape{21, 30, 26}}) {
     const Shape source(shape.size(), 11);

@@ -60,6 +60,28 @@ TEST_P(FirstOrder, DoesNotDependOnTheUnits) {
   }
 }
 
+TEST_P(FirstOrder, UnitsBeyondTheTypeAreRefused) {
+  const std::vector<std::tuple<double, std::string, std::string>> cases = {
+      {1e-20, "source: [0, 0], spacing: 1e20", "index [0, 1] overflows"},
+      {1e-20, "source: [0.5, 0.5], spacing: 1e20", "index [0, 0] overflows"},
+      {1e-19, "source: [0, 0], spacing: 1e18", "overflows"},
+      {1, "source: [0, 0], start: 1e39", "overflows"},
+      {1e20, "source: [0, 0], spacing: 1e-20", "underflows"},
+      {1e-36, "source: [0, 0], spacing: 1e-40", "the spacing 1e-40"},
+      {1e36, "source: [0, 0], spacing: 1e46", "the spacing 1e+46"}};
+  for (const auto& one : cases) {
+    EXPECT_THAT(error_of([&] {
+                  solve(Volume::filled({20, 30}, std::get<0>(one)), std::get<1>(one));
+                }),
+                testing::AllOf(HasSubstr(std::get<2>(one)), HasSubstr("`dtype: float64`")));
+  }
+  for (const double speed : {1e-18, 1e18}) {
+    const Volume times =
+        solve(Volume::filled({20, 30}, speed), fmt::format("source: [0, 0], spacing: {}", 1 / speed));
+    EXPECT_NEAR(times.at({0, 29}) * speed * speed, 29, 1e-4);
+  }
+}
+
 TEST_P(FirstOrder, KeepsEachTimeAccurateAcrossHugeContrasts) {
   for (const Shape& shape : {Shape{90, 70}, Shape{20, 21, 22}}) {
     Volume speed = Volume::random(shape, 4, -20, 10);

@@ -27,6 +27,14 @@ TEST_P(Sources, APointBesideADiagonalWallStaysOnItsSide) {
   EXPECT_EQ(times.at({4, 4}), inf);
 }
 
+TEST_P(Sources, APointMidwayToAWallStartsFromTheOpenNode) {
+  const Volume speed = Volume::of({11, 21}, [](const Numbers& at) { return at[1] == 10 ? 0 : 1; });
+  const Volume left = solve(speed, "source: [5, 9.5]");
+  EXPECT_NEAR(left.at({5, 0}), 9.5, 1e-5);
+  EXPECT_EQ(left.at({5, 11}), inf);
+  EXPECT_NEAR(solve(speed, "source: [5, 10.5]").at({5, 20}), 9.5, 1e-5);
+}
+
 TEST_P(Sources, HoldTheirStartTimesUnlessTheyMayBeOvertaken) {
   const Volume speed = Volume::random({40, 50}, 2, 0.5, 2);
   const std::string keys = "source: [[0, 0], [39, 20], [3, 3]], start: [-5, 4, 90]";
@@ -70,6 +78,7 @@ TEST_P(Sources, ComeFromAnImageOrOneOfItsLabels) {
   EXPECT_LT(difference(solve(speed, ""), march(speed, {1, 1}, all)).largest, 1e-6);
   EXPECT_LT(difference(solve(speed, "label: 7, order: 2"), march(speed, {1, 1}, sevens, 2)).mean, 1e-5);
   EXPECT_THAT(error_of([&] { solve(speed, "label: 3"); }), HasSubstr("marks no node"));
+  EXPECT_THAT(error_of([&] { solve(speed, "stop: -1"); }), HasSubstr("every node unreached"));
   Volume walled = speed;
   walled.at({15, 3}) = 0;
   EXPECT_THAT(error_of([&] { solve(walled, ""); }), HasSubstr("index [15, 3] of `seeds` is in a wall"));
@@ -148,6 +157,8 @@ TEST_P(Sources, MistakesAreRefusedWithTheirCause) {
       {"source: [1, 1], spacing: [1, 0]", "above 0"},
       {"source: [1, 1], spacing: [1, 1, 1]", "has 3 numbers"},
       {"source: [1, 1], start: [1, 2]", "2 start times"},
+      {"source: [1, 1], stop: -1", "every node unreached"},
+      {"source: [[1, 1], [2, 2]], start: [5, 4], stop: 3", "the first source starts at 4"},
       {"source: [1, 1], coordinates: world", "affine"},
       {"source: [[1, 1], [2, 2]], factored: true", "one point source"},
       {"source: [1, 1], overtake: true, order: 2", "only plain first order"}};

@@ -152,25 +152,35 @@ struct Bearing {
 __device__ __forceinline__ Term factored_term(const Upwind& upwind, Real step, Bearing bearing,
                                               Real source_pace, Real rate) {
   const Real distance = kiln::quick_sqrt(bearing.distance_squared());
-  // What a neighbour's time would gain if its pace held out to this node's distance.
-  const auto gain_of = [&](Real time, int steps) {
+  struct Lead {
+    Real gain;     ///< What a neighbour's time would gain if its pace held out to this node's distance.
+    bool is_jump;  ///< It lies within a step of the source, at a speed far from this node's.
+  };
+  const auto lead_of = [&](Real time, int steps) {
     const Real shift = steps * step * upwind.direction;
     const Real own = kiln::quick_sqrt(bearing.distance_squared(shift));
     const Real further = shift * (2 * bearing.along - shift) * kiln::quick_reciprocal(distance + own);
-    return further * (own > 0 ? time * kiln::quick_reciprocal(own) : source_pace);
+    const Real pace = own > 0 ? time * kiln::quick_reciprocal(own) : source_pace;
+    return Lead{further * pace, own < step && (pace * rate > jump_ratio || pace * rate < 1 / jump_ratio)};
   };
-  Real gain = gain_of(upwind.near, 1);
+  const Lead near = lead_of(upwind.near, 1);
+  Real gain = near.gain;
   Real reach = step;
   if (is_second_order(upwind)) {
-    gain += (upwind.near - upwind.far + gain - gain_of(upwind.far, 2)) * (Real(1) / 3);
-    reach *= Real(2) / 3;
+    const Lead far = lead_of(upwind.far, 2);
+    if (!far.is_jump) {
+      gain += (upwind.near - upwind.far + gain - far.gain) * (Real(1) / 3);
+      reach *= Real(2) / 3;
+    }
   }
   const Real inverse_square = kiln::quick_reciprocal(bearing.distance_squared());
   const Real stretch = upwind.direction * reach * bearing.along * inverse_square;
   // The factor says nothing of a front that runs towards the source from beside it, or that was held up so
   // long that the corrections would outweigh this node's own crossing time. Unreached neighbours fail too.
   const bool is_on_pace = upwind.near * rate < distance * later(2, distance * kiln::quick_reciprocal(step));
-  if (!(stretch > Real(-0.75) && is_on_pace)) return plain_term(upwind, kiln::quick_reciprocal(step * step));
+  // Nor does the pace at the source hold across a jump in speed, however little of the way lies before it.
+  if (!(stretch > Real(-0.75) && is_on_pace) || near.is_jump)
+    return plain_term(upwind, kiln::quick_reciprocal(step * step));
   const Real time = upwind.near + (gain - upwind.near * stretch) * kiln::quick_reciprocal(1 + stretch);
   const Real slope = (1 + stretch) * kiln::quick_reciprocal(reach);
   return {time, slope * slope, later(time, upwind.near), 0};

@@ -107,6 +107,18 @@ class SiteReader {
   std::vector<Site> sites_;
 };
 
+void check_stop(const Step& step, const std::vector<Site>& sources) {
+  const Value& stop = step.param("stop");
+  if (stop.is_null() || sources.empty()) return;
+  const double first = std::ranges::min(sources, {}, &Site::start).start;
+  if (stop.as_number() < first) {
+    step.refuse_param(
+        "stop",
+        fmt::format("the first source starts at {}, so a `stop` of {} would leave every node unreached",
+                    first, stop.as_number()));
+  }
+}
+
 }  // namespace
 
 // x, y and z are never assumed: they run with the axes of a NIfTI image, and against those of most arrays.
@@ -136,14 +148,15 @@ std::vector<Site> read_sources(const Step& step, const Domain& domain) {
   if (!sources.empty() && step.has_input("seeds"))
     step.refuse_param("source", "sources are either points or the image `seeds`, not both");
   const Value& start = step.param("start");
-  if (start.is_null()) return sources;
-  if (sources.empty()) step.refuse_param("start", "only points have start times; `seeds` start at 0");
+  if (!start.is_null() && sources.empty())
+    step.refuse_param("start", "only points have start times; `seeds` start at 0");
   if (start.is_list() && start.as_list().size() != sources.size()) {
     step.refuse_param("start", fmt::format("there are {} sources, but {} start times", sources.size(),
                                            start.as_list().size()));
   }
-  for (std::size_t i = 0; i < sources.size(); ++i)
+  for (std::size_t i = 0; i < sources.size() && !start.is_null(); ++i)
     sources[i].start += (start.is_list() ? start.as_list()[i] : start).as_number();
+  check_stop(step, sources);
   return sources;
 }
 

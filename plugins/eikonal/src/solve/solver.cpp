@@ -28,7 +28,20 @@ Progress fresh_progress() {
   Progress progress{};
   for (Progress::List& list : progress.list) list.earliest = ~0U;
   progress.bad_speed = progress.bad_level = progress.blocked_seed = progress.blocked_source = nothing;
+  progress.too_fast = progress.too_late = nothing;
   return progress;
+}
+
+std::string_view remedy_for_range(DType real) {
+  return real == DType::float32 ? "use other units, or `dtype: float64`" : "use other units";
+}
+
+/// Kernels multiply each speed by one over the smallest spacing.
+void check_unit(double unit, DType real) {
+  const double least =
+      real == DType::float32 ? std::numeric_limits<float>::min() : std::numeric_limits<double>::min();
+  if (unit < least || unit > 1 / least)
+    refuse("the spacing {} is beyond the range of the times' type; {}", unit, remedy_for_range(real));
 }
 
 }  // namespace
@@ -43,6 +56,9 @@ SolverPlan::SolverPlan(Step& step, Domain grid, const Request& request)
       nan_is_wall(step.param("nan") == "wall") {
   domain.require_same_nodes(step, "speed");
   domain.require_same_nodes(step, "mask");
+  check_unit(domain.grid().unit, real);
+  if (seeding != Seeding::points && stop < 0)
+    step.refuse_param("stop", "fronts start at 0, so a `stop` below 0 would leave every node unreached");
   const std::int64_t order = step.param("order").as_int();
   const std::pair<std::string, Value> real_type{"REAL", type_constant(real)};
   const std::pair<std::string, Value> image_type{"IMAGE_TYPE", type_constant(request.image)};
@@ -157,6 +173,7 @@ void Solver::solve(const Slab& slab, const Fronts& fronts, void* times) {
   }
   run_rounds(arguments, fronts);
   context_.launch("finish", arguments);
+  refuse_overflow(download_progress());
   solved_tiles_ += tiles;
 }
 
@@ -190,6 +207,11 @@ void Solver::refuse_bad_input(const Progress& progress, const Fronts& fronts) co
         "nodes",
         domain.describe_node(progress.bad_speed));
   }
+  if (progress.too_fast != nothing) {
+    refuse("the speed at index {} is so high that the time to cross a cell underflows; {}",
+           domain.describe_node(progress.too_fast), remedy_for_range(plan_.real));
+  }
+  refuse_overflow(progress);
   if (progress.bad_level != nothing)
     refuse("the image at index {} is NaN or infinite; mask it", domain.describe_node(progress.bad_level));
   constexpr const char* in_wall = "is in a wall: the speed there is not above 0, or it is masked";
@@ -200,6 +222,12 @@ void Solver::refuse_bad_input(const Progress& progress, const Fronts& fronts) co
   if (progress.rounds > 0) return;
   if (plan_.seeding == Seeding::image) refuse("there is no source: `seeds` marks no node");
   refuse("the image has no boundary: all open nodes lie on one side; check `level`");
+}
+
+void Solver::refuse_overflow(const Progress& progress) const {
+  if (progress.too_late == nothing) return;
+  refuse("the time at index {} overflows; {}, or mask the nodes that are nearly walls",
+         plan_.domain.describe_node(progress.too_late), remedy_for_range(plan_.real));
 }
 
 Progress Solver::download_progress() const {

@@ -73,6 +73,7 @@ class Solver {
  private:
   void run_rounds(const std::vector<NamedArgument>& arguments, const Fronts& fronts);
   void refuse_bad_input(const Progress& progress, const Fronts& fronts) const;
+  void refuse_overflow(const Progress& progress) const;
   [[nodiscard]] Progress download_progress() const;
 
   Context& context_;

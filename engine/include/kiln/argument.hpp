@@ -18,11 +18,13 @@ class Argument {
   enum class Kind { pointer, integer, real, record };
   static constexpr std::size_t max_size = 128;
 
+  // NOLINTBEGIN(bugprone-sizeof-expression): where T is a pointer, the pointer is what is passed.
   template <class T>
   requires std::is_trivially_copyable_v<T> Argument(const T& value) : kind_(kind_of<T>()), size_(sizeof(T)) {
     static_assert(sizeof(T) <= max_size, "pass larger records through a buffer");
     std::memcpy(bytes_.data(), &value, sizeof(T));
   }
+  // NOLINTEND(bugprone-sizeof-expression)
   Argument(const Buffer& buffer) : Argument(buffer.data()) {}
   Argument(const Texture& texture) : Argument(texture.handle()) {}
 

@@ -33,8 +33,8 @@ find_package(Threads REQUIRED)
 
 file(GLOB plugins CONFIGURE_DEPENDS plugins/*/CMakeLists.txt)
 list(TRANSFORM plugins REPLACE /CMakeLists.txt$ "")
-foreach(folder engine/core engine/device engine/jit engine/plugin engine/pipeline engine/tune engine/cli
-               formats ${plugins})
+foreach(folder engine/core engine/crew engine/device engine/jit engine/plugin engine/pipeline engine/tune
+               engine/cli formats ${plugins})
   add_subdirectory(${folder})
 endforeach()
 kiln_copy_files(kiln_configs ${PROJECT_SOURCE_DIR}/configs ${PROJECT_BINARY_DIR}/share/kiln/configs *.yaml)

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "formats/convert.hpp"
-#include "formats/pieces.hpp"
 #include "kiln/error.hpp"
+#include "kiln/parts.hpp"
 
 namespace kiln::formats {
 

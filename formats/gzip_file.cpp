@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "formats/pieces.hpp"
 #include "kiln/error.hpp"
+#include "kiln/parts.hpp"
 
 namespace kiln::formats {
 namespace gzip {

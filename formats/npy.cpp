@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "formats/flat_array.hpp"
-#include "formats/pieces.hpp"
 #include "kiln/error.hpp"
+#include "kiln/parts.hpp"
 #include "kiln/text.hpp"
 
 namespace kiln::formats {

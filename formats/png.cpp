@@ -10,8 +10,8 @@
 
 #include "formats/binary_file.hpp"
 #include "formats/convert.hpp"
-#include "formats/pieces.hpp"
 #include "kiln/error.hpp"
+#include "kiln/parts.hpp"
 
 namespace kiln::formats {
 namespace {

@@ -9,7 +9,7 @@ target_include_directories(kiln_sdk PUBLIC ../include PRIVATE ..)
 target_compile_definitions(kiln_sdk PRIVATE KILN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(kiln_sdk
   PUBLIC fmt::fmt
-  PRIVATE nlohmann_json::nlohmann_json $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp> ${CMAKE_DL_LIBS})
+  PRIVATE Threads::Threads nlohmann_json::nlohmann_json $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp> ${CMAKE_DL_LIBS})
 
 # The engine's layers also see the headers that plugins do not.
 add_library(kiln_core INTERFACE)

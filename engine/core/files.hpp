@@ -15,9 +15,6 @@ void write_file_atomically(const std::filesystem::path& path, std::string_view c
 /// A hidden name beside `path` that no other process or host will pick. It keeps the ending.
 std::filesystem::path temporary_sibling(const std::filesystem::path& path);
 
-/// The text for an `errno` value.
-std::string system_message(int error_number);
-
 /// The folder that holds bin/, lib/ and share/ of this build or installation.
 const std::filesystem::path& install_prefix();
 

@@ -1,3 +1,3 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(kiln_pipeline STATIC ${sources})
-target_link_libraries(kiln_pipeline PUBLIC kiln_plugin)
+target_link_libraries(kiln_pipeline PUBLIC kiln_plugin kiln_crew)

@@ -98,6 +98,8 @@ void Flow::add_step(const PassStep& member) {
     if (may_go_unasked && !is_used(pipeline_, pass_, id)) continue;
     wired.outputs[port.name] = static_cast<int>(channels_.size());
     channels_.push_back({id, output_cut(pipeline_, member, port.name), port.memory, stage});
+    const Split* split = split_of(pipeline_, member);
+    channels_.back().is_constant = split != nullptr && split->early_outputs.contains(port.name);
   }
   stages_[stage].members.push_back(std::move(wired));
 }

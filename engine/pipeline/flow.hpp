@@ -17,8 +17,8 @@ struct Channel {
   Memory memory = Memory::host;
   int producer = 0;                 ///< A stage.
   std::vector<int> consumers = {};  ///< Stages other than the producer.
-  /// Whole, and read from an earlier pass: it is filled in the first round. Other whole arrays are ready
-  /// when their stage has finished.
+  /// Whole, and filled in the first round: read from an earlier pass, or an early output. Other whole arrays
+  /// are ready when their stage has finished.
   bool is_constant = false;
   bool is_transferred = false;  ///< Copied to or from the device.
   bool is_ragged = false;

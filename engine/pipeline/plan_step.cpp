@@ -60,6 +60,10 @@ class StepView : public Step {
     }
   }
 
+  void also_reads(const std::filesystem::path& path) override {
+    if (!contains(step_.input_paths, path)) step_.input_paths.push_back(path);
+  }
+
   [[noreturn]] void refuse_param(std::string_view name, const std::string& message) const override {
     throw KeyError(name, message);
   }

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "crew/crew.hpp"
 #include "device/device.hpp"
 #include "pipeline/engine.hpp"
 #include "pipeline/pipeline.hpp"
@@ -14,6 +15,9 @@ namespace kiln {
 struct RunOptions {
   std::size_t memory = 0;       ///< The cap on device memory; 0 for most of what is free.
   std::int64_t slab_items = 0;  ///< 0 to let the engine choose.
+  bool resume = false;          ///< Go on from the progress that an earlier run recorded, if there is any.
+  /// Those who share the run; null to work alone. Every member runs the same pipeline, on its own device.
+  Crew* crew = nullptr;
   /// Fill outputs and scratch memory with NaNs before they are written, so that a missed element shows.
   bool poison = false;
   /// Upload and download slabs on the CPU too, so that a machine without a GPU can test those stages.

@@ -89,6 +89,7 @@ class Scheduler {
       for (const auto& [name, source] : inputs_read(pipeline_, consumer)) {
         if (source.step != first.step) continue;
         const Cut wanted = input_cut(pipeline_, consumer, name);
+        if (wanted.axis < 0 && split_of(pipeline_, first)->early_outputs.contains(source.port)) continue;
         if (wanted.axis < 0 || wanted.axis != output_cut(pipeline_, first, source.port).axis) return false;
         if (margin.value_or(wanted.margin) != wanted.margin) return false;
         margin = wanted.margin;

@@ -68,6 +68,10 @@ class StepRunner : Context {
   RaggedView ragged_output(std::string_view port, std::int64_t lists, std::int64_t rows) override;
   void end_at(std::int64_t item) override;
   std::filesystem::path stage_output(const std::filesystem::path& path) override;
+  [[nodiscard]] bool continues() const override { return false; }
+  [[nodiscard]] bool wants_save_within_slab() const override { return false; }
+  void save_within_slab(const State& /*state*/) override {}
+  [[nodiscard]] std::optional<State> saved_within_slab() const override { return {}; }
   void report(std::string_view name, Value value) override;
   void warn(std::string message) override;
   void check_cancelled() const override;

@@ -200,6 +200,7 @@ Plan plan_single_launch(const Operation& operation, Step& step) {
   plan.start = [&operation, params = request.facts](Context& context) {
     return std::make_unique<SingleLaunch>(operation, params, context);
   };
+  plan.sharing = Sharing::parallel;
   return plan;
 }
 

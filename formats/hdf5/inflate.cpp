@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "formats/convert.hpp"
-#include "formats/pieces.hpp"
+#include "kiln/parts.hpp"
 
 namespace kiln::formats::hdf5 {
 namespace {

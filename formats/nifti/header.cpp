@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "formats/convert.hpp"
-#include "formats/pieces.hpp"
 #include "kiln/error.hpp"
+#include "kiln/parts.hpp"
 
 namespace kiln::formats::nifti {
 namespace {

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <vector>
 
-#include "formats/pieces.hpp"
+#include "kiln/parts.hpp"
 
 namespace kiln::formats::nifti {
 namespace {

@@ -5,11 +5,11 @@
 #include "formats/array_files.hpp"
 #include "formats/flat_array.hpp"
 #include "formats/natural_order.hpp"
-#include "formats/pieces.hpp"
 #include "formats/tiff.hpp"
 #include "formats/tiff/handle.hpp"
 #include "formats/tiff/pages.hpp"
 #include "kiln/error.hpp"
+#include "kiln/parts.hpp"
 
 namespace kiln::formats {
 namespace {

@@ -2,10 +2,10 @@
 #include <limits>
 #include <utility>
 
-#include "formats/pieces.hpp"
 #include "formats/tiff.hpp"
 #include "formats/tiff/handle.hpp"
 #include "kiln/error.hpp"
+#include "kiln/parts.hpp"
 
 namespace kiln::formats {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "formats/files/arrays.hpp"
-#include "formats/pieces.hpp"
+#include "kiln/parts.hpp"
 
 namespace kiln::test {
 namespace {
@@ -13,8 +13,8 @@ using testing::HasSubstr;
 
 HostArray converted(HostArray from, DType dtype) {
   HostArray to{dtype, from.shape, std::string(element_count(from.shape) * size_of(dtype), '\xa5')};
-  formats::convert(formats::whole_view(from.bytes.data(), from.dtype, from.shape),
-                   formats::whole_view(to.bytes.data(), dtype, to.shape), "source");
+  formats::convert(whole_view(from.bytes.data(), from.dtype, from.shape),
+                   whole_view(to.bytes.data(), dtype, to.shape), "source");
   return to;
 }
 

@@ -43,6 +43,10 @@ struct RunSettings {
   std::int64_t slab_items = 0;                        ///< Forces slabs of this many items.
   std::vector<std::filesystem::path> plugin_path = {};
   bool force_copies = false;  ///< Stream as on a GPU, with uploads and downloads.
+  int members = 1;            ///< Shares the run among this many, as several GPUs or ranks would.
+  /// Interrupts the run whenever it has recorded progress, and resumes it, until it is done. Tasks are then
+  /// always asked to save within their slabs.
+  bool keeps_stopping = false;
 };
 
 /// Throws the `Error` that `kiln run` would print.

@@ -27,6 +27,9 @@ class Error : public std::runtime_error {
   Status status_;
 };
 
+/// The text for an `errno` value.
+std::string system_message(int error_number);
+
 /// Rejects the user's input. Name the file and the cause.
 template <class... Args>
 [[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) {

@@ -8,6 +8,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -45,12 +46,28 @@ class Step {
   /// include `KERNEL` where the job has several kernels.
   virtual Value::Map use(std::string_view job, const JobRequest& request = {}) = 0;
 
+  /// Names a file that the step reads although no parameter names it, such as the target of a link. No output
+  /// may then replace it, and a run is not resumed once it has changed.
+  virtual void also_reads(const std::filesystem::path& path) = 0;
+
   /// Like `refuse`, but the message points at the parameter's place in the pipeline.
   [[noreturn]] virtual void refuse_param(std::string_view name, const std::string& message) const = 0;
   virtual void warn(std::string message) = 0;
 
   /// An `input_path` or `output_path` parameter, made absolute.
   [[nodiscard]] std::filesystem::path path(std::string_view name) const { return param(name).as_string(); }
+};
+
+/// Which slabs a task may be given. What it carries from one slab to the next goes through `Task::save` and
+/// `Task::restore`; a task that carries nothing needs neither.
+enum class Sharing {
+  /// All, in order. A run that is resumed starts the step's pass again.
+  none,
+  /// Those from some item on, in order, after it has restored what was saved at that item.
+  resumable,
+  /// Any, in rising order, while tasks on other devices or ranks take the rest. One of them restores what the
+  /// others saved, and it alone is finished. All must give `Context::end_at` the same item, if any.
+  parallel,
 };
 
 /// A way to cut a step's work into items that can be done apart.
@@ -65,6 +82,9 @@ struct Split {
   /// The step needs these items alone, or none. Earlier steps produce them in a short pass of their own, so
   /// that the step's outputs, which cannot be cut, are ready before the main pass.
   std::optional<Range> sample = {};
+  /// Outputs that are not cut, but that every task completes with its first slab. Later steps of the same
+  /// pass can then take them whole.
+  std::set<std::string, std::less<>> early_outputs = {};
 };
 
 struct Plan {
@@ -74,8 +94,9 @@ struct Plan {
   std::vector<Split> splits;
   /// Device memory that a task allocates, given `Context::split` and `Context::max_items`.
   std::function<std::size_t(int split, std::int64_t max_items)> scratch_bytes;
-  /// May be called several times, for a sample and for the main pass; tasks share no state.
+  /// May be called several times, also at once: for a sample, and for each device. Tasks share no state.
   std::function<std::unique_ptr<Task>(Context&)> start;
+  Sharing sharing = Sharing::none;
 };
 
 /// May read the headers of input files, and writes nothing.

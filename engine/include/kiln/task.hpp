@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,7 @@
 #include "kiln/argument.hpp"
 #include "kiln/array.hpp"
 #include "kiln/resources.hpp"
+#include "kiln/state.hpp"
 #include "kiln/value.hpp"
 
 namespace kiln {
@@ -70,9 +72,19 @@ class Context {
   /// is an error if it would leave part of a dense array unwritten.
   virtual void end_at(std::int64_t item) = 0;
 
-  /// Where to write the file or folder that an `output_path` parameter names. Nothing exists there yet. The
-  /// engine renames it when the whole run has succeeded, and removes it otherwise.
+  /// Where to write the file or folder that an `output_path` parameter names. Nothing exists there yet,
+  /// unless the task `continues`. The engine renames it when the whole run has succeeded.
   virtual std::filesystem::path stage_output(const std::filesystem::path& path) = 0;
+  /// Whether another task of the step came first: in the run that is resumed, or on the leading device or
+  /// rank. What that task staged before its `save`, or in its constructor, exists and must be kept. It may
+  /// also hold anything that the task wrote later, up to the end of its `finish`.
+  [[nodiscard]] virtual bool continues() const = 0;
+
+  /// For slabs that take long: whether it is time to `save_within_slab`. It is cheap to ask.
+  [[nodiscard]] virtual bool wants_save_within_slab() const = 0;
+  virtual void save_within_slab(const State& state) = 0;
+  /// What the run that is resumed saved last within a slab of exactly the items under way.
+  [[nodiscard]] virtual std::optional<State> saved_within_slab() const = 0;
 
   /// Sets one of the step's `values` in the report.
   virtual void report(std::string_view name, Value value) = 0;
@@ -95,6 +107,13 @@ class Task {
   virtual void run(const Slab& slab) = 0;
   /// Called after the last slab, with the ports that are not split. Close files and report totals here.
   virtual void finish(const Slab& /*whole_ports*/) {}
+
+  /// What the task has gathered so far, restored states included; see `Sharing`. It may be called after every
+  /// slab, so it should cost little. Files must by then have been handed all that those slabs put in them.
+  virtual State save(const Slab& /*whole_ports*/) { return {}; }
+  /// Adds what another task saved to what this one has. It is called before the first slab, when only the
+  /// outputs in `whole_ports` may be used, or between the last slab and `finish`.
+  virtual void restore(const State& /*state*/, const Slab& /*whole_ports*/) {}
 };
 
 }  // namespace kiln

@@ -4,8 +4,8 @@
 
 #include "formats/array_files.hpp"
 #include "formats/convert.hpp"
-#include "formats/pieces.hpp"
 #include "grid/frame.hpp"
+#include "kiln/parts.hpp"
 #include "operations.hpp"
 #include "results/contour_map.hpp"
 #include "results/survey.hpp"
@@ -39,7 +39,7 @@ class ContoursTask : public Task {
   }
 
   void run(const Slab& slab) override {
-    formats::copy_overlap(slab.input("times"), view_.box);
+    copy_overlap(slab.input("times"), view_.box);
     if (!slab.ragged_inputs.contains("rays")) return;
     const RaggedView& rays = slab.ragged_input("rays");
     for (std::int64_t i = 0; i < rays.lists; ++i, ++seen_rays_) {
@@ -55,7 +55,7 @@ class ContoursTask : public Task {
   void finish(const Slab& /*whole_ports*/) override {
     std::vector<double>& values = view_.slice.values;
     values.resize(view_.box.elements());
-    formats::convert(view_.box, formats::whole_view(values.data(), DType::float64, view_.box.shape), "times");
+    formats::convert(view_.box, whole_view(values.data(), DType::float64, view_.box.shape), "times");
     ContourMap map(view_.slice, view_.size, view_.interval);
     for (const auto& [from, to] : lines_) map.draw_line(from, to);
     for (const Position& source : view_.sources) map.draw_dot(view_.spot(source));
@@ -101,7 +101,7 @@ View choose_view(const Step& step) {
   const std::int64_t rays = step.has_input("rays") ? rays_per_field(step.input("rays")) : 0;
   View view{
       .path = step.path("path"),
-      .box = formats::whole_view(nullptr, times.dtype, times.shape()),
+      .box = whole_view(nullptr, times.dtype, times.shape()),
       .sides = {0, 1},
       .slice = {},
       .size = static_cast<int>(step.param("size").as_int()),

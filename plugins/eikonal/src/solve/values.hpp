@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "formats/convert.hpp"
-#include "formats/pieces.hpp"
+#include "kiln/parts.hpp"
 
 namespace kiln::eikonal {
 
@@ -20,8 +20,8 @@ void visit_values(Context& context, const ArrayView& array, Visit visit) {
     const Shape count = {std::min(piece, array.elements() - first)};
     values.resize(count[0]);
     context.download(raw.data(), array.as<std::byte>() + first * width, count[0] * width);
-    formats::convert(formats::whole_view(raw.data(), array.dtype, count),
-                     formats::whole_view(values.data(), DType::float64, count), "an image");
+    formats::convert(whole_view(raw.data(), array.dtype, count),
+                     whole_view(values.data(), DType::float64, count), "an image");
     for (std::int64_t i = 0; i < count[0]; ++i) {
       if (!visit(first + i, values[i])) return;
     }

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "formats/convert.hpp"
-#include "formats/pieces.hpp"
+#include "kiln/parts.hpp"
 
 namespace kiln::tract {
 
@@ -21,7 +21,7 @@ std::int64_t write_records(const formats::BinaryFile& file, std::int64_t offset,
   const auto words_before = [&](std::int64_t list) {
     return 3 * streamlines.offsets[list] + extra_words * list;
   };
-  formats::parallel_for(streamlines.rows / piece_points + 1, [&](std::size_t piece) {
+  parallel_for(streamlines.rows / piece_points + 1, [&](std::size_t piece) {
     const Range lists{first_of(piece), first_of(piece + 1)};
     const std::int64_t first_word = words_before(lists.begin);
     const std::int64_t words = words_before(lists.end) - first_word;
@@ -48,9 +48,9 @@ void read_points(ByteStream& stream, const CoordinateType& type, std::int64_t po
     return;
   }
   std::vector<char> aligned(stored, stored + bytes);
-  const ArrayView from = formats::whole_view(aligned.data(), type.dtype, {3 * points});
+  const ArrayView from = whole_view(aligned.data(), type.dtype, {3 * points});
   if (type.order != std::endian::native) formats::swap_bytes(from);
-  formats::convert(from, formats::whole_view(added, DType::float32, from.shape), stream.name());
+  formats::convert(from, whole_view(added, DType::float32, from.shape), stream.name());
 }
 
 }  // namespace kiln::tract

@@ -8,7 +8,7 @@
 #include "files/records.hpp"
 #include "files/tractogram.hpp"
 #include "files/zip.hpp"
-#include "formats/pieces.hpp"
+#include "kiln/parts.hpp"
 
 namespace kiln::tract {
 namespace trx {
@@ -24,7 +24,7 @@ void extend(zip::Stored& member, const formats::BinaryFile& file, std::int64_t s
             std::int64_t bytes) {
   const auto size_of_piece = [&](std::int64_t i) { return std::min(piece_bytes, bytes - i * piece_bytes); };
   std::vector<uLong> crcs(ceil_div(bytes, piece_bytes));
-  formats::parallel_for(crcs.size(), [&](std::int64_t i) {
+  parallel_for(crcs.size(), [&](std::int64_t i) {
     const Bytef* piece = static_cast<const Bytef*>(data) + i * piece_bytes;
     crcs[i] = crc32_z(0, piece, size_of_piece(i));
     file.write(start + member.size + i * piece_bytes, piece, size_of_piece(i));

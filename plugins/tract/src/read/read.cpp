@@ -9,7 +9,7 @@
 
 #include "common/gradients.hpp"
 #include "formats/array_files.hpp"
-#include "formats/pieces.hpp"
+#include "kiln/parts.hpp"
 #include "read/gradient_files.hpp"
 
 namespace kiln::tract {
@@ -115,7 +115,7 @@ class ReadTask : public Task {
     read_kept_volumes(dwi);
     const std::int64_t plane_size = dwi.elements() / dwi.shape[0];
     const Range owned = context_.split() < 0 ? dwi.range(0) : slab.owned;
-    formats::parallel_for(dwi.shape[0], [&](std::size_t plane) {
+    parallel_for(dwi.shape[0], [&](std::size_t plane) {
       std::int64_t count = 0;
       std::int64_t faint_lead = 0;
       for (float& sample : std::span(dwi.as<float>() + plane * plane_size, plane_size)) {
@@ -154,7 +154,7 @@ class ReadTask : public Task {
   void read_kept_volumes(const ArrayView& dwi) const {
     const std::int64_t stored_volumes = scan_.reader->spec().axes[3].size;
     if (stored_volumes == dwi.shape[3]) return scan_.reader->read(dwi);
-    formats::parallel_for(dwi.shape[1], [&](std::size_t y) {
+    parallel_for(dwi.shape[1], [&](std::size_t y) {
       ArrayView sheet = dwi;
       sheet.shape = {dwi.shape[0], 1, dwi.shape[2], stored_volumes};
       sheet.offset[1] = static_cast<std::int64_t>(y);

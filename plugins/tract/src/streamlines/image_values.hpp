@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "formats/convert.hpp"
-#include "formats/pieces.hpp"
+#include "kiln/parts.hpp"
 
 namespace kiln::tract {
 
@@ -18,9 +18,8 @@ void for_each_marked(const ArrayView& image, Visit visit) {
   std::vector<double> values(piece);
   for (std::int64_t first = 0; first < elements; first += piece) {
     const std::int64_t count = std::min(piece, elements - first);
-    formats::convert(
-        formats::whole_view(image.as<std::byte>() + first * size_of(image.dtype), image.dtype, {count}),
-        formats::whole_view(values.data(), DType::float64, {count}), "an image");
+    formats::convert(whole_view(image.as<std::byte>() + first * size_of(image.dtype), image.dtype, {count}),
+                     whole_view(values.data(), DType::float64, {count}), "an image");
     for (std::int64_t i = 0; i < count; ++i) {
       if (values[i] > 0 || values[i] < 0) visit(first + i, values[i]);
     }

@@ -8,7 +8,7 @@
 #include <map>
 
 #include "common/vector.hpp"
-#include "formats/pieces.hpp"
+#include "kiln/parts.hpp"
 
 namespace kiln::tract {
 namespace picture {
@@ -184,7 +184,7 @@ ProjectionPicture compose_projections(const ::tract::Canvas& canvas, const std::
     const Range across = box[view.across];
     const Range up = box[view.up];
     const std::int64_t top = (result.height - up.size()) / 2;
-    formats::parallel_for(across.size(), [&](std::int64_t x) {
+    parallel_for(across.size(), [&](std::int64_t x) {
       const std::int64_t column = view.mirrored ? across.end - 1 - x : across.begin + x;
       for (std::int64_t y = 0; y < up.size(); ++y) {
         paint(result, left + x, top + y,

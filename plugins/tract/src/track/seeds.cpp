@@ -6,7 +6,7 @@
 
 #include "formats/convert.hpp"
 #include "formats/number_table.hpp"
-#include "formats/pieces.hpp"
+#include "kiln/parts.hpp"
 #include "streamlines/image_values.hpp"
 
 namespace kiln::tract::track {
@@ -26,8 +26,8 @@ std::vector<Position> read_seed_list(const std::filesystem::path& path, const Af
   if (table.columns != 3)
     refuse("{}: a list of seed points has x, y and z in each row, not {} numbers", path.string(),
            table.columns);
-  return positions_of(formats::whole_view(table.values.data(), DType::float64, {table.rows, 3}),
-                      {0, table.rows}, world_to_scan);
+  return positions_of(whole_view(table.values.data(), DType::float64, {table.rows, 3}), {0, table.rows},
+                      world_to_scan);
 }
 
 // At most one of the ways to say how many; empty if there is none.
@@ -75,8 +75,8 @@ void require_points(const ArraySpec& points, std::string_view port) {
 std::vector<Position> positions_of(const ArrayView& points, Range rows, const Affine& world_to_scan) {
   std::vector<Vector> world(rows.size());
   void* first = points.as<std::byte>() + 3 * rows.begin * size_of(points.dtype);
-  formats::convert(formats::whole_view(first, points.dtype, {rows.size(), 3}),
-                   formats::whole_view(world.data(), DType::float64, {rows.size(), 3}), "the points");
+  formats::convert(whole_view(first, points.dtype, {rows.size(), 3}),
+                   whole_view(world.data(), DType::float64, {rows.size(), 3}), "the points");
   std::vector<Position> positions;
   positions.reserve(world.size());
   for (const Vector& point : world) {

@@ -1,11 +1,12 @@
-#include "formats/pieces.hpp"
-
 #include <algorithm>
 #include <atomic>
 #include <exception>
 #include <thread>
 
-namespace kiln::formats {
+#include "core/system.hpp"
+#include "kiln/parts.hpp"
+
+namespace kiln {
 namespace {
 
 constexpr std::int64_t piece_bytes = std::int64_t{2} << 20;
@@ -68,7 +69,7 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& wor
     is_worker = false;
   };
   {
-    static const std::size_t cores = std::thread::hardware_concurrency();
+    static const std::size_t cores = usable_cores();
     std::vector<std::jthread> helpers;
     while (helpers.size() + 1 < std::min({count, cores, most_threads})) helpers.emplace_back(serve);
     serve();
@@ -76,4 +77,4 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& wor
   if (failure) std::rethrow_exception(failure);
 }
 
-}  // namespace kiln::formats
+}  // namespace kiln

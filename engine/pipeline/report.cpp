@@ -37,6 +37,7 @@ Value to_value(const PassReport& pass) {
   return Value::Map{{"steps", to_list(pass.steps)},
                     {"items", pass.items},
                     {"slab_items", pass.slab_items},
+                    {"members", pass.members},
                     {"seconds", pass.seconds}};
 }
 
@@ -53,7 +54,7 @@ std::string to_json(const Report& report) {
                  {"download_seconds", report.download_seconds},
                  {"peak_device_bytes", report.peak_device_bytes},
                  {"cache", Value::Map{{"hits", report.cache_hits}, {"misses", report.cache_misses}}},
-                 {"resumed_items", 0},
+                 {"resumed_items", report.resumed_items},
                  {"warnings", to_list(report.warnings)},
                  {"outputs", to_list(report.outputs)},
                  {"steps", to_list(report.steps)},

@@ -32,6 +32,7 @@ struct PassReport {
   std::int64_t items = 0;
   std::int64_t slab_items = 0;
   double seconds = 0;
+  int members = 1;  ///< The devices or ranks that shared it.
 };
 
 /// What a run did. docs/pipelines.md describes each field.
@@ -45,6 +46,7 @@ struct Report {
   std::size_t peak_device_bytes = 0;
   std::int64_t cache_hits = 0;
   std::int64_t cache_misses = 0;
+  std::int64_t resumed_items = 0;
   std::vector<std::string> warnings;
   std::vector<std::string> outputs;
   std::vector<StepReport> steps;

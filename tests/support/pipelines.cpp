@@ -58,7 +58,10 @@ Report run_pipeline(const fs::path& pipeline, const RunSettings& settings) {
   PipelineRequest request{pipeline, {}, device(settings.device).target()};
   for (const auto& [name, text] : settings.variables) request.settings.push_back({name, text});
   return run_pipeline(engine, load_pipeline(request, engine.registry()), device(settings.device),
-                      {settings.memory, settings.slab_items, true, settings.force_copies});
+                      {.memory = settings.memory,
+                       .slab_items = settings.slab_items,
+                       .poison = true,
+                       .force_copies = settings.force_copies});
 }
 
 Report run_steps(const TempFolder& folder, const std::string& steps, const RunSettings& settings) {

@@ -31,8 +31,8 @@ std::string outcome_of(const std::function<void()>& work, const std::string& mem
 
 }  // namespace
 
-std::vector<std::string> exchange(Crew& crew, const std::string& message) {
-  const std::string topic = "exchange";
+std::vector<std::string> all_gather(Crew& crew, const std::string& message) {
+  const std::string topic = "gather";
   for (int to = 0; to < crew.size(); ++to) crew.post(to, topic, message);
   std::vector<std::string> messages;
   while (std::ssize(messages) < crew.size()) {
@@ -45,7 +45,7 @@ std::vector<std::string> exchange(Crew& crew, const std::string& message) {
 void together(Crew& crew, const std::function<void()>& work) {
   if (crew.size() == 1) return work();
   std::vector<State> failures;
-  for (const std::string& outcome : exchange(crew, outcome_of(work, crew.name()))) {
+  for (const std::string& outcome : all_gather(crew, outcome_of(work, crew.name()))) {
     if (!outcome.empty()) failures.push_back(State::unpack(outcome));
   }
   if (failures.empty()) return;

@@ -32,7 +32,7 @@ class Crew {
 // Every member must make these calls, and in the same order.
 
 /// Gives each member the messages of all, by member.
-std::vector<std::string> exchange(Crew& crew, const std::string& message);
+std::vector<std::string> all_gather(Crew& crew, const std::string& message);
 
 /// Does `work`, and waits for the others to do theirs. If any fails, all throw the same `Error`, which names
 /// the member unless all met it.

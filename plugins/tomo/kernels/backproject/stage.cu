@@ -45,7 +45,7 @@ __device__ inline void store_part(void* staged, long long bin, int first_lane,
 
 extern "C" __global__ void __launch_bounds__(block)
     stage(Batch batch, const float* __restrict__ sinogram, unsigned long long* flaws, long long rows,
-          int columns) {
+          int columns, long long counted_begin, long long counted_end) {
   const Projection projection = batch.projections[blockIdx.x];
   const long long line = static_cast<long long>(blockIdx.y) * batch.projection_count + blockIdx.x;
   int flaw_count = 0;
@@ -53,6 +53,7 @@ extern "C" __global__ void __launch_bounds__(block)
     const float* sources[lanes_at_once];
     int shifts[lanes_at_once];
     float factors[lanes_at_once];
+    int flaws_in_lane[lanes_at_once] = {};
     for (int i = 0; i < lanes_at_once; ++i) {
       const Lane lane = batch.lanes[blockIdx.y * lanes + part * lanes_at_once + i];
       const bool is_empty = lane.row < 0 || projection.source < 0;
@@ -67,10 +68,15 @@ extern "C" __global__ void __launch_bounds__(block)
       for (int i = 0; i < lanes_at_once; ++i) {
         const unsigned column = bin + shifts[i];
         const float sample = column < static_cast<unsigned>(columns) ? __ldg(sources[i] + column) : 0.0f;
-        flaw_count += !usable(sample);
+        flaws_in_lane[i] += !usable(sample);
         values.at[i] = usable(sample) ? sample * factors[i] : 0.0f;
       }
       store_part(batch.staged, line * batch.bins + bin, part * lanes_at_once, values);
+    }
+    for (int i = 0; i < lanes_at_once; ++i) {
+      if (flaws_in_lane[i] == 0) continue;
+      const int row = batch.lanes[blockIdx.y * lanes + part * lanes_at_once + i].row;
+      if (row >= counted_begin && row < counted_end) flaw_count += flaws_in_lane[i];
     }
   }
   tally(flaws, flaw_count);

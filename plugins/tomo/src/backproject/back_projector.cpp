@@ -16,6 +16,8 @@ using ::tomo::projection_multiple;
 
 // A longer run of additions in float would cost the `exact` class its accuracy.
 constexpr int longest_sum = 4096;
+// Staging less than this at once saves little, unless memory is very short.
+constexpr std::int64_t small_stage_bytes = std::int64_t{16} << 20;
 
 void check_inputs(const ArraySpec& sinogram, const ArraySpec& center) {
   if (sinogram.elements() == 0) refuse("the sinogram is empty: {}", sinogram.to_string());
@@ -66,6 +68,7 @@ BackProjector::Setup BackProjector::declare(Step& step) {
   setup.bin_bytes = setup.lanes * (storage == "float16" ? 2 : 4);
   setup.max_projections =
       on_tensor_cores ? static_cast<int>(find(macros, "CACHE_BLOCK")->as_int()) : longest_sum;
+  setup.is_starved = step.item_limit() && setup.lanes > 2 * in_slab;
   step.use("stage", {.constants = {{"LANES", setup.lanes}, {"STORAGE", storage}}});
   return setup;
 }
@@ -83,19 +86,22 @@ Plan BackProjector::plan(const Step& step, const Setup& setup) {
                 .granule = setup.lanes == 1 ? 1 : setup.lanes * setup.fractions};
   if (setup.per_row) by_rows.axes["center"] = 0;
   plan.splits = {by_rows};
+  plan.sharing = Sharing::parallel;
   return plan;
 }
 
 BackProjector::Capacity BackProjector::capacity_of(const Setup& setup, std::int64_t max_rows) {
   const std::int64_t all = std::ssize(setup.table.projections);
-  // Where memory forces slabs smaller than a group, the staged data shrink with them.
-  const std::int64_t full = std::min<std::int64_t>(setup.lanes, setup.rows);
-  const std::int64_t launches = std::max(ceil_div(all, setup.max_projections), full / max_rows);
+  const int bins = 2 * reach_of(setup.size);
+  // Where memory forces slabs smaller than a group, the staged data shrink with them. Only this makes the
+  // rounding of a slice depend on its slab.
+  std::int64_t parts = std::min<std::int64_t>(setup.lanes, setup.rows) / max_rows;
+  if (!setup.is_starved) parts = std::min(parts, all * bins * setup.bin_bytes / small_stage_bytes);
+  const std::int64_t launches = std::max(ceil_div(all, setup.max_projections), parts);
   const std::int64_t projections = round_up(ceil_div(all, launches), projection_multiple);
   // The limit on a texture's height also keeps the groups within a grid's.
   const std::int64_t groups =
       std::min(ceil_div(max_rows, setup.lanes), TextureSpec::max_height / projections);
-  const int bins = 2 * reach_of(setup.size);
   return {static_cast<int>(groups), static_cast<int>(projections), bins,
           static_cast<std::size_t>(groups * projections * bins * setup.bin_bytes)};
 }
@@ -144,6 +150,7 @@ void BackProjector::apply(const float* filtered, const Slab& slab) {
   const ArrayView& volume = slab.output("volume");
   const std::int64_t rows = volume.shape[0];
   const int all_groups = static_cast<int>(upload_groups(slab.input("center"), rows).axes.size());
+  const Range counted = owned_items(context_, slab, rows);
   const int all_projections = static_cast<int>(setup_.table.projections.size());
   // For throughput: the useful work, spread over what is staged, padding included.
   const double updates_per_line =
@@ -170,6 +177,8 @@ void BackProjector::apply(const float* filtered, const Slab& slab) {
           {"flaws", flaws_.buffer()},
           {"rows", rows},
           {"columns", setup_.columns},
+          {"counted_begin", counted.begin},
+          {"counted_end", counted.end},
           {"groups", groups},
           {"projections", batch.projection_count},
           {"updates", updates_per_line * groups * batch.projection_count}};

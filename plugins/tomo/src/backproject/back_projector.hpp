@@ -27,12 +27,13 @@ class BackProjector {
     bool uses_texture = false;
     int bin_bytes = 0;
     int max_projections = 0;  ///< In one launch.
+    bool is_starved = false;  ///< Memory allows slabs of only a small part of a group.
   };
 
   /// Reads the step's inputs `sinogram` and `center` and its parameters `size` and `weighting`, and declares
   /// the jobs `stage` and `backproject`.
   static Setup declare(Step& step);
-  /// With the output `volume`, and the split along rows.
+  /// With the output `volume`, and the split along rows, which any tasks may share.
   static Plan plan(const Step& step, const Setup& setup);
   static std::size_t scratch_bytes(const Setup& setup, std::int64_t max_rows);
 
@@ -44,6 +45,8 @@ class BackProjector {
   void apply(const float* filtered, const Slab& slab);
   /// Reports `unusable_samples`.
   void finish() const { flaws_.report(); }
+  void save(State& state) const { flaws_.save(state); }
+  void restore(const State& state) { flaws_.restore(state); }
 
  private:
   /// How much is staged at once.

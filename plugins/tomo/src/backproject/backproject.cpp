@@ -22,6 +22,14 @@ class BackprojectTask : public Task {
 
   void finish(const Slab& /*whole_ports*/) override { projector_.finish(); }
 
+  State save(const Slab& /*whole_ports*/) override {
+    State state;
+    projector_.save(state);
+    return state;
+  }
+
+  void restore(const State& state, const Slab& /*whole_ports*/) override { projector_.restore(state); }
+
  private:
   void find_peaks(const ArrayView& sinogram) {
     const std::int64_t rows = sinogram.shape[row_axis];

@@ -33,6 +33,18 @@ class FbpTask : public Task {
     projector_.finish();
   }
 
+  State save(const Slab& /*whole_ports*/) override {
+    State state;
+    filter_.save(state);
+    projector_.save(state);
+    return state;
+  }
+
+  void restore(const State& state, const Slab& /*whole_ports*/) override {
+    filter_.restore(state);
+    projector_.restore(state);
+  }
+
  private:
   RowFilter filter_;
   Buffer filtered_;

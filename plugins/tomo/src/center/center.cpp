@@ -1,5 +1,6 @@
 #include "center/center.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <kiln/error.hpp>
 #include <optional>
@@ -61,17 +62,28 @@ class OneRowTask : public Task {
           "give `center` as a number, or search another row or range",
           row_);
     }
+    found_ = {outcome, center};
+  }
+
+  void finish(const Slab& whole_ports) override {
+    const auto [outcome, center] = found_.value();
     if (outcome == Outcome::uncertain) {
       context_.warn(fmt::format(
           "the centre {} is uncertain, since opposite views of row {} do not match clearly; look at a slice",
           center, row_));
     }
-    center_ = center;
+    *whole_ports.output("center").as<double>() = center;
+    context_.report("center", center);
   }
 
-  void finish(const Slab& whole_ports) override {
-    *whole_ports.output("center").as<double>() = center_;
-    context_.report("center", center_);
+  State save(const Slab& /*whole_ports*/) override {
+    State state;
+    if (found_) state.put("found", *found_);
+    return state;
+  }
+
+  void restore(const State& state, const Slab& /*whole_ports*/) override {
+    if (state.has("found")) found_ = state.get<CenterSearch::Result>("found");
   }
 
  private:
@@ -79,10 +91,11 @@ class OneRowTask : public Task {
   Attenuation attenuation_;
   CenterSearch search_;
   std::int64_t row_;
-  double center_ = 0;
+  std::optional<CenterSearch::Result> found_;
 };
 
-/// Rows of air are common above and below a sample, so a featureless row takes its predecessor's centre.
+/// Rows of air are common above and below a sample, so a featureless row takes its predecessor's centre. One
+/// task must therefore see all rows, in order.
 class EachRowTask : public Task {
  public:
   EachRowTask(Context& context, const Attenuation::Setup& input, const CenterSearch::Setup& setup)
@@ -96,50 +109,64 @@ class EachRowTask : public Task {
     for (std::int64_t i = 0; i < sinogram.shape[row_axis]; ++i) {
       const std::int64_t row = sinogram.offset[row_axis] + i;
       // Slabs that overlap bring some rows twice.
-      if (!first_row_) first_row_ = row;
-      if (row - *first_row_ == std::ssize(centers_)) centers_.emplace_back(find(sinogram, i));
-      slab.output("center").as<double>()[i] = centers_.at(row - *first_row_).as_number();
+      if (rows_.empty()) first_row_ = row;
+      if (row - first_row_ == std::ssize(rows_)) rows_.push_back(find(sinogram, i));
+      slab.output("center").as<double>()[i] = rows_.at(row - first_row_).center;
     }
   }
 
   void finish(const Slab& /*whole_ports*/) override {
-    if (featureless_ == std::ssize(centers_)) {
+    const std::int64_t featureless = std::ranges::count(rows_, Outcome::featureless, &Row::outcome);
+    const std::int64_t uncertain = std::ranges::count(rows_, Outcome::uncertain, &Row::outcome);
+    if (featureless == std::ssize(rows_)) {
       refuse(
           "cannot find the centre: no row shows anything that mirrors about a column in the range searched; "
           "give `center` as a number");
     }
-    if (featureless_ > 0) {
+    if (featureless > 0) {
       context_.warn(fmt::format(
           "featureless rows took the centre of the row before them, or else the detector's middle: {}",
-          featureless_));
+          featureless));
     }
-    if (uncertain_ > 0) {
+    if (uncertain > 0) {
       context_.warn(fmt::format(
-          "rows have an uncertain centre, since their opposite views do not match clearly: {}", uncertain_));
+          "rows have an uncertain centre, since their opposite views do not match clearly: {}", uncertain));
     }
-    context_.report("center", centers_);
-    context_.report("featureless_rows", featureless_);
+    Value::List centers;
+    for (const Row& row : rows_) centers.emplace_back(row.center);
+    context_.report("center", centers);
+    context_.report("featureless_rows", featureless);
+  }
+
+  State save(const Slab& /*whole_ports*/) override {
+    State state;
+    state.put("first_row", first_row_);
+    state.put("rows", rows_);
+    return state;
+  }
+
+  void restore(const State& state, const Slab& /*whole_ports*/) override {
+    first_row_ = state.get<std::int64_t>("first_row");
+    rows_ = state.get_vector<Row>("rows");
   }
 
  private:
-  double find(const ArrayView& sinogram, std::int64_t index) {
+  using Row = CenterSearch::Result;
+
+  Row find(const ArrayView& sinogram, std::int64_t index) {
     context_.check_cancelled();
     const auto [outcome, center] = search_.find(sinogram, index);
     if (outcome == Outcome::out_of_range) refuse_out_of_range(sinogram.offset[row_axis] + index, center);
-    uncertain_ += outcome == Outcome::uncertain;
-    if (outcome != Outcome::featureless) return center;
-    ++featureless_;
-    return centers_.empty() ? middle_ : centers_.back().as_number();
+    if (outcome != Outcome::featureless) return {outcome, center};
+    return {outcome, rows_.empty() ? middle_ : rows_.back().center};
   }
 
   Context& context_;
   Attenuation attenuation_;
   CenterSearch search_;
   double middle_;
-  std::optional<std::int64_t> first_row_;
-  Value::List centers_;
-  std::int64_t featureless_ = 0;
-  std::int64_t uncertain_ = 0;
+  std::int64_t first_row_ = 0;
+  std::vector<Row> rows_;
 };
 
 /// One centre, ready before the main pass, from these rows alone.
@@ -147,6 +174,7 @@ Plan one_center(Range rows) {
   Plan plan;
   plan.outputs["center"] = ArraySpec::of(DType::float64, {});
   plan.splits = {{.axes = {{"sinogram", row_axis}}, .sample = rows}};
+  plan.sharing = Sharing::parallel;
   return plan;
 }
 
@@ -154,6 +182,7 @@ Plan center_for_each_row(const ArraySpec& sinogram) {
   Plan plan;
   plan.outputs["center"] = {.dtype = DType::float64, .axes = {sinogram.axes[row_axis]}};
   plan.splits = {{.axes = {{"sinogram", row_axis}, {"center", 0}}}};
+  plan.sharing = Sharing::parallel;
   return plan;
 }
 
@@ -201,6 +230,7 @@ Plan plan_search(Step& step, const ArraySpec& sinogram, const Value& center) {
   Plan plan;
   if (center.as_string() == "per_row") {
     plan = center_for_each_row(sinogram);
+    plan.sharing = Sharing::resumable;
     const double per_column = 1 / step.param("search_step").as_number();
     if (per_column == std::round(per_column)) note_fractions(plan, std::llround(per_column));
     plan.start = [=](Context& context) { return std::make_unique<EachRowTask>(context, input, setup); };

@@ -23,11 +23,18 @@ class RepairCounters {
   [[nodiscard]] const Buffer& buffer() const { return buffer_; }
   /// Reports every count, and warns of those that are not zero. Waits for the device.
   void report() const;
+  /// Puts each count under its name, so several sets of counters may share a state. Waits for the device.
+  void save(State& state) const;
+  /// Adds the counts that `save` put there.
+  void restore(const State& state);
 
  private:
+  [[nodiscard]] std::vector<std::uint64_t> totals() const;
+
   Context& context_;
   std::vector<Kind> kinds_;
   Buffer buffer_;
+  std::vector<std::uint64_t> restored_;
 };
 
 }  // namespace kiln::tomo

@@ -33,6 +33,8 @@ class Calibrator {
   [[nodiscard]] const Normalizer::Calibration& calibration() const { return calibration_; }
   /// Reports `dead_pixels` and `non_finite_references`.
   void finish() const { repairs_.report(); }
+  void save(State& state) const { repairs_.save(state); }
+  void restore(const State& state) { repairs_.restore(state); }
 
  private:
   Context& context_;

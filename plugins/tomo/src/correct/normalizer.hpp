@@ -35,6 +35,8 @@ class Normalizer {
   void apply(const Slab& slab, int axis, const ArrayView& samples, const Calibration& calibration,
              std::int64_t pixels, float* results);
   void finish() const { repairs_.report(); }
+  void save(State& state) const { repairs_.save(state); }
+  void restore(const State& state) { repairs_.restore(state); }
 
  private:
   Context& context_;

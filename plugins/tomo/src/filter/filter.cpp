@@ -17,6 +17,14 @@ class FilterTask : public Task {
 
   void finish(const Slab& /*whole_ports*/) override { filter_.finish(); }
 
+  State save(const Slab& /*whole_ports*/) override {
+    State state;
+    filter_.save(state);
+    return state;
+  }
+
+  void restore(const State& state, const Slab& /*whole_ports*/) override { filter_.restore(state); }
+
  private:
   RowFilter filter_;
 };
@@ -37,6 +45,7 @@ Plan plan_filter(Step& step) {
     return RowFilter::scratch_bytes(setup, slab_capacity(split, max_items, rows));
   };
   plan.start = [=](Context& context) { return std::make_unique<FilterTask>(context, setup, rows); };
+  plan.sharing = Sharing::parallel;
   return plan;
 }
 

@@ -134,12 +134,17 @@ void RowFilter::apply(const Slab& slab, float* out, float* peaks) {
 
 void RowFilter::finish() const {
   if (calibrator_) calibrator_->finish();
-  // A normalizer leaves the filter nothing to repair.
-  if (normalizer_) {
-    normalizer_->finish();
-  } else {
-    repairs_.report();
-  }
+  normalizer_ ? normalizer_->finish() : repairs_.report();
+}
+
+void RowFilter::save(State& state) const {
+  if (calibrator_) calibrator_->save(state);
+  normalizer_ ? normalizer_->save(state) : repairs_.save(state);
+}
+
+void RowFilter::restore(const State& state) {
+  if (calibrator_) calibrator_->restore(state);
+  normalizer_ ? normalizer_->restore(state) : repairs_.restore(state);
 }
 
 void RowFilter::run_fused(std::vector<NamedArgument> arguments, std::int64_t lines) {

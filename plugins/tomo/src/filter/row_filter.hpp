@@ -47,6 +47,8 @@ class RowFilter {
   void apply(const Slab& slab, float* out, float* peaks = nullptr);
   /// Reports `non_finite_samples` and, with flats, the other counts of `tomo.flat_field`.
   void finish() const;
+  void save(State& state) const;
+  void restore(const State& state);
 
  private:
   void run_fused(std::vector<NamedArgument> arguments, std::int64_t lines);
@@ -54,7 +56,7 @@ class RowFilter {
 
   Context& context_;
   Setup setup_;
-  RepairCounters repairs_;
+  RepairCounters repairs_;  ///< A normalizer leaves the filter nothing to repair.
   std::optional<Calibrator> calibrator_;
   Buffer response_;
 

@@ -146,6 +146,7 @@ Plan plan_phantom(Step& step) {
   plan.splits = {{.axes = {{"projections", row_axis}, {"flats", row_axis}, {"darks", row_axis}}}};
   plan.scratch_bytes = [=](int, std::int64_t) { return Renderer::scratch_bytes(model, angles.size); };
   plan.start = [=](Context& context) { return std::make_unique<ScanTask>(context, model, angles, detector); };
+  plan.sharing = Sharing::parallel;
   return plan;
 }
 
@@ -159,6 +160,7 @@ Plan plan_phantom_sinogram(Step& step) {
   plan.splits = {{.axes = {{"sinogram", row_axis}}}};
   plan.scratch_bytes = [=](int, std::int64_t) { return Renderer::scratch_bytes(model, angles.size); };
   plan.start = [=](Context& context) { return std::make_unique<SinogramTask>(context, model, angles); };
+  plan.sharing = Sharing::parallel;
   return plan;
 }
 
@@ -173,6 +175,7 @@ Plan plan_phantom_volume(Step& step) {
   plan.splits = {{.axes = {{"volume", 0}}}};
   plan.scratch_bytes = [=](int, std::int64_t) { return Renderer::scratch_bytes(model, 0); };
   plan.start = [=](Context& context) { return std::make_unique<VolumeTask>(context, model); };
+  plan.sharing = Sharing::parallel;
   return plan;
 }
 

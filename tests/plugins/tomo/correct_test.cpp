@@ -152,8 +152,11 @@ TEST_P(FlatField, RepairsAndCountsAlikeInAnySlabs) {
   }
   scan.save(folder);
 
-  for (const int items : {0, 1, 2}) {
-    const auto result = flat_field(folder, "log: true", {.device = GetParam(), .slab_items = items});
+  for (RunSettings settings :
+       {RunSettings{}, RunSettings{.slab_items = 2}, RunSettings{.slab_items = 1, .members = 3},
+        RunSettings{.slab_items = 1, .members = 2, .keeps_stopping = true}}) {
+    settings.device = GetParam();
+    const auto result = flat_field(folder, "log: true", settings);
     EXPECT_LT(relative_l2(result.values, reference_attenuation(expected)), 1e-6);
     EXPECT_EQ(result.count("dead_pixels"), 2);
     EXPECT_EQ(result.count("non_finite_references"), 1);

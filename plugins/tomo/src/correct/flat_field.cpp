@@ -1,4 +1,5 @@
 #include <kiln/sizes.hpp>
+#include <utility>
 
 #include "common/axes.hpp"
 #include "correct/calibrator.hpp"
@@ -33,9 +34,11 @@ class FlatFieldTask : public Task {
     const ArrayView& projections = slab.input("projections");
     const std::int64_t rows = projections.shape[row_axis];
     const bool cut_by_row = context_.split() == by_row;
-    if (cut_by_row || !calibrated_) {
-      calibrator_.update(slab, cut_by_row ? owned_items(context_, slab, rows) : Range{0, rows});
-      calibrated_ = true;
+    if (cut_by_row) {
+      calibrator_.update(slab, owned_items(context_, slab, rows));
+    } else if (!std::exchange(calibrated_, true)) {
+      // Every task averages the same frames, so only the one with the first projection counts their flaws.
+      calibrator_.update(slab, {0, slab.owned.begin == 0 ? rows : 0});
     }
     normalizer_.apply(slab, cut_by_row ? row_axis : angle_axis, projections, calibrator_.calibration(),
                       rows * projections.shape[column_axis], slab.output("corrected").as<float>());
@@ -44,6 +47,18 @@ class FlatFieldTask : public Task {
   void finish(const Slab& /*whole_ports*/) override {
     calibrator_.finish();
     normalizer_.finish();
+  }
+
+  State save(const Slab& /*whole_ports*/) override {
+    State state;
+    calibrator_.save(state);
+    normalizer_.save(state);
+    return state;
+  }
+
+  void restore(const State& state, const Slab& /*whole_ports*/) override {
+    calibrator_.restore(state);
+    normalizer_.restore(state);
   }
 
  private:
@@ -63,6 +78,7 @@ Plan plan_flat_field(Step& step) {
   Normalizer::declare(step, projections, step.param("log").as_bool());
 
   Plan plan;
+  plan.sharing = Sharing::parallel;
   plan.outputs["corrected"] = projections;
   plan.outputs["corrected"].dtype = DType::float32;
   plan.splits.resize(2);

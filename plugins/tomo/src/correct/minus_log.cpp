@@ -24,6 +24,14 @@ class MinusLogTask : public Task {
 
   void finish(const Slab& /*whole_ports*/) override { normalizer_.finish(); }
 
+  State save(const Slab& /*whole_ports*/) override {
+    State state;
+    normalizer_.save(state);
+    return state;
+  }
+
+  void restore(const State& state, const Slab& /*whole_ports*/) override { normalizer_.restore(state); }
+
  private:
   int axis_;
   std::int64_t columns_;
@@ -40,6 +48,7 @@ Plan plan_minus_log(Step& step) {
   const double open_beam = step.param("open_beam").as_number();
 
   Plan plan;
+  plan.sharing = Sharing::parallel;
   plan.outputs["attenuation"] = input;
   plan.outputs["attenuation"].dtype = DType::float32;
   for (int axis = 0; axis + 1 < input.rank(); ++axis) {

@@ -93,7 +93,11 @@ class FramesTask : public Task {
   FramesTask(std::vector<FramePort> streamed, std::vector<FramePort> whole)
       : streamed_(std::move(streamed)), whole_(std::move(whole)) {}
 
-  void run(const Slab& slab) override { fill(slab, streamed_); }
+  void run(const Slab& slab) override {
+    fill(slab, std::exchange(whole_, {}));
+    fill(slab, streamed_);
+  }
+  /// A task may have had no slab.
   void finish(const Slab& whole_ports) override { fill(whole_ports, whole_); }
 
  private:
@@ -104,7 +108,7 @@ class FramesTask : public Task {
   }
 
   std::vector<FramePort> streamed_;
-  std::vector<FramePort> whole_;
+  std::vector<FramePort> whole_;  ///< Those still to be read.
 };
 
 std::optional<Split> split_by_rows(const std::vector<FramePort>& ports) {
@@ -161,10 +165,13 @@ Frames constant_frame(std::uint8_t value, std::int64_t rows, std::int64_t column
 
 Plan plan_frames(std::vector<FramePort> ports, Value::Map values) {
   Plan plan;
+  plan.sharing = Sharing::parallel;
   for (const FramePort& port : ports) plan.outputs[port.name] = port.spec;
   if (const auto split = split_by_rows(ports)) plan.splits.push_back(*split);
   if (const auto granule = ports[0].frames->granule(frame_axis); granule || plan.splits.empty()) {
-    plan.splits.push_back({.axes = {{ports[0].name, frame_axis}}, .granule = granule.value_or(1)});
+    Split split{.axes = {{ports[0].name, frame_axis}}, .granule = granule.value_or(1)};
+    for (std::size_t i = 1; i < ports.size(); ++i) split.early_outputs.insert(ports[i].name);
+    plan.splits.push_back(std::move(split));
   }
   plan.start = [ports = std::move(ports), values = std::move(values),
                 splits = plan.splits](Context& context) {

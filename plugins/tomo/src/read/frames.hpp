@@ -36,7 +36,7 @@ struct FramePort {
   Frames frames;
 };
 
-/// Streams all ports by rows where the files allow it, and the first port by frames.
+/// Streams all ports by rows where the files allow it, and the first port by frames, with the others whole.
 Plan plan_frames(std::vector<FramePort> ports, Value::Map values);
 
 }  // namespace kiln::tomo

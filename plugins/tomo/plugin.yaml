@@ -7,6 +7,7 @@ ops:
   sinogram: ops/sinogram.yaml
   flat_field: ops/flat_field.yaml
   minus_log: ops/minus_log.yaml
+  paganin: ops/paganin.yaml
   center: ops/center.yaml
   filter: ops/filter.yaml
   backproject: ops/backproject.yaml
@@ -17,6 +18,9 @@ ops:
 jobs:
   flat_means: jobs/flat_means.yaml
   normalize: jobs/normalize.yaml
+  paganin_pad: jobs/paganin_pad.yaml
+  paganin_multiply: jobs/paganin_multiply.yaml
+  paganin_crop: jobs/paganin_crop.yaml
   center_resample: jobs/center_resample.yaml
   center_stripes: jobs/center_stripes.yaml
   center_slopes: jobs/center_slopes.yaml

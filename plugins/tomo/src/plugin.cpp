@@ -4,6 +4,7 @@
 #include "center/center.hpp"
 #include "correct/correct.hpp"
 #include "filter/filter.hpp"
+#include "paganin/paganin.hpp"
 #include "phantom/phantom.hpp"
 #include "read/read.hpp"
 
@@ -13,6 +14,7 @@ KILN_PLUGIN(operations) {
   operations["sinogram"] = plan_sinogram;
   operations["flat_field"] = plan_flat_field;
   operations["minus_log"] = plan_minus_log;
+  operations["paganin"] = plan_paganin;
   operations["center"] = plan_center;
   operations["filter"] = plan_filter;
   operations["backproject"] = plan_backproject;

@@ -30,7 +30,9 @@ class Scanner {
  private:
   [[nodiscard]] bool done() const { return position_ >= source_.size(); }
   [[nodiscard]] char peek() const { return done() ? '\n' : source_[position_]; }
-  [[nodiscard]] bool sees(std::string_view text) const { return source_.substr(position_).starts_with(text); }
+  [[nodiscard]] bool sees(std::string_view text) const {
+    return peek() == text.front() && source_.substr(position_).starts_with(text);
+  }
 
   void skip_continuations() {
     while (sees("\\\n") || sees("\\\r\n")) position_ = source_.find('\n', position_) + 1;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <mutex>
 #include <optional>
 #include <set>
 
@@ -36,9 +37,7 @@ std::optional<IncludedName> included_name(const Directive& directive) {
   return IncludedName{text.substr(1, end - 1), quoted};
 }
 
-bool is_plain_character(char c) {
-  return is_identifier({&c, 1}) || std::string_view("0123456789.-+/").find(c) != npos;
-}
+bool is_plain_character(char c) { return is_word_character(c) || std::string_view(".-+/").find(c) != npos; }
 
 // Whether a compiler would seek this name only inside its include folders, and print it unchanged.
 bool is_plain_name(const std::string& name) {
@@ -82,6 +81,16 @@ void refuse_hidden_inputs(const fs::path& path, const Directive& directive) {
   if (packed.find("__has_include(\"") != npos) {
     refuse("{}:{}: kernels cannot use __has_include on a quoted name", path.string(), directive.line);
   }
+}
+
+// Scanning is most of what a warm start spends on a kernel, and all kernels share Kiln's headers.
+std::vector<Directive> directives_of(const std::string& name, std::string_view text) {
+  if (!embedded_headers().contains(name)) return scan_directives(text);
+  static std::mutex mutex;
+  static std::map<std::string, std::vector<Directive>> scanned;
+  const std::lock_guard lock(mutex);
+  if (!scanned.contains(name)) scanned[name] = scan_directives(text);
+  return scanned[name];
 }
 
 std::string include_line(std::string_view name) { return fmt::format("#include <{}>", name); }
@@ -146,7 +155,7 @@ void SourceTree::rewrite_includes(File& file) {
   const std::string_view original = file.text;
   std::string text;
   std::size_t copied = 0;
-  for (const Directive& directive : scan_directives(original)) {
+  for (const Directive& directive : directives_of(file.name, original)) {
     if (authored) refuse_hidden_inputs(file.path, directive);
     if (directive.name != "include") continue;
     text += original.substr(copied, directive.begin - copied);

@@ -13,7 +13,8 @@
 
 namespace kiln {
 
-/// Compiled kernels in `kernels/` of the cache folder. Threads and processes share it without locks.
+/// Compiled kernels in `kernels/` of the cache folder. Threads and processes share it, and need no lock to do
+/// so.
 class DiskCache {
  public:
   /// What an entry was first compiled for, in words for people.

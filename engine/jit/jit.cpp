@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "core/system.hpp"
+#include "jit/claim.hpp"
 #include "jit/compiler.hpp"
 #include "jit/disk_cache.hpp"
 #include "jit/macros.hpp"
@@ -93,7 +94,13 @@ struct Jit::State {
   }
 
   Binary load_or_compile(const Job& job) {
-    if (auto stored = disk.load(job.key)) {
+    std::optional<Binary> stored = disk.load(job.key);
+    std::optional<Claim> claim;
+    if (!stored) {
+      claim.emplace(disk.folder().parent_path(), job.key);
+      stored = disk.load(job.key);
+    }
+    if (stored) {
       ++hits;
       return std::move(*stored);
     }

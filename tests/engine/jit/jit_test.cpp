@@ -1,4 +1,5 @@
 // What holds for every compiler.
+#include <atomic>
 #include <thread>
 
 #include "jit/disk_cache.hpp"
@@ -204,6 +205,15 @@ TEST_P(JitTest, ThreadsThatWantOneKernelShareACompile) {
   threads.clear();
   EXPECT_EQ(jit.counts().misses, 1);
   EXPECT_EQ(jit.counts().hits, 0);
+}
+
+TEST_P(JitTest, RunsThatStartTogetherShareACompile) {
+  const CompileRequest request = kernel("");
+  std::atomic<int> compiled = 0;
+  std::vector<std::jthread> runs(3);
+  for (auto& run : runs) run = std::jthread([&] { compiled += compiles(request) ? 1 : 0; });
+  runs.clear();
+  EXPECT_EQ(compiled, 1);
 }
 
 }  // namespace

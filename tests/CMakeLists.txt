@@ -8,11 +8,28 @@ add_compile_options(-Wno-shadow $<$<CXX_COMPILER_ID:GNU>:-Wshadow=local>)
 
 add_subdirectory(support)
 
+# A build from nothing reads once the headers that nearly every test needs.
+if(CMAKE_UNITY_BUILD)
+  # A precompiled header serves only the flags that made it. Files with flags of their own read the text.
+  set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
+  set(CMAKE_PCH_WARN_INVALID OFF)
+  file(CONFIGURE OUTPUT nothing.cpp CONTENT "")
+  add_library(kiln_test_header OBJECT ${CMAKE_CURRENT_BINARY_DIR}/nothing.cpp)
+  target_link_libraries(kiln_test_header PRIVATE fmt::fmt GTest::gmock)
+  target_precompile_headers(kiln_test_header PRIVATE
+    <algorithm> <cmath> <complex> <filesystem> <fstream> <numeric> <random> <span> <thread> <variant>
+    <fmt/format.h> <gmock/gmock.h>)
+  set_target_properties(kiln_test_header PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endif()
+
 # Builds the current folder's sources as bin/test_NAME, linked with the remaining arguments.
 function(kiln_add_test name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(test_${name} ${sources})
   target_link_libraries(test_${name} PRIVATE kiln_test_support GTest::gtest_main ${ARGN})
+  if(TARGET kiln_test_header)
+    target_precompile_headers(test_${name} REUSE_FROM kiln_test_header)
+  endif()
   gtest_discover_tests(test_${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()

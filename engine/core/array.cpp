@@ -48,6 +48,7 @@ std::optional<int> ArraySpec::find_axis(std::string_view name) const {
 
 std::string ArraySpec::to_string() const {
   std::vector<std::string> parts;
+  parts.reserve(axes.size());
   for (const Axis& axis : axes) {
     parts.push_back((axis.name.empty() ? "" : axis.name + ": ") + std::to_string(axis.size));
   }

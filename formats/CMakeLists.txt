@@ -5,7 +5,7 @@ find_package(TIFF 4.5)
 
 # Shared, so that all plugins in a process take the same lock around HDF5.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp hdf5/*.cpp nifti/*.cpp)
-add_library(kiln_formats SHARED ${sources})
+add_library(kiln_formats SHARED ${sources} tiff/layout.cpp tiff/writer.cpp)
 add_library(kiln::formats ALIAS kiln_formats)
 target_include_directories(kiln_formats PUBLIC ..)
 target_link_libraries(kiln_formats
@@ -15,9 +15,9 @@ target_link_libraries(kiln_formats
 set_source_files_properties(convert.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 
 if(TIFF_FOUND)
-  target_sources(kiln_formats PRIVATE tiff/handle.cpp tiff/pages.cpp tiff/reader.cpp tiff/writer.cpp)
+  target_sources(kiln_formats PRIVATE tiff/handle.cpp tiff/pages.cpp tiff/reader.cpp)
   target_link_libraries(kiln_formats PRIVATE TIFF::TIFF)
 else()
-  message(STATUS "No libtiff 4.5 or later: this build will refuse TIFF files")
+  message(STATUS "No libtiff 4.5 or later: this build will not read TIFF files")
   target_sources(kiln_formats PRIVATE tiff/absent.cpp)
 endif()

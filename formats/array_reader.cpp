@@ -44,6 +44,10 @@ ArrayReader::ArrayReader(std::string name, ArraySpec spec, Shape block)
   }
 }
 
+void ArrayReader::add_files(const Files& files) {
+  for (const std::filesystem::path& file : files) files_.insert(std::filesystem::absolute(file));
+}
+
 std::vector<StreamAxis> ArrayReader::stream_axes() const { return stream_axes_of(spec_.shape(), block_); }
 
 std::optional<std::int64_t> ArrayReader::granule(int axis) const {

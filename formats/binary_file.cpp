@@ -1,9 +1,13 @@
 #include "formats/binary_file.hpp"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <utility>
 
@@ -21,14 +25,27 @@ BinaryFile::BinaryFile(const std::filesystem::path& path) : name_(path.string())
   if (descriptor_ < 0) refuse("cannot read {}: {}", name_, system_message(errno));
 }
 
-BinaryFile::BinaryFile(const Destination& destination)
+BinaryFile::BinaryFile(const Destination& destination) : BinaryFile(destination, O_RDWR | O_CREAT) {}
+
+BinaryFile::BinaryFile(const Destination& destination, int flags)
     : name_(destination.shown.string()),
-      descriptor_(::open(destination.staged.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
+      descriptor_(::open(destination.staged.c_str(), flags | O_CLOEXEC, 0666)) {
   if (descriptor_ < 0) fail("cannot write {}: {}", name_, system_message(errno));
+  if (struct stat status{}; ::fstat(descriptor_, &status) == 0) size_ = status.st_size;
 }
 
 BinaryFile::~BinaryFile() {
   if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+bool BinaryFile::is_local() const {
+  constexpr std::uint32_t zfs_magic = 0x2fc12fc1;
+  constexpr std::array<std::uint32_t, 7> local = {TMPFS_MAGIC,       EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC,
+                                                  BTRFS_SUPER_MAGIC, F2FS_SUPER_MAGIC, OVERLAYFS_SUPER_MAGIC,
+                                                  zfs_magic};
+  struct statfs system {};
+  return ::fstatfs(descriptor_, &system) == 0 &&
+         std::ranges::count(local, static_cast<std::uint32_t>(system.f_type)) > 0;
 }
 
 void BinaryFile::require(std::int64_t offset, std::size_t bytes) const {
@@ -60,6 +77,19 @@ void BinaryFile::write(std::int64_t offset, const void* data, std::size_t bytes)
         ::pwrite(descriptor_, static_cast<const char*>(data) + done, bytes - done, offset + done);
     if (count < 0 && errno != EINTR) fail("cannot write {}: {}", name_, system_message(errno));
     if (count > 0) done += count;
+  }
+}
+
+void BinaryFile::resize(std::int64_t bytes) const {
+  while (::ftruncate(descriptor_, bytes) != 0) {
+    if (errno != EINTR) fail("cannot write {}: {}", name_, system_message(errno));
+  }
+}
+
+void BinaryFile::flush() const {
+  // Some file systems have nothing to synchronise, and say so with EINVAL.
+  while (!is_local() && ::fdatasync(descriptor_) != 0 && errno != EINVAL) {
+    if (errno != EINTR) fail("cannot write {}: {}", name_, system_message(errno));
   }
 }
 

@@ -1,6 +1,7 @@
 #include "formats/flat_array.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <numeric>
 #include <utility>
@@ -56,16 +57,21 @@ FlatReader::FlatReader(std::string name, ArraySpec spec, std::unique_ptr<BinaryF
       file_(std::move(file)),
       layout_{this->spec().dtype, this->spec().shape(), offset, byte_order} {
   file_->require(offset, this->spec().bytes());
+  add_files({file_->name()});
 }
 
 void FlatReader::read_piece(const ArrayView& piece) const { read_flat(*file_, layout_, piece); }
 
-FlatWriter::FlatWriter(const Destination& destination, Shape shape, std::int64_t offset)
-    : file_(destination), shape_(std::move(shape)), offset_(offset) {}
+FlatWriter::FlatWriter(const Destination& destination, const ArraySpec& spec, std::int64_t offset,
+                       Opening opening)
+    : file_(destination, offset + spec.bytes(), opening), shape_(spec.shape()), offset_(offset) {}
 
-FlatWriter::FlatWriter(const Destination& destination, Shape shape, const std::string& header)
-    : FlatWriter(destination, std::move(shape), std::ssize(header)) {
-  file_.write(0, header.data(), header.size());
+FlatWriter::FlatWriter(const Destination& destination, const ArraySpec& spec, const std::string& header,
+                       Opening opening)
+    : FlatWriter(destination, spec, std::ssize(header), opening) {
+  if (opening == Opening::join) return;
+  file_.write(std::array{Extent{0, std::as_bytes(std::span(header))}});
+  file_.flush();
 }
 
 std::vector<int> FlatWriter::stream_axes(int rank) {
@@ -76,15 +82,16 @@ std::vector<int> FlatWriter::stream_axes(int rank) {
 }
 
 void FlatWriter::write(const ArrayView& part) {
-  const std::size_t element = size_of(part.dtype);
-  const std::vector<ArrayView> pieces = cut_into_pieces(part, Shape(shape_.size(), 1));
-  parallel_for(pieces.size(), [&](std::size_t i) {
-    const auto* source = pieces[i].as<const std::byte>();
-    for_each_run(shape_, pieces[i], [&](std::int64_t first, std::int64_t count) {
-      file_.write(offset_ + first * element, source, count * element);
-      source += count * element;
-    });
+  constexpr std::size_t most_extents = 1 << 16;
+  const auto element = static_cast<std::int64_t>(size_of(part.dtype));
+  const auto* source = part.as<const std::byte>();
+  std::vector<Extent> extents;
+  for_each_run(shape_, part, [&](std::int64_t first, std::int64_t count) {
+    if (extents.size() == most_extents) file_.write(std::exchange(extents, {}));
+    extents.push_back({offset_ + first * element, {source, source + count * element}});
+    source += count * element;
   });
+  file_.write(extents);
 }
 
 std::unique_ptr<ArrayReader> open_raw(const std::filesystem::path& path, const FlatLayout& layout) {
@@ -98,8 +105,8 @@ std::unique_ptr<ArrayReader> open_raw(const std::filesystem::path& path, const F
 }
 
 WritePlan plan_raw(const std::filesystem::path& path, const ArraySpec& spec) {
-  return {FlatWriter::stream_axes(spec.rank()), [path, shape = spec.shape()](const auto& staged) {
-            return std::make_unique<FlatWriter>(Destination{staged, path}, shape, 0);
+  return {FlatWriter::stream_axes(spec.rank()), [path, spec](const auto& staged, Opening opening) {
+            return std::make_unique<FlatWriter>(Destination{staged, path}, spec, 0, opening);
           }};
 }
 

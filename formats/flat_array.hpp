@@ -42,15 +42,17 @@ class FlatReader : public ArrayReader {
 class FlatWriter : public ArrayWriter {
  public:
   /// Leaves the bytes before `offset` as they are.
-  FlatWriter(const Destination& destination, Shape shape, std::int64_t offset);
-  FlatWriter(const Destination& destination, Shape shape, const std::string& header);
+  FlatWriter(const Destination& destination, const ArraySpec& spec, std::int64_t offset, Opening opening);
+  FlatWriter(const Destination& destination, const ArraySpec& spec, const std::string& header,
+             Opening opening);
 
   static std::vector<int> stream_axes(int rank);
   void write(const ArrayView& part) override;
+  void flush() override { file_.flush(); }
   void close() override { file_.close(); }
 
  private:
-  BinaryFile file_;
+  SharedFile file_;
   Shape shape_;
   std::int64_t offset_;
 };

@@ -179,11 +179,12 @@ void GzipWriter::write(std::string_view bytes) {
   }
 }
 
-void GzipWriter::close() {
+std::int64_t GzipWriter::close() {
   compress_pending();
   append(framing_ == Framing::bgzf ? gzip::bgzf_member(gzip::trailer(0, 0))
                                    : gzip::trailer(checksum_, content_bytes_));
   file_.close();
+  return file_bytes_;
 }
 
 void GzipWriter::compress_pending() {

@@ -51,8 +51,8 @@ class GzipWriter {
   explicit GzipWriter(const Destination& destination, Framing framing = Framing::single, int level = 1);
 
   void write(std::string_view bytes);
-  /// The file is complete only once this has returned.
-  void close();
+  /// The file is complete only once this has returned its length.
+  std::int64_t close();
 
  private:
   void compress_pending();

@@ -123,7 +123,9 @@ class TransposedReader : public ArrayReader {
   explicit TransposedReader(std::unique_ptr<ArrayReader> stored)
       : ArrayReader(stored->name(), ArraySpec::of(stored->spec().dtype, reversed(stored->spec().shape())),
                     {fastest_run(stored->spec())}),
-        stored_(std::move(stored)) {}
+        stored_(std::move(stored)) {
+    add_files(stored_->files());
+  }
 
   [[nodiscard]] std::vector<StreamAxis> stream_axes() const override {
     std::vector<StreamAxis> axes = stored_->stream_axes();
@@ -208,8 +210,8 @@ std::unique_ptr<ArrayReader> open_npy(const std::filesystem::path& path) {
 }
 
 WritePlan plan_npy(const std::filesystem::path& path, const ArraySpec& spec) {
-  return {FlatWriter::stream_axes(spec.rank()), [path, spec](const auto& staged) {
-            return std::make_unique<FlatWriter>(Destination{staged, path}, spec.shape(), header_for(spec));
+  return {FlatWriter::stream_axes(spec.rank()), [path, spec](const auto& staged, Opening opening) {
+            return std::make_unique<FlatWriter>(Destination{staged, path}, spec, header_for(spec), opening);
           }};
 }
 

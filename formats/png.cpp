@@ -10,6 +10,8 @@
 
 #include "formats/binary_file.hpp"
 #include "formats/convert.hpp"
+#include "formats/draft.hpp"
+#include "formats/flat_array.hpp"
 #include "kiln/error.hpp"
 #include "kiln/parts.hpp"
 
@@ -42,53 +44,64 @@ std::uint8_t grey_of(double value, const Window& window) {
   return share > 0 ? static_cast<std::uint8_t>(std::lround(255 * std::min(share, 1.0))) : 0;
 }
 
-/// Writes the whole file, and closes it.
-void encode_png(BinaryFile& file, png_uint_32 format, std::int64_t width, std::int64_t height,
-                std::span<const std::uint8_t> samples) {
+png_image png_of(png_uint_32 format, std::int64_t width, std::int64_t height) {
   png_image image{};
   image.version = PNG_IMAGE_VERSION;
   image.format = format;
   image.flags = PNG_IMAGE_FLAG_FAST;
   image.height = height;
   image.width = width;
+  return image;
+}
+
+/// Returns the length of what it wrote.
+std::int64_t encode_png(const BinaryFile& file, png_image image, std::span<const std::uint8_t> samples) {
   png_alloc_size_t bytes = PNG_IMAGE_PNG_SIZE_MAX(image);
   std::vector<std::byte> encoded(bytes);
   if (png_image_write_to_memory(&image, encoded.data(), &bytes, 0, samples.data(), 0, nullptr) == 0) {
     fail("cannot write {}: {}", file.name(), image.message);
   }
   file.write(0, encoded.data(), bytes);
-  file.close();
+  return static_cast<std::int64_t>(bytes);
 }
 
-class PngWriter : public ArrayWriter {
+/// Keeps what lies in one slice of the array.
+class SliceWriter : public FlatWriter {
  public:
-  PngWriter(const Destination& destination, ArrayView slice, Shape sides, const PreviewOptions& options)
-      : file_(destination),
-        slice_(std::move(slice)),
-        sides_(std::move(sides)),
-        options_(options),
-        kept_(slice_.bytes()) {
-    slice_.data = kept_.data();
-  }
+  SliceWriter(const Destination& destination, ArrayView slice, std::int64_t offset, Opening opening)
+      : FlatWriter(destination, ArraySpec::of(slice.dtype, slice.shape), offset, opening),
+        slice_(std::move(slice)) {}
 
-  void write(const ArrayView& part) override { copy_overlap(part, slice_); }
-
-  void close() override {
-    std::vector<double> values(slice_.elements());
-    convert(slice_, whole_view(values.data(), DType::float64, slice_.shape), file_.name());
-    const Window window = options_.window ? *options_.window : find_window(values, options_.percentiles);
-    std::vector<std::uint8_t> greys(values.size());
-    std::ranges::transform(values, greys.begin(), [&](double value) { return grey_of(value, window); });
-    encode_png(file_, PNG_FORMAT_GRAY, sides_[1], sides_[0], greys);
+  void write(const ArrayView& part) override {
+    ArrayView common = slice_;
+    for (int axis = 0; axis < std::ssize(common.shape); ++axis) {
+      common.offset[axis] = std::max(part.offset[axis], slice_.offset[axis]);
+      common.shape[axis] = std::min(part.range(axis).end, slice_.range(axis).end) - common.offset[axis];
+      if (common.shape[axis] <= 0) return;
+    }
+    std::vector<std::byte> elements(common.bytes());
+    common.data = elements.data();
+    copy_overlap(part, common);
+    std::ranges::transform(common.offset, slice_.offset, common.offset.begin(), std::minus());
+    FlatWriter::write(common);
   }
 
  private:
-  BinaryFile file_;
   ArrayView slice_;
-  Shape sides_;
-  PreviewOptions options_;
-  std::vector<std::byte> kept_;
 };
+
+std::vector<std::uint8_t> greys_of(const BinaryFile& file, std::int64_t offset, ArrayView slice,
+                                   const PreviewOptions& options) {
+  std::vector<std::byte> elements(slice.bytes());
+  file.read(offset, elements.data(), elements.size());
+  slice.data = elements.data();
+  std::vector<double> values(slice.elements());
+  convert(slice, whole_view(values.data(), DType::float64, slice.shape), file.name());
+  const Window window = options.window ? *options.window : find_window(values, options.percentiles);
+  std::vector<std::uint8_t> greys(values.size());
+  std::ranges::transform(values, greys.begin(), [&](double value) { return grey_of(value, window); });
+  return greys;
+}
 
 }  // namespace
 
@@ -115,15 +128,22 @@ WritePlan plan_png(const std::filesystem::path& path, const ArraySpec& spec, con
   if (std::ranges::max(sides) > longest_side || slice.elements() > std::int64_t{1} << 30) {
     refuse("cannot write {} to {}: it is too large for a preview", spec.to_string(), path.string());
   }
-  return {stream_axes, [=](const auto& staged) {
-            return std::make_unique<PngWriter>(Destination{staged, path}, slice, sides, options);
-          }};
+  const png_image image = png_of(PNG_FORMAT_GRAY, sides[1], sides[0]);
+  const auto offset = static_cast<std::int64_t>(PNG_IMAGE_PNG_SIZE_MAX(image));
+  const auto open = [=](const Destination& destination, Opening opening) {
+    return std::make_unique<SliceWriter>(destination, slice, offset, opening);
+  };
+  const auto encode = [=](const BinaryFile& file, const Destination&) {
+    return encode_png(file, image, greys_of(file, offset, slice, options));
+  };
+  return plan_with_draft(path, stream_axes, {offset, open, encode});
 }
 
 void write_png(const Destination& destination, std::int64_t width, std::int64_t height,
                std::span<const std::uint8_t> rgb) {
   BinaryFile file(destination);
-  encode_png(file, PNG_FORMAT_RGB, width, height, rgb);
+  encode_png(file, png_of(PNG_FORMAT_RGB, width, height), rgb);
+  file.close();
 }
 
 }  // namespace kiln::formats

@@ -19,7 +19,7 @@ struct PreviewOptions {
   std::array<double, 2> percentiles = {0.5, 99.5};   ///< Of the slice's finite values, if there is no window.
 };
 
-/// Keeps only the slice in memory. NaN is shown as black.
+/// Keeps only the slice. NaN is shown as black.
 WritePlan plan_png(const std::filesystem::path& path, const ArraySpec& spec,
                    const PreviewOptions& options = {});
 

@@ -1,4 +1,4 @@
-// TIFF files and folders of them. In a build without libtiff, each function refuses and says so.
+// TIFF files and folders of them. In a build without libtiff, those that read refuse and say so.
 #pragma once
 
 #include <filesystem>

@@ -49,7 +49,7 @@ required_packages=(
 declare -A without_optional=(
   [ninja-build:ninja]="Make does the build"
   [libboost-context-dev]="kernels with barriers or warp operations run only on a GPU"
-  [libtiff-dev]="TIFF files are refused"
+  [libtiff-dev]="TIFF files cannot be read"
 )
 
 # Takes the required packages. A library may also come from elsewhere, so CMake has the last word on it.

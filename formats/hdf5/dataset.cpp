@@ -5,6 +5,7 @@
 #include "formats/flat_array.hpp"
 #include "formats/hdf5/description.hpp"
 #include "formats/hdf5/inflate.hpp"
+#include "formats/hdf5/links.hpp"
 #include "formats/hdf5/storage.hpp"
 #include "formats/hdf5/types.hpp"
 #include "kiln/error.hpp"
@@ -80,13 +81,18 @@ std::unique_ptr<ArrayReader> open_dataset(hid_t file, const std::string& path, c
 
   const haddr_t offset = H5Dget_offset(*dataset);
   const std::optional<std::endian> byte_order = plain_byte_order(*stored, *type);
+  std::unique_ptr<ArrayReader> reader;
   if (offset != HADDR_UNDEF && byte_order && H5Dget_storage_size(*dataset) > 0) {
-    return std::make_unique<FlatReader>(name, std::move(spec),
-                                        std::make_unique<BinaryFile>(file_of(*dataset)), offset, *byte_order);
+    reader = std::make_unique<FlatReader>(
+        name, std::move(spec), std::make_unique<BinaryFile>(file_of(*dataset)), offset, *byte_order);
+  } else {
+    auto gzip = byte_order ? find_gzip_chunks(*dataset, storage.chunk, *byte_order) : std::nullopt;
+    reader = std::make_unique<LibraryReader>(name, std::move(spec), storage, std::move(dataset),
+                                             std::move(type), std::move(gzip));
   }
-  auto gzip = byte_order ? find_gzip_chunks(*dataset, storage.chunk, *byte_order) : std::nullopt;
-  return std::make_unique<LibraryReader>(name, std::move(spec), storage, std::move(dataset), std::move(type),
-                                         std::move(gzip));
+  reader->add_files(files_on_path(file, path));
+  reader->add_files(storage.files);
+  return reader;
 }
 
 }  // namespace kiln::formats::hdf5

@@ -30,25 +30,34 @@ DeadEnd explain_external_link(hid_t group, const std::string& file, const std::s
           std::move(end.missing_file)};
 }
 
+struct Link {
+  std::string file;  ///< Empty for a soft link.
+  std::string target;
+};
+
+/// Null unless `name` is a soft or an external link.
+std::optional<Link> read_link(hid_t group, const std::string& name) {
+  H5L_info_t link{};
+  if (H5Lget_info(group, name.c_str(), &link, H5P_DEFAULT) < 0 || link.type == H5L_TYPE_HARD)
+    return std::nullopt;
+  std::vector<char> value(link.u.val_size + 1);
+  H5Lget_val(group, name.c_str(), value.data(), link.u.val_size, H5P_DEFAULT);
+  if (link.type == H5L_TYPE_SOFT) return Link{"", value.data()};
+  const char* file = nullptr;
+  const char* target = nullptr;
+  if (H5Lunpack_elink_val(value.data(), link.u.val_size, nullptr, &file, &target) < 0) return std::nullopt;
+  return Link{file, target};
+}
+
 /// Why the link `name`, which has just failed to open, leads nowhere.
 DeadEnd explain_link(hid_t group, const std::string& name, int links_left) {
   const std::string error = last_error();
-  H5L_info_t link{};
-  if (links_left == 0 || H5Lget_info(group, name.c_str(), &link, H5P_DEFAULT) < 0 ||
-      link.type == H5L_TYPE_HARD) {
-    return {true, error};
-  }
-  std::vector<char> value(link.u.val_size + 1);
-  H5Lget_val(group, name.c_str(), value.data(), link.u.val_size, H5P_DEFAULT);
-  if (link.type == H5L_TYPE_SOFT) {
-    DeadEnd end = follow(group, value.data(), links_left - 1).value_or(DeadEnd{true, error});
-    if (!end.is_broken_link) return {true, fmt::format("it links to {}, but {}", value.data(), end.cause)};
-    return end;
-  }
-  const char* file = nullptr;
-  const char* target = nullptr;
-  if (H5Lunpack_elink_val(value.data(), link.u.val_size, nullptr, &file, &target) < 0) return {true, error};
-  return explain_external_link(group, file, target, links_left - 1);
+  const std::optional<Link> link = read_link(group, name);
+  if (links_left == 0 || !link) return {true, error};
+  if (!link->file.empty()) return explain_external_link(group, link->file, link->target, links_left - 1);
+  DeadEnd end = follow(group, link->target, links_left - 1).value_or(DeadEnd{true, error});
+  if (!end.is_broken_link) return {true, fmt::format("it links to {}, but {}", link->target, end.cause)};
+  return end;
 }
 
 std::optional<DeadEnd> follow(hid_t start, const std::string& path, int links_left) {
@@ -70,6 +79,29 @@ std::optional<DeadEnd> follow(hid_t start, const std::string& path, int links_le
 
 std::optional<DeadEnd> find_dead_end(hid_t start, const std::string& path) {
   return follow(start, path, most_links);
+}
+
+Files files_on_path(hid_t start, const std::string& path) {
+  Files files = {file_of(start)};
+  Handle group(H5Oopen(start, path.starts_with('/') ? "/" : ".", H5P_DEFAULT));
+  std::istringstream names(path);
+  for (std::string name; std::getline(names, name, '/');) {
+    if (name.empty() || name == ".") continue;
+    Handle next(H5Oopen(*group, name.c_str(), H5P_DEFAULT));
+    if (!next) break;
+    files.insert(file_of(*next));
+    // A link may lead through files that hold only further links.
+    const std::optional<Link> link = read_link(*group, name);
+    if (link && link->file.empty()) {
+      files.merge(files_on_path(*group, link->target));
+    } else if (const auto found =
+                   link ? find_linked_file(*group, link->file, "HDF5_EXT_PREFIX") : std::nullopt) {
+      const Handle other(H5Fopen(found->c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+      if (other) files.merge(files_on_path(*other, link->target));
+    }
+    group = std::move(next);
+  }
+  return files;
 }
 
 std::optional<std::filesystem::path> find_linked_file(hid_t object, const std::filesystem::path& name,

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "formats/array_reader.hpp"
 #include "formats/hdf5/library.hpp"
 
 namespace kiln::formats::hdf5 {
@@ -18,6 +19,9 @@ struct DeadEnd {
 
 /// Null if `path` leads from `start` to an object.
 std::optional<DeadEnd> find_dead_end(hid_t start, const std::string& path);
+
+/// The files that `path` passes through on its way from `start` to an object, the first and last included.
+Files files_on_path(hid_t start, const std::string& path);
 
 /// Finds the file that `object` calls `name` as the library does, with `variable` naming its search path.
 std::optional<std::filesystem::path> find_linked_file(hid_t object, const std::filesystem::path& name,

@@ -29,8 +29,9 @@ void check_filters(hid_t properties, const std::string& name) {
   }
 }
 
-void check_external_files(hid_t dataset, hid_t properties, const std::string& name) {
-  if (H5Pget_external_count(properties) <= 0) return;
+Files check_external_files(hid_t dataset, hid_t properties, const std::string& name) {
+  if (H5Pget_external_count(properties) <= 0) return {};
+  Files files;
   const Handle access(H5Dget_access_plist(dataset));
   const std::filesystem::path prefix =
       get_name([&](char* text, std::size_t size) { return H5Pget_efile_prefix(*access, text, size); });
@@ -48,16 +49,46 @@ void check_external_files(hid_t dataset, hid_t properties, const std::string& na
       refuse("{} keeps its data in another file (HDF5_EXTFILE_PREFIX says where to look): {}", name,
              error.what());
     }
+    files.insert(prefix / file.data());
   }
+  return files;
 }
 
-/// A source's name with "%%" resolved. Null for a pattern, which stands for as many sources as there are.
-std::optional<std::string> literal_name(std::string name) {
+/// A source's name with "%%" resolved, and with `block` in place of "%b".
+std::string source_name_of(std::string name, std::int64_t block) {
   for (std::size_t at = 0; (at = name.find('%', at)) != std::string::npos; ++at) {
-    if (name[at + 1] != '%') return std::nullopt;
-    name.erase(at, 1);
+    name.replace(at, 2, name[at + 1] == 'b' ? std::to_string(block) : "%");
   }
   return name;
+}
+
+std::optional<std::filesystem::path> find_source_file(hid_t dataset, const std::string& file) {
+  return file == "." ? file_of(dataset) : find_linked_file(dataset, file, "HDF5_VDS_PREFIX");
+}
+
+bool has_source(hid_t dataset, const std::string& file, const std::string& path) {
+  const auto found = find_source_file(dataset, file);
+  if (!found) return false;
+  const Handle source_file(H5Fopen(found->c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+  return source_file && !find_dead_end(*source_file, path);
+}
+
+/// The files and paths of the sources of mapping `index`. A pattern stands for as many as there are.
+std::vector<std::pair<std::string, std::string>> sources_of(hid_t dataset, hid_t properties,
+                                                            std::size_t index) {
+  const std::string file = get_name(
+      [&](char* text, std::size_t size) { return H5Pget_virtual_filename(properties, index, text, size); });
+  const std::string path = get_name(
+      [&](char* text, std::size_t size) { return H5Pget_virtual_dsetname(properties, index, text, size); });
+  const auto at = [&](std::int64_t block) {
+    return std::pair(source_name_of(file, block), source_name_of(path, block));
+  };
+  if (at(0) == at(1)) return {at(0)};
+  std::vector<std::pair<std::string, std::string>> sources;
+  for (auto next = at(0); has_source(dataset, next.first, next.second); next = at(std::ssize(sources))) {
+    sources.push_back(next);
+  }
+  return sources;
 }
 
 struct Source {
@@ -68,7 +99,7 @@ struct Source {
 
 Source check_source(hid_t dataset, const std::string& name, const std::string& file, const std::string& path,
                     int depth) {
-  const auto found = file == "." ? file_of(dataset) : find_linked_file(dataset, file, "HDF5_VDS_PREFIX");
+  const auto found = find_source_file(dataset, file);
   if (!found) {
     refuse("{} takes data from the file {}, which is missing", name,
            (file_of(dataset).parent_path() / file).lexically_normal().string());
@@ -82,7 +113,9 @@ Source check_source(hid_t dataset, const std::string& name, const std::string& f
   }
   const Handle source(H5Dopen2(*source_file, path.c_str(), H5P_DEFAULT));
   if (!source) refuse("{} takes data from {}, which is not a dataset", name, source_name);
-  return {source_name, shape_of(*source), check_nested(*source, source_name, depth + 1)};
+  Storage storage = check_nested(*source, source_name, depth + 1);
+  storage.files.merge(files_on_path(*source_file, path));
+  return {source_name, shape_of(*source), std::move(storage)};
 }
 
 /// Whether a source of this shape holds all that mapping `index` takes from it.
@@ -109,18 +142,18 @@ Storage check_virtual_sources(hid_t dataset, hid_t properties, const std::string
   Storage storage;
   std::map<std::pair<std::string, std::string>, Source> sources;
   for (std::size_t i = 0; i < count; ++i) {
-    const auto file = literal_name(get_name(
-        [&](char* text, std::size_t size) { return H5Pget_virtual_filename(properties, i, text, size); }));
-    const auto path = literal_name(get_name(
-        [&](char* text, std::size_t size) { return H5Pget_virtual_dsetname(properties, i, text, size); }));
-    if (!file || !path) continue;
-    const auto [entry, is_new] = sources.try_emplace({*file, *path});
-    Source& source = entry->second;
-    if (is_new) source = check_source(dataset, name, *file, *path, depth);
-    if (!covers_mapping(properties, i, source.shape)) {
-      refuse("{} takes more data from {} than that holds", name, source.name);
+    for (const auto& [file, path] : sources_of(dataset, properties, i)) {
+      const auto [entry, is_new] = sources.try_emplace({file, path});
+      Source& source = entry->second;
+      if (is_new) source = check_source(dataset, name, file, path, depth);
+      if (!covers_mapping(properties, i, source.shape)) {
+        refuse("{} takes more data from {} than that holds", name, source.name);
+      }
+      storage.files.merge(source.storage.files);
+      if (storage.is_filtered || source.storage.chunk.empty()) continue;
+      storage.chunk = source.storage.chunk;
+      storage.is_filtered = source.storage.is_filtered;
     }
-    if (!storage.is_filtered && !source.storage.chunk.empty()) storage = source.storage;
   }
   // Sources of lower rank are usually frames, stacked along new first axes.
   if (!storage.chunk.empty()) {
@@ -133,10 +166,9 @@ Storage check_virtual_sources(hid_t dataset, hid_t properties, const std::string
 Storage check_nested(hid_t dataset, const std::string& name, int depth) {
   const Handle properties(H5Dget_create_plist(dataset));
   check_filters(*properties, name);
-  check_external_files(dataset, *properties, name);
   const H5D_layout_t layout = H5Pget_layout(*properties);
   if (layout == H5D_VIRTUAL) return check_virtual_sources(dataset, *properties, name, depth);
-  if (layout != H5D_CHUNKED) return {};
+  if (layout != H5D_CHUNKED) return {.chunk = {}, .files = check_external_files(dataset, *properties, name)};
   std::array<hsize_t, H5S_MAX_RANK> chunk{};
   const int rank = H5Pget_chunk(*properties, chunk.size(), chunk.data());
   return {{chunk.begin(), chunk.begin() + std::max(rank, 0)}, H5Pget_nfilters(*properties) > 0};

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "formats/array_reader.hpp"
 #include "formats/hdf5/library.hpp"
 
 namespace kiln::formats::hdf5 {
@@ -10,6 +11,7 @@ namespace kiln::formats::hdf5 {
 struct Storage {
   Shape chunk;  ///< Empty if there are no chunks.
   bool is_filtered = false;
+  Files files = {};  ///< Those of its sources or its external storage.
 };
 
 /// Refuses a dataset that depends on a file or filter that is not there. Left to itself, the library would

@@ -81,6 +81,20 @@ std::int64_t create_skeleton(const Destination& destination, const std::string& 
   return offset;
 }
 
+/// The offset of the elements in a file that `create_skeleton` made.
+std::int64_t find_elements(const Destination& destination, const std::string& dataset,
+                           const ArraySpec& spec) {
+  require_staged(destination);
+  if (spec.elements() == 0) return 0;
+  const hdf5::Lock lock;
+  const Handle file(H5Fopen(destination.staged.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+  if (!file) fail("cannot go on writing {}: {}", destination.shown.string(), hdf5::last_error());
+  const haddr_t offset = H5Dget_offset(*Handle(H5Dopen2(*file, dataset.c_str(), H5P_DEFAULT)));
+  if (offset == HADDR_UNDEF)
+    fail("cannot go on writing {}: it lacks {}", destination.shown.string(), dataset);
+  return static_cast<std::int64_t>(offset);
+}
+
 }  // namespace
 
 WritePlan plan_hdf5(const std::filesystem::path& path, const ArraySpec& spec, const std::string& dataset) {
@@ -90,10 +104,10 @@ WritePlan plan_hdf5(const std::filesystem::path& path, const ArraySpec& spec, co
   }
   const bool is_nexus = to_lower(path.extension().string()) == ".nxs";
   const std::string name = !dataset.empty() ? dataset : is_nexus ? nexus_signal_path : "/data";
-  return {FlatWriter::stream_axes(spec.rank()), [path, spec, name](const auto& staged) {
+  return {FlatWriter::stream_axes(spec.rank()), [path, spec, name](const auto& staged, Opening opening) {
             const Destination destination{staged, path};
-            return std::make_unique<FlatWriter>(destination, spec.shape(),
-                                                create_skeleton(destination, name, spec));
+            const auto locate = opening == Opening::create ? create_skeleton : find_elements;
+            return std::make_unique<FlatWriter>(destination, spec, locate(destination, name, spec), opening);
           }};
 }
 

@@ -89,6 +89,7 @@ class ImageReader : public ArrayReader {
         strides_(file_strides(this->spec().shape(), type)),
         offset_(static_cast<std::int64_t>(header.vox_offset)),
         bytes_(this->spec().elements() * size_of(type.dtype)) {
+    add_files({path});
     constexpr std::size_t best_compression = 1032;
     if (!is_gzip(file_)) file_.require(offset_, bytes_);
     if (std::cmp_greater((offset_ + bytes_) / best_compression, file_.size())) {

@@ -85,10 +85,4 @@ void gather(const std::byte* voxels, const Shape& strides, const ArrayView& part
              size_of(part.dtype));
 }
 
-void scatter(const ArrayView& part, std::byte* voxels, const Shape& strides) {
-  std::vector<Walk> walks = walks_of(part, strides);
-  for (Walk& walk : walks) std::swap(walk.from, walk.to);
-  copy_walks(part.as<std::byte>(), voxels + start_of(part, strides), std::move(walks), size_of(part.dtype));
-}
-
 }  // namespace kiln::formats::nifti

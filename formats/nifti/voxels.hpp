@@ -32,8 +32,7 @@ constexpr std::array<VoxelType, 14> voxel_types = {{{2, DType::uint8},
 /// The bytes from one index to the next along each axis, in the file.
 Shape file_strides(const Shape& shape, const VoxelType& type);
 
-/// Both copy in tiles, on several threads. `voxels` is the whole image, and need not be aligned.
+/// Copies in tiles, on several threads. `voxels` is the whole image, and need not be aligned.
 void gather(const std::byte* voxels, const Shape& strides, const ArrayView& part);
-void scatter(const ArrayView& part, std::byte* voxels, const Shape& strides);
 
 }  // namespace kiln::formats::nifti

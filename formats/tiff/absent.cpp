@@ -13,9 +13,5 @@ namespace {
 
 std::unique_ptr<ArrayReader> open_tiff(const std::filesystem::path& path) { refuse_tiff(path); }
 std::unique_ptr<ArrayReader> open_tiff_folder(const std::filesystem::path& folder) { refuse_tiff(folder); }
-WritePlan plan_tiff(const std::filesystem::path& path, const ArraySpec& /*spec*/) { refuse_tiff(path); }
-WritePlan plan_tiff_folder(const std::filesystem::path& folder, const ArraySpec& /*spec*/) {
-  refuse_tiff(folder);
-}
 
 }  // namespace kiln::formats

@@ -8,18 +8,13 @@
 #include <string>
 
 #include "formats/binary_file.hpp"
-#include "kiln/dtype.hpp"
 
 namespace kiln::formats::tiff {
 
-/// The value of the tag SampleFormat for a type.
-std::uint16_t sample_format(DType dtype);
-
-/// A file open in libtiff, for one thread. The library's errors become exceptions, and it prints nothing.
+/// A file that libtiff reads, for one thread. The library's errors become exceptions, and it prints nothing.
 class Handle {
  public:
   explicit Handle(const std::filesystem::path& path);
-  Handle(const Destination& destination, bool is_big);
 
   [[nodiscard]] TIFF* get() const { return tiff_.get(); }
   [[nodiscard]] const BinaryFile& file() const { return file_; }
@@ -34,14 +29,9 @@ class Handle {
 
   /// Throws the library's last error unless a call `succeeded`.
   void check(bool succeeded) const;
-  /// Completes a file that is being written.
-  void close();
 
  private:
-  void open(const char* mode);
-
   BinaryFile file_;
-  bool is_writing_;
   std::string error_ = "the file is damaged";
   std::unique_ptr<TIFF, void (*)(TIFF*)> tiff_{nullptr, TIFFCleanup};
 };

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "formats/tiff/handle.hpp"
+#include "formats/tiff/layout.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
 

@@ -60,7 +60,11 @@ class TiffReader : public ArrayReader {
       : ArrayReader(path.string(),
                     ArraySpec::of(stack.plane.dtype, joined(stack.leading, stack.plane.shape())),
                     joined(Shape(stack.leading.size(), 1), stack.block)),
-        stack_(std::move(stack)) {}
+        stack_(std::move(stack)) {
+    Files files;
+    for (const tiff::Plane& plane : stack_.planes) files.insert(*plane.file);
+    add_files(files);
+  }
 
  private:
   // Files are opened for each piece: a folder may hold more than a process can keep open, and threads cannot

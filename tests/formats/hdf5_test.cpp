@@ -162,6 +162,35 @@ TEST_F(Hdf5, ExternalStorageMustBeComplete) {
   expect_holds(*open_array(path), volume);
 }
 
+TEST_F(Hdf5, ListsEveryFileThatItReads) {
+  const auto external = [&](hid_t creation) {
+    H5Pset_external(creation, (folder / "body.raw").c_str(), 0, volume.bytes.size());
+  };
+  Hdf5Builder(folder / "0.h5").array("/data", volume, {.adjust = external});
+  Hdf5Builder(folder / "frames.h5").array("/data", volume);
+  Hdf5Builder(folder / "1.h5").external_link("/data", "frames.h5", "/data");
+  Hdf5Builder(folder / "virtual.h5").joined("/data", {"0.h5", "1.h5"}, volume.shape);
+  Hdf5Builder(folder / "relay.h5").external_link("/on", "virtual.h5", "/data");
+  Hdf5Builder(folder / "unused.h5").array("/data", volume);
+  Hdf5Builder(path)
+      .external_link("/out", "relay.h5", "/on")
+      .soft_link("/alias", "/out")
+      .external_link("/other", "unused.h5", "/data");
+  formats::Files expected;
+  for (const char* name : {"a.h5", "relay.h5", "virtual.h5", "0.h5", "body.raw", "1.h5", "frames.h5"})
+    expected.insert(folder / name);
+  EXPECT_EQ(open_array(path, {.dataset = "/alias"})->files(), expected);
+}
+
+TEST_F(Hdf5, ListsTheSourcesThatAPatternStandsFor) {
+  Hdf5Builder(folder / "0.h5").array("/data", box_of(volume, {0, 0, 0}, {3, 20, 9}));
+  Hdf5Builder(folder / "1.h5").array("/data", box_of(volume, {3, 0, 0}, {3, 20, 9}));
+  Hdf5Builder(path).series("/data", "%b.h5", {3, 20, 9});
+  const auto reader = open_array(path);
+  expect_holds(*reader, volume);
+  EXPECT_THAT(reader->files(), ElementsAre(folder / "0.h5", folder / "1.h5", path));
+}
+
 TEST_F(Hdf5, NamesAMissingFilter) {
   const auto filter = [](hid_t creation) { H5Pset_filter(creation, 499, H5Z_FLAG_OPTIONAL, 0, nullptr); };
   Hdf5Builder(path).array("/data", volume, {.chunk = {1, 20, 9}, .adjust = filter});

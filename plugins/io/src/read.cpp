@@ -63,6 +63,7 @@ Plan plan_read(Step& step) {
   const Value& dataset = step.param("dataset");
   const std::shared_ptr<const formats::ArrayReader> reader = formats::open_array(
       step.path("path"), {.dataset = dataset.is_null() ? "" : dataset.as_string(), .raw = raw_layout(step)});
+  for (const std::filesystem::path& file : reader->files()) step.also_reads(file);
 
   ArraySpec spec = reader->spec();
   spec.dtype = dtype_param(step, "dtype").value_or(spec.dtype);
@@ -77,6 +78,7 @@ Plan plan_read(Step& step) {
   for (const auto& [axis, granule] : reader->stream_axes()) {
     plan.splits.push_back({.axes = {{"array", axis}}, .granule = granule});
   }
+  plan.sharing = Sharing::parallel;
   plan.start = [reader](Context&) { return std::make_unique<ReadTask>(reader); };
   return plan;
 }

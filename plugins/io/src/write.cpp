@@ -14,6 +14,12 @@ class WriteTask : public Task {
   void run(const Slab& slab) override { writer_->write(slab.input("array")); }
   void finish(const Slab& /*whole_ports*/) override { writer_->close(); }
 
+  /// The output itself holds all that has been gathered.
+  State save(const Slab& /*whole_ports*/) override {
+    writer_->flush();
+    return {};
+  }
+
  private:
   std::unique_ptr<formats::ArrayWriter> writer_;
 };
@@ -23,8 +29,10 @@ Plan plan_output(const Step& step, const formats::WriteOptions& options) {
   formats::WritePlan output = formats::plan_array_output(path, step.input("array"), options);
   Plan plan;
   for (const int axis : output.stream_axes) plan.splits.push_back({.axes = {{"array", axis}}});
-  plan.start = [path, create = std::move(output.create)](Context& context) {
-    return std::make_unique<WriteTask>(create(context.stage_output(path)));
+  plan.sharing = Sharing::parallel;
+  plan.start = [path, open = std::move(output.open)](Context& context) {
+    const auto opening = context.continues() ? formats::Opening::join : formats::Opening::create;
+    return std::make_unique<WriteTask>(open(context.stage_output(path), opening));
   };
   return plan;
 }

@@ -114,6 +114,17 @@ std::string full_disk_error(const std::filesystem::path& path, const HostArray& 
   return message;
 }
 
+std::string content_of(const std::filesystem::path& path) {
+  if (!std::filesystem::is_directory(path)) {
+    const formats::BinaryFile file(path);
+    return file.read(0, file.size());
+  }
+  std::string content;
+  for (const auto& file : formats::Files(std::filesystem::directory_iterator(path), {}))
+    content += file.filename().string() + content_of(file);
+  return content;
+}
+
 HostArray load_png(const std::filesystem::path& path) {
   png_image image{};
   image.version = PNG_IMAGE_VERSION;

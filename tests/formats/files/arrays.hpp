@@ -36,6 +36,9 @@ void write_array(const std::filesystem::path& path, const HostArray& array, int 
 /// The message of the failure to write `array` under a temporary name, on a disk with room for `bytes`.
 std::string full_disk_error(const std::filesystem::path& path, const HostArray& array, std::size_t bytes);
 
+/// The bytes of a file, or the names and bytes of a folder's files.
+std::string content_of(const std::filesystem::path& path);
+
 HostArray load_png(const std::filesystem::path& path);
 
 }  // namespace kiln::test

@@ -107,4 +107,18 @@ Hdf5Builder& Hdf5Builder::joined(const std::string& path, const std::vector<std:
   return array(path, {DType::uint16, whole, {}}, {.adjust = map_sources});
 }
 
+Hdf5Builder& Hdf5Builder::series(const std::string& path, const std::string& pattern, const Shape& part) {
+  const std::vector<hsize_t> block = sizes_of(part);
+  const std::vector<hsize_t> start(part.size(), 0);
+  std::vector<hsize_t> count(part.size(), 1);
+  std::vector<hsize_t> limits = block;
+  count[0] = limits[0] = H5S_UNLIMITED;
+  const hid_t whole = keep(H5Screate_simple(static_cast<int>(part.size()), block.data(), limits.data()));
+  H5Sselect_hyperslab(whole, H5S_SELECT_SET, start.data(), block.data(), count.data(), block.data());
+  const hid_t creation = keep(H5Pcreate(H5P_DATASET_CREATE));
+  checked(H5Pset_virtual(creation, whole, pattern.c_str(), "/data", space(part)));
+  keep(H5Dcreate2(file_, path.c_str(), H5T_NATIVE_UINT16, whole, links_, creation, H5P_DEFAULT));
+  return *this;
+}
+
 }  // namespace kiln::test

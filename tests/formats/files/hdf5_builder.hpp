@@ -36,6 +36,8 @@ class Hdf5Builder {
   Hdf5Builder& external_link(const std::string& path, const std::string& file, const std::string& target);
   /// A virtual uint16 dataset that joins /data of each file, of shape `part`, along the first axis.
   Hdf5Builder& joined(const std::string& path, const std::vector<std::string>& files, const Shape& part);
+  /// Likewise for as many files as there are that `pattern` names, with their number for "%b".
+  Hdf5Builder& series(const std::string& path, const std::string& pattern, const Shape& part);
 
  private:
   hid_t keep(hid_t id);

@@ -7,7 +7,6 @@ TEST(Tiff, SaysThatItsLibraryIsAbsent) {
   const TempFolder folder;
   const auto says_why = testing::HasSubstr("built without libtiff");
   EXPECT_THAT(error_of([&] { formats::open_array(folder.write("a.tif", "II*")); }), says_why);
-  EXPECT_THAT(error_of([&] { write_array(folder / "b.tif", counting_array({2, 2})); }), says_why);
 }
 
 }  // namespace

@@ -138,13 +138,20 @@ TEST_F(Tiff, WritesImagesVolumesAndFolders) {
   }
   write_array(folder / "stack", volume);
   expect_holds(*open_array(folder / "stack"), volume);
+  EXPECT_THAT(
+      open_array(folder / "stack")->files(),
+      testing::AllOf(testing::SizeIs(volume.shape[0]), testing::Contains(folder / "stack/slice_00003.tif")));
   expect_holds(*open_array(folder / "stack/slice_00003.tif"), page(3));
 }
 
 TEST_F(Tiff, TurnsToBigTiffOnlyWhenItMust) {
   const auto version = [&](std::int64_t slices) {
     std::filesystem::remove(path);
-    formats::plan_array_output(path, ArraySpec::of(DType::float32, {slices, 1024, 1024})).create(path);
+    const ArraySpec spec = ArraySpec::of(DType::float32, {slices, 1024, 1024});
+    const auto writer = formats::plan_array_output(path, spec).create(path);
+    float last = 7;
+    writer->write({&last, DType::float32, {1, 1, 1}, {slices - 1, 1023, 1023}});
+    EXPECT_THAT(read_box(*open_array(path), {slices - 1, 1023, 1022}, {1, 1, 2}).values(), ElementsAre(0, 7));
     std::string start(4, '\0');
     std::ifstream(path).read(start.data(), 4);
     return start[2] + start[3];

@@ -58,6 +58,33 @@ TEST_F(Io, NeverWritesOverItsInput) {
   EXPECT_EQ(load_npy(folder / "in.npy").bytes, volume.bytes);
 }
 
+TEST_F(Io, NeverWritesOverAFileThatItsInputLinksTo) {
+  Hdf5Builder(folder / "frames.h5").array("/data", volume);
+  Hdf5Builder(folder / "a.h5").external_link("/data", "frames.h5", "/data");
+  EXPECT_THAT(error_of([&] { copy("path: a.h5, dtype: float64", "frames.h5"); }),
+              HasSubstr("replace the input"));
+  EXPECT_EQ(read_all(folder / "frames.h5").bytes, volume.bytes);
+}
+
+TEST_F(Io, SharedAndResumedRunsGiveTheSameBytes) {
+  save_npy(folder / "in.npy", random_array(DType::uint16, {9, 11, 7}));
+  for (const std::string name : {"a.npy", "a.raw", "a.h5", "a.tif", "a", "a.nii", "a.nii.gz", "a.png"}) {
+    const auto written = [&](const RunSettings& settings) {
+      const TempFolder outputs;
+      run_steps(
+          folder,
+          fmt::format("[{{id: read, op: io.read, path: in.npy}}, {{id: write, op: io.write, path: '{}'}}]",
+                      (outputs / name).string()),
+          settings);
+      return content_of(outputs / name);
+    };
+    const std::string plain = written({});
+    EXPECT_TRUE(written({.slab_items = 2, .members = 3}) == plain) << name;
+    EXPECT_TRUE(written({.slab_items = 2, .keeps_stopping = true}) == plain) << name;
+    EXPECT_TRUE(written({.slab_items = 2, .members = 3, .keeps_stopping = true}) == plain) << name;
+  }
+}
+
 TEST_F(Io, PreviewsASliceAcrossANamedAxis) {
   copy("path: in.npy, axes: [z, y, x]", "a.png", "op: io.preview, axis: y, index: 1, window: [0, 255]");
   EXPECT_EQ(load_png(folder / "a.png").values(), box_of(volume, {0, 1, 0}, {5, 1, 7}).values());

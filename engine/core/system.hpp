@@ -12,6 +12,8 @@ std::string_view version();
 /// The variable's value, unless it is unset or empty.
 std::optional<std::string> environment(const char* name);
 
+std::string host_name();
+
 /// The cores that this process may run on.
 int usable_cores();
 

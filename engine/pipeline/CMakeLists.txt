@@ -1,3 +1,5 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+find_package(ZLIB REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(kiln_pipeline STATIC ${sources})
-target_link_libraries(kiln_pipeline PUBLIC kiln_plugin kiln_crew)
+target_link_libraries(kiln_pipeline PUBLIC kiln_plugin kiln_crew PRIVATE ZLIB::ZLIB)

@@ -10,6 +10,8 @@ namespace kiln {
 Ending::Ending(const Pipeline& pipeline, const Pass& pass, std::map<PortId, std::int64_t> stored)
     : pipeline_(pipeline), pass_(pass), stored_(std::move(stored)) {
   for (const PassStep& member : pass.steps) steps_[member.step].asked = pass.items.end;
+  for (const PortId& port : pass.received) stored_[port] = pass.items.end;
+  for (const PortId& port : pass.sent) sent_[port] = pass.items.end;
   settle();
 }
 
@@ -21,6 +23,16 @@ void Ending::end_at(int step, std::int64_t item) {
          pipeline_.steps[step].id, item, pass_.extent);
   }
   steps_.at(step).asked = item;
+  settle();
+}
+
+void Ending::run_dry(const PortId& received, std::int64_t item) {
+  stored_.at(received) = std::min(stored_.at(received), item);
+  settle();
+}
+
+void Ending::stop_sending(const PortId& sent, std::int64_t item) {
+  sent_.at(sent) = std::min(sent_.at(sent), item);
   settle();
 }
 
@@ -54,6 +66,9 @@ std::int64_t Ending::end_of_demand(const PassStep& member) const {
       std::ranges::any_of(pass_.kept, [&](const auto& port) { return port.step == member.step; });
   if (is_kept || !pipeline_.steps[member.step].output_paths.empty()) return pass_.items.end;
   std::optional<std::int64_t> last;
+  for (const auto& [port, end] : sent_) {
+    if (port.step == member.step) last = std::max(last.value_or(end), end);
+  }
   for (const PassStep& consumer : pass_.steps) {
     const std::int64_t end = steps_.at(consumer.step).end;
     for (const auto& [name, source] : inputs_read(pipeline_, consumer)) {

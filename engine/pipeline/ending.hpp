@@ -17,6 +17,11 @@ class Ending {
   /// The step yields nothing from `item` on. Throws if that would leave a dense array incomplete.
   void end_at(int step, std::int64_t item);
 
+  /// No more lists of this array are received from `item` on.
+  void run_dry(const PortId& received, std::int64_t item);
+  /// The lead wants no more of this array from `item` on.
+  void stop_sending(const PortId& sent, std::int64_t item);
+
   /// The item from which the step has nothing to give, whoever wants it.
   [[nodiscard]] std::int64_t dry_from(int step) const { return steps_.at(step).dry; }
   /// Whether the step runs on the slab that holds `item`. Lists move between the pieces of a slab, so slabs
@@ -42,6 +47,7 @@ class Ending {
   const Pipeline& pipeline_;
   const Pass& pass_;
   std::map<PortId, std::int64_t> stored_;
+  std::map<PortId, std::int64_t> sent_;
   std::map<int, Ends> steps_;
   std::int64_t end_ = 0;
 };

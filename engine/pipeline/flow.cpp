@@ -26,10 +26,12 @@ int device_stages_before(const Flow& flow, int stage) {
 Flow::Flow(const Pipeline& pipeline, const Pass& pass, bool device_is_host)
     : pipeline_(pipeline), pass_(pass), device_is_host_(device_is_host) {
   for (const PassStep& member : pass.steps) add_step(member);
-  for (const PortId& port : pass.kept) {
+  const auto drain = [&](Stage::Kind kind, const PortId& port) {
     const Cut cut = output_cut(pipeline, *pass.find(port.step), port.port);
-    add_stage(Stage::Kind::keep, channel_for(port, cut, Memory::host), nullptr);
-  }
+    add_stage(kind, channel_for(port, cut, Memory::host), nullptr);
+  };
+  for (const PortId& port : pass.kept) drain(Stage::Kind::keep, port);
+  for (const PortId& port : pass.sent) drain(Stage::Kind::send, port);
   for (Channel& channel : channels_) channel.is_ragged = pipeline.spec(channel.port).is_ragged;
   allows_pieces_ = allows_pieces();
 }
@@ -54,7 +56,7 @@ bool Flow::allows_pieces() const {
 
 Rounds Flow::rounds(bool on_host) const {
   return {pass_.items, pass_.extent, on_host && allows_pieces_ ? pass_.piece_items : pass_.slab_items,
-          pass_.slab_items};
+          pass_.slab_items, pass_.deal};
 }
 
 Rounds Flow::rounds(const Stage& stage) const { return rounds(stage.kind != Stage::Kind::device_steps); }
@@ -113,7 +115,8 @@ int Flow::channel_for(const PortId& port, Cut cut, Memory memory) {
   }
   if (source < 0) {
     const Channel loaded{.port = port, .cut = cut, .is_constant = cut.axis < 0};
-    source = stages_[add_stage(Stage::Kind::load, -1, &loaded)].to;
+    const Stage::Kind kind = pass_.received.contains(port) ? Stage::Kind::receive : Stage::Kind::load;
+    source = stages_[add_stage(kind, -1, &loaded)].to;
     if (memory == Memory::host) return source;
   }
   if (device_is_host_) {

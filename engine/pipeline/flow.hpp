@@ -26,7 +26,7 @@ struct Channel {
 
 /// Work that has its own thread, and so overlaps with every other stage.
 struct Stage {
-  enum class Kind { load, host_step, upload, device_steps, download, keep };
+  enum class Kind { load, receive, host_step, upload, device_steps, download, keep, send };
   struct Member {
     const PassStep* step;
     std::map<std::string, int> inputs = {};  ///< Channels by port.

@@ -1,13 +1,16 @@
 #include "pipeline/outputs.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <climits>
+#include <cstdio>
 
 #include "core/files.hpp"
 #include "kiln/error.hpp"
+#include "pipeline/work_folder.hpp"
 
 namespace kiln {
 namespace fs = std::filesystem;
@@ -15,28 +18,26 @@ namespace {
 
 constexpr std::string_view record_ending = ".kiln.json";
 
-// Through symbolic links, so that the data land where the link points, and without a trailing slash.
-fs::path resolve(const fs::path& path) {
-  std::error_code error;
-  fs::path resolved = fs::weakly_canonical(fs::absolute(path), error);
-  if (error) resolved = fs::absolute(path).lexically_normal();
-  return resolved.has_filename() ? resolved : resolved.parent_path();
-}
-
 fs::path record_path(const fs::path& output) { return output.string() + std::string(record_ending); }
 
 bool is_within(const fs::path& path, const fs::path& folder) {
   return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
 }
 
+fs::path earlier_result_of(const fs::path& temporary) { return temporary.string() + ".earlier"; }
+
 void replace(const fs::path& temporary, const fs::path& destination) {
   if (!fs::is_directory(destination) || !fs::is_directory(temporary)) {
     fs::rename(temporary, destination);
     return;
   }
-  // A folder cannot be renamed onto a full one, so the earlier result steps aside until the new one is in
-  // place.
-  const fs::path earlier = temporary_sibling(destination);
+  // A folder cannot be renamed onto a full one. Where the two cannot be swapped either, the earlier result
+  // steps aside until the new one is in place.
+  if (renameat2(AT_FDCWD, temporary.c_str(), AT_FDCWD, destination.c_str(), RENAME_EXCHANGE) == 0) {
+    fs::remove_all(temporary);
+    return;
+  }
+  const fs::path earlier = earlier_result_of(temporary);
   fs::rename(destination, earlier);
   try {
     fs::rename(temporary, destination);
@@ -49,20 +50,27 @@ void replace(const fs::path& temporary, const fs::path& destination) {
 
 }  // namespace
 
+fs::path resolve_output(const fs::path& path) {
+  std::error_code error;
+  fs::path resolved = fs::weakly_canonical(fs::absolute(path), error);
+  if (error) resolved = fs::absolute(path).lexically_normal();
+  return resolved.has_filename() ? resolved : resolved.parent_path();
+}
+
 std::optional<std::string> output_problem(const fs::path& path, const std::vector<fs::path>& inputs,
                                           const std::vector<fs::path>& other_outputs) {
-  const fs::path target = resolve(path);
+  const fs::path target = resolve_output(path);
   const auto because = [&](const std::string& cause) {
     return fmt::format("cannot write {}: {}", path.string(), cause);
   };
   std::error_code ignored;
   for (const fs::path& input : inputs) {
-    if (is_within(resolve(input), target) || fs::equivalent(input, target, ignored)) {
+    if (is_within(resolve_output(input), target) || fs::equivalent(input, target, ignored)) {
       return because(fmt::format("that would replace the input {}; choose another path", input.string()));
     }
   }
   for (const fs::path& other : other_outputs) {
-    for (const fs::path& taken : {resolve(other), record_path(resolve(other))}) {
+    for (const fs::path& taken : {resolve_output(other), record_path(resolve_output(other))}) {
       if (is_within(taken, target) || is_within(target, taken)) {
         return because(fmt::format("{} is an output too; give each its own path", taken.string()));
       }
@@ -81,20 +89,50 @@ std::optional<std::string> output_problem(const fs::path& path, const std::vecto
 
 StagedOutputs::~StagedOutputs() {
   std::error_code ignored;
-  for (const Entry& entry : entries_) fs::remove_all(entry.temporary, ignored);
+  for (const Entry& entry : entries_) {
+    if (!in_work_folders_.contains(entry.destination)) fs::remove_all(entry.temporary, ignored);
+  }
+}
+
+void StagedOutputs::use_work_folders(const std::vector<fs::path>& destinations) {
+  in_work_folders_.insert(destinations.begin(), destinations.end());
+}
+
+void StagedOutputs::put_back_earlier_results() const {
+  for (const fs::path& destination : in_work_folders_) {
+    const fs::path earlier = earlier_result_of(temporary_for(destination));
+    if (fs::exists(earlier) && !fs::exists(destination)) fs::rename(earlier, destination);
+  }
+}
+
+fs::path StagedOutputs::temporary_for(const fs::path& destination) const {
+  if (const auto entry = std::ranges::find(entries_, destination, &Entry::destination);
+      entry != entries_.end())
+    return entry->temporary;
+  if (!in_work_folders_.contains(destination)) return temporary_sibling(destination);
+  return work_folder_of(destination) / ("output" + destination.extension().string());
 }
 
 fs::path StagedOutputs::stage(const fs::path& path) {
-  const fs::path destination = resolve(path);
+  const fs::path destination = resolve_output(path);
   const std::lock_guard lock(mutex_);
-  return entries_.emplace_back(Entry{temporary_sibling(destination), destination}).temporary;
+  fs::path temporary = temporary_for(destination);
+  std::erase_if(entries_, [&](const Entry& entry) { return entry.destination == destination; });
+  entries_.push_back({temporary, destination});
+  return temporary;
+}
+
+bool StagedOutputs::is_begun(const fs::path& path) {
+  const fs::path destination = resolve_output(path);
+  const std::lock_guard lock(mutex_);
+  std::error_code ignored;
+  return fs::exists(temporary_for(destination), ignored);
 }
 
 void StagedOutputs::add_records(const std::string& record) {
   for (const Entry& output : std::vector(entries_)) {
-    const fs::path destination = record_path(output.destination);
-    write_file_atomically(
-        entries_.emplace_back(Entry{temporary_sibling(destination), destination, true}).temporary, record);
+    const Entry entry{temporary_sibling(output.temporary), record_path(output.destination), true};
+    write_file_atomically(entries_.emplace_back(entry).temporary, record);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -13,16 +14,28 @@ std::optional<std::string> output_problem(const std::filesystem::path& path,
                                           const std::vector<std::filesystem::path>& inputs,
                                           const std::vector<std::filesystem::path>& other_outputs);
 
-/// Files and folders being written under temporary names. Those not committed are removed.
+/// Through symbolic links, so that the data land where the link points, and without a trailing slash.
+std::filesystem::path resolve_output(const std::filesystem::path& path);
+
+/// Files and folders being written under temporary names.
 class StagedOutputs {
  public:
   StagedOutputs() = default;
   StagedOutputs(const StagedOutputs&) = delete;
   StagedOutputs& operator=(const StagedOutputs&) = delete;
+  /// Removes those outside work folders that were not committed.
   ~StagedOutputs();
 
-  /// The temporary name for `path`. Safe across threads.
+  /// These outputs are staged in their work folders, where other members and later runs find them. Any other
+  /// gets a random name.
+  void use_work_folders(const std::vector<std::filesystem::path>& destinations);
+  /// Undoes the half of a commit after which a run was killed.
+  void put_back_earlier_results() const;
+
+  /// The temporary name for `path`; the same on every call. Safe across threads.
   std::filesystem::path stage(const std::filesystem::path& path);
+  /// Whether there is anything under the temporary name. Safe across threads.
+  [[nodiscard]] bool is_begun(const std::filesystem::path& path);
   /// Stages OUTPUT.kiln.json beside each output.
   void add_records(const std::string& record);
   /// Gives each its final name, and returns those names without the records.
@@ -35,6 +48,9 @@ class StagedOutputs {
     bool is_record = false;
   };
 
+  [[nodiscard]] std::filesystem::path temporary_for(const std::filesystem::path& destination) const;
+
+  std::set<std::filesystem::path> in_work_folders_;
   std::mutex mutex_;
   std::vector<Entry> entries_;
 };

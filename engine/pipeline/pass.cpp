@@ -18,7 +18,21 @@ const PassStep* Pass::find(int step) const {
   return found == steps.end() ? nullptr : &*found;
 }
 
-std::int64_t Rounds::count() const { return round_after(std::max<std::int64_t>(items.size() - 1, 0)); }
+void Pass::limit_slabs(std::int64_t most_items) {
+  slab_items = std::min(slab_items, most_items);
+  piece_items = std::min(piece_items, most_items);
+}
+
+std::int64_t Rounds::dealt_items() const {
+  const std::int64_t full_slabs = items.size() / slab_size;
+  const std::int64_t dealt = (full_slabs + deal.members - 1 - deal.member) / deal.members * slab_size;
+  return dealt + (full_slabs % deal.members == deal.member ? items.size() % slab_size : 0);
+}
+
+std::int64_t Rounds::count() const {
+  if (dealt_items() == 0) return deal.member == 0 ? 1 : 0;
+  return round_after(dealt_items() - 1);
+}
 
 std::int64_t Rounds::items_before(std::int64_t round) const {
   const std::int64_t pieces = ceil_div(slab_size, size);
@@ -35,9 +49,16 @@ Place Rounds::place(std::int64_t round) const {
   return {slab, round % pieces, std::min(pieces, count() - slab * pieces)};
 }
 
+std::optional<std::int64_t> Rounds::front(std::int64_t round) const {
+  const std::int64_t done = items_before(round + 1);
+  return done % slab_size == 0 ? std::optional(items.begin + done * deal.members) : std::nullopt;
+}
+
 Range Rounds::range(std::int64_t round, std::int64_t margin) const {
-  const std::int64_t begin = items.begin + items_before(round);
-  const std::int64_t end = std::min(items.begin + items_before(round + 1), items.end);
+  const std::int64_t before = items_before(round);
+  const std::int64_t slab = before / slab_size * deal.members + deal.member;
+  const std::int64_t begin = items.begin + slab * slab_size + before % slab_size;
+  const std::int64_t end = std::min(begin + items_before(round + 1) - before, items.end);
   return {std::max<std::int64_t>(begin - margin, 0), std::min(end + margin, extent)};
 }
 
@@ -66,7 +87,8 @@ std::map<std::string, PortId> inputs_read(const Pipeline& pipeline, const PassSt
 }
 
 bool is_used(const Pipeline& pipeline, const Pass& pass, const PortId& port) {
-  return pass.kept.contains(port) || std::ranges::any_of(pass.steps, [&](const PassStep& member) {
+  return pass.kept.contains(port) || pass.sent.contains(port) ||
+         std::ranges::any_of(pass.steps, [&](const PassStep& member) {
            return std::ranges::any_of(inputs_read(pipeline, member),
                                       [&](const auto& entry) { return entry.second == port; });
          });
@@ -76,6 +98,22 @@ bool has_ragged_ports(const Pipeline& pipeline, const Pass& pass) {
   return std::ranges::any_of(pass.steps, [&](const PassStep& member) {
     return !pipeline.steps[member.step].ragged_ports().empty();
   });
+}
+
+std::set<PortId> stored_inputs(const Pipeline& pipeline, const Pass& pass) {
+  std::set<PortId> ports;
+  for (const PassStep& member : pass.steps) {
+    for (const auto& [name, source] : inputs_read(pipeline, member)) {
+      if (pass.find(source.step) == nullptr && !pass.received.contains(source)) ports.insert(source);
+    }
+  }
+  return ports;
+}
+
+bool uses_stored_lists(const Pipeline& pipeline, const Pass& pass) {
+  const auto is_ragged = [&](const PortId& port) { return pipeline.spec(port).is_ragged; };
+  return std::ranges::any_of(pass.kept, is_ragged) ||
+         std::ranges::any_of(stored_inputs(pipeline, pass), is_ragged);
 }
 
 }  // namespace kiln

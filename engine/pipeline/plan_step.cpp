@@ -60,9 +60,7 @@ class StepView : public Step {
     }
   }
 
-  void also_reads(const std::filesystem::path& path) override {
-    if (!contains(step_.input_paths, path)) step_.input_paths.push_back(path);
-  }
+  void also_reads(const std::filesystem::path& path) override { step_.input_paths.push_back(path); }
 
   [[noreturn]] void refuse_param(std::string_view name, const std::string& message) const override {
     throw KeyError(name, message);
@@ -141,6 +139,10 @@ void check_plan(PlannedStep& step, const Step& view) {
       if (split.sample && plan.outputs.contains(port))
         fail("its plan cuts the output '{}' of a sample", port);
       extent = spec.axes[axis].size;
+    }
+    for (const std::string& port : split.early_outputs) {
+      if (!plan.outputs.contains(port) || split.axes.contains(port))
+        fail("its plan calls '{}' an early output, but it is cut or is no output", port);
     }
     const Range sample = split.sample.value_or(Range{});
     if (split.sample.has_value() != plan.splits[0].sample.has_value())

@@ -6,85 +6,20 @@
 #include "core/named.hpp"
 #include "core/stopwatch.hpp"
 #include "core/system.hpp"
+#include "crew/thread_crew.hpp"
 #include "kiln/error.hpp"
-#include "kiln/json.hpp"
 #include "kiln/text.hpp"
 #include "pipeline/adapt.hpp"
-#include "pipeline/pass_runner.hpp"
+#include "pipeline/output_record.hpp"
+#include "pipeline/passes.hpp"
+#include "pipeline/resume/choices.hpp"
 #include "pipeline/schedule.hpp"
+#include "pipeline/share/agreement.hpp"
+#include "pipeline/share/division.hpp"
+#include "pipeline/share/timings.hpp"
 
 namespace kiln {
-namespace fs = std::filesystem;
 namespace {
-
-constexpr int record_version = 1;
-// Larger arrays wait in a scratch file, which the system keeps in memory for as long as it has room.
-constexpr std::size_t largest_store_in_memory = std::size_t{64} << 20;
-
-fs::path scratch_folder(const Pipeline& pipeline) {
-  if (const auto chosen = environment("KILN_SCRATCH_DIR")) return *chosen;
-  for (const PlannedStep& step : pipeline.steps) {
-    if (!step.output_paths.empty()) return (step.output_paths[0] / "").parent_path().parent_path();
-  }
-  return fs::temp_directory_path();
-}
-
-bool reads(const Pipeline& pipeline, const Pass& pass, const PortId& port) {
-  return std::any_of(pass.steps.begin(), pass.steps.end(), [&](const PassStep& member) {
-    const auto& inputs = pipeline.steps[member.step].inputs;
-    return std::any_of(inputs.begin(), inputs.end(), [&](const auto& entry) { return entry.second == port; });
-  });
-}
-
-void run_passes(const std::vector<Pass>& passes, RunState& state) {
-  for (const PlannedStep& step : state.pipeline.steps)
-    state.kernels.push_back(load_kernels(step, state.engine.jit(), state.device));
-  for (auto pass = passes.begin(); pass != passes.end(); ++pass) {
-    for (const PortId& port : pass->kept) {
-      const ArraySpec& spec = state.pipeline.spec(port);
-      if (spec.is_ragged) {
-        state.ragged_stores.try_emplace(port, spec, scratch_folder(state.pipeline));
-        continue;
-      }
-      state.stores[port] = spec.bytes() <= largest_store_in_memory
-                               ? std::make_unique<Store>(spec)
-                               : std::make_unique<Store>(spec, scratch_folder(state.pipeline));
-    }
-    run_pass(*pass, state);
-    const auto is_spent = [&](const auto& entry) {
-      return std::none_of(pass + 1, passes.end(),
-                          [&](const Pass& later) { return reads(state.pipeline, later, entry.first); });
-    };
-    std::erase_if(state.stores, is_spent);
-    std::erase_if(state.ragged_stores, is_spent);
-  }
-}
-
-// What is needed to understand an output, and to make it again.
-Value record_of(const Pipeline& pipeline, const Report& report) {
-  Value::Map plugins;
-  Value::List steps;
-  for (std::size_t i = 0; i < pipeline.steps.size(); ++i) {
-    const PlannedStep& step = pipeline.steps[i];
-    set(plugins, step.plugin->name(), step.plugin->manifest().version);
-    Value::Map kernels;
-    for (const KernelReport& kernel : report.steps[i].kernels)
-      kernels.emplace_back(kernel.name, kernel.macros);
-    steps.emplace_back(Value::Map{{"id", step.id},
-                                  {"op", step.operation->name},
-                                  {"params", step.params},
-                                  {"variants", kernels},
-                                  {"values", report.steps[i].values}});
-  }
-  return Value::Map{{"version", record_version},
-                    {"kiln", std::string(version())},
-                    {"plugins", plugins},
-                    {"device", report.device_name},
-                    {"pipeline", Value::Map{{"path", pipeline.path.string()}, {"text", pipeline.text}}},
-                    {"variables", pipeline.variables},
-                    {"steps", steps},
-                    {"warnings", Value::List(report.warnings.begin(), report.warnings.end())}};
-}
 
 Report compile_kernels(Engine& engine, const Pipeline& pipeline, const Target& target) {
   const Stopwatch stopwatch;
@@ -115,6 +50,159 @@ Report compile_kernels(Engine& engine, const Pipeline& pipeline, const Target& t
   return report;
 }
 
+// The lead goes first, so that the others find its kernels in the cache.
+void load_all_kernels(RunState& state) {
+  for (const bool leads : {true, false}) {
+    together(state.crew, [&] {
+      if (state.crew.leads() != leads) return;
+      state.report = compile_kernels(state.engine, state.pipeline, state.device.target());
+      for (const PlannedStep& step : state.pipeline.steps)
+        state.kernels.push_back(load_kernels(step, state.engine.jit(), state.device));
+    });
+  }
+}
+
+// Members in one process use the lead's.
+Stores& stores_for(Crew& crew, Stores& own) {
+  if (!crew.shares_memory()) return own;
+  State mine;
+  mine.put("address", reinterpret_cast<std::uintptr_t>(&own));
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return *reinterpret_cast<Stores*>(
+      State::unpack(all_gather(crew, mine.pack())[0]).get<std::uintptr_t>("address"));
+}
+
+// One member's part in a run.
+class Run {
+ public:
+  Run(Engine& engine, const Pipeline& pipeline, Device& device, const RunOptions& options, Crew& crew,
+      Workspace& workspace)
+      : engine_(engine),
+        planned_(pipeline),
+        device_(device),
+        options_(options),
+        crew_(crew),
+        workspace_(workspace),
+        logbook_(engine, workspace) {}
+
+  Report run() {
+    try {
+      check_same_pipeline(crew_, planned_, device_.target());
+      RunOptions uncapped = options_;
+      uncapped.memory = 0;
+      budget_ = common_budget(crew_, device_, budget_for(&device_, uncapped), options_.memory);
+      device_.set_memory_limit(budget_.device_bytes);
+      return finish(run_within_memory());
+    } catch (const Error& error) {
+      logbook_.close(error.status());
+      throw;
+    } catch (...) {
+      logbook_.close(Status::failure);
+      throw;
+    }
+  }
+
+ private:
+  // Passes shrink their own slabs. Where even one item is too much, other kernels or passes may need less.
+  Report run_within_memory() {
+    std::vector<Pass> passes = agree_on_passes(options_.resume);
+    while (true) {
+      try {
+        return stream(passes);
+      } catch (const Error& error) {
+        if (error.status() != Status::out_of_memory || !plan_for_less_memory(passes)) throw;
+        if (crew_.leads()) engine_.warn(fmt::format("{}; starting again with less", error.what()));
+      }
+    }
+  }
+
+  bool plan_for_less_memory(std::vector<Pass>& passes) {
+    if (!from_lead(crew_, [&] { return logbook_.has_progress() ? "too late" : ""; }).empty()) return false;
+    std::size_t need = 0;
+    for (Pass& pass : passes) {
+      pass.limit_slabs(1);
+      need = std::max(need, Flow(pipeline_, pass, budget_.device_is_host).memory_need().device);
+    }
+    if (need == 0) return false;
+    budget_.device_bytes = std::min(budget_.device_bytes, need) - 1;
+    try {
+      passes = agree_on_passes(false);
+      return true;
+    } catch (const Error& error) {
+      if (error.status() != Status::bad_input) throw;
+      return false;
+    }
+  }
+
+  std::vector<Pass> agree_on_passes(bool resumes) {
+    const Target target = device_.target();
+    std::vector<Pass> passes;
+    const std::string choices = from_lead(crew_, [&] {
+      passes = plan_on_lead(resumes);
+      return logbook_.record().choices;
+    });
+    together(crew_, [&] {
+      if (crew_.leads()) return;
+      pipeline_ = planned_;
+      adopt_choices(pipeline_, choices, target);
+      passes = schedule(pipeline_, budget_);
+    });
+    for (Pass& pass : passes) size_for_crew(pipeline_, pass, budget_, crew_.size());
+    return passes;
+  }
+
+  std::vector<Pass> plan_on_lead(bool resumes) {
+    const Target target = device_.target();
+    pipeline_ = planned_;
+    if (resumes && logbook_.resume(pipeline_, target)) {
+      std::vector<Pass> passes = schedule(pipeline_, budget_);
+      if (outline_of(passes) != logbook_.record().outline) {
+        refuse(
+            "cannot resume from {}: this much memory groups the steps differently; give the --memory of that "
+            "run, or leave out --resume to start afresh",
+            workspace_.progress_folder().string());
+      }
+      return passes;
+    }
+    std::vector<Pass> passes = schedule_and_adapt(pipeline_, target, budget_);
+    logbook_.begin(pipeline_, passes, target);
+    return passes;
+  }
+
+  Report stream(const std::vector<Pass>& passes) {
+    Stores own(pipeline_, workspace_, crew_);
+    RunState state{
+        engine_, device_, crew_, pipeline_, options_, budget_, workspace_, logbook_, stores_for(crew_, own)};
+    load_all_kernels(state);
+    run_passes(passes, state);
+    return std::move(state.report);
+  }
+
+  Report finish(Report report) {
+    report.device = device_.id();
+    report.device_name = device_.name();
+    report.peak_device_bytes = device_.peak_bytes();
+    gather_timings(crew_, report);
+    together(crew_, [&] {
+      if (!crew_.leads()) return;
+      report.warnings = engine_.take_warnings();
+      for (const auto& output : workspace_.commit(output_record(pipeline_, report)))
+        report.outputs.push_back(output);
+    });
+    return report;
+  }
+
+  Engine& engine_;
+  const Pipeline& planned_;
+  Device& device_;
+  const RunOptions& options_;
+  Crew& crew_;
+  Workspace& workspace_;
+  Logbook logbook_;
+  Pipeline pipeline_;  // As adapted to the memory, or to the run that is resumed.
+  Budget budget_;
+};
+
 }  // namespace
 
 Budget budget_for(const Device* device, const RunOptions& options) {
@@ -137,36 +225,31 @@ Report compile_pipeline(Engine& engine, const Pipeline& pipeline, const Target& 
   return report;
 }
 
-Report run_pipeline(Engine& engine, Pipeline pipeline, Device& device, const RunOptions& options) {
+Report run_pipeline(Engine& engine, const Pipeline& pipeline, Device& device, const RunOptions& options) {
   const Stopwatch stopwatch;
-  const Budget budget = budget_for(&device, options);
-  const std::vector<Pass> passes = schedule_and_adapt(pipeline, device.target(), budget);
-  device.set_memory_limit(budget.device_bytes);
-
-  RunState state{engine,         device,
-                 pipeline,       budget.device_is_host,
-                 options.poison, compile_kernels(engine, pipeline, device.target())};
-  run_passes(passes, state);
-
-  Report& report = state.report;
-  report.device = device.id();
-  report.device_name = device.name();
-  report.peak_device_bytes = device.peak_bytes();
-  report.warnings = engine.take_warnings();
-  state.outputs.add_records(to_json(record_of(pipeline, report)));
-  for (const fs::path& output : state.outputs.commit()) report.outputs.push_back(output.string());
+  Report report;
+  const auto run_on = [&](Crew& crew) {
+    std::optional<Workspace> workspace;
+    together(crew, [&] { workspace.emplace(pipeline, crew, engine); });
+    report = Run(engine, pipeline, device, options, crew, workspace.value()).run();
+  };
+  options.crew != nullptr ? run_on(*options.crew) : as_crew_of_threads({device.id()}, run_on);
   report.seconds = stopwatch.seconds();
-  return std::move(report);
+  return report;
 }
 
 void rehearse_pipeline(Engine& engine, const Pipeline& pipeline, Device& device, const RunOptions& options) {
   const Budget budget = budget_for(&device, options);
   std::vector<Pass> passes = schedule(pipeline, budget);
   while (passes.back().find(static_cast<int>(pipeline.steps.size()) - 1) == nullptr) passes.pop_back();
-  RunState state{engine,         device,
-                 pipeline,       budget.device_is_host,
-                 options.poison, compile_kernels(engine, pipeline, device.target())};
-  run_passes(passes, state);
+  as_crew_of_threads({device.id()}, [&](Crew& alone) {
+    Workspace workspace(pipeline);
+    Logbook logbook(engine, workspace);
+    Stores stores(pipeline, workspace, alone);
+    RunState state{engine, device, alone, pipeline, options, budget, workspace, logbook, stores};
+    load_all_kernels(state);
+    run_passes(passes, state);
+  });
 }
 
 }  // namespace kiln

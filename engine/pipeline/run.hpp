@@ -22,6 +22,8 @@ struct RunOptions {
   bool poison = false;
   /// Upload and download slabs on the CPU too, so that a machine without a GPU can test those stages.
   bool force_copies = false;
+  /// Interrupt the run each time it has recorded progress, so that a test can resume it from everywhere.
+  bool keeps_stopping = false;
 };
 
 /// What a run may use on this device; with none, on one that has the memory asked for.
@@ -31,7 +33,8 @@ Budget budget_for(const Device* device, const RunOptions& options);
 Report compile_pipeline(Engine& engine, const Pipeline& pipeline, const Target& target);
 
 /// The pipeline must be planned for the device's target. Outputs get their names only if all of it succeeds.
-Report run_pipeline(Engine& engine, Pipeline pipeline, Device& device, const RunOptions& options);
+/// In a crew, all members throw the same error, and only the lead's report is complete.
+Report run_pipeline(Engine& engine, const Pipeline& pipeline, Device& device, const RunOptions& options);
 
 /// Runs the passes up to the one that holds the last step, and keeps no output.
 void rehearse_pipeline(Engine& engine, const Pipeline& pipeline, Device& device, const RunOptions& options);

@@ -36,6 +36,18 @@ ScratchFile::ScratchFile(std::filesystem::path folder) : folder_(std::move(folde
   unlink(path.c_str());
 }
 
+ScratchFile::ScratchFile(std::filesystem::path folder, const std::string& name, bool may_create)
+    : folder_(std::move(folder)),
+      file_(open((folder_ / name).c_str(), O_RDWR | O_CLOEXEC | (may_create ? O_CREAT : 0), 0666)) {
+  if (file_ < 0 && errno == ENOENT && !may_create)
+    fail("cannot open {}; all ranks must see that folder", (folder_ / name).string());
+  if (file_ < 0) fail_scratch(folder_, errno);
+}
+
+void ScratchFile::flush() {
+  if (close(fcntl(file_, F_DUPFD_CLOEXEC, 0)) != 0) fail_scratch(folder_, errno);
+}
+
 ScratchFile::~ScratchFile() { close(file_); }
 
 void ScratchFile::write(std::size_t offset, const void* data, std::size_t bytes) {

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "kiln/error.hpp"
+#include "pipeline/resume/checkpoints.hpp"
 
 namespace kiln {
 namespace {
@@ -22,16 +23,18 @@ StridedBytes part_of(const ArrayView& slab, const ArrayView& piece, int axis) {
 
 }  // namespace
 
-StageRunner::StageRunner(const Stage& stage, const Flow& flow, ChannelMemory& memory, RunState& state,
+StageRunner::StageRunner(const Stage& stage, const Flow& flow, ChannelMemory& memory, const Attempt& attempt,
                          PassControl& control)
     : stage_(stage),
       flow_(flow),
       rounds_(flow.rounds(stage)),
       memory_(memory),
-      state_(state),
+      attempt_(attempt),
+      state_(attempt.state),
       control_(control) {
   if (stage.kind == Kind::upload || stage.kind == Kind::device_steps || stage.kind == Kind::download)
-    stream_ = state.device.make_stream();
+    stream_ = state_.device.make_stream();
+  if (stage.kind == Kind::send || stage.kind == Kind::receive) relay_.emplace(attempt.link, moved().port);
   for (const Stage::Member& member : stage.members) start(member);
 }
 
@@ -39,50 +42,126 @@ void StageRunner::start(const Stage::Member& member) {
   const PassStep& part = *member.step;
   const PlannedStep& step = state_.pipeline.steps[part.step];
   const bool counts = !part.is_rehearsal;
-  steps_.emplace_back(StepRunner::Setup{
-      step, state_.kernels[part.step], state_.device, stream_.get(), part.split,
+  StepRunner::Setup setup{
+      step,
+      state_.kernels[part.step],
+      state_.device,
+      stream_.get(),
+      part.split,
       rounds_.max_items(part.margin),
       counts ? state_.report.steps[part.step] : dropped_reports_.emplace_back(blank_report(step)),
-      counts ? state_.outputs : dropped_outputs_,
+      counts ? state_.workspace.outputs() : dropped_outputs_,
       [this, counts](const std::string& message) {
-        if (counts) state_.engine.warn(message);
+        if (counts && leads()) state_.engine.warn(message);
       },
-      [this] { return control_.is_cancelled(); }, state_.poison,
+      [this] { return control_.is_cancelled(); },
+      state_.options.poison,
       [this, &member](const std::string& port, std::int64_t lists, std::int64_t rows) {
         return make_room(member.outputs.at(port), lists, rows);
-      }});
-  pass_on_end(member, steps_.back());
+      }};
+  for (const auto& [index, snapshot] : attempt_.earlier) {
+    if (index == part.step) setup.earlier.push_back(snapshot);
+  }
+  setup.follows_lead = !leads();
+  setup.first_items = rounds_.range(0, part.margin);
+  if (counts) setup.saves = {state_.workspace.progress_folder(), part.step, state_.options.keeps_stopping};
+  setup.report.values.clear();
+
+  StepRunner& runner = steps_.emplace_back(std::move(setup));
+  const Slab whole_ports = slab_of(member, true);
+  for (const auto& [port, output] : whole_ports.outputs) {
+    if (state_.options.poison) fill(member.outputs.at(port), output.data, poison_byte, output.bytes());
+  }
+  runner.restore_earlier(whole_ports);
+  pass_on_end(member, runner);
 }
 
 void StageRunner::run(std::int64_t round) {
   round_ = round;
-  if (stage_.members.empty()) {
-    if (moved().is_ragged) {
-      move_ragged();
-    } else if (moved().cut.axis >= 0 || (moved().is_constant && round == 0)) {
-      move_dense();
-    }
-  }
+  if (stage_.members.empty() && (moved().cut.axis >= 0 || (moved().is_constant && round == 0))) move();
   for (std::size_t i = 0; i < steps_.size(); ++i) {
     if (stage_.members[i].step->split >= 0) run_step(stage_.members[i], steps_[i]);
   }
   wait_for_device();
   for (const Stage::Member& member : stage_.members) check_offsets(member);
+  pass_mark();
+}
+
+void StageRunner::pass_mark() {
+  const std::optional<std::int64_t> front = rounds_.front(round_);
+  if (attempt_.mark_spacing == 0 || !passes_marks(stage_) || !front) return;
+  if ((*front - rounds_.items.begin) % attempt_.mark_spacing != 0) return;
+  bool is_at_the_end = false;
+  control_.with_ending([&](const Ending& ending) { is_at_the_end = *front >= ending.items().end; });
+  if (is_at_the_end) return;
+  if (stage_.kind == Kind::keep) state_.stores.dense(moved().port).flush();
+  attempt_.link.post(0, "mark", mark_message(*front, save_steps()));
+}
+
+Snapshots StageRunner::save_steps() {
+  Snapshots snapshots;
+  for (std::size_t i = 0; i < steps_.size(); ++i)
+    snapshots.emplace(stage_.members[i].step->step, steps_[i].save(slab_of(stage_.members[i], true)));
+  wait_for_device();
+  return snapshots;
+}
+
+std::string StageRunner::handover_topic() const {
+  return fmt::format("handover {}", stage_.members[0].step->step);
+}
+
+void StageRunner::end_rounds() {
+  const bool relays_slabs = relay_ && moved().cut.axis >= 0;
+  if (relays_slabs && stage_.kind == Kind::send) relay_->run_dry(dry_from(moved().port.step));
+  if (relays_slabs && stage_.kind == Kind::receive) relay_->want_no_more();
+  if (!leads() && !steps_.empty()) attempt_.link.post(0, handover_topic(), pack(save_steps()));
+}
+
+void StageRunner::take_over_from_members() {
+  for (int from = 1; from < rounds_.deal.members && !steps_.empty(); ++from) {
+    const Snapshots snapshots = unpack_snapshots(attempt_.link.await(from, handover_topic()));
+    for (std::size_t i = 0; i < steps_.size(); ++i)
+      steps_[i].restore(snapshots.find(stage_.members[i].step->step)->second,
+                        slab_of(stage_.members[i], true));
+  }
 }
 
 void StageRunner::finish() {
-  if (stage_.members.empty()) {
+  if (leads() && stage_.members.empty() && moved().cut.axis < 0 && !moved().is_constant) move();
+  if (stage_.kind == Kind::keep) {
     const PortId& port = moved().port;
-    if (moved().cut.axis < 0 && !moved().is_constant) move_dense();
-    if (moved().is_ragged && stage_.kind == Kind::keep)
-      state_.ragged_stores.at(port).close(control_.dry_from(port.step));
+    moved().is_ragged ? state_.stores.ragged(port).close(dry_from(port.step))
+                      : state_.stores.dense(port).flush();
   }
+  if (!leads()) return;
+  take_over_from_members();
   for (std::size_t i = 0; i < steps_.size(); ++i) {
     // A step that runs whole needs the steps before it finished.
     if (stage_.members[i].step->split < 0) run_step(stage_.members[i], steps_[i]);
     steps_[i].finish(slab_of(stage_.members[i], true));
   }
   wait_for_device();
+}
+
+Snapshots StageRunner::results() const {
+  Snapshots snapshots;
+  for (std::size_t i = 0; i < steps_.size(); ++i) {
+    const PassStep& part = *stage_.members[i].step;
+    if (!part.is_rehearsal) snapshots.emplace(part.step, steps_[i].results());
+  }
+  return snapshots;
+}
+
+std::int64_t StageRunner::resumed_items() const {
+  std::int64_t most = 0;
+  for (const StepRunner& step : steps_) most = std::max(most, step.resumed_items());
+  return most;
+}
+
+std::int64_t StageRunner::dry_from(int step) const {
+  std::int64_t item = 0;
+  control_.with_ending([&](const Ending& ending) { item = ending.dry_from(step); });
+  return item;
 }
 
 void StageRunner::wait_for_device() {
@@ -99,16 +178,19 @@ void StageRunner::run_step(const Stage::Member& member, StepRunner& runner) {
   slab.owned = rounds_.range(round_);
   for (const auto& [port, output] : slab.outputs) {
     const int index = member.outputs.at(port);
-    if (state_.poison && (channel(index).cut.axis >= 0 || round_ == 0))
+    if (state_.options.poison && channel(index).cut.axis >= 0)
       fill(index, output.data, poison_byte, output.bytes());
   }
-  if (slab.owned.size() == 0 || !control_.runs(step, slab.owned.begin)) return runner.skip();
+  bool runs = false;
+  control_.with_ending([&](const Ending& ending) { runs = ending.runs(step, slab.owned.begin); });
+  if (slab.owned.size() == 0 || !runs) return runner.skip();
   runner.run(std::move(slab));
   pass_on_end(member, runner);
 }
 
 void StageRunner::pass_on_end(const Stage::Member& member, const StepRunner& runner) {
-  if (const auto end = runner.end(); end && member.step->split >= 0) control_.end_at(member.step->step, *end);
+  if (const auto end = runner.end(); end && member.step->split >= 0)
+    control_.with_ending([&](Ending& ending) { ending.end_at(member.step->step, *end); });
 }
 
 Slab StageRunner::slab_of(const Stage::Member& member, bool whole_ports_only) const {
@@ -131,7 +213,7 @@ Slab StageRunner::slab_of(const Stage::Member& member, bool whole_ports_only) co
 RaggedView StageRunner::make_room(int channel, std::int64_t lists, std::int64_t rows) {
   RaggedBuffer& buffer = memory_.ragged(channel, round_);
   const RaggedView& view = buffer.resize(lists, rows);
-  if (state_.poison) fill(channel, view.data, poison_byte, buffer.bytes());
+  if (state_.options.poison) fill(channel, view.data, poison_byte, buffer.bytes());
   if (lists == 0) fill(channel, view.offsets, 0, sizeof *view.offsets);
   return view;
 }
@@ -155,10 +237,35 @@ void StageRunner::fail_offsets(const PortId& port) const {
        state_.pipeline.steps[port.step].id, port.port);
 }
 
+void StageRunner::move() {
+  // Every member makes an early output, but the lead's is enough.
+  const bool passes_on = stage_.kind == Kind::keep || stage_.kind == Kind::send;
+  if (passes_on && moved().cut.axis < 0 && !leads()) return;
+  if (relay_) return relay(*relay_);
+  moved().is_ragged ? move_ragged() : move_dense();
+}
+
+void StageRunner::relay(Relay& relay) {
+  const PortId& port = moved().port;
+  if (stage_.kind == Kind::receive) {
+    const auto from = static_cast<int>(round_ % attempt_.link.crew().size());
+    if (!moved().is_ragged) return relay.receive(from, memory_.dense(stage_.to, round_));
+    const std::int64_t end = relay.receive(from, memory_.ragged(stage_.to, round_));
+    control_.with_ending([&](Ending& ending) { ending.run_dry(port, end); });
+  } else if (!relay.is_wanted()) {
+    control_.with_ending([&](Ending& ending) { ending.stop_sending(port, rounds_.range(round_).begin); });
+  } else if (moved().is_ragged) {
+    const RaggedBuffer& lists = memory_.ragged(stage_.from, round_);
+    relay.send(lists.view(), lists.row_bytes(), dry_from(port.step));
+  } else {
+    relay.send(memory_.dense(stage_.from, round_));
+  }
+}
+
 void StageRunner::move_dense() {
   const PortId& port = moved().port;
-  if (stage_.kind == Kind::load) return state_.stores.at(port)->read(memory_.dense(stage_.to, round_));
-  if (stage_.kind == Kind::keep) return state_.stores.at(port)->write(memory_.dense(stage_.from, round_));
+  if (stage_.kind == Kind::load) return state_.stores.dense(port).read(memory_.dense(stage_.to, round_));
+  if (stage_.kind == Kind::keep) return state_.stores.dense(port).write(memory_.dense(stage_.from, round_));
 
   const bool is_upload = stage_.kind == Kind::upload;
   const ArrayView piece = memory_.dense(is_upload ? stage_.from : stage_.to, round_);
@@ -175,9 +282,9 @@ void StageRunner::move_ragged() {
   const PortId& port = moved().port;
   const Place place = rounds_.place(round_);
   if (stage_.kind == Kind::load) {
-    state_.ragged_stores.at(port).read(rounds_.range(round_), memory_.ragged(stage_.to, round_));
+    state_.stores.ragged(port).read(rounds_.range(round_), memory_.ragged(stage_.to, round_));
   } else if (stage_.kind == Kind::keep) {
-    state_.ragged_stores.at(port).append(memory_.ragged(stage_.from, round_).view());
+    state_.stores.ragged(port).append(memory_.ragged(stage_.from, round_).view());
   } else if (stage_.kind == Kind::upload) {
     transfer_.upload(memory_.ragged(stage_.from, round_).view(), memory_.ragged(stage_.to, place.slab), place,
                      *stream_);

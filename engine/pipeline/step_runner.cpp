@@ -38,7 +38,69 @@ StepReport blank_report(const PlannedStep& step) {
 }
 
 StepRunner::StepRunner(Setup setup) : setup_(std::move(setup)) {
+  continues_ = setup_.follows_lead;
+  for (const Snapshot& snapshot : setup_.earlier) inherit_outputs(snapshot);
+  const auto is_begun = [&](const std::string& output) { return setup_.outputs.is_begun(output); };
+  const std::optional<Snapshot> within = setup_.saves.begin(setup_.first_items);
+  if (within && std::ranges::all_of(within->outputs, is_begun)) inherit_outputs(*within);
   naming_the_step([&] { task_ = setup_.step.plan.start(*this); });
+}
+
+void StepRunner::inherit_outputs(const Snapshot& snapshot) {
+  continues_ = true;
+  for (const std::string& output : snapshot.outputs) setup_.outputs.stage(*outputs_.insert(output).first);
+}
+
+void StepRunner::inherit_results(const Snapshot& snapshot) {
+  for (const auto& [name, value] : snapshot.values) {
+    if (find(setup_.report.values, name) == nullptr) report(name, value);
+  }
+  for (const std::string& warning : snapshot.warnings) warn(warning);
+}
+
+void StepRunner::restore_earlier(const Slab& whole_ports) {
+  for (const Snapshot& snapshot : std::exchange(setup_.earlier, {})) restore(snapshot, whole_ports);
+}
+
+void StepRunner::restore(const Snapshot& snapshot, const Slab& whole_ports) {
+  recent_launches_ = 0;
+  inherit_results(snapshot);
+  if (snapshot.end) end_at(*snapshot.end);
+  naming_the_step([&] { task_->restore(snapshot.task, whole_ports); });
+}
+
+Snapshot StepRunner::save(const Slab& whole_ports) {
+  recent_launches_ = 0;
+  State task;
+  naming_the_step([&] { task = task_->save(whole_ports); });
+  Snapshot snapshot = results();
+  snapshot.task = std::move(task);
+  return snapshot;
+}
+
+Snapshot StepRunner::results() const {
+  Snapshot snapshot{.values = setup_.report.values, .warnings = warnings_, .end = end()};
+  for (const std::string& output : outputs_) {
+    if (setup_.outputs.is_begun(output)) snapshot.outputs.push_back(output);
+  }
+  return snapshot;
+}
+
+// A save counts on the outputs as they were then, so it is of no use if they have been begun anew.
+void StepRunner::take_up_slab(Range items) {
+  saved_within_slab_.reset();
+  std::optional<Snapshot> within = setup_.saves.begin(items);
+  if (!within || (!within->outputs.empty() && !continues_)) return;
+  inherit_results(*within);
+  saved_within_slab_ = std::move(within->task);
+  resumed_items_ += items.size();
+}
+
+void StepRunner::save_within_slab(const State& state) {
+  if (!items_) fail("a task can save within a slab only in Task::run");
+  Snapshot snapshot = results();
+  snapshot.task = state;
+  setup_.saves.save(snapshot);
 }
 
 // Nothing else fixes the size of such a step's slabs, so the last can end where the step does.
@@ -54,6 +116,7 @@ void StepRunner::run(Slab slab) {
     slab.items.end = slab.owned.end = std::min(slab.items.end, *asked_end_);
     if (slab.items.size() <= 0) return skip();
   }
+  take_up_slab(slab.items);
   items_ = slab.items;
   recent_launches_ = 0;
   naming_the_step([&] { timed(setup_.report.seconds, [&] { task_->run(slab); }); });
@@ -182,7 +245,10 @@ RaggedView StepRunner::ragged_output(std::string_view port, std::int64_t lists, 
 void StepRunner::end_at(std::int64_t item) { asked_end_ = std::min(asked_end_.value_or(item), item); }
 
 std::filesystem::path StepRunner::stage_output(const std::filesystem::path& path) {
-  return setup_.outputs.stage(path);
+  std::filesystem::path staged = setup_.outputs.stage(path);
+  // An attempt that left no usable record may have begun it.
+  if (outputs_.insert(path).second && !setup_.follows_lead) std::filesystem::remove_all(staged);
+  return staged;
 }
 
 void StepRunner::report(std::string_view name, Value value) {
@@ -190,7 +256,9 @@ void StepRunner::report(std::string_view name, Value value) {
 }
 
 void StepRunner::warn(std::string message) {
+  if (contains(warnings_, message)) return;
   setup_.warn(fmt::format("step '{}': {}", setup_.step.id, message));
+  warnings_.push_back(std::move(message));
 }
 
 void StepRunner::check_cancelled() const {

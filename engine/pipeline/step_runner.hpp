@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,7 @@
 #include "pipeline/outputs.hpp"
 #include "pipeline/pipeline.hpp"
 #include "pipeline/report.hpp"
+#include "pipeline/resume/slab_saves.hpp"
 
 namespace kiln {
 
@@ -41,6 +43,11 @@ class StepRunner : Context {
     bool poison;  ///< Fill scratch memory with NaNs, so that reading what was never written shows.
     /// Makes room for a slab's lists, and sets the one offset if there are none.
     std::function<RaggedView(const std::string& port, std::int64_t lists, std::int64_t rows)> make_room;
+    /// What the tasks of an interrupted run had done before this one's first slab.
+    std::vector<Snapshot> earlier = {};
+    bool follows_lead = false;  ///< The lead's task has begun the outputs.
+    Range first_items = {};
+    SlabSaves saves = {};
   };
 
   explicit StepRunner(Setup setup);
@@ -49,6 +56,14 @@ class StepRunner : Context {
   /// Stands in for `run` on a slab that the step does not work on: its ragged outputs hold no lists.
   void skip();
   void finish(const Slab& whole_ports);
+  /// Hands the task what `Setup::earlier` holds.
+  void restore_earlier(const Slab& whole_ports);
+  void restore(const Snapshot& snapshot, const Slab& whole_ports);
+  Snapshot save(const Slab& whole_ports);
+  /// What the step has reported and begun, without the task's own state.
+  [[nodiscard]] Snapshot results() const;
+  /// Of the slabs that the task took up from a save within them.
+  [[nodiscard]] std::int64_t resumed_items() const { return resumed_items_; }
   /// Where the task has asked to end; never so early that lists which it has yielded would be lost.
   [[nodiscard]] std::optional<std::int64_t> end() const;
   /// Adds the device's timings to the report. Call it once the stream is synchronised.
@@ -68,10 +83,10 @@ class StepRunner : Context {
   RaggedView ragged_output(std::string_view port, std::int64_t lists, std::int64_t rows) override;
   void end_at(std::int64_t item) override;
   std::filesystem::path stage_output(const std::filesystem::path& path) override;
-  [[nodiscard]] bool continues() const override { return false; }
-  [[nodiscard]] bool wants_save_within_slab() const override { return false; }
-  void save_within_slab(const State& /*state*/) override {}
-  [[nodiscard]] std::optional<State> saved_within_slab() const override { return {}; }
+  [[nodiscard]] bool continues() const override { return continues_; }
+  [[nodiscard]] bool wants_save_within_slab() const override { return items_ && setup_.saves.is_due(); }
+  void save_within_slab(const State& state) override;
+  [[nodiscard]] std::optional<State> saved_within_slab() const override { return saved_within_slab_; }
   void report(std::string_view name, Value value) override;
   void warn(std::string message) override;
   void check_cancelled() const override;
@@ -84,6 +99,9 @@ class StepRunner : Context {
     double* total;
   };
 
+  void inherit_outputs(const Snapshot& snapshot);
+  void inherit_results(const Snapshot& snapshot);
+  void take_up_slab(Range items);
   [[nodiscard]] bool is_source_of_lists() const;
   [[nodiscard]] Stream& stream() const;
   void timed(double& total, const std::function<void()>& work);
@@ -97,6 +115,11 @@ class StepRunner : Context {
   std::vector<std::string> yielded_;  // Ragged outputs that have room for that slab.
   std::optional<std::int64_t> asked_end_;
   std::int64_t earliest_end_ = 0;
+  bool continues_ = false;
+  std::set<std::string> outputs_;  // That this task has staged or inherited.
+  std::vector<std::string> warnings_;
+  std::optional<State> saved_within_slab_;
+  std::int64_t resumed_items_ = 0;
   std::unique_ptr<Task> task_;
 };
 

@@ -1,46 +1,68 @@
 #include "pipeline/store.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstring>
 #include <utility>
 #include <vector>
 
+#include "kiln/error.hpp"
 #include "kiln/parts.hpp"
+#include "kiln/text.hpp"
 
 namespace kiln {
 namespace {
 
 constexpr std::size_t offset_bytes = sizeof(std::int64_t);
 
-// Calls visit(address in the slab, byte offset in the array, bytes) for each contiguous run of the slab.
+// Calls visit(address in the slab, byte offset in the array, bytes) for each contiguous run of the slab, from
+// several threads.
 template <class Visit>
 void for_each_byte_run(const Shape& whole, const ArrayView& slab, Visit visit) {
   const std::size_t element = size_of(slab.dtype);
-  auto* next = slab.as<std::byte>();
-  for_each_run(whole, slab, [&](std::int64_t first, std::int64_t count) {
-    visit(std::exchange(next, next + count * element), first * element, count * element);
+  const std::vector<ArrayView> pieces = cut_into_pieces(slab, Shape(whole.size(), 1));
+  parallel_for(pieces.size(), [&](std::size_t piece) {
+    auto* next = pieces[piece].as<std::byte>();
+    for_each_run(whole, pieces[piece], [&](std::int64_t first, std::int64_t count) {
+      visit(std::exchange(next, next + count * element), first * element, count * element);
+    });
   });
+}
+
+// Most of the cost of filling fresh memory is in its page faults, which huge pages make rare.
+Buffer map_huge_pages(std::size_t bytes) {
+  if (bytes == 0) return {};
+  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED)
+    fail("cannot hold {} in host memory; set KILN_RESLICE_MEMORY lower", format_bytes(bytes));
+  madvise(memory, bytes, MADV_HUGEPAGE);
+  return {{memory, [bytes](void* mapped) { munmap(mapped, bytes); }}, bytes};
 }
 
 }  // namespace
 
-Store::Store(const ArraySpec& spec) : shape_(spec.shape()), memory_(new std::byte[spec.bytes()]) {}
+Store::Store(const ArraySpec& spec) : shape_(spec.shape()), memory_(map_huge_pages(spec.bytes())) {}
 
-Store::Store(const ArraySpec& spec, const std::filesystem::path& folder)
-    : shape_(spec.shape()), file_(std::in_place, folder) {}
+Store::Store(const ArraySpec& spec, std::unique_ptr<ScratchFile> file)
+    : shape_(spec.shape()), file_(std::move(file)) {}
 
 void Store::write(const ArrayView& slab) {
   for_each_byte_run(shape_, slab, [&](const std::byte* data, std::size_t offset, std::size_t bytes) {
     if (file_) return file_->write(offset, data, bytes);
-    std::memcpy(&memory_[offset], data, bytes);
+    std::memcpy(memory_.as<std::byte>() + offset, data, bytes);
   });
 }
 
 void Store::read(const ArrayView& slab) const {
   for_each_byte_run(shape_, slab, [&](std::byte* data, std::size_t offset, std::size_t bytes) {
     if (file_) return file_->read(offset, data, bytes);
-    std::memcpy(data, &memory_[offset], bytes);
+    std::memcpy(data, memory_.as<std::byte>() + offset, bytes);
   });
+}
+
+void Store::flush() {
+  if (file_) file_->flush();
 }
 
 RaggedStore::RaggedStore(const ArraySpec& spec, const std::filesystem::path& folder)

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <filesystem>
 #include <memory>
-#include <optional>
 
 #include "kiln/array.hpp"
 #include "pipeline/ragged_buffer.hpp"
@@ -17,16 +16,18 @@ class Store {
  public:
   /// In host memory.
   explicit Store(const ArraySpec& spec);
-  /// In a scratch file in `folder`.
-  Store(const ArraySpec& spec, const std::filesystem::path& folder);
+  Store(const ArraySpec& spec, std::unique_ptr<ScratchFile> file);
 
+  /// Several threads may write different slabs at once.
   void write(const ArrayView& slab);
   void read(const ArrayView& slab) const;
+  /// See `ScratchFile::flush`.
+  void flush();
 
  private:
   Shape shape_;
-  std::unique_ptr<std::byte[]> memory_;
-  std::optional<ScratchFile> file_;
+  Buffer memory_;
+  std::unique_ptr<ScratchFile> file_;
 };
 
 /// Lists in scratch files. They are read back spread evenly over the items that yielded them.

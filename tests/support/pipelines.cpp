@@ -4,6 +4,7 @@
 
 #include "core/files.hpp"
 #include "core/system.hpp"
+#include "crew/thread_crew.hpp"
 #include "device/cpu/cpu_device.hpp"
 #include "pipeline/run.hpp"
 
@@ -24,6 +25,38 @@ class WorkingFolder {
   fs::path earlier_ = fs::current_path();
 };
 
+// Each member has a device object of its own, and so its own cap on memory.
+Device& device_of_member(const std::string& name, int member) {
+  // Never destroyed: the driver may be gone by the time statics are.
+  static auto& opened = *new std::map<std::pair<std::string, int>, std::unique_ptr<Device>>;
+  auto& entry = opened[{name, member}];
+  if (!entry) entry = open_device(name).device;
+  return *entry;
+}
+
+Report run_once(Engine& engine, const PipelineRequest& request, const RunSettings& settings, bool resumes) {
+  const Pipeline pipeline = load_pipeline(request, engine.registry());
+  std::vector<Device*> members;
+  std::vector<std::string> names;
+  for (int member = 0; member < settings.members; ++member) {
+    members.push_back(&device_of_member(settings.device, member));
+    names.push_back("member " + std::to_string(member));
+  }
+  Report report;
+  as_crew_of_threads(names, [&](Crew& crew) {
+    Report own = run_pipeline(engine, pipeline, *members[crew.member()],
+                              {.memory = settings.memory,
+                               .slab_items = settings.slab_items,
+                               .resume = resumes,
+                               .crew = &crew,
+                               .poison = true,
+                               .force_copies = settings.force_copies,
+                               .keeps_stopping = settings.keeps_stopping});
+    if (crew.leads()) report = std::move(own);
+  });
+  return report;
+}
+
 }  // namespace
 
 std::vector<std::string> devices() {
@@ -39,12 +72,7 @@ std::vector<std::string> devices() {
   return names;
 }
 
-Device& device(const std::string& name) {
-  // Never destroyed: the driver may be gone by the time statics are.
-  static auto& opened = *new std::map<std::string, std::unique_ptr<Device>>;
-  if (!opened[name]) opened[name] = open_device(name).device;
-  return *opened[name];
-}
+Device& device(const std::string& name) { return device_of_member(name, 0); }
 
 bool has_barriers(const std::string& name) { return device(name).target().is_cuda() || cpu_has_fibers(); }
 
@@ -57,11 +85,14 @@ Report run_pipeline(const fs::path& pipeline, const RunSettings& settings) {
   Engine engine(silent, plugin_path, cache_folder());
   PipelineRequest request{pipeline, {}, device(settings.device).target()};
   for (const auto& [name, text] : settings.variables) request.settings.push_back({name, text});
-  return run_pipeline(engine, load_pipeline(request, engine.registry()), device(settings.device),
-                      {.memory = settings.memory,
-                       .slab_items = settings.slab_items,
-                       .poison = true,
-                       .force_copies = settings.force_copies});
+  for (bool resumes = false;; resumes = true) {
+    try {
+      return run_once(engine, request, settings, resumes);
+    } catch (const Error& error) {
+      if (!settings.keeps_stopping || error.status() != Status::interrupted) throw;
+      static_cast<void>(engine.take_warnings());
+    }
+  }
 }
 
 Report run_steps(const TempFolder& folder, const std::string& steps, const RunSettings& settings) {

@@ -41,6 +41,8 @@ class RandomGraph {
       kind == 0 ? add_source() : kind < 5 ? add_sieve() : add_digest();
     }
     add_digest();
+    // Only a run with an output records its progress.
+    steps_ += "- {op: io.write, path: out.npy}\n";
   }
 
   void check(const RunSettings& settings) const {
@@ -112,6 +114,17 @@ TEST_P(Ragged, EveryListArrivesOnceAndInOrderAtAnySlabSize) {
       settings.force_copies = (seed + slab_items) % 3 != 0;
       graph.check(settings);
     }
+  }
+}
+
+TEST_P(Ragged, EveryListArrivesOnceAndInOrderWhenSharedAndResumed) {
+  for (unsigned seed = 200; seed < 290 && !HasFailure(); ++seed) {
+    RunSettings settings = copying(GetParam(), std::array{0, 3, 7, 25}[seed % 4]);
+    settings.force_copies = seed % 5 < 2;
+    settings.members = 1 + static_cast<int>(seed % 3);
+    settings.keeps_stopping = settings.members == 1 || seed % 7 < 3;
+    SCOPED_TRACE(fmt::format("{} members, stopping {}", settings.members, settings.keeps_stopping));
+    RandomGraph(seed, false).check(settings);
   }
 }
 

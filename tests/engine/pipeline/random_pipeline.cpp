@@ -80,9 +80,11 @@ class Builder {
                        4 * from.values[i + after * stride(axis)] + (bias != nullptr ? bias->values[0] : 0));
     }
     const int granule = 1 + below(3);
-    const auto keys =
-        fmt::format("inputs: {{volume: {}, bias: {}}}, axis: {}, reach: {}, granule: {}, {}", from.step,
-                    bias != nullptr ? bias->step : "null", axis, reach, granule, any_cut());
+    const auto keys = fmt::format(
+        "inputs: {{volume: {}, bias: {}}}, axis: {}, reach: {}, granule: {}, sharing: {}, {}", from.step,
+        bias != nullptr ? bias->step : "null", axis, reach, granule,
+        std::array{"parallel", "parallel", "parallel", "resumable", "none"}[(steps_ + axis + reach) % 5],
+        any_cut());
     volumes_.push_back({append(below(3) == 0 ? "probe.host_smear" : "probe.smear", keys), values});
   }
 

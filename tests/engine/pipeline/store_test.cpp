@@ -42,17 +42,16 @@ TEST(Store, ReslicesBetweenAnyAxesInMemoryAndOnDisk) {
   for (int from = 0; from < 3; ++from) {
     for (int to = 0; to < 3; ++to) {
       check_reslicing(Store(spec), from, to);
-      check_reslicing(Store(spec, folder.path()), from, to);
+      check_reslicing(Store(spec, std::make_unique<ScratchFile>(folder.path())), from, to);
     }
   }
 }
 
-TEST(Store, HasNoNameOnDiskAndSaysWhereItFailed) {
+TEST(ScratchFile, HasNoNameOnDiskAndSaysWhereItFailed) {
   const TempFolder folder;
-  const ArraySpec spec = ArraySpec::of(DType::int32, stored_shape);
-  const Store store(spec, folder.path());
+  const ScratchFile file(folder.path());
   EXPECT_THAT(folder.names(), testing::IsEmpty());
-  EXPECT_THAT(error_of([&] { const Store lost(spec, folder / "gone"); }, Status::failure),
+  EXPECT_THAT(error_of([&] { const ScratchFile lost(folder / "gone"); }, Status::failure),
               testing::ContainsRegex("gone: No such file.*KILN_SCRATCH_DIR"));
 }
 

@@ -51,6 +51,38 @@ TEST_P(Streaming, RandomPipelinesGiveOneResultAtAnySlabSize) {
   }
 }
 
+TEST_P(Streaming, RandomPipelinesGiveOneResultWhenSharedAndResumed) {
+  for (unsigned seed = 200; seed < 290 && !HasFailure(); ++seed) {
+    const RandomPipeline pipeline = random_pipeline(seed);
+    SCOPED_TRACE(pipeline.steps);
+    RunSettings settings = on(GetParam(), seed % 4);
+    settings.force_copies = seed % 5 < 2;
+    settings.members = 1 + static_cast<int>(seed % 3);
+    settings.keeps_stopping = settings.members == 1 || seed % 7 < 3;
+    SCOPED_TRACE(fmt::format("{} members, stopping {}", settings.members, settings.keeps_stopping));
+    check(pipeline, settings);
+  }
+}
+
+TEST_P(Streaming, AnEarlyOutputIsTakenWholeWithinItsPass) {
+  for (const std::string sharing : {"parallel", "none"}) {
+    RunSettings settings = on(GetParam(), 1);
+    settings.members = 2;
+    settings.force_copies = true;
+    const Report report = run_steps(folder,
+                                    R"(
+- {op: probe.count, shape: [3, 1, 1], first: 100}
+- {op: probe.gate}
+- {op: probe.smear, reach: 0, inputs: {bias: count.origin}, sharing: )" +
+                                        sharing + R"(}
+- {op: io.write, path: out.npy})",
+                                    settings);
+    EXPECT_THAT(passes_of(report), ElementsAre("count gate smear write"));
+    EXPECT_EQ(report.passes[0].members, 2);
+    EXPECT_THAT(load_npy(folder / "out.npy").values(), ElementsAre(1000, 1009, 1018));
+  }
+}
+
 TEST_P(Streaming, RandomPipelinesKeepWithinAnyMemoryCapOrAreRefusedAtOnce) {
   int tight_runs = 0;
   for (unsigned seed = 100; seed < 200 && !HasFailure(); ++seed) {
@@ -113,7 +145,7 @@ TEST_P(Streaming, AnInputThatArrivesWholeDoesNotBreakThePass) {
   EXPECT_THAT(load_npy(folder / "out.npy").values(), ElementsAre(100, 109, 118));
 }
 
-TEST_P(Streaming, ReslicesALargeArrayThroughAScratchFileWithinTheCap) {
+TEST_P(Streaming, ReslicesALargeArrayWithinTheCap) {
   constexpr std::size_t cap = 4 << 20;
   const Report report = run_steps(folder, R"(
 - {op: probe.count, shape: [65, 64, 4096], cut: [1]}
@@ -161,7 +193,7 @@ TEST_P(Streaming, HostAndDeviceStagesWorkAtTheSameTime) {
   }
 }
 
-TEST_P(Streaming, AFailureLeavesEarlierResultsWholeAndNothingElse) {
+TEST_P(Streaming, AFailureLeavesEarlierResultsWholeAndNothingElseButItsProgress) {
   folder.write("first.npy", "earlier");
   folder.write("second.npy", "earlier");
   for (const std::string gate : {"gate", "host_gate"}) {
@@ -175,7 +207,8 @@ TEST_P(Streaming, AFailureLeavesEarlierResultsWholeAndNothingElse) {
 - {op: probe.host_gate, hang_at: 4, inputs: {volume: door}})";
     EXPECT_EQ(error_of([&] { run_steps(folder, steps, on(GetParam(), 1)); }, Status::failure),
               "step 'door': the gate is shut");
-    EXPECT_THAT(folder.names(), ElementsAre("first.npy", "pipeline.yaml", "second.npy"));
+    EXPECT_THAT(folder.names(), ElementsAre(".kiln-partial-first.npy", ".kiln-partial-second.npy",
+                                            "first.npy", "pipeline.yaml", "second.npy"));
     EXPECT_EQ(read_file(folder / "first.npy") + read_file(folder / "second.npy"), "earlierearlier");
   }
 }

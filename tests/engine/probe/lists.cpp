@@ -83,6 +83,16 @@ class Source : public ListTask {
 
   void finish(const Slab& /*whole_ports*/) override { context().report("items", done_); }
 
+  State save(const Slab& /*whole_ports*/) override {
+    State state;
+    state.put("done", done_);
+    return state;
+  }
+
+  void restore(const State& state, const Slab& /*whole_ports*/) override {
+    done_ += state.get<std::int64_t>("done");
+  }
+
  private:
   Settings settings_;
   std::int64_t done_ = 0;
@@ -99,9 +109,11 @@ Plan plan_lists(Step& step) {
   Split split{.axes = {{"lists", 0}}, .granule = step.param("granule").as_int()};
   if (step.has_input("volume")) split.axes["volume"] = 0;
   if (settings.flaw == "halo") split.halo = 1;
-  return {{{"lists", lists}}, {split}, {}, [settings](Context& context) {
-            return std::make_unique<Source>(context, on_device, settings);
-          }};
+  return {{{"lists", lists}},
+          {split},
+          {},
+          [settings](Context& context) { return std::make_unique<Source>(context, on_device, settings); },
+          Sharing::parallel};
 }
 
 class Sieve : public ListTask {
@@ -125,6 +137,16 @@ class Sieve : public ListTask {
     if (wanted_ == 0) context().end_at(0);
   }
 
+  State save(const Slab& /*whole_ports*/) override {
+    State state;
+    state.put("wanted", wanted_);
+    return state;
+  }
+
+  void restore(const State& state, const Slab& /*whole_ports*/) override {
+    wanted_ = state.get<std::int64_t>("wanted");
+  }
+
  private:
   std::int64_t wanted_;
 };
@@ -136,7 +158,8 @@ Plan plan_sieve(Step& step) {
           {},
           [wanted = step.param("wanted").as_int()](Context& context) {
             return std::make_unique<Sieve>(context, on_device, wanted);
-          }};
+          },
+          step.param("wanted").as_int() < 0 ? Sharing::parallel : Sharing::resumable};
 }
 
 class Digest : public ListTask {
@@ -160,6 +183,16 @@ class Digest : public ListTask {
     context().report("filled_slabs", filled_slabs_);
   }
 
+  State save(const Slab& /*whole_ports*/) override {
+    State state;
+    for (const char* port : {"lists", "more"}) state.put(port, digests_[port]);
+    return state;
+  }
+
+  void restore(const State& state, const Slab& /*whole_ports*/) override {
+    for (const char* port : {"lists", "more"}) digests_[port] = state.get<std::uint32_t>(port);
+  }
+
  private:
   std::map<std::string, std::uint32_t> digests_;
   std::int64_t most_rows_ = 0;
@@ -171,7 +204,8 @@ Plan plan_digest(Step& /*step*/) {
   return {{{"sum", ArraySpec::of(DType::uint32, {})}},
           {{.axes = {{"lists", 0}, {"more", 0}}}},
           {},
-          [](Context& context) { return std::make_unique<Digest>(context, on_device); }};
+          [](Context& context) { return std::make_unique<Digest>(context, on_device); },
+          Sharing::resumable};
 }
 
 constexpr std::int64_t walk_steps = 16;

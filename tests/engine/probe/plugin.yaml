@@ -30,7 +30,7 @@ jobs:
 ops:
   count:
     summary: Number the elements of a volume in C order.
-    outputs: {result: &volume {dtype: uint32, rank: 3}}
+    outputs: {result: &volume {dtype: uint32, rank: 3}, origin: {dtype: uint32, rank: 0}}
     params:
       shape: {type: list(int64)}
       first: {type: int64, default: 0}
@@ -45,6 +45,7 @@ ops:
       reach: {type: int64, default: 1, min: 0}
       granule: {type: int64, default: 1}
       cut: *cut
+      sharing: &sharing {type: string, default: parallel, summary: "none, resumable or parallel."}
   smear: {<<: *smear, jobs: [smear]}
 
   total:
@@ -66,7 +67,16 @@ ops:
       end_at: *item
       hang_at: *item # until the run is given up
       meet_at: *item # and wait until three gates are inside `run` at once
+      hoard: {type: int64, default: 0, summary: "Unplanned bytes for each item of a slab, times the slab's end."}
+      hoard_unless_limited: {type: int64, default: 0, summary: "Likewise, for all items, unless told that slabs are small."}
+      sharing: *sharing
   gate: {<<: *gate, jobs: [smear, total]}
+
+  churn:
+    summary: Replace each element x by 3x + 1, again and again, saving on the way.
+    inputs: {volume: *volume}
+    outputs: {result: *volume}
+    params: {rounds: {type: int64}, cut: *cut}
 
   add:
     summary: The first volume plus seven times the second.

@@ -33,13 +33,25 @@ std::vector<Split> splits_of(const Step& step, const std::vector<std::string>& p
   return splits;
 }
 
+Sharing sharing_of(const Step& step) {
+  const std::string& name = step.param("sharing").as_string();
+  return name == "parallel" ? Sharing::parallel : name == "resumable" ? Sharing::resumable : Sharing::none;
+}
+
 Plan plan_count(Step& step) {
   Shape shape;
   for (const Value& size : step.param("shape").as_list()) shape.push_back(size.as_int());
   if (shape.size() != 3) step.refuse_param("shape", "a volume has three sizes");
-  Plan plan{{{"result", ArraySpec::of(DType::uint32, shape)}}, splits_of(step, {"result"}), {}, {}};
+  Plan plan{{{"result", ArraySpec::of(DType::uint32, shape)}, {"origin", ArraySpec::of(DType::uint32, {})}},
+            splits_of(step, {"result"}),
+            {},
+            {},
+            Sharing::parallel};
+  for (Split& split : plan.splits) split.early_outputs = {"origin"};
   plan.start = [shape, first = step.param("first").as_int()](Context&) {
     return std::make_unique<LambdaTask>([=](const Slab& slab) {
+      if (slab.outputs.contains("origin")) *slab.output("origin").as<uint32_t>() = first;
+      if (!slab.outputs.contains("result")) return;
       const ArrayView& result = slab.output("result");
       auto* next = result.as<uint32_t>();
       const Range columns = result.range(2);
@@ -83,6 +95,16 @@ class Smear : public Task {
   }
 
   void finish(const Slab& /*whole_ports*/) override { context_.report("elements", elements_); }
+
+  State save(const Slab& /*whole_ports*/) override {
+    State state;
+    state.put("elements", elements_);
+    return state;
+  }
+
+  void restore(const State& state, const Slab& /*whole_ports*/) override {
+    elements_ += state.get<int64_t>("elements");
+  }
 
  private:
   [[nodiscard]] int64_t inner_size(const ArrayView& view) const {
@@ -131,7 +153,7 @@ Plan plan_smear(Step& step) {
   const ArraySpec volume = step.input("volume");
   const auto axis = static_cast<int>(step.param("axis").as_int());
   const Smear::Settings settings{on_device, axis, volume.axes[axis].size, step.param("reach").as_int()};
-  Plan plan{{{"result", volume}}, splits_of(step, {"volume", "result"}), {}, {}};
+  Plan plan{{{"result", volume}}, splits_of(step, {"volume", "result"}), {}, {}, sharing_of(step)};
   for (Split& split : plan.splits) {
     split.halo = split.axes["volume"] == axis ? settings.reach : 0;
     split.granule = step.param("granule").as_int();
@@ -152,19 +174,74 @@ Plan plan_smear(Step& step) {
   return plan;
 }
 
+class Total : public Task {
+ public:
+  explicit Total(Context& context) : context_(context) {}
+
+  void run(const Slab& slab) override {
+    if (!has_begun_) set(slab, 0);
+    context_.launch("total", {NamedArgument::of("from", slab.input("volume")),
+                              NamedArgument::of("sum", slab.output("sum"))});
+  }
+
+  State save(const Slab& whole_ports) override {
+    State state;
+    state.put("sum", get(whole_ports));
+    return state;
+  }
+
+  void restore(const State& state, const Slab& whole_ports) override {
+    set(whole_ports, get(whole_ports) + state.get<uint32_t>("sum"));
+  }
+
+ private:
+  uint32_t get(const Slab& slab) {
+    uint32_t sum = 0;
+    if (has_begun_) context_.download(&sum, slab.output("sum").data, sizeof sum);
+    return sum;
+  }
+
+  void set(const Slab& slab, uint32_t sum) {
+    context_.upload(slab.output("sum").data, &sum, sizeof sum);
+    has_begun_ = true;
+  }
+
+  Context& context_;
+  bool has_begun_ = false;
+};
+
 Plan plan_total(Step& step) {
   step.use("total");
-  Plan plan{{{"sum", ArraySpec::of(DType::uint32, {})}}, splits_of(step, {"volume"}), {}, {}};
+  Plan plan{
+      {{"sum", ArraySpec::of(DType::uint32, {})}}, splits_of(step, {"volume"}), {}, {}, Sharing::parallel};
   if (const Value& item = step.param("item"); !item.is_null()) {
     plan.splits.resize(1);
     plan.splits[0].sample = {item.as_int(), item.as_int() + 1};
   }
-  plan.start = [](Context& context) {
-    return std::make_unique<LambdaTask>([&context, is_first = true](const Slab& slab) mutable {
-      const ArrayView& sum = slab.output("sum");
-      if (std::exchange(is_first, false)) context.fill(sum.data, 0, sum.bytes());
-      context.launch("total",
-                     {NamedArgument::of("from", slab.input("volume")), NamedArgument::of("sum", sum)});
+  plan.start = [](Context& context) { return std::make_unique<Total>(context); };
+  return plan;
+}
+
+/// Reports `rounds_here`: those of its last slab that did not come from a save.
+Plan plan_churn(Step& step) {
+  Plan plan{
+      {{"result", step.input("volume")}}, splits_of(step, {"volume", "result"}), {}, {}, Sharing::parallel};
+  plan.start = [rounds = step.param("rounds").as_int()](Context& context) {
+    return std::make_unique<LambdaTask>([rounds, &context](const Slab& slab) {
+      const ArrayView& from = slab.input("volume");
+      State state;
+      state.put("round", int64_t{0});
+      state.put("values", std::vector(from.as<uint32_t>(), from.as<uint32_t>() + from.elements()));
+      state = context.saved_within_slab().value_or(state);
+      auto values = state.get_vector<uint32_t>("values");
+      context.report("rounds_here", rounds - state.get<int64_t>("round"));
+      for (auto round = state.get<int64_t>("round"); round < rounds;) {
+        for (uint32_t& value : values) value = 3 * value + 1;
+        state.put("round", ++round);
+        state.put("values", values);
+        if (context.wants_save_within_slab()) context.save_within_slab(state);
+      }
+      std::ranges::copy(values, slab.output("result").as<uint32_t>());
     });
   };
   return plan;
@@ -184,13 +261,26 @@ void meet_two_others() {
 
 template <bool on_device>
 Plan plan_gate(Step& step) {
-  Plan plan{{{"result", step.input("volume")}}, {{.axes = {{"volume", 0}, {"result", 0}}}}, {}, {}};
+  Plan plan{{{"result", step.input("volume")}},
+            {{.axes = {{"volume", 0}, {"result", 0}}}},
+            {},
+            {},
+            sharing_of(step)};
   std::map<std::string, int64_t> items;
-  for (const char* name : {"warn_at", "fail_at", "hang_at", "meet_at", "end_at"})
+  for (const char* name : {"warn_at", "fail_at", "hang_at", "meet_at", "end_at", "hoard"})
     items[name] = step.param(name).as_int();
-  plan.start = [items](Context& context) {
-    return std::make_unique<LambdaTask>([items, &context](const Slab& slab) {
+  const std::size_t fixed_hoard = step.item_limit() ? 0 : step.param("hoard_unless_limited").as_int();
+  if (fixed_hoard > 0) {
+    step.use("total");
+    plan.scratch_bytes = [](int, int64_t) { return 1024; };
+  }
+  plan.start = [items, fixed_hoard](Context& context) {
+    return std::make_unique<LambdaTask>([items, fixed_hoard, &context](const Slab& slab) {
       const ArrayView& from = slab.input("volume");
+      // Later items take more, so that memory runs out on the way.
+      if (on_device)
+        static_cast<void>(
+            context.allocate(fixed_hoard + items.at("hoard") * slab.items.size() * slab.items.end));
       const auto holds = [&](const char* name) {
         return items.at(name) >= from.range(0).begin && items.at(name) < from.range(0).end;
       };
@@ -212,7 +302,9 @@ Plan plan_gate(Step& step) {
 
 KILN_PLUGIN(operations) {
   using namespace kiln::probe;
-  operations = {{"count", plan_count}, {"smear", plan_smear<true>}, {"host_smear", plan_smear<false>},
-                {"total", plan_total}, {"gate", plan_gate<true>},   {"host_gate", plan_gate<false>}};
+  operations = {
+      {"count", plan_count},          {"smear", plan_smear<true>}, {"host_smear", plan_smear<false>},
+      {"total", plan_total},          {"churn", plan_churn},       {"gate", plan_gate<true>},
+      {"host_gate", plan_gate<false>}};
   add_list_operations(operations);
 }

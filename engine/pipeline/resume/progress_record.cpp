@@ -1,0 +1,47 @@
+#include "pipeline/resume/progress_record.hpp"
+
+#include "pipeline/resume/packing.hpp"
+
+namespace kiln {
+
+State ProgressRecord::to_state() const {
+  State state;
+  state.put_bytes("steps", pack(steps));
+  state.put_bytes("inputs", pack(inputs));
+  state.put_bytes("versions", pack(versions));
+  state.put_bytes("kernels", pack(kernels));
+  state.put_bytes("choices", choices);
+  state.put_bytes("outline", outline);
+  state.put_bytes("host", host);
+  state.put_bytes("boot", boot);
+  state.put("passes_done", passes_done);
+  state.put("items_done", items_done);
+  state.put_bytes("finished", pack(finished));
+  if (checkpoint) {
+    state.put("item", checkpoint->item);
+    state.put_bytes("snapshots", pack(checkpoint->snapshots));
+  }
+  put_list(state, "stores", {stores.begin(), stores.end()});
+  return state;
+}
+
+ProgressRecord ProgressRecord::from_state(const State& state) {
+  const std::vector<std::string> stores = get_list(state, "stores");
+  ProgressRecord record{.steps = unpack_fingerprint(state.bytes("steps")),
+                        .inputs = unpack_fingerprint(state.bytes("inputs")),
+                        .versions = unpack_fingerprint(state.bytes("versions")),
+                        .kernels = unpack_fingerprint(state.bytes("kernels")),
+                        .choices = state.bytes("choices"),
+                        .outline = state.bytes("outline"),
+                        .host = state.bytes("host"),
+                        .boot = state.bytes("boot"),
+                        .passes_done = state.get<int>("passes_done"),
+                        .items_done = state.get<std::int64_t>("items_done"),
+                        .finished = unpack_snapshots(state.bytes("finished")),
+                        .stores = {stores.begin(), stores.end()}};
+  if (state.has("item"))
+    record.checkpoint = {state.get<std::int64_t>("item"), unpack_snapshots(state.bytes("snapshots"))};
+  return record;
+}
+
+}  // namespace kiln

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+
+#include "pipeline/resume/fingerprint.hpp"
+#include "pipeline/resume/snapshot.hpp"
+
+namespace kiln {
+
+/// How far a run has come, and what a run that goes on from there must have in common with it.
+struct ProgressRecord {
+  Fingerprint steps = {};
+  Fingerprint inputs = {};
+  Fingerprint versions = {};
+  Fingerprint kernels = {};
+  std::string choices = {};
+  std::string outline = {};
+  /// The host and its boot, for as long as a crash of it could lose what the record counts on.
+  std::string host = {};
+  std::string boot = {};
+
+  int passes_done = 0;
+  std::int64_t items_done = 0;                ///< In those of them that took more than a moment.
+  Snapshots finished = {};                    ///< Of the steps of those passes.
+  std::optional<Checkpoint> checkpoint = {};  ///< In the next pass.
+  std::set<std::string> stores = {};          ///< The files of arrays that these have left for later passes.
+
+  [[nodiscard]] State to_state() const;
+  static ProgressRecord from_state(const State& state);
+};
+
+}  // namespace kiln

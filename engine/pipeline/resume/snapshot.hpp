@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kiln/state.hpp"
+#include "kiln/value.hpp"
+
+namespace kiln {
+
+/// All that one task of a step has done up to some point, for another task to take over.
+struct Snapshot {
+  State task = {};
+  Value::Map values = {};
+  std::vector<std::string> warnings = {};
+  std::vector<std::string> outputs = {};  ///< The final names of those that it has begun.
+  std::optional<std::int64_t> end = {};   ///< See `Context::end_at`.
+
+  [[nodiscard]] State to_state() const;
+  static Snapshot from_state(const State& state);
+};
+
+/// By step. A step that was shared has one from each member.
+using Snapshots = std::multimap<int, Snapshot>;
+
+std::string pack(const Snapshots& snapshots);
+Snapshots unpack_snapshots(std::string_view packed);
+
+/// A point in a pass at which every step has done exactly the items before `item`.
+struct Checkpoint {
+  std::int64_t item = 0;
+  Snapshots snapshots = {};
+};
+
+}  // namespace kiln

@@ -1,0 +1,99 @@
+#include "pipeline/resume/workspace.hpp"
+
+#include <thread>
+#include <utility>
+
+#include "core/system.hpp"
+#include "jit/record.hpp"
+#include "kiln/error.hpp"
+#include "pipeline/resume/packing.hpp"
+
+namespace kiln {
+namespace fs = std::filesystem;
+namespace {
+
+std::vector<fs::path> destinations_of(const Pipeline& pipeline) {
+  std::vector<fs::path> destinations;
+  for (const PlannedStep& step : pipeline.steps) {
+    for (const fs::path& path : step.output_paths) destinations.push_back(resolve_output(path));
+  }
+  return destinations;
+}
+
+std::optional<fs::path> chosen_scratch_folder() {
+  const auto chosen = environment("KILN_SCRATCH_DIR");
+  return chosen ? std::optional(fs::absolute(*chosen)) : std::nullopt;
+}
+
+}  // namespace
+
+Workspace::Workspace(const Pipeline& pipeline) {
+  const std::vector<fs::path> destinations = destinations_of(pipeline);
+  std::error_code ignored;
+  scratch_folder_ = chosen_scratch_folder().value_or(destinations.empty() ? fs::temp_directory_path(ignored)
+                                                                          : destinations[0].parent_path());
+}
+
+Workspace::Workspace(const Pipeline& pipeline, const Crew& crew, Engine& engine) : Workspace(pipeline) {
+  std::vector<fs::path> destinations = destinations_of(pipeline);
+  outputs_.use_work_folders(destinations);
+  // Ranks pass arrays to each other through files, even if they write no output.
+  if (destinations.empty() && !crew.shares_memory()) destinations = {fs::absolute(pipeline.path.filename())};
+  if (destinations.empty()) return;
+
+  scratch_folder_ = progress_folder_ = work_folder_of(destinations[0]);
+  std::set<fs::path> paths;  // Sorted, so that no two runs wait for each other.
+  for (const fs::path& destination : destinations) paths.insert(work_folder_of(destination));
+  if (const auto chosen = chosen_scratch_folder()) {
+    if (std::error_code ignored; !fs::is_directory(*chosen, ignored))
+      refuse("KILN_SCRATCH_DIR names {}, which is not a folder", chosen->string());
+    paths.insert(scratch_folder_ = work_folder_of(*chosen / digest_of({&destinations[0].native(), 1})));
+  }
+  if (!crew.leads()) return;
+  for (const fs::path& path : paths) {
+    bool has_said_so = false;
+    const auto wait = [&] {
+      if (!std::exchange(has_said_so, true))
+        engine.note("waiting for another run, which works in " + path.string());
+      engine.throw_if_interrupted();
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    };
+    folders_.emplace_back(path, wait).keep(true);
+  }
+  outputs_.put_back_earlier_results();
+  keep(has_progress_file());
+}
+
+std::optional<ProgressRecord> Workspace::read_progress() const {
+  const auto state = progress_folder_.empty() ? std::nullopt : read_state(progress_file());
+  return state ? std::optional(ProgressRecord::from_state(*state)) : std::nullopt;
+}
+
+void Workspace::write_progress(const ProgressRecord& record) const {
+  if (!progress_folder_.empty()) write_state(progress_file(), record.to_state());
+}
+
+bool Workspace::has_progress_file() const {
+  std::error_code ignored;
+  return !progress_folder_.empty() && fs::exists(progress_file(), ignored);
+}
+
+void Workspace::clear() {
+  // The record goes first, so that it never outlives what it counts on.
+  if (has_progress_file()) fs::remove(progress_file());
+  for (const WorkFolder& folder : folders_) folder.clear();
+  keep(false);
+}
+
+void Workspace::keep(bool is_kept) {
+  for (WorkFolder& folder : folders_) folder.keep(is_kept);
+}
+
+std::vector<fs::path> Workspace::commit(const std::string& record) {
+  outputs_.add_records(record);
+  if (has_progress_file()) fs::remove(progress_file());
+  keep(false);
+  return outputs_.commit();
+}
+
+}  // namespace kiln

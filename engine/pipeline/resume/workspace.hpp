@@ -1,0 +1,49 @@
+#pragma once
+
+#include <deque>
+#include <filesystem>
+#include <optional>
+
+#include "crew/crew.hpp"
+#include "pipeline/engine.hpp"
+#include "pipeline/outputs.hpp"
+#include "pipeline/resume/progress_record.hpp"
+#include "pipeline/work_folder.hpp"
+
+namespace kiln {
+
+/// All that a run has on disk before it ends: staged outputs, arrays between passes, and its progress. The
+/// lead of a crew holds it; the other members only know where it is.
+class Workspace {
+ public:
+  /// Records nothing, and keeps no output.
+  explicit Workspace(const Pipeline& pipeline);
+  /// Waits for any other run that writes the same outputs. What an earlier run left stays, until `clear`.
+  Workspace(const Pipeline& pipeline, const Crew& crew, Engine& engine);
+
+  [[nodiscard]] StagedOutputs& outputs() { return outputs_; }
+  /// Empty where no progress is recorded, as in a run without outputs.
+  [[nodiscard]] const std::filesystem::path& progress_folder() const { return progress_folder_; }
+  [[nodiscard]] const std::filesystem::path& scratch_folder() const { return scratch_folder_; }
+
+  /// Unset if there is none, or if it is damaged.
+  [[nodiscard]] std::optional<ProgressRecord> read_progress() const;
+  void write_progress(const ProgressRecord& record) const;
+  [[nodiscard]] bool has_progress_file() const;
+  void clear();
+  /// Whether it outlasts this object.
+  void keep(bool is_kept);
+
+  /// Gives the outputs their names, each with this record beside it, and returns those names.
+  std::vector<std::filesystem::path> commit(const std::string& record);
+
+ private:
+  [[nodiscard]] std::filesystem::path progress_file() const { return progress_folder_ / "progress"; }
+
+  std::filesystem::path progress_folder_;
+  std::filesystem::path scratch_folder_;
+  std::deque<WorkFolder> folders_;
+  StagedOutputs outputs_;
+};
+
+}  // namespace kiln

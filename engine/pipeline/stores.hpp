@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+
+#include "crew/crew.hpp"
+#include "pipeline/pass.hpp"
+#include "pipeline/resume/workspace.hpp"
+#include "pipeline/store.hpp"
+
+namespace kiln {
+
+/// What a store's file is called.
+std::string store_name(const PortId& port);
+
+/// The arrays of a run that wait for later passes. The members of a crew that are in one process share one of
+/// these.
+///
+/// Small arrays go in the workspace, where they outlast the process. Large ones stay in host memory while
+/// that has room, and must then be made again if the run is resumed.
+class Stores {
+ public:
+  Stores(const Pipeline& pipeline, const Workspace& workspace, const Crew& crew);
+
+  /// Opens what the pass reads, and makes what it keeps. `files` names those that an earlier run has begun.
+  void open(const Pass& pass, const std::set<std::string>& files);
+  /// Lets go of all but these.
+  void retain(const std::set<PortId>& ports);
+
+  /// Of what the pass keeps.
+  [[nodiscard]] std::set<std::string> files_of(const Pass& pass) const;
+  /// Whether all slabs that the pass keeps outlast the process.
+  [[nodiscard]] bool is_durable(const Pass& pass) const;
+
+  [[nodiscard]] Store& dense(const PortId& port) { return dense_.at(port); }
+  [[nodiscard]] RaggedStore& ragged(const PortId& port) { return ragged_.at(port); }
+  [[nodiscard]] std::map<PortId, std::int64_t> ends_of_lists() const;
+
+ private:
+  void make(const PortId& port, std::size_t& room);
+  void open_file(const PortId& port, bool may_create);
+
+  const Pipeline& pipeline_;
+  const Workspace& workspace_;
+  const Crew& crew_;
+  std::map<PortId, Store> dense_;
+  std::map<PortId, RaggedStore> ragged_;
+  std::set<PortId> in_files_;
+};
+
+}  // namespace kiln

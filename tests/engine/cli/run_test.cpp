@@ -89,13 +89,13 @@ TEST_F(Cli, ProgressShowsOnATerminalAndNotInAPipe) {
   folder.write("p.yaml", endless);
   Command piped = start(run_endless);
   ASSERT_TRUE(piped.wait_for("creaks"));
+  piped.send(SIGINT);
+  EXPECT_THAT(piped.finish().err, testing::Not(HasSubstr("\r")));
   Command watched = start(run_endless, Command::Messages::to_terminal);
   EXPECT_TRUE(watched.wait_for(" 50% 2/4"));
   watched.send(SIGINT);
-  piped.send(SIGINT);
   EXPECT_THAT(watched.finish().err,
               testing::ContainsRegex("\\[=+ +\\] +50% 2/4 +[0-9.]+ items/s +[0-9:]+ left"));
-  EXPECT_THAT(piped.finish().err, testing::Not(HasSubstr("\r")));
 }
 
 TEST_F(Cli, PeakMemoryDoesNotGrowWithTheNumberOfSlabs) {

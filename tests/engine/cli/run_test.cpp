@@ -76,11 +76,11 @@ TEST_F(Cli, ASignalEndsTheRunTidily) {
   folder.write("p.yaml", endless);
   folder.write("out.npy", "earlier");
   for (const int signal : {SIGINT, SIGTERM}) {
-    Command command = start(run_endless);
-    ASSERT_TRUE(command.wait_for("creaks"));
+    Command command = start(run_endless, Command::Messages::to_terminal);
+    ASSERT_TRUE(command.wait_for(" 50% 2/4"));
     command.send(signal);
-    EXPECT_THAT(command.finish(), exits(130, "interrupted"));
-    EXPECT_THAT(folder.names(), ElementsAre("in.npy", "out.npy", "p.yaml"));
+    EXPECT_THAT(command.finish(), testing::AllOf(exits(130, "interrupted"), exits(130, "add --resume")));
+    EXPECT_THAT(folder.names(), ElementsAre(".kiln-partial-out.npy", "in.npy", "out.npy", "p.yaml"));
     EXPECT_EQ(read_file(folder / "out.npy"), "earlier");
   }
 }

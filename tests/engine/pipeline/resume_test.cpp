@@ -1,0 +1,315 @@
+#include <cstdlib>
+#include <future>
+#include <numeric>
+
+#include "core/files.hpp"
+#include "core/system.hpp"
+#include "engine/probe/test_plugins.hpp"
+#include "kiln/text.hpp"
+#include "pipeline/resume/packing.hpp"
+#include "pipeline/resume/progress_record.hpp"
+#include "pipeline/run.hpp"
+#include "pipeline/work_folder.hpp"
+#include "support/pipelines.hpp"
+
+namespace kiln::test {
+namespace {
+namespace resuming {
+
+namespace fs = std::filesystem;
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+class Variable {
+ public:
+  Variable(const char* name, const std::string& value) : name_(name) { setenv(name, value.c_str(), 1); }
+  ~Variable() { unsetenv(name_); }
+
+ private:
+  const char* name_;
+};
+
+/// A pipeline from in.npy, which counts from 0, to out.npy.
+class Resume : public testing::Test {
+ protected:
+  Resume() {
+    std::vector<std::uint32_t> values(counted.size());
+    std::iota(values.begin(), values.end(), 0);
+    std::iota(counted.begin(), counted.end(), 0);
+    save_npy(folder / "in.npy", HostArray::of(DType::uint32, {12, 5, 2}, values));
+  }
+
+  Report run(const std::string& steps, RunOptions options) {
+    Listener silent;
+    Engine engine(silent, {test_plugins(), install_prefix() / "lib/kiln/plugins"}, cache_folder());
+    const auto path = folder.write(
+        "pipeline.yaml",
+        fmt::format("version: 1\nsteps:\n- {{op: io.read, path: in.npy}}\n{}\n- {{op: io.write, path: {}}}",
+                    steps, (folder / "out.npy").string()));
+    if (options.slab_items == 0 && options.memory == 0) options.slab_items = 2;
+    return run_pipeline(engine, load_pipeline({path, {}, device("cpu").target()}, engine.registry()),
+                        device("cpu"), options);
+  }
+
+  /// Leaves the progress after this many checkpoints or passes.
+  void interrupt(const std::string& steps, int stops) {
+    for (int i = 0; i < stops; ++i)
+      error_of([&] { run(steps, {.resume = i > 0, .keeps_stopping = true}); }, Status::interrupted);
+  }
+
+  void expect_a_clean_copy() {
+    EXPECT_EQ(load_npy(folder / "out.npy").values(), counted);
+    EXPECT_THAT(folder.names(), ElementsAre("in.npy", "out.npy", "out.npy.kiln.json", "pipeline.yaml"));
+  }
+
+  TempFolder folder;
+  const fs::path work = folder / ".kiln-partial-out.npy";
+  const std::string gate = "- {op: probe.gate, warn_at: 1}";
+  // Nine times its input, by way of another axis.
+  const std::string reslice = gate + "\n- {op: probe.smear, reach: 0, cut: [1]}";
+  std::vector<double> counted = std::vector<double>(120);
+};
+
+TEST_F(Resume, GoesOnFromTheLastSlabWithItsWarnings) {
+  interrupt(gate, 3);
+  EXPECT_THAT(folder.names(), ElementsAre(".kiln-partial-out.npy", "in.npy", "pipeline.yaml"));
+  const Report report = run(gate + " # a comment changes nothing", {.slab_items = 5, .resume = true});
+  EXPECT_EQ(report.resumed_items, 6);
+  EXPECT_THAT(report.warnings, ElementsAre("step 'gate': the gate creaks"));
+  expect_a_clean_copy();
+}
+
+TEST_F(Resume, StartsAfreshUnlessAskedOrWithoutProgress) {
+  EXPECT_EQ(run(gate, {.resume = true}).resumed_items, 0);
+  interrupt("- {op: probe.smear}", 2);
+  EXPECT_EQ(run(gate, {}).resumed_items, 0);
+  expect_a_clean_copy();
+}
+
+TEST_F(Resume, RefusesAChangeAndKeepsTheProgress) {
+  interrupt(gate, 2);
+  const auto refusal = [&](const std::string& steps) {
+    return error_of([&] { run(steps, {.resume = true}); });
+  };
+  EXPECT_THAT(refusal("- {op: probe.gate, warn_at: 2}"),
+              HasSubstr("the 'warn_at' of step 'gate' has changed"));
+  EXPECT_THAT(refusal(gate + "\n- {op: probe.gate}"), HasSubstr("has changed"));
+  EXPECT_EQ(run(gate, {.resume = true}).resumed_items, 4);
+
+  interrupt(gate, 2);
+  // The same size and time of modification.
+  const auto modified = fs::last_write_time(folder / "in.npy");
+  std::string bytes = read_file(folder / "in.npy");
+  bytes.back() = 1;
+  fs::last_write_time(folder.write("in.npy", bytes), modified);
+  EXPECT_THAT(refusal(gate), AllOf(HasSubstr("in.npy has changed"), HasSubstr("leave out --resume")));
+  EXPECT_EQ(load_npy(folder / "out.npy").values(), counted);
+}
+
+TEST_F(Resume, StartsAfreshFromProgressThatCannotBeTrusted) {
+  const auto expect_afresh = [&](const std::string& reason) {
+    const Report report = run(gate, {.resume = true});
+    EXPECT_EQ(report.resumed_items, 0);
+    EXPECT_THAT(report.warnings, testing::Contains(HasSubstr(reason)));
+    expect_a_clean_copy();
+  };
+  interrupt(gate, 2);
+  fs::remove(work / "output.npy");
+  expect_afresh("out.npy is gone");
+
+  interrupt(gate, 2);
+  fs::resize_file(work / "progress", fs::file_size(work / "progress") - 1);
+  expect_afresh("damaged");
+
+  interrupt(gate, 2);
+  ProgressRecord record = ProgressRecord::from_state(read_state(work / "progress").value());
+  record.host = host_name();
+  record.boot = "an earlier boot";
+  write_state(work / "progress", record.to_state());
+  expect_afresh("restarted");
+}
+
+TEST_F(Resume, RefusesALaterFormatAndWarnsOfAnotherVersion) {
+  interrupt(gate, 2);
+  ProgressRecord record = ProgressRecord::from_state(read_state(work / "progress").value());
+  write_file_atomically(work / "progress", "kiln progress 2\n00000000\n");
+  EXPECT_THAT(error_of([&] { run(gate, {.resume = true}); }), HasSubstr("a later version of Kiln"));
+
+  record.versions["the version of Kiln"] = "0.0.1";
+  write_state(work / "progress", record.to_state());
+  const Report report = run(gate, {.resume = true});
+  EXPECT_EQ(report.resumed_items, 4);
+  EXPECT_THAT(report.warnings, testing::Contains(HasSubstr("the version of Kiln has changed")));
+}
+
+TEST_F(Resume, KeepsTheVariantsThatTheRunBeganWith) {
+  interrupt("- {op: probe.smear}", 2);
+  ProgressRecord record = ProgressRecord::from_state(read_state(work / "progress").value());
+  record.choices.replace(record.choices.find("64"), 2, "128");
+  write_state(work / "progress", record.to_state());
+  const Report report = run("- {op: probe.smear}", {.resume = true});
+  EXPECT_EQ(report.resumed_items, 4);
+  EXPECT_EQ(*find(report.steps[1].kernels.at(0).macros, "BLOCK"), Value(128));
+  EXPECT_EQ(report.steps[1].kernels[0].origin, "default");
+}
+
+TEST_F(Resume, MakesALostArrayAgainAndNoMore) {
+  for (double& value : counted) value *= 9;
+  interrupt(reslice, 7);
+  EXPECT_EQ(run(reslice, {.resume = true}).passes.size(), 1);
+  expect_a_clean_copy();
+
+  interrupt(reslice, 7);
+  ASSERT_TRUE(fs::remove(work / "array-1-result"));
+  const Report report = run(reslice, {.resume = true});
+  EXPECT_EQ(report.passes.size(), 2);
+  EXPECT_EQ(report.steps[2].kernels.at(0).launches, 2);
+  EXPECT_THAT(report.warnings, ElementsAre("step 'gate': the gate creaks"));
+  expect_a_clean_copy();
+
+  // Half an array is lost, and the checkpoint with it.
+  interrupt(reslice, 3);
+  ASSERT_TRUE(fs::remove(work / "array-1-result"));
+  EXPECT_EQ(run(reslice, {.resume = true}).resumed_items, 0);
+  expect_a_clean_copy();
+}
+
+TEST_F(Resume, ALargeArrayWaitsInMemoryOrElseInTheScratchFolder) {
+  const std::string steps = R"(- {op: probe.count, shape: [65, 64, 4096], cut: [1]}
+- {op: probe.total, cut: [0]})";
+  const TempFolder scratch;
+  const Variable chosen("KILN_SCRATCH_DIR", scratch.path());
+  const auto waits_in_a_file = [&] {
+    error_of([&] { run(steps, {.slab_items = 40, .keeps_stopping = true}); }, Status::interrupted);
+    const bool is_there = fs::exists(scratch / scratch.names().at(0) / "array-1-result");
+    run(steps, {.slab_items = 40, .resume = true});
+    constexpr std::uint64_t count = 65 * 64 * 4096;
+    EXPECT_THAT(load_npy(folder / "out.npy").values(),
+                ElementsAre(static_cast<std::uint32_t>(count * (count - 1) / 2)));
+    EXPECT_THAT(scratch.names(), IsEmpty());
+    return is_there;
+  };
+  EXPECT_FALSE(waits_in_a_file());
+  const Variable room("KILN_RESLICE_MEMORY", "64M");
+  EXPECT_TRUE(waits_in_a_file());
+}
+
+TEST_F(Resume, ALongSlabGoesOnFromItsOwnSave) {
+  for (double& value : counted) value = 243 * value + 121;
+  for (const std::string cut : {"[]", "[0]"}) {
+    const std::string steps = "- {op: probe.churn, rounds: 5, cut: " + cut + "}";
+    for (const bool resumes : {false, true, true})
+      error_of([&] { run(steps, {.slab_items = 12, .resume = resumes, .keeps_stopping = true}); },
+               Status::interrupted);
+    const Report report = run(steps, {.slab_items = 12, .resume = true});
+    EXPECT_EQ(reported(report, "churn", "rounds_here").as_int(), 1);
+    EXPECT_GT(report.resumed_items, 0);
+    expect_a_clean_copy();
+  }
+}
+
+TEST_F(Resume, AFailureKeepsTheProgressOnlyIfThereIsSome) {
+  error_of([&] { run("- {op: probe.gate, fail_at: 0}", {}); }, Status::failure);
+  EXPECT_THAT(folder.names(), ElementsAre("in.npy", "pipeline.yaml"));
+  error_of([&] { run("- {op: probe.gate, fail_at: 11}", {}); }, Status::failure);
+  EXPECT_GE(ProgressRecord::from_state(read_state(work / "progress").value()).checkpoint.value().item, 6);
+}
+
+TEST_F(Resume, ASecondRunWaitsForTheFirst) {
+  std::future<Report> second;
+  {
+    const WorkFolder first(work, [] {});
+    second = std::async(std::launch::async, [&] { return run(gate, {}); });
+    EXPECT_EQ(second.wait_for(std::chrono::milliseconds(200)), std::future_status::timeout);
+  }
+  second.get();
+  expect_a_clean_copy();
+}
+
+TEST_F(Resume, ALinkInPlaceOfTheWorkFolderIsNotFollowed) {
+  const TempFolder other;
+  other.write("precious", "data");
+  fs::create_directory_symlink(other.path(), work);
+  EXPECT_THAT(error_of([&] { run(gate, {}); }), HasSubstr("not a folder of yours"));
+  EXPECT_THAT(other.names(), ElementsAre("precious"));
+}
+
+TEST_F(Resume, AnEarlierFolderThatHadSteppedAsideComesBack) {
+  folder.write(".kiln-partial-out.npy/output.npy.earlier/slice", "earlier");
+  error_of([&] { run("- {op: probe.gate, fail_at: 0}", {}); }, Status::failure);
+  EXPECT_EQ(read_file(folder / "out.npy/slice"), "earlier");
+}
+
+KILN_ON_EVERY_DEVICE(OutOfMemory);
+
+TEST_P(OutOfMemory, APassGoesOnWithSmallerSlabs) {
+  for (const int members : {1, 3}) {
+    for (const std::string sharing : {"parallel", "none"}) {
+      const Report report = run_steps(folder,
+                                      R"(
+- {op: probe.count, shape: [48, 1, 1]}
+- {op: probe.smear, reach: 0}
+- {op: probe.gate, hoard: 1000, sharing: )" +
+                                          sharing + R"(}
+- {op: io.write, path: out.npy})",
+                                      {.device = GetParam(),
+                                       .memory = 100'000,
+                                       .slab_items = 8,
+                                       .plugin_path = {test_plugins()},
+                                       .members = members});
+      EXPECT_EQ(report.passes.at(0).slab_items, 2);
+      EXPECT_EQ(report.resumed_items, 0);
+      EXPECT_EQ(reported(report, "smear", "elements").as_int(), 48);
+      EXPECT_THAT(report.warnings.back(), AllOf(HasSubstr("cannot allocate"), HasSubstr("slabs of 2")));
+      const std::vector<double> values = load_npy(folder / "out.npy").values();
+      for (int i = 0; i < 48; ++i) EXPECT_EQ(values.at(i), 9 * i);
+    }
+  }
+}
+
+TEST_P(OutOfMemory, StepsArePlannedAgainWhereOneItemIsTooMuch) {
+  const auto run_with = [&](const std::string& hoard) {
+    return run_steps(folder,
+                     "- {op: probe.count, shape: [4, 1, 1]}\n- {op: probe.gate, " + hoard +
+                         ": 200000}\n- {op: io.write, path: out.npy}",
+                     {.device = GetParam(), .memory = 100'000, .plugin_path = {test_plugins()}});
+  };
+  EXPECT_THAT(run_with("hoard_unless_limited").warnings.back(), HasSubstr("starting again"));
+  EXPECT_THAT(error_of([&] { run_with("hoard"); }, Status::out_of_memory),
+              HasSubstr("step 'gate': cannot allocate"));
+  EXPECT_THAT(load_npy(folder / "out.npy").values(), ElementsAre(0, 1, 2, 3));
+}
+
+KILN_ON_EVERY_DEVICE(SharedRun);
+
+TEST_P(SharedRun, EveryMemberGetsSlabsAndTheLeadReportsForAll) {
+  const Report report = run_steps(folder, R"(
+- {op: probe.count, shape: [30, 2, 2]}
+- {op: probe.gate, warn_at: 25}
+- {op: probe.smear, reach: 0}
+- {op: io.write, path: out.npy})",
+                                  {.device = GetParam(), .plugin_path = {test_plugins()}, .members = 3});
+  EXPECT_EQ(report.passes.at(0).members, 3);
+  EXPECT_EQ(report.passes[0].slab_items, 10);
+  EXPECT_EQ(report.steps[2].kernels.at(0).launches, 3);
+  EXPECT_THAT(report.warnings, ElementsAre("step 'gate': the gate creaks"));
+}
+
+TEST_P(SharedRun, AFailedMemberEndsTheOthersAndIsNamed) {
+  const std::string steps = R"(
+- {op: probe.count, shape: [6, 1, 1]}
+- {op: probe.gate, hang_at: 0, fail_at: 2}
+- {op: probe.host_gate, sharing: none}
+- {op: io.write, path: out.npy})";
+  const RunSettings settings{
+      .device = GetParam(), .slab_items = 1, .plugin_path = {test_plugins()}, .members = 3};
+  EXPECT_EQ(error_of([&] { run_steps(folder, steps, settings); }, Status::failure),
+            "member 2: step 'gate': the gate is shut");
+  EXPECT_THAT(folder.names(), ElementsAre("pipeline.yaml"));
+}
+
+}  // namespace resuming
+}  // namespace
+}  // namespace kiln::test

@@ -8,6 +8,8 @@ ops:
   flat_field: ops/flat_field.yaml
   minus_log: ops/minus_log.yaml
   paganin: ops/paganin.yaml
+  outliers: ops/outliers.yaml
+  stripes: ops/stripes.yaml
   center: ops/center.yaml
   filter: ops/filter.yaml
   backproject: ops/backproject.yaml
@@ -21,6 +23,19 @@ jobs:
   paganin_pad: jobs/paganin_pad.yaml
   paganin_multiply: jobs/paganin_multiply.yaml
   paganin_crop: jobs/paganin_crop.yaml
+  outliers: jobs/outliers.yaml
+  flat_outliers: jobs/outliers.yaml
+  dark_outliers: jobs/outliers.yaml
+  stripes_survey: jobs/stripes/survey.yaml
+  stripes_find_dead: jobs/stripes/find_dead.yaml
+  stripes_gather: jobs/stripes/gather.yaml
+  stripes_sort: jobs/stripes/sort.yaml
+  stripes_large_median: jobs/stripes/median.yaml
+  stripes_means: jobs/stripes/means.yaml
+  stripes_find_large: jobs/stripes/find_large.yaml
+  stripes_level: jobs/stripes/level.yaml
+  stripes_median: jobs/stripes/median.yaml
+  stripes_scatter: jobs/stripes/scatter.yaml
   center_resample: jobs/center_resample.yaml
   center_stripes: jobs/center_stripes.yaml
   center_slopes: jobs/center_slopes.yaml

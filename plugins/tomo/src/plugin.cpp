@@ -1,5 +1,6 @@
 #include <kiln/plugin.hpp>
 
+#include "artefacts/artefacts.hpp"
 #include "backproject/backproject.hpp"
 #include "center/center.hpp"
 #include "correct/correct.hpp"
@@ -15,6 +16,8 @@ KILN_PLUGIN(operations) {
   operations["flat_field"] = plan_flat_field;
   operations["minus_log"] = plan_minus_log;
   operations["paganin"] = plan_paganin;
+  operations["outliers"] = plan_outliers;
+  operations["stripes"] = plan_stripes;
   operations["center"] = plan_center;
   operations["filter"] = plan_filter;
   operations["backproject"] = plan_backproject;

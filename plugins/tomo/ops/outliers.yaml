@@ -1,0 +1,29 @@
+summary: Replace zingers in raw frames by the median of their neighbourhood.
+description: >
+  Put the step before the flat-field correction. Each frame is treated on its own and keeps its type. The step reports
+  the replaced pixels as `outliers`, `flat_outliers` and `dark_outliers`.
+inputs:
+  projections:
+    dtype: &real [uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    rank: 3
+    summary: Counts as (angle, row, column).
+  flats: {dtype: *real, rank: 3, optional: true, summary: "Frames with the beam and no sample."}
+  darks: {dtype: *real, rank: 3, optional: true, summary: Frames without the beam.}
+outputs:
+  projections: {rank: 3, summary: The projections without their outliers.}
+  flats: {rank: 3, optional: true, summary: "The same of the flats; no frames if there were none."}
+  darks: {rank: 3, optional: true, summary: "The same of the darks; no frames if there were none."}
+params:
+  size: {type: int32, default: 3, min: 3, max: 15, summary: The side of the neighbourhood; an odd number.}
+  threshold:
+    type: [float64, string]
+    default: auto
+    choices: [auto]
+    min: 0
+    summary: By how many counts a pixel must exceed the median. `auto` is five times the spread of its neighbourhood.
+  sign:
+    type: string
+    default: bright
+    choices: [bright, both]
+    summary: With `both`, pixels that lie as far below the median are replaced too.
+jobs: [outliers, flat_outliers, dark_outliers]

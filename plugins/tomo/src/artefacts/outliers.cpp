@@ -1,0 +1,156 @@
+#include <array>
+#include <kiln/error.hpp>
+#include <kiln/sizes.hpp>
+#include <limits>
+#include <string>
+
+#include "artefacts/artefacts.hpp"
+#include "common/axes.hpp"
+#include "common/counters.hpp"
+#include "kernels/outlier_frames.cuh"
+
+namespace kiln::tomo {
+namespace outliers {
+namespace {
+
+/// Indices into `Plan::splits`.
+constexpr int by_row = 0;
+constexpr int by_angle = 1;
+
+/// A stack of frames. Each has its own job, as their types may differ, and a count of the same name.
+struct Stack {
+  const char* port;
+  const char* job;
+};
+constexpr std::array<Stack, 3> stacks = {
+    {{"projections", "outliers"}, {"flats", "flat_outliers"}, {"darks", "dark_outliers"}}};
+
+std::vector<RepairCounters::Kind> counter_kinds() {
+  std::vector<RepairCounters::Kind> kinds;
+  kinds.reserve(stacks.size());
+  for (const Stack& stack : stacks) kinds.push_back({stack.job, ""});
+  return kinds;
+}
+
+class OutlierTask : public Task {
+ public:
+  OutlierTask(Context& context, int height, double threshold)
+      : context_(context), height_(height), threshold_(threshold), counters_(context, counter_kinds()) {}
+
+  void run(const Slab& slab) override {
+    const Shape& shape = slab.output("projections").shape;
+    const Range all{0, std::numeric_limits<int>::max()};
+    const Range owned = owned_items(context_, slab, shape[row_axis]);
+    if (context_.split() != by_angle) {
+      for (std::size_t i = 0; i < stacks.size(); ++i) clean(slab, i, all, owned);
+      return;
+    }
+    clean(slab, 0, owned, all);
+    if (has_cleaned_references_) return;
+    // Every task needs the flats and darks, but only one may count them.
+    const Range counted = slab.owned.begin == 0 ? all : Range{};
+    for (std::size_t i = 1; i < stacks.size(); ++i) clean(slab, i, counted, all);
+    has_cleaned_references_ = true;
+  }
+
+  void finish(const Slab& /*whole_ports*/) override { counters_.report(); }
+
+  State save(const Slab& /*whole_ports*/) override {
+    State state;
+    counters_.save(state);
+    return state;
+  }
+  void restore(const State& state, const Slab& /*whole_ports*/) override { counters_.restore(state); }
+
+ private:
+  void clean(const Slab& slab, std::size_t index, Range counted_frames, Range counted_rows) {
+    const auto [port, job] = stacks[index];
+    if (!slab.outputs.contains(port) || slab.output(port).elements() == 0) return;
+    const ArrayView& input = slab.input(port);
+    const ArrayView& output = slab.output(port);
+    const auto narrow = [](std::int64_t value) { return static_cast<int>(value); };
+    const ::tomo::OutlierFrames frames{.height = height_,
+                                       .columns = narrow(output.shape[column_axis]),
+                                       .first_input_row = narrow(input.offset[row_axis]),
+                                       .input_rows = narrow(input.shape[row_axis]),
+                                       .first_row = narrow(output.offset[row_axis]),
+                                       .rows = narrow(output.shape[row_axis]),
+                                       .counted_frame_begin = narrow(counted_frames.begin),
+                                       .counted_frame_end = narrow(counted_frames.end),
+                                       .counted_row_begin = narrow(counted_rows.begin),
+                                       .counted_row_end = narrow(counted_rows.end)};
+    context_.launch(job, {{"frames", frames},
+                          {"samples", input.data},
+                          {"results", output.data},
+                          {"threshold", threshold_},
+                          {"counter", counters_.buffer().as<std::uint64_t>() + index},
+                          {"count", output.shape[angle_axis]},
+                          {"rows", frames.rows}});
+  }
+
+  Context& context_;
+  int height_;
+  double threshold_;
+  RepairCounters counters_;
+  bool has_cleaned_references_ = false;
+};
+
+/// Declares the stack's job, and returns what its output is.
+ArraySpec declare(Step& step, const Stack& stack) {
+  const ArraySpec& projections = step.input("projections");
+  const std::int64_t rows = projections.axes[row_axis].size;
+  const std::int64_t columns = projections.axes[column_axis].size;
+  if (!step.has_input(stack.port)) return ArraySpec::of(projections.dtype, {0, rows, columns});
+  const ArraySpec& frames = step.input(stack.port);
+  if (frames.axes[row_axis].size != rows || frames.axes[column_axis].size != columns) {
+    refuse("the {} are {}, but the projections are {}; their rows and columns must agree", stack.port,
+           frames.to_string(), projections.to_string());
+  }
+  step.use(stack.job, {.constants = {{"SAMPLE_TYPE", std::string(kernel_type_of(frames.dtype))},
+                                     {"SIDE", step.param("size")},
+                                     {"BOTH_SIGNS", step.param("sign").as_string() == "both"},
+                                     {"AUTOMATIC", step.param("threshold").is_string()}},
+                       .facts = {{"columns", columns}, {"sample_bytes", size_of(frames.dtype)}}});
+  return frames;
+}
+
+}  // namespace
+}  // namespace outliers
+
+Plan plan_outliers(Step& step) {
+  const ArraySpec& projections = step.input("projections");
+  const std::int64_t rows = projections.axes[row_axis].size;
+  const std::int64_t columns = projections.axes[column_axis].size;
+  const std::int64_t side = step.param("size").as_int();
+  const Value& given = step.param("threshold");
+  if (projections.elements() == 0) refuse("the input is empty: {}", projections.to_string());
+  if (rows * columns > std::int64_t{1} << 29) refuse("the frames are too large: {}", projections.to_string());
+  if (side % 2 == 0) step.refuse_param("size", fmt::format("'size' must be odd, not {}", side));
+  if (given.is_string() && std::min(rows, columns) == 1) {
+    step.warn(
+        "frames of one row or column cannot tell a zinger from a line, so none is replaced; give a "
+        "'threshold'");
+  }
+
+  Plan plan;
+  plan.splits.resize(2);
+  plan.splits[outliers::by_row].halo = side / 2;
+  plan.splits[outliers::by_angle].axes = {{"projections", angle_axis}};
+  plan.splits[outliers::by_angle].early_outputs = {"flats", "darks"};
+  for (const outliers::Stack& stack : outliers::stacks) {
+    plan.outputs[stack.port] = outliers::declare(step, stack);
+    if (step.has_input(stack.port)) {
+      plan.splits[outliers::by_row].axes[stack.port] = row_axis;
+    } else {
+      plan.splits[outliers::by_row].early_outputs.insert(stack.port);
+    }
+  }
+  plan.scratch_bytes = [](int, std::int64_t) { return RepairCounters::scratch_bytes; };
+  plan.start = [rows, threshold = given.is_string() ? 0 : given.as_number()](Context& context) {
+    return std::make_unique<outliers::OutlierTask>(context, static_cast<int>(rows), threshold);
+  };
+  plan.sharing = Sharing::parallel;
+  return plan;
+}
+
+}  // namespace kiln::tomo

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from kiln_bench import cases
+from kiln_bench.artefacts import artefacts
 from kiln_bench.command import ROOT, BenchError, existing, make_parser, open_kiln, positive
 from kiln_bench.eikonal import cases as eikonal_cases
 from kiln_bench.figures import Figure, apply_targets, figure_table, fold_in_peers
@@ -15,7 +16,7 @@ from kiln_bench.simulation import WORKLOADS
 from kiln_bench.tract import cases as tract_cases
 
 RESULTS_VERSION = 1
-CASES = cases.CASES | tract_cases.CASES | eikonal_cases.CASES
+CASES = cases.CASES | tract_cases.CASES | eikonal_cases.CASES | {"artefacts": artefacts}
 
 
 def parse_options() -> Namespace:

@@ -32,7 +32,8 @@ void RepairCounters::report() const {
   const std::vector<std::uint64_t> counts = totals();
   for (std::size_t i = 0; i < counts.size(); ++i) {
     context_.report(kinds_[i].name, counts[i]);
-    if (counts[i] > 0) context_.warn(fmt::format("{}: {}", kinds_[i].meaning, counts[i]));
+    if (counts[i] > 0 && !kinds_[i].meaning.empty())
+      context_.warn(fmt::format("{}: {}", kinds_[i].meaning, counts[i]));
   }
 }
 

@@ -12,7 +12,7 @@ class RepairCounters {
  public:
   struct Kind {
     std::string name;     ///< In the step's `values`.
-    std::string meaning;  ///< In the warning, before the count.
+    std::string meaning;  ///< In the warning, before the count. Empty where the count is no cause for one.
   };
   /// What to allow for in `Plan::scratch_bytes`.
   static constexpr std::size_t scratch_bytes = 512;

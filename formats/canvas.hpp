@@ -19,6 +19,7 @@ class Canvas {
 
   Canvas(int width, int height);
 
+  void dot(int x, int y, const Colour& colour) { blend(x, y, colour, 1); }
   /// With smooth edges and round ends.
   void line(double from_x, double from_y, double to_x, double to_y, double thickness, const Colour& colour);
   /// Upright text starts at its top left. Turned text runs upwards from there.

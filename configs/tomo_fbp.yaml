@@ -27,13 +27,21 @@ vars:
   center: auto
   center_row: null # the row that `auto` searches, counted among those read; the middle one if unset
   center_range: null # [lowest, highest] centre to try; 15% to 85% of the width if unset
+  # True for a full turn about an axis near either edge. The search then tries every column, and a slice is up to twice
+  # as wide as the detector.
+  half_acquisition: false
 
   filter: ramp # the sharpest; shepp-logan, cosine, hamming and hann trade more and more detail for less noise
   padding: edge # how rows continue beyond the detector; `zero` suits only samples with air on both sides
   size: null # the side of a slice in pixels; the width of the detector if unset
-  weighting: null # how the angles are weighted; `kiln ops tomo.fbp` lists the choices
+  weighting: null # `gaps` for uneven angles, `covered` if they also leave a wedge out; all count alike if unset
+  mask: false # true keeps only the circle that fits a slice, and a number that fraction of its radius
+  mask_value: 0 # what lies outside it
   accuracy: standard # exact, standard or fast: how far the kernels may stray from double precision
   macros: {} # pins a variant of the back projector, for instance a macro set that `kiln tune` found
+
+  dtype: null # uint8 or uint16, for a smaller file; float32 if unset
+  window: null # the values [low, high] of their first and last level; from the percentiles of the middle slices if unset
 
 steps:
   - id: read
@@ -58,6 +66,7 @@ steps:
     center: ${center}
     row: ${center_row}
     search_range: ${center_range}
+    half_acquisition: ${half_acquisition}
 
   # Counts become attenuation, -ln((I - dark) / (flat - dark)), with dead pixels repaired and counted; filtered back
   # projection follows. The axis lands in the middle of each slice. To work on the attenuation in between, add a
@@ -69,9 +78,24 @@ steps:
     padding: ${padding}
     size: ${size}
     weighting: ${weighting}
+    mask: ${mask}
+    mask_value: ${mask_value}
     accuracy: ${accuracy}
     macros: ${macros}
 
+  # Only with `dtype`. A level stands for offset + scale * level; both are in the report and in OUTPUT.kiln.json.
+  - id: window
+    op: tomo.window
+    when: ${dtype}
+    unless: ${window}
+  - id: quantize
+    op: tomo.quantize
+    when: ${dtype}
+    inputs: {volume: fbp.volume, window: window.window}
+    dtype: ${dtype}
+    window: ${window}
+
   - id: write
     op: io.write
+    inputs: {array: [quantize.levels, fbp.volume]}
     path: ${output}

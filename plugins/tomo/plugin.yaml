@@ -11,9 +11,13 @@ ops:
   outliers: ops/outliers.yaml
   stripes: ops/stripes.yaml
   center: ops/center.yaml
+  center_sweep: ops/center_sweep.yaml
   filter: ops/filter.yaml
   backproject: ops/backproject.yaml
   fbp: ops/fbp.yaml
+  mask: ops/mask.yaml
+  window: ops/window.yaml
+  quantize: ops/quantize.yaml
   phantom: ops/phantom.yaml
   phantom_sinogram: ops/phantom_sinogram.yaml
   phantom_volume: ops/phantom_volume.yaml
@@ -43,12 +47,15 @@ jobs:
   center_match: jobs/center_match.yaml
   center_wedge: jobs/center_wedge.yaml
   center_views: jobs/center_views.yaml
+  center_overlap: jobs/center_overlap.yaml
   filter_pack: jobs/filter_pack.yaml
   filter_multiply: jobs/filter_multiply.yaml
   filter_unpack: jobs/filter_unpack.yaml
   slice_peaks: jobs/slice_peaks.yaml
   stage: jobs/stage.yaml
   backproject: jobs/backproject.yaml
+  mask: jobs/mask.yaml
+  quantize: jobs/quantize.yaml
   phantom_frames: jobs/phantom_frames.yaml
   phantom_sinogram: jobs/phantom_sinogram.yaml
   phantom_volume: jobs/phantom_volume.yaml

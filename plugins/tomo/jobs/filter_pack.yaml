@@ -5,7 +5,7 @@ kernels:
     source: kernels/filter_pack.cu
     entry: filter_pack
     args: [sinogram, lines, repairs, first_line, angles, rows, width, length, pad_with_edge, counted_begin,
-           counted_end]
+           counted_end, extensions]
     macros:
       LINE_THREADS: {values: [1, 128, 256, 512], default: 256, summary: Threads that share a line.}
       LINE_VECTOR: {values: [1, 2], default: 1, summary: Columns that a thread moves at once.}
@@ -17,7 +17,7 @@ kernels:
     source: kernels/filter_fused.cu
     entry: filter_fused
     args: [sinogram, offsets, gains, filtered, peaks, response, twiddles, twiddles, repairs, angles, rows, width,
-           pad_with_edge, counted_begin, counted_end]
+           pad_with_edge, counted_begin, counted_end, extensions]
     macros:
       FFT_POINTS: {values: [16, 32], default: 16, summary: "Elements of a line in each thread, and the radix."}
       TWIDDLE_STEP:

@@ -1,5 +1,6 @@
 // A block takes two angles of one detector row from samples to filtered rows, with one read and one write of
-// global memory. The samples are attenuation or, with FLAT_FIELD, counts. `filtered` may be `sinogram`.
+// global memory. The samples are attenuation or, with FLAT_FIELD, counts. `filtered` may be `sinogram`,
+// unless it EXTENDS the rows.
 #include <kiln/device/half.cuh>
 
 #include "filter_lines.cuh"
@@ -8,6 +9,8 @@
 
 using Sample = SAMPLE_TYPE;
 constexpr bool flat_field = FLAT_FIELD;
+constexpr bool extends = EXTENDS;
+using Source = tomo::RowSource<extends>;
 constexpr int length = LENGTH;
 constexpr int points = FFT_POINTS;
 using Convolution = tomo::LineConvolution<length, points, TWIDDLE_STEP>;
@@ -65,9 +68,10 @@ struct Row {
 /// Fills the first half of the line with attenuation. Beyond the row, its last column repeats. Repairs are
 /// added to `counters` unless that is null.
 __device__ __forceinline__ void load_samples(float2 (&values)[points], const Convolution& line, Row real,
-                                             Row imaginary, bool has_partner, unsigned long long* counters) {
-  const int columns = real.counts.columns;
-  const auto source_of = [=](int k) { return in_row(k, columns) ? column_of(k) : columns - 1; };
+                                             Row imaginary, const Source& source, int columns,
+                                             bool has_partner, unsigned long long* counters) {
+  const auto place_of = [=](int k) { return in_row(k, columns) ? column_of(k) : columns - 1; };
+  const auto source_of = [=](int k) { return source.source_of(place_of(k)); };
   unsigned flaws = 0;
 #pragma unroll
   for (int k = 0; k < sample_points; ++k) {
@@ -82,8 +86,9 @@ __device__ __forceinline__ void load_samples(float2 (&values)[points], const Con
     Repairs repairs;
     for (unsigned rest = flaws; rest != 0; rest &= rest - 1) {
       const int k = __ffs(static_cast<int>(rest)) - 1;
-      line.slot(k).x = real.repair(source_of(k), in_row(k, columns), repairs);
-      line.slot(k).y = imaginary.repair(source_of(k), in_row(k, columns) && has_partner, repairs);
+      const bool is_own = in_row(k, columns) && source.has(column_of(k));
+      line.slot(k).x = real.repair(source_of(k), is_own, repairs);
+      line.slot(k).y = imaginary.repair(source_of(k), is_own && has_partner, repairs);
     }
 #pragma unroll
     for (int k = 0; k < sample_points; ++k) {
@@ -99,6 +104,13 @@ __device__ __forceinline__ void load_samples(float2 (&values)[points], const Con
 #pragma unroll
     for (int k = 0; k < sample_points; ++k) {
       values[k] = make_float2(tomo::attenuation(values[k].x), tomo::attenuation(values[k].y));
+    }
+  }
+  if constexpr (extends) {
+#pragma unroll
+    for (int k = 0; k < sample_points; ++k) {
+      const float weight = source.weight(place_of(k));
+      values[k] = make_float2(values[k].x * weight, values[k].y * weight);
     }
   }
 }
@@ -129,19 +141,21 @@ extern "C" __global__ void __launch_bounds__(threads, resident_blocks)
                  float* filtered, float* peaks, const float* __restrict__ response,
                  const float2* __restrict__ forward_twiddles, const float2* __restrict__ inverse_twiddles,
                  unsigned long long* repair_counts, long long angles, long long rows, int columns,
-                 int pad_with_edge, long long counted_begin, long long counted_end) {
+                 int pad_with_edge, long long counted_begin, long long counted_end,
+                 const tomo::Extension* __restrict__ extensions) {
   extern __shared__ float2 slots[];
   const Convolution convolve{slots, forward_twiddles, inverse_twiddles, response};
   const tomo::AnglePair pair(blockIdx.x, angles, rows, columns);
-  const long long pixel = flat_field ? pair.row * columns : 0;
+  const Source source(extensions, pair.row, columns);
+  const long long pixel = flat_field ? pair.row * source.columns() : 0;
   const auto row_at = [=](long long start) {
-    return Row{{sinogram + start, offsets + pixel, gains + pixel, columns}};
+    return Row{{sinogram + (extends ? start / 2 : start), offsets + pixel, gains + pixel, source.columns()}};
   };
 
   float2 values[points];
   const bool counted = pair.row >= counted_begin && pair.row < counted_end;
-  load_samples(values, convolve, row_at(pair.real), row_at(pair.imaginary), pair.has_partner(),
-               counted ? repair_counts : nullptr);
+  load_samples(values, convolve, row_at(pair.real), row_at(pair.imaginary), source, columns,
+               pair.has_partner(), counted ? repair_counts : nullptr);
   pad(values, columns, pad_with_edge != 0);
   convolve(values);
 

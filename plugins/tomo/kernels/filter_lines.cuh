@@ -1,7 +1,34 @@
 // How the filter lays a sinogram out for its transforms, and notes the largest result of each row.
 #pragma once
 
+#include "extension.cuh"
+
 namespace tomo {
+
+/// What each column of a filter's row takes from the detector's row. They are the same unless `Extends`.
+template <bool Extends>
+class RowSource {
+ public:
+  __device__ RowSource(const Extension* extensions, long long row, int columns)
+      : extension_(Extends ? extensions[row] : Extension{0, columns, 0, 0}) {}
+
+  __device__ int columns() const { return extension_.columns; }
+  __device__ bool has(int column) const { return !Extends || source_of(column) == column - extension_.first; }
+  __device__ int source_of(int column) const {
+    return Extends ? max(0, min(column - extension_.first, extension_.columns - 1)) : column;
+  }
+  /// Opposite weights add up to 1. They are smooth to the second derivative, since the ramp filter would turn
+  /// any corner into a ring.
+  __device__ float weight(int column) const {
+    if constexpr (!Extends) return 1.0f;
+    const float t = __saturatef(0.5f + (static_cast<float>(column - extension_.first) - extension_.axis) *
+                                           extension_.slope);
+    return t * t * t * (10.0f + t * (6.0f * t - 15.0f));
+  }
+
+ private:
+  Extension extension_;
+};
 
 /// One complex line: two successive angles of one detector row, as its real and imaginary parts.
 struct AnglePair {

@@ -4,18 +4,13 @@
 
 constexpr int block = LINE_THREADS;
 constexpr int vector = LINE_VECTOR;
+constexpr bool extends = EXTENDS;
+using Source = tomo::RowSource<extends>;
 
-extern "C" __global__ void __launch_bounds__(block)
-    filter_pack(const float* __restrict__ sinogram, float* __restrict__ lines, unsigned long long* repairs,
-                long long first_line, long long angles, long long rows, int columns, int length,
-                int pad_with_edge, long long counted_begin, long long counted_end) {
+/// Returns how many samples are not finite.
+__device__ inline int copy_rows(const float* real, const float* imaginary, float* line, int columns) {
   using namespace tomo;
-  const AnglePair pair(first_line + blockIdx.x, angles, rows, columns);
-  const float* real = sinogram + pair.real;
-  const float* imaginary = sinogram + pair.imaginary;
-  float* line = lines + 2LL * length * blockIdx.x;
   const int start = static_cast<int>(threadIdx.x) * vector;
-
   int flaws = 0;
 #pragma unroll 4
   for (int column = start; column < columns; column += block * vector) {
@@ -25,7 +20,7 @@ extern "C" __global__ void __launch_bounds__(block)
     for (int v = 0; v < vector; ++v) {
       both.at[2 * v] = a.at[v];
       both.at[2 * v + 1] = b.at[v];
-      flaws += !usable(a.at[v]) + (!usable(b.at[v]) && pair.has_partner());
+      flaws += !usable(a.at[v]) + (!usable(b.at[v]) && imaginary != real);
     }
     store(line + 2 * column, both);
   }
@@ -38,13 +33,51 @@ extern "C" __global__ void __launch_bounds__(block)
         line[2 * i + 1] = repaired(imaginary, i, columns);
       }
     }
-    if (pair.row >= counted_begin && pair.row < counted_end) tally(repairs, flaws);
   }
+  return flaws;
+}
+
+__device__ inline tomo::Pack<float, 2> element(const float* real, const float* imaginary,
+                                               const Source& source, int column) {
+  const float weight = source.weight(column);
+  const int from = source.source_of(column);
+  return {{weight * tomo::repaired(real, from, source.columns()),
+           weight * tomo::repaired(imaginary, from, source.columns())}};
+}
+
+/// Like `copy_rows`, for half-acquisition.
+__device__ inline int extend_rows(const float* real, const float* imaginary, float* line, int columns,
+                                  const Source& source) {
+  int flaws = 0;
+  for (int column = static_cast<int>(threadIdx.x); column < columns; column += block) {
+    tomo::store(line + 2 * column, element(real, imaginary, source, column));
+    if (!source.has(column)) continue;
+    const int from = source.source_of(column);
+    flaws += !tomo::usable(real[from]) + (!tomo::usable(imaginary[from]) && imaginary != real);
+  }
+  return flaws;
+}
+
+extern "C" __global__ void __launch_bounds__(block)
+    filter_pack(const float* __restrict__ sinogram, float* __restrict__ lines, unsigned long long* repairs,
+                long long first_line, long long angles, long long rows, int columns, int length,
+                int pad_with_edge, long long counted_begin, long long counted_end,
+                const tomo::Extension* __restrict__ extensions) {
+  using namespace tomo;
+  const AnglePair pair(first_line + blockIdx.x, angles, rows, extends ? columns / 2 : columns);
+  const Source source(extensions, pair.row, columns);
+  const float* real = sinogram + pair.real;
+  const float* imaginary = sinogram + pair.imaginary;
+  float* line = lines + 2LL * length * blockIdx.x;
+
+  const int flaws = extends ? extend_rows(real, imaginary, line, columns, source)
+                            : copy_rows(real, imaginary, line, columns);
+  if (pair.row >= counted_begin && pair.row < counted_end) tally(repairs, flaws);
 
   // The convolution is circular, so the left padding can follow the right one and the data start the line.
   const auto pad = [&](int begin, int end, int edge) {
     Pack<float, 2> value{};
-    if (pad_with_edge) value = {{repaired(real, edge, columns), repaired(imaginary, edge, columns)}};
+    if (pad_with_edge) value = element(real, imaginary, source, edge);
     for (int i = begin + static_cast<int>(threadIdx.x); i < end; i += block) store(line + 2 * i, value);
   };
   const int left_padding = (length - columns) / 2;

@@ -11,7 +11,14 @@ params:
   size: {type: int32, min: 1, max: 32768, optional: true, unit: pixels, summary: The side of a slice; the detector's width if unset.}
   weighting:
     type: string
-    default: uniform
-    choices: [uniform, gaps]
-    summary: Each angle counts pi over their number, or half the gap between its neighbours modulo 180 degrees.
-jobs: [slice_peaks, stage, backproject]
+    optional: true
+    choices: [uniform, gaps, covered]
+    summary: >-
+      All angles count alike; or each by half the gap between its neighbours; or the same, with a missing wedge shared
+      among all. If unset they count alike, with a warning if they are uneven.
+  mask:
+    type: [bool, float64]
+    default: false
+    summary: Keep only a circle about the axis. `true` is the largest that a slice holds, and a number a fraction of its radius.
+  mask_value: {type: float32, choices: [nan], default: 0, summary: The value outside the circle.}
+jobs: [slice_peaks, stage, backproject, mask]

@@ -27,6 +27,10 @@ params:
     default: auto
     unit: pixels
     summary: "`auto` searches one row and `per_row` each row; a number, or a list with one for each row, is taken as given."
+  half_acquisition:
+    type: bool
+    default: false
+    summary: The scan is a full turn about an axis near either edge. The step then also reports `overlap` and `side`.
   row:
     type: int64
     optional: true
@@ -36,13 +40,13 @@ params:
     type: list(float64)
     optional: true
     unit: pixels
-    summary: The lowest and the highest centre to try; from 15% to 85% of the width if unset.
+    summary: The lowest and the highest centre to try; if unset, from 15% to 85% of the width, or all of it for half-acquisition.
   search_step:
     type: float64
     default: 0.25
     min: 0.01
     max: 2
     unit: pixels
-    summary: The distance between the centres of the fine search.
+    summary: The distance between the centres of the fine search. For half-acquisition it only rounds the centres of `per_row`.
 jobs: [center_resample, center_stripes, center_slopes, center_joins, center_match, center_wedge, center_views,
-       flat_means, normalize]
+       center_overlap, flat_means, normalize]

@@ -21,12 +21,31 @@ inputs:
 outputs:
   volume: {dtype: float32, rank: 3, summary: "The slices, as (slice, row, column)."}
 params:
-  size: {type: int32, min: 1, max: 32768, optional: true, unit: pixels, summary: The side of a slice; the detector's width if unset.}
+  half_acquisition:
+    type: bool
+    optional: true
+    summary: The scan is a full turn about an axis near either edge. If unset, as the tomo.center step says.
+  size:
+    type: int32
+    min: 1
+    max: 32768
+    optional: true
+    unit: pixels
+    summary: >-
+      The side of a slice; if unset, the detector's width. For half-acquisition it is the field about a given centre, or
+      the widest that a search could find.
   weighting:
     type: string
-    default: uniform
-    choices: [uniform, gaps]
-    summary: Each angle counts pi over their number, or half the gap between its neighbours modulo 180 degrees.
+    optional: true
+    choices: [uniform, gaps, covered]
+    summary: >-
+      All angles count alike; or each by half the gap between its neighbours; or the same, with a missing wedge shared
+      among all. If unset they count alike, with a warning if they are uneven.
+  mask:
+    type: [bool, float64]
+    default: false
+    summary: Keep only a circle about the axis. `true` is the largest that a slice holds, and a number a fraction of its radius.
+  mask_value: {type: float32, choices: [nan], default: 0, summary: The value outside the circle.}
   filter:
     type: string
     default: ramp
@@ -37,4 +56,4 @@ params:
     default: edge
     choices: [edge, zero]
     summary: What continues a row beyond the detector.
-jobs: [flat_means, normalize, filter_pack, filter_multiply, filter_unpack, stage, backproject]
+jobs: [flat_means, normalize, filter_pack, filter_multiply, filter_unpack, stage, backproject, mask]

@@ -5,6 +5,12 @@ params:
   columns: {type: int32, default: 256, min: 4, max: 65536, summary: "The width of the detector, and the side of a slice."}
   rows: {type: int32, default: 64, min: 1, summary: "The height of the detector, and the number of slices."}
   center: {type: float64, optional: true, unit: pixels, summary: The column of the axis; the middle if unset.}
+  half_acquisition:
+    type: bool
+    default: false
+    summary: >-
+      For a scan about an axis near an edge. If unset, `center` is then at 90% of the width, `radius` reaches towards the
+      farther edge, and `angle_range` is 360.
   shape: {type: string, default: head, choices: [head, disc], summary: "Nested ellipsoids, or one disc in every slice."}
   radius:
     type: float64
@@ -19,5 +25,5 @@ params:
     unit: 1/pixel
     summary: The attenuation of the disc or the skull; 1.5 / radius if unset.
   angles: {type: int32, default: 360, min: 1, max: 1000000, summary: The number of projections.}
-  angle_range: {type: float64, default: 180, unit: degrees, summary: "The rotation from 0, without its end."}
+  angle_range: {type: float64, optional: true, unit: degrees, summary: "The rotation from 0, without its end; 180 if unset."}
 jobs: [phantom_sinogram]

@@ -8,6 +8,8 @@
 #include "paganin/paganin.hpp"
 #include "phantom/phantom.hpp"
 #include "read/read.hpp"
+#include "sweep/sweep.hpp"
+#include "volume/volume.hpp"
 
 KILN_PLUGIN(operations) {
   using namespace kiln::tomo;
@@ -19,9 +21,13 @@ KILN_PLUGIN(operations) {
   operations["outliers"] = plan_outliers;
   operations["stripes"] = plan_stripes;
   operations["center"] = plan_center;
+  operations["center_sweep"] = plan_center_sweep;
   operations["filter"] = plan_filter;
   operations["backproject"] = plan_backproject;
   operations["fbp"] = plan_fbp;
+  operations["mask"] = plan_mask;
+  operations["window"] = plan_window;
+  operations["quantize"] = plan_quantize;
   operations["phantom"] = plan_phantom;
   operations["phantom_sinogram"] = plan_phantom_sinogram;
   operations["phantom_volume"] = plan_phantom_volume;

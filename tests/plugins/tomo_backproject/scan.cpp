@@ -24,6 +24,18 @@ Scan noisy_scan(int angles, int rows, int columns, unsigned seed) {
   return scan;
 }
 
+std::string read_step(const TempFolder& folder, const Scan& scan) {
+  const Shape shape = {std::ssize(scan.degrees), scan.rows, scan.columns};
+  save_npy(folder / "in.npy", HostArray::of(DType::float32, shape, scan.sinogram));
+  return fmt::format("  - {{id: read, op: tomo.sinogram, path: in.npy, angles: {}}}",
+                     flow_list(scan.degrees));
+}
+
+double distance_from_axis(int voxel, int side) {
+  const int row = voxel / side % side;
+  return std::hypot(voxel % side - (side - 1) / 2.0, row - (side - 1) / 2.0);
+}
+
 const KernelReport& Reconstruction::kernel() const {
   for (const StepReport& step : report.steps) {
     for (const KernelReport& entry : step.kernels) {
@@ -35,19 +47,16 @@ const KernelReport& Reconstruction::kernel() const {
 
 Reconstruction reconstruct(const Scan& scan, const std::string& keys, const RunSettings& settings) {
   const TempFolder folder;
-  const Shape shape = {std::ssize(scan.degrees), scan.rows, scan.columns};
-  save_npy(folder / "in.npy", HostArray::of(DType::float32, shape, scan.sinogram));
   const std::string center =
       scan.centers.size() == 1 ? fmt::format("{}", scan.centers[0]) : flow_list(scan.centers);
   Report report = run_steps(
       folder,
-      fmt::format(R"(
-  - {{id: read, op: tomo.sinogram, path: in.npy, angles: {}}}
+      read_step(folder, scan) + fmt::format(R"(
   - {{id: center, op: tomo.center, center: {}}}
   - {{id: sum, inputs: {{sinogram: read, center: center}}, size: {}, {}}}
   - {{op: io.write, path: out.npy}}
 )",
-                  flow_list(scan.degrees), center, scan.size > 0 ? std::to_string(scan.size) : "null", keys),
+                                            center, scan.size > 0 ? std::to_string(scan.size) : "null", keys),
       settings);
   const HostArray volume = load_npy(folder / "out.npy");
   EXPECT_EQ(volume.shape, (Shape{scan.rows, scan.side(), scan.side()}));

@@ -22,6 +22,12 @@ struct Scan {
 /// White noise with an offset, on even steps over half a turn.
 Scan noisy_scan(int angles, int rows, int columns, unsigned seed);
 
+/// Saves the sinogram in `folder`, and gives the step `read` of a pipeline there.
+std::string read_step(const TempFolder& folder, const Scan& scan);
+
+/// Of the voxel at this index in a stack of square slices.
+double distance_from_axis(int voxel, int side);
+
 struct Reconstruction {
   std::vector<double> volume;
   Report report;

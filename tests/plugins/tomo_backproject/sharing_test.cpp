@@ -41,9 +41,7 @@ TEST_P(SharedSlices, FromCountsWithASearchedCentre) {
 TEST_P(SharedSlices, InSeparateStepsThatCountTheirRepairs) {
   Scan scan = noisy_scan(70, 9, 21, 1);
   for (const int row : {0, 4, 8}) scan.sinogram[row * scan.columns + 10] = NAN;
-  save_npy(folder / "in.npy", HostArray::of(DType::float32, {70, 9, 21}, scan.sinogram));
-  const Report report = expect_one_result(folder, GetParam(), R"(
-  - {id: read, op: tomo.sinogram, path: in.npy, angle_range: [0, 180], endpoint: false}
+  const Report report = expect_one_result(folder, GetParam(), read_step(folder, scan) + R"(
   - {id: center, op: tomo.center, center: [9, 10, 11, 9, 10, 11, 9, 10, 11]}
   - {op: tomo.backproject, inputs: {sinogram: read, center: center}}
   - {op: io.write, path: out.npy}
@@ -51,6 +49,18 @@ TEST_P(SharedSlices, InSeparateStepsThatCountTheirRepairs) {
   - {op: io.write, path: filtered.npy})");
   EXPECT_EQ(reported(report, "backproject", "unusable_samples"), 3);
   EXPECT_EQ(reported(report, "filter", "non_finite_samples"), 3);
+}
+
+TEST_P(SharedSlices, OfHalfAcquisitionMaskedAndQuantized) {
+  const Report report = expect_one_result(folder, GetParam(), R"(
+  - {id: scan, op: tomo.phantom_sinogram, half_acquisition: true, columns: 45, rows: 9, angles: 120, center: 34.2}
+  - {id: center, op: tomo.center, half_acquisition: true}
+  - {op: tomo.fbp, inputs: {sinogram: scan, center: center}, mask: true}
+  - {op: tomo.mask, mask: 0.7}
+  - {op: tomo.window, slices: 5, percentiles: [0.2, 99.8]}
+  - {op: tomo.quantize, inputs: {volume: mask, window: window}}
+  - {op: io.write, path: out.npy})");
+  EXPECT_GT(reported(report, "quantize", "clipped_voxels").as_int(), 0);
 }
 
 }  // namespace sharing

@@ -69,6 +69,7 @@ struct AluTile {
   }
 
   __device__ static void sum(const Batch& batch, int group, int x0, int y0, Shared& shared) {
+    if (is_masked(batch, x0, y0, side, side)) return;
     const int2 pixel = z_order(threadIdx.x);
     float sums[Ppt][Ppt][Slices] = {};
     const auto find_footprints = [&](int first) {

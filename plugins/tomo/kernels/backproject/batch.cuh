@@ -38,6 +38,7 @@ struct Batch {
   int size;    ///< The side of a slice.
   float gain;  ///< What a weight of 1 stands for.
   bool accumulate;
+  float radius = 0;  ///< Tiles that lie further than this from the axis are skipped, unless it is 0.
 };
 
 }  // namespace tomo

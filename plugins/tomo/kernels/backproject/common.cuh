@@ -24,6 +24,14 @@ __device__ inline double bin_under(const Batch& batch, int group, const Projecti
   return batch.axes[group] + (x - middle) * projection.cosine - (y - middle) * projection.sine;
 }
 
+/// Whether a mask will hide the whole of a tile. The margin leaves the mask itself to decide on its rim.
+__device__ inline bool is_masked(const Batch& batch, int x0, int y0, int width, int height) {
+  const float middle = 0.5f * static_cast<float>(batch.size - 1);
+  const float x = fmaxf(0.0f, fmaxf(x0 - middle, middle - (x0 + width - 1)));
+  const float y = fmaxf(0.0f, fmaxf(y0 - middle, middle - (y0 + height - 1)));
+  return batch.radius > 0 && x * x + y * y > (batch.radius + 1) * (batch.radius + 1);
+}
+
 /// The bins of one projection that a tile touches. Pixel (x, y) of the tile reads `first + at(x, y)`.
 struct Footprint {
   float per_x;

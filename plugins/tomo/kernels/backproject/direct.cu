@@ -10,6 +10,7 @@ extern "C" __global__ void backproject(Batch batch) {
   const int group = blockIdx.z;
   const int x0 = blockIdx.x * tile;
   const int y0 = blockIdx.y * tile;
+  if (is_masked(batch, x0, y0, tile, tile)) return;
   const long long line_length = static_cast<long long>(batch.bins) * slices;
   const float* line = static_cast<const float*>(batch.staged) + line_length * group * batch.projection_count;
 

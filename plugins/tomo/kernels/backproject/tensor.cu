@@ -141,6 +141,7 @@ extern "C" __global__ void __launch_bounds__(threads, 1) backproject(Batch batch
   const int group = blockIdx.y;
   const int stages = batch.projection_count / stage_size;
   const int2 corner = tile_corner(batch.size);
+  if (is_masked(batch, corner.x, corner.y, tile_x, tile_y)) return;
 
   // A window may end on a bin that no copy has filled. Its weight is zero, but it must not hold a NaN.
   for (int i = threadIdx.x; i < slots * slot_bytes / 16; i += threads)

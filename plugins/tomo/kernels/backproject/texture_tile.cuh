@@ -34,6 +34,7 @@ struct TextureTile {
 
   __device__ static void sum(const Batch& batch, cudaTextureObject_t texture, int group, int x0, int y0,
                              Shared& shared) {
+    if (is_masked(batch, x0, y0, side, side)) return;
     const int2 pixel = z_order(threadIdx.x % BinDim);
     const int share = threadIdx.x / BinDim;
     float sums[bin_steps][bin_steps][Slices] = {};

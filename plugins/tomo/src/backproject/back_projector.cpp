@@ -6,6 +6,7 @@
 #include <kiln/sizes.hpp>
 
 #include "common/axes.hpp"
+#include "common/overlap.hpp"
 
 namespace kiln::tomo {
 namespace {
@@ -29,6 +30,15 @@ void check_inputs(const ArraySpec& sinogram, const ArraySpec& center) {
   }
 }
 
+/// Holds the field of view about any centre that `center` may turn out to be.
+int side_for_field(const ArraySpec& center, int columns) {
+  const Value* range = find(center.attributes, "range");
+  if (range == nullptr) return 2 * columns;
+  int side = 0;
+  for (const Value& end : range->as_list()) side = std::max(side, Overlap(end.as_number(), columns).side());
+  return side;
+}
+
 std::int64_t most_groups(const BackProjector::Setup& setup, std::int64_t rows) {
   return setup.per_row ? rows : ceil_div(rows, setup.lanes);
 }
@@ -36,20 +46,26 @@ std::int64_t most_groups(const BackProjector::Setup& setup, std::int64_t rows) {
 }  // namespace
 
 BackProjector::Setup BackProjector::declare(Step& step) {
-  const ArraySpec& sinogram = step.input("sinogram");
-  check_inputs(sinogram, step.input("center"));
-  const Weighting weighting = step.param("weighting") == "gaps" ? Weighting::gaps : Weighting::uniform;
-  Setup setup{.table = make_projection_table(sinogram.axes[angle_axis].coordinates, weighting),
+  return declare(step, step.input("sinogram"), step.input("center"), /*half_acquisition=*/false);
+}
+
+BackProjector::Setup BackProjector::declare(Step& step, const ArraySpec& sinogram, const ArraySpec& center,
+                                            bool half_acquisition) {
+  check_inputs(sinogram, center);
+  const int columns = static_cast<int>(sinogram.axes[column_axis].size);
+  Setup setup{.table = make_projection_table(sinogram.axes[angle_axis].coordinates, weighting_of(step),
+                                             period_of(half_acquisition)),
               .angles = sinogram.axes[angle_axis].size,
               .rows = sinogram.axes[row_axis].size,
-              .columns = static_cast<int>(sinogram.axes[column_axis].size),
-              .per_row = step.input("center").rank() == 1};
-  setup.size = step.param("size").is_null() ? setup.columns : static_cast<int>(step.param("size").as_int());
+              .columns = half_acquisition ? 2 * columns : columns,
+              .per_row = center.rank() == 1};
+  setup.size = half_acquisition ? side_for_field(center, columns) : columns;
+  if (!step.param("size").is_null()) setup.size = static_cast<int>(step.param("size").as_int());
 
   // Only rows whose centres have one fraction share a group. A slab should hold a group of each, so they stay
   // small.
   constexpr std::int64_t largest_mixed_group = 32;
-  const Value* fractions = find(step.input("center").attributes, "fractions");
+  const Value* fractions = find(center.attributes, "fractions");
   setup.fractions =
       !setup.per_row ? 1 : std::min(setup.rows, fractions != nullptr ? fractions->as_int() : setup.rows);
   const std::int64_t slices = setup.rows / setup.fractions;
@@ -146,7 +162,7 @@ SliceGroups BackProjector::upload_groups(const ArrayView& center, std::int64_t r
   return groups;
 }
 
-void BackProjector::apply(const float* filtered, const Slab& slab) {
+void BackProjector::apply(const float* filtered, const Slab& slab, double radius) {
   const ArrayView& volume = slab.output("volume");
   const std::int64_t rows = volume.shape[0];
   const int all_groups = static_cast<int>(upload_groups(slab.input("center"), rows).axes.size());
@@ -169,7 +185,8 @@ void BackProjector::apply(const float* filtered, const Slab& slab) {
                                 .bins = capacity_.bins,
                                 .size = setup_.size,
                                 .gain = static_cast<float>(setup_.table.gain),
-                                .accumulate = first > 0};
+                                .accumulate = first > 0,
+                                .radius = static_cast<float>(radius)};
       const std::vector<NamedArgument> arguments{
           {"batch", batch},
           {"texture", texture_ ? texture_->handle() : 0},

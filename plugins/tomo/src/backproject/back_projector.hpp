@@ -33,6 +33,9 @@ class BackProjector {
   /// Reads the step's inputs `sinogram` and `center` and its parameters `size` and `weighting`, and declares
   /// the jobs `stage` and `backproject`.
   static Setup declare(Step& step);
+  /// The same for other arrays than the step's inputs. For half-acquisition, `apply` takes rows that are
+  /// extended to twice the detector's width, and centres within those.
+  static Setup declare(Step& step, const ArraySpec& sinogram, const ArraySpec& center, bool half_acquisition);
   /// With the output `volume`, and the split along rows, which any tasks may share.
   static Plan plan(const Step& step, const Setup& setup);
   static std::size_t scratch_bytes(const Setup& setup, std::int64_t max_rows);
@@ -41,8 +44,9 @@ class BackProjector {
 
   /// Where each row's largest filtered magnitude must be before `apply`; null if the variant needs none.
   [[nodiscard]] float* peaks() const { return setup_.stores_halves ? peaks_.as<float>() : nullptr; }
-  /// Fills the slab's `volume` from `filtered`, a packed (angle, row, column) block on the device.
-  void apply(const float* filtered, const Slab& slab);
+  /// Fills the slab's `volume` from `filtered`, a packed (angle, row, column) block on the device. Pixels
+  /// further than `radius` from the axis may be left undefined, unless it is 0.
+  void apply(const float* filtered, const Slab& slab, double radius = 0);
   /// Reports `unusable_samples`.
   void finish() const { flaws_.report(); }
   void save(State& state) const { flaws_.save(state); }

@@ -4,20 +4,26 @@
 
 #include "backproject/back_projector.hpp"
 #include "common/axes.hpp"
+#include "volume/mask.hpp"
 
 namespace kiln::tomo {
 namespace {
 
 class BackprojectTask : public Task {
  public:
-  BackprojectTask(Context& context, const BackProjector::Setup& setup)
+  BackprojectTask(Context& context, const BackProjector::Setup& setup,
+                  const std::optional<CircularMask>& mask)
       : context_(context),
+        mask_(mask),
         projector_(context, setup, slab_capacity(context.split(), context.max_items(), setup.rows)) {}
 
   void run(const Slab& slab) override {
     const ArrayView& sinogram = slab.input("sinogram");
     if (projector_.peaks() != nullptr) find_peaks(sinogram);
-    projector_.apply(sinogram.as<float>(), slab);
+    const ArrayView& volume = slab.output("volume");
+    const double radius = mask_ ? mask_->radius(static_cast<double>(volume.shape[2])) : 0;
+    projector_.apply(sinogram.as<float>(), slab, radius);
+    if (mask_) mask_->apply(context_, volume, volume, radius);
   }
 
   void finish(const Slab& /*whole_ports*/) override { projector_.finish(); }
@@ -42,6 +48,7 @@ class BackprojectTask : public Task {
   }
 
   Context& context_;
+  std::optional<CircularMask> mask_;
   BackProjector projector_;
 };
 
@@ -50,11 +57,15 @@ class BackprojectTask : public Task {
 Plan plan_backproject(Step& step) {
   const BackProjector::Setup setup = BackProjector::declare(step);
   if (setup.stores_halves) step.use("slice_peaks");
+  warn_of_angles(step, step.input("sinogram").axes[angle_axis].coordinates,
+                 period_of(/*half_acquisition=*/false));
+  const std::optional<CircularMask> mask = CircularMask::declare(step);
   Plan plan = BackProjector::plan(step, setup);
+  if (mask) mask->note(plan.outputs.at("volume"));
   plan.scratch_bytes = [=](int split, std::int64_t max_items) {
     return BackProjector::scratch_bytes(setup, slab_capacity(split, max_items, setup.rows));
   };
-  plan.start = [=](Context& context) { return std::make_unique<BackprojectTask>(context, setup); };
+  plan.start = [=](Context& context) { return std::make_unique<BackprojectTask>(context, setup, mask); };
   return plan;
 }
 

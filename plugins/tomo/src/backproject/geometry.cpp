@@ -5,52 +5,14 @@
 #include <kiln/array.hpp>
 #include <map>
 #include <numbers>
-#include <numeric>
 
 namespace kiln::tomo {
-namespace {
 
-using std::numbers::pi;
-
-std::vector<int> order_modulo(const std::vector<double>& radians, double period,
-                              std::vector<double>& folded) {
-  folded.clear();
-  for (const double angle : radians) folded.push_back(angle - period * std::floor(angle / period));
-  std::vector<int> order(radians.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return folded[a] < folded[b]; });
-  return order;
-}
-
-// Projections of one direction share its weight equally, so that none of three repeats is left with nothing.
-std::vector<double> gap_weights(const std::vector<double>& radians) {
-  constexpr double same_direction = 1e-6;
-  std::vector<double> shifted = radians;
-  for (double& angle : shifted) angle += same_direction / 2 - radians[0];
-  std::vector<double> folded;
-  const std::vector<int> order = order_modulo(shifted, pi, folded);
-  const int count = static_cast<int>(order.size());
-  const auto direction = [&](int i) {
-    return folded[order[(i + count) % count]] + (i < 0 ? -pi : i >= count ? pi : 0);
-  };
-  std::vector<double> weights(count);
-  for (int first = 0, end = 0; first < count; first = end) {
-    while (end < count && direction(end) - direction(first) < same_direction) ++end;
-    const double share = (direction(end) + direction(end - 1) - direction(first) - direction(first - 1)) / 2;
-    for (int i = first; i < end; ++i) weights[order[i]] = share / (end - first);
-  }
-  return weights;
-}
-
-}  // namespace
-
-ProjectionTable make_projection_table(const std::vector<double>& radians, Weighting weighting) {
-  const std::vector<double> weights =
-      weighting == Weighting::gaps ? gap_weights(radians)
-                                   : std::vector(radians.size(), pi / static_cast<double>(radians.size()));
+ProjectionTable make_projection_table(const std::vector<double>& radians, Weighting weighting,
+                                      double period) {
+  const std::vector<double> weights = angle_weights(radians, weighting, period);
   ProjectionTable table{{}, *std::max_element(weights.begin(), weights.end())};
-  std::vector<double> folded;
-  for (const int i : order_modulo(radians, 2 * pi, folded)) {
+  for (const int i : order_modulo(radians, 2 * std::numbers::pi)) {
     table.projections.push_back(
         {std::cos(radians[i]), std::sin(radians[i]), i, static_cast<float>(weights[i] / table.gain)});
   }

@@ -1,14 +1,14 @@
 // The tables that tell the back projectors where each projection and each slice lies.
 #pragma once
 
+#include <numbers>
 #include <span>
 #include <vector>
 
+#include "backproject/weighting.hpp"
 #include "kernels/backproject/batch.cuh"
 
 namespace kiln::tomo {
-
-enum class Weighting { uniform, gaps };
 
 struct ProjectionTable {
   /// In order of direction, since the tensor-core kernels are fastest where neighbours are nearly parallel.
@@ -16,7 +16,11 @@ struct ProjectionTable {
   double gain = 0;
 };
 
-ProjectionTable make_projection_table(const std::vector<double>& radians, Weighting weighting);
+/// The angle after which a scan sees the same again.
+constexpr double period_of(bool half_acquisition) { return (half_acquisition ? 2 : 1) * std::numbers::pi; }
+
+ProjectionTable make_projection_table(const std::vector<double>& radians, Weighting weighting,
+                                      double period = period_of(false));
 
 /// The whole bins that the tiles of a slice may reach on either side of the axis.
 int reach_of(int size);

@@ -8,8 +8,10 @@
 #include <utility>
 
 #include "center/attenuation.hpp"
+#include "center/overlap_search.hpp"
 #include "center/search.hpp"
 #include "common/axes.hpp"
+#include "common/overlap.hpp"
 
 namespace kiln::tomo {
 namespace {
@@ -23,10 +25,31 @@ using Outcome = CenterSearch::Outcome;
       row, center);
 }
 
+/// Reports one centre, or a list of them.
+struct CenterReport {
+  std::int64_t columns = 0;
+  bool half_acquisition = false;
+
+  void operator()(Context& context, const Value& center) const {
+    context.report("center", center);
+    if (!half_acquisition) return;
+    Value::List overlaps;
+    Value::List sides;
+    for (const Value& each : center.is_list() ? center.as_list() : Value::List{center}) {
+      const Overlap overlap(each.as_number(), columns);
+      overlaps.emplace_back(std::round(overlap.columns * 1e6) / 1e6);
+      sides.emplace_back(overlap.is_left ? "left" : "right");
+    }
+    context.report("overlap", center.is_list() ? Value(overlaps) : overlaps[0]);
+    context.report("side", center.is_list() ? Value(sides) : sides[0]);
+  }
+};
+
 /// Passes on one centre, or one for each row.
 class GivenTask : public Task {
  public:
-  GivenTask(Context& context, Value center) : context_(context), center_(std::move(center)) {}
+  GivenTask(Context& context, Value center, const CenterReport& report)
+      : context_(context), center_(std::move(center)), report_(report) {}
 
   void run(const Slab& slab) override {
     if (!center_.is_list()) return;
@@ -38,19 +61,25 @@ class GivenTask : public Task {
 
   void finish(const Slab& whole_ports) override {
     if (!center_.is_list()) *whole_ports.output("center").as<double>() = center_.as_number();
-    context_.report("center", center_);
+    report_(context_, center_);
   }
 
  private:
   Context& context_;
   Value center_;
+  CenterReport report_;
 };
 
+template <class Search>
 class OneRowTask : public Task {
  public:
-  OneRowTask(Context& context, const Attenuation::Setup& input, const CenterSearch::Setup& setup,
-             std::int64_t row)
-      : context_(context), attenuation_(context, input), search_(context, setup), row_(row) {}
+  OneRowTask(Context& context, const Attenuation::Setup& input, const typename Search::Setup& setup,
+             std::int64_t row, const CenterReport& report)
+      : context_(context),
+        attenuation_(context, input),
+        search_(context, setup),
+        row_(row),
+        report_(report) {}
 
   void run(const Slab& slab) override {
     const ArrayView sinogram = attenuation_.of(slab);
@@ -73,7 +102,7 @@ class OneRowTask : public Task {
           center, row_));
     }
     *whole_ports.output("center").as<double>() = center;
-    context_.report("center", center);
+    report_(context_, center);
   }
 
   State save(const Slab& /*whole_ports*/) override {
@@ -89,19 +118,23 @@ class OneRowTask : public Task {
  private:
   Context& context_;
   Attenuation attenuation_;
-  CenterSearch search_;
+  Search search_;
   std::int64_t row_;
+  CenterReport report_;
   std::optional<CenterSearch::Result> found_;
 };
 
 /// Rows of air are common above and below a sample, so a featureless row takes its predecessor's centre. One
 /// task must therefore see all rows, in order.
+template <class Search>
 class EachRowTask : public Task {
  public:
-  EachRowTask(Context& context, const Attenuation::Setup& input, const CenterSearch::Setup& setup)
+  EachRowTask(Context& context, const Attenuation::Setup& input, const typename Search::Setup& setup,
+              const CenterReport& report)
       : context_(context),
         attenuation_(context, input),
         search_(context, setup),
+        report_(report),
         middle_((setup.columns - 1) / 2.0) {}
 
   void run(const Slab& slab) override {
@@ -134,7 +167,7 @@ class EachRowTask : public Task {
     }
     Value::List centers;
     for (const Row& row : rows_) centers.emplace_back(row.center);
-    context_.report("center", centers);
+    report_(context_, centers);
     context_.report("featureless_rows", featureless);
   }
 
@@ -163,7 +196,8 @@ class EachRowTask : public Task {
 
   Context& context_;
   Attenuation attenuation_;
-  CenterSearch search_;
+  Search search_;
+  CenterReport report_;
   double middle_;
   std::int64_t first_row_ = 0;
   std::vector<Row> rows_;
@@ -191,14 +225,21 @@ void note_fractions(Plan& plan, std::int64_t count) {
   set(plan.outputs.at("center").attributes, "fractions", count);
 }
 
-Plan plan_given(const Step& step, const ArraySpec& sinogram, const Value& center) {
+// The back projector sizes the slices of a half-acquisition scan by it.
+void note_range(Plan& plan, const Value& lowest, const Value& highest) {
+  set(plan.outputs.at("center").attributes, "range", Value::List{lowest, highest});
+}
+
+Plan plan_given(const Step& step, const ArraySpec& sinogram, const Value& center,
+                const CenterReport& report) {
   const std::int64_t rows = sinogram.axes[row_axis].size;
   const std::int64_t last = sinogram.axes[column_axis].size - 1;
   if (center.is_list() && std::ssize(center.as_list()) != rows) {
     step.refuse_param("center", fmt::format("the list has {} centres, but the sinogram has {} rows",
                                             center.as_list().size(), rows));
   }
-  for (const Value& each : center.is_list() ? center.as_list() : Value::List{center}) {
+  const Value::List centers = center.is_list() ? center.as_list() : Value::List{center};
+  for (const Value& each : centers) {
     if (!(each.as_number() >= 0 && each.as_number() <= last)) {
       step.refuse_param(
           "center", fmt::format("{} is off the detector, whose columns are 0 to {}", each.to_string(), last));
@@ -211,11 +252,42 @@ Plan plan_given(const Step& step, const ArraySpec& sinogram, const Value& center
       fractions.insert(std::llround(each.as_number() * 0x1p24) % (1 << 24));
     note_fractions(plan, std::ssize(fractions));
   }
-  plan.start = [=](Context& context) { return std::make_unique<GivenTask>(context, center); };
+  const auto [lowest, highest] = std::ranges::minmax(centers, {}, &Value::as_number);
+  note_range(plan, lowest, highest);
+  plan.start = [=](Context& context) { return std::make_unique<GivenTask>(context, center, report); };
   return plan;
 }
 
-std::int64_t row_to_search(const Step& step, std::int64_t rows) {
+template <class Search>
+Plan plan_search(Step& step, const ArraySpec& sinogram, const Value& center, const CenterReport& report) {
+  const Attenuation::Setup input = Attenuation::declare(step);
+  const typename Search::Setup setup = Search::declare(step, sinogram);
+  Plan plan;
+  if (center.as_string() == "per_row") {
+    plan = center_for_each_row(sinogram);
+    plan.sharing = Sharing::resumable;
+    const double per_column = 1 / step.param("search_step").as_number();
+    if (per_column == std::round(per_column)) note_fractions(plan, std::llround(per_column));
+    plan.start = [=](Context& context) {
+      return std::make_unique<EachRowTask<Search>>(context, input, setup, report);
+    };
+  } else {
+    const std::int64_t row = chosen_row(step, sinogram.axes[row_axis].size);
+    plan = one_center({row, row + 1});
+    plan.start = [=](Context& context) {
+      return std::make_unique<OneRowTask<Search>>(context, input, setup, row, report);
+    };
+  }
+  note_range(plan, setup.lowest, setup.highest);
+  plan.scratch_bytes = [input, bytes = Search::scratch_bytes(setup)](int split, std::int64_t max_items) {
+    return bytes + Attenuation::scratch_bytes(input, split, max_items);
+  };
+  return plan;
+}
+
+}  // namespace
+
+std::int64_t chosen_row(const Step& step, std::int64_t rows) {
   const Value& row = step.param("row");
   if (row.is_null()) return rows / 2;
   if (row.as_int() >= rows) {
@@ -224,35 +296,16 @@ std::int64_t row_to_search(const Step& step, std::int64_t rows) {
   return row.as_int();
 }
 
-Plan plan_search(Step& step, const ArraySpec& sinogram, const Value& center) {
-  const Attenuation::Setup input = Attenuation::declare(step);
-  const CenterSearch::Setup setup = CenterSearch::declare(step, sinogram);
-  Plan plan;
-  if (center.as_string() == "per_row") {
-    plan = center_for_each_row(sinogram);
-    plan.sharing = Sharing::resumable;
-    const double per_column = 1 / step.param("search_step").as_number();
-    if (per_column == std::round(per_column)) note_fractions(plan, std::llround(per_column));
-    plan.start = [=](Context& context) { return std::make_unique<EachRowTask>(context, input, setup); };
-  } else {
-    const std::int64_t row = row_to_search(step, sinogram.axes[row_axis].size);
-    plan = one_center({row, row + 1});
-    plan.start = [=](Context& context) { return std::make_unique<OneRowTask>(context, input, setup, row); };
-  }
-  plan.scratch_bytes = [input, bytes = CenterSearch::scratch_bytes(setup)](int split,
-                                                                           std::int64_t max_items) {
-    return bytes + Attenuation::scratch_bytes(input, split, max_items);
-  };
-  return plan;
-}
-
-}  // namespace
-
 Plan plan_center(Step& step) {
   const ArraySpec& sinogram = step.input("sinogram");
   if (sinogram.elements() == 0) refuse("the sinogram is empty: {}", sinogram.to_string());
   const Value& center = step.param("center");
-  Plan plan = center.is_string() ? plan_search(step, sinogram, center) : plan_given(step, sinogram, center);
+  const CenterReport report{sinogram.axes[column_axis].size, step.param("half_acquisition").as_bool()};
+  const auto plan_either_search =
+      report.half_acquisition ? plan_search<OverlapSearch> : plan_search<CenterSearch>;
+  Plan plan = center.is_string() ? plan_either_search(step, sinogram, center, report)
+                                 : plan_given(step, sinogram, center, report);
+  if (report.half_acquisition) set(plan.outputs.at("center").attributes, "half_acquisition", true);
   Calibrator::cut_by_row(step, plan.splits[0]);
   return plan;
 }

@@ -28,6 +28,24 @@ void add_sample(const std::vector<TurnEntry>& turn, double angle, double weight,
   taps[after] += weight * fraction;
 }
 
+HalfTurn resample_from(const std::vector<TurnEntry>& turn, double start, double step,
+                       std::int64_t samples_per_bin, std::int64_t bins) {
+  HalfTurn result{.first_taps = {0}, .sources = {}, .weights = {}};
+  for (std::int64_t bin = 0; bin < bins; ++bin) {
+    std::map<std::int64_t, double> taps;
+    for (std::int64_t i = bin * samples_per_bin; i < (bin + 1) * samples_per_bin; ++i) {
+      add_sample(turn, start + step * i, 1.0 / samples_per_bin, taps);
+    }
+    for (const auto& [position, weight] : taps) {
+      if (weight * samples_per_bin < 1e-3) continue;
+      result.sources.push_back(turn[position].index);
+      result.weights.push_back(static_cast<float>(weight));
+    }
+    result.first_taps.push_back(static_cast<int>(result.sources.size()));
+  }
+  return result;
+}
+
 }  // namespace
 
 std::vector<TurnEntry> sort_into_turn(const std::vector<double>& angles) {
@@ -85,21 +103,13 @@ HalfTurn resample_half_turn(const std::vector<TurnEntry>& turn, std::int64_t bin
   const double step = pi / static_cast<double>(bins * samples_per_bin);
   // Where the scan falls short, both ends are extended alike.
   const double start = std::min(0.0, (turn.back().angle - (pi - step)) / 2);
+  return resample_from(turn, start, step, samples_per_bin, bins);
+}
 
-  HalfTurn result{.first_taps = {0}, .sources = {}, .weights = {}};
-  for (std::int64_t bin = 0; bin < bins; ++bin) {
-    std::map<std::int64_t, double> taps;
-    for (std::int64_t i = bin * samples_per_bin; i < (bin + 1) * samples_per_bin; ++i) {
-      add_sample(turn, start + step * i, 1.0 / samples_per_bin, taps);
-    }
-    for (const auto& [position, weight] : taps) {
-      if (weight * samples_per_bin < 1e-3) continue;
-      result.sources.push_back(turn[position].index);
-      result.weights.push_back(static_cast<float>(weight));
-    }
-    result.first_taps.push_back(static_cast<int>(result.sources.size()));
-  }
-  return result;
+HalfTurn resample_full_turn(std::vector<TurnEntry> turn, std::int64_t bins) {
+  const std::int64_t samples_per_bin = ceil_div(std::ssize(turn), bins);
+  turn.push_back({2 * pi, turn.front().index});
+  return resample_from(turn, 0, 2 * pi / static_cast<double>(bins * samples_per_bin), samples_per_bin, bins);
 }
 
 }  // namespace kiln::tomo

@@ -33,5 +33,7 @@ struct HalfTurn {
 
 /// Each bin averages the linear interpolant of the projections, so steps may be uneven.
 HalfTurn resample_half_turn(const std::vector<TurnEntry>& turn, std::int64_t bins);
+/// The same over 360 degrees, so that bins half their count apart are opposite.
+HalfTurn resample_full_turn(std::vector<TurnEntry> turn, std::int64_t bins);
 
 }  // namespace kiln::tomo

@@ -16,7 +16,7 @@ constexpr double columns_per_sample = 3;
 constexpr double max_error = 1;
 
 /// The views, one mirrored about `index / 2`, over the columns that both cover.
-struct Overlap {
+struct SharedColumns {
   double columns = 0;
   double difference = 0;  ///< The variance of their difference, so that a drift of the beam does not count.
   double variance = 0;    ///< The sum of their own variances.
@@ -26,7 +26,7 @@ struct Overlap {
   [[nodiscard]] double chance() const { return 0.5 * std::exp(-18 * columns_per_sample / columns); }
 };
 
-Overlap overlap_at(const OppositeViews& views, std::int64_t index, std::int64_t margin) {
+SharedColumns overlap_at(const OppositeViews& views, std::int64_t index, std::int64_t margin) {
   const std::int64_t first = std::max(margin, index - (std::ssize(views.front) - 1 - margin));
   const std::int64_t count = index - 2 * first + 1;
   if (count < 2) return {};
@@ -79,7 +79,7 @@ std::optional<MirrorMatch> descend(const OppositeViews& views, std::int64_t inde
   while (index < last && difference(index + 1) < difference(index)) ++index;
   if (index == first || index == last) return std::nullopt;
 
-  const Overlap best = overlap_at(smooth, index, radius);
+  const SharedColumns best = overlap_at(smooth, index, radius);
   const double before = difference(index - 1);
   const double after = difference(index + 1);
   const double bend = before + after - 2 * best.difference;  // Over steps of half a pixel.
@@ -99,7 +99,7 @@ std::optional<MirrorMatch> match_mirrored(OppositeViews views, double lowest, do
   std::optional<std::int64_t> best;
   double least = max_mismatch;
   for (std::int64_t index = first; index <= last; ++index) {
-    const Overlap overlap = overlap_at(views, index, 0);
+    const SharedColumns overlap = overlap_at(views, index, 0);
     if (overlap.mismatch() >= least || overlap.mismatch() >= overlap.chance()) continue;
     least = overlap.mismatch();
     best = index;

@@ -115,21 +115,6 @@ std::vector<TurnEntry> checked_turn(Step& step, const Axis& angles) {
   return turn;
 }
 
-std::pair<double, double> search_range(const Step& step, std::int64_t columns) {
-  const auto last = static_cast<double>(columns - 1);
-  const Value& range = step.param("search_range");
-  if (range.is_null()) return {0.15 * last, 0.85 * last};
-  const Value::List& ends = range.as_list();
-  const double least = std::max(2.0, 4 * step.param("search_step").as_number());
-  if (ends.size() != 2 || ends[0].as_number() < 0 || ends[1].as_number() > last ||
-      ends[1].as_number() - ends[0].as_number() < least) {
-    step.refuse_param("search_range", fmt::format("expected [lowest, highest], at least {} apart and within "
-                                                  "the detector's columns 0 to {}, not {}",
-                                                  least, last, range.to_string()));
-  }
-  return {ends[0].as_number(), ends[1].as_number()};
-}
-
 /// The mean of the half turns' centres, in which opposite errors cancel; or the middle one if they disagree.
 CenterSearch::Result combine(std::vector<CenterSearch::Result> results, double step) {
   using Result = CenterSearch::Result;
@@ -150,6 +135,21 @@ CenterSearch::Result combine(std::vector<CenterSearch::Result> results, double s
 
 }  // namespace
 
+std::pair<double, double> search_range(const Step& step, std::int64_t columns, double margin) {
+  const auto last = static_cast<double>(columns - 1);
+  const Value& range = step.param("search_range");
+  if (range.is_null()) return {margin * last, (1 - margin) * last};
+  const Value::List& ends = range.as_list();
+  const double least = std::max(2.0, 4 * step.param("search_step").as_number());
+  if (ends.size() != 2 || ends[0].as_number() < 0 || ends[1].as_number() > last ||
+      ends[1].as_number() - ends[0].as_number() < least) {
+    step.refuse_param("search_range", fmt::format("expected [lowest, highest], at least {} apart and within "
+                                                  "the detector's columns 0 to {}, not {}",
+                                                  least, last, range.to_string()));
+  }
+  return {ends[0].as_number(), ends[1].as_number()};
+}
+
 SearchSetup CenterSearch::declare(Step& step, const ArraySpec& sinogram) {
   const std::int64_t columns = sinogram.axes[column_axis].size;
   if (columns < min_columns) {
@@ -162,7 +162,7 @@ SearchSetup CenterSearch::declare(Step& step, const ArraySpec& sinogram) {
   // More angles would only add detail that the smoothing across columns removes.
   const std::int64_t useful_bins = std::clamp<std::int64_t>(columns / 2, 256, 1024);
   const std::int64_t bins = smooth_size(std::min(half_turn_count(turn), useful_bins), -1);
-  const auto [lowest, highest] = search_range(step, columns);
+  const auto [lowest, highest] = search_range(step, columns, 0.15);
   for (const char* job : {"center_resample", "center_stripes", "center_slopes", "center_joins",
                           "center_match", "center_wedge", "center_views"}) {
     step.use(job);

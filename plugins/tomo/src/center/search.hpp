@@ -5,12 +5,16 @@
 #include <kiln/plan.hpp>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "center/half_turn.hpp"
 #include "center/opposite_views.hpp"
 
 namespace kiln::tomo {
+
+/// The parameter `search_range`, or else the detector without a share `margin` of its width at either end.
+std::pair<double, double> search_range(const Step& step, std::int64_t columns, double margin);
 
 /// The centre search of Vo et al. (2014), at two transforms a half turn whatever the number of trials.
 ///

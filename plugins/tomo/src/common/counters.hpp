@@ -27,10 +27,10 @@ class RepairCounters {
   void save(State& state) const;
   /// Adds the counts that `save` put there.
   void restore(const State& state);
-
- private:
+  /// For each kind, restored counts included. Waits for the device.
   [[nodiscard]] std::vector<std::uint64_t> totals() const;
 
+ private:
   Context& context_;
   std::vector<Kind> kinds_;
   Buffer buffer_;

@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "common/axes.hpp"
+#include "common/overlap.hpp"
 #include "filter/fused_tables.hpp"
+#include "kernels/extension.cuh"
 
 namespace kiln::tomo {
 namespace {
@@ -22,7 +24,7 @@ std::int64_t line_count(const RowFilter::Setup& setup, std::int64_t rows) {
 
 /// Chunks are of equal size, and shrink with the slab so that a tight cap on memory can be met.
 FftSpec chunk_of(const RowFilter::Setup& setup, std::int64_t max_rows) {
-  const std::int64_t length = padded_length(setup.columns);
+  const std::int64_t length = padded_length(setup.filtered_columns());
   const std::int64_t slab_bytes = setup.angles * max_rows * setup.columns * std::int64_t{sizeof(float)};
   const std::int64_t chunk_bytes = std::clamp(slab_bytes / 2, min_chunk_bytes, max_chunk_bytes);
   const std::int64_t lines = line_count(setup, max_rows);
@@ -40,6 +42,21 @@ std::vector<float> scaled_response(Window window, std::int64_t length) {
   return scaled;
 }
 
+std::size_t attenuation_bytes(const RowFilter::Setup& setup, std::int64_t max_rows) {
+  return setup.extends && setup.flat_field ? buffer_bytes<float>(setup.angles * max_rows * setup.columns) : 0;
+}
+
+::tomo::Extension extension_about(double center, std::int64_t columns) {
+  if (!(center >= 0 && center <= static_cast<double>(columns - 1))) {
+    refuse("the centre {} is off the detector, whose columns are 0 to {}", center, columns - 1);
+  }
+  const Overlap overlap(center, columns);
+  return {.first = overlap.is_left ? static_cast<int>(columns) : 0,
+          .columns = static_cast<int>(columns),
+          .axis = static_cast<float>(center),
+          .slope = static_cast<float>((overlap.is_left ? 1 : -1) / overlap.columns)};
+}
+
 std::vector<RepairCounters::Kind> repair_kinds(const RowFilter::Setup& setup) {
   if (setup.flat_field) return Normalizer::repair_kinds();
   return {
@@ -48,18 +65,20 @@ std::vector<RepairCounters::Kind> repair_kinds(const RowFilter::Setup& setup) {
 
 }  // namespace
 
-RowFilter::Setup RowFilter::declare(Step& step, const ArraySpec& sinogram) {
+RowFilter::Setup RowFilter::declare(Step& step, const ArraySpec& sinogram, bool extends) {
   if (sinogram.elements() == 0) refuse("the sinogram is empty: {}", sinogram.to_string());
   Setup setup{.window = window_named(step.param("filter").as_string()),
               .pad_with_edge = step.param("padding").as_string() == "edge",
               .angles = sinogram.axes[angle_axis].size,
               .columns = sinogram.axes[column_axis].size,
+              .extends = extends,
               .flat_field = Calibrator::declare_if_counts(step)};
-  const Value::Map facts = {{"columns", setup.columns}};
+  const Value::Map facts = {{"columns", setup.filtered_columns()}};
   const Value::Map macros =
-      step.use("filter_pack", {.constants = {{"LENGTH", padded_length(setup.columns)},
+      step.use("filter_pack", {.constants = {{"LENGTH", padded_length(setup.filtered_columns())},
                                              {"SAMPLE_TYPE", kernel_type(sinogram.dtype)},
-                                             {"FLAT_FIELD", setup.flat_field.has_value()}},
+                                             {"FLAT_FIELD", setup.flat_field.has_value()},
+                                             {"EXTENDS", extends}},
                                .facts = facts});
   if (const Value* points = find(macros, "FFT_POINTS")) {
     setup.fused_points = points->as_int();
@@ -71,19 +90,21 @@ RowFilter::Setup RowFilter::declare(Step& step, const ArraySpec& sinogram) {
 }
 
 std::size_t RowFilter::scratch_bytes(const Setup& setup, std::int64_t max_rows) {
-  const std::int64_t length = padded_length(setup.columns);
+  const std::int64_t length = padded_length(setup.filtered_columns());
   const std::size_t either_route =
       buffer_bytes<float>(length) + 2 * RepairCounters::scratch_bytes +
+      (setup.extends ? buffer_bytes<::tomo::Extension>(max_rows) : 0) +
       (setup.flat_field ? Calibrator::scratch_bytes(*setup.flat_field, max_rows) : 0);
   if (setup.is_fused()) return either_route + buffer_bytes<std::complex<float>>(2 * length);
   const FftSpec chunk = chunk_of(setup, max_rows);
-  return either_route + bytes_of(chunk) + chunk.workspace_bytes();
+  return either_route + bytes_of(chunk) + chunk.workspace_bytes() + attenuation_bytes(setup, max_rows);
 }
 
 RowFilter::RowFilter(Context& context, const Setup& setup, std::int64_t max_rows)
     : context_(context), setup_(setup), repairs_(context, repair_kinds(setup)) {
   if (setup.flat_field) calibrator_.emplace(context, *setup.flat_field, max_rows);
-  const std::int64_t length = padded_length(setup.columns);
+  if (setup.extends) extensions_ = context.allocate(buffer_bytes<::tomo::Extension>(max_rows));
+  const std::int64_t length = padded_length(setup.filtered_columns());
   const std::vector<float> response = scaled_response(setup.window, length);
   if (setup.is_fused()) {
     response_ = context.upload(in_thread_order(response, setup.fused_points));
@@ -92,6 +113,8 @@ RowFilter::RowFilter(Context& context, const Setup& setup, std::int64_t max_rows
   }
   response_ = context.upload(response);
   if (setup.flat_field) normalizer_.emplace(context, /*clip=*/false);
+  if (const std::size_t bytes = attenuation_bytes(setup, max_rows); bytes > 0)
+    attenuation_ = context.allocate(bytes);
   chunk_ = chunk_of(setup, max_rows);
   lines_ = context.allocate(bytes_of(chunk_));
   fft_ = context.make_fft(chunk_);
@@ -107,10 +130,13 @@ void RowFilter::apply(const Slab& slab, float* out, float* peaks) {
   if (calibrator_) {
     calibrator_->update(slab, counted_rows);
     if (normalizer_) {
-      normalizer_->apply(slab, row_axis, sinogram, calibrator_->calibration(), rows * setup_.columns, out);
-      in = out;
+      float* attenuation = setup_.extends ? attenuation_.as<float>() : out;
+      normalizer_->apply(slab, row_axis, sinogram, calibrator_->calibration(), rows * setup_.columns,
+                         attenuation);
+      in = attenuation;
     }
   }
+  if (setup_.extends) upload_extensions(slab.input("center"), rows);
   if (peaks != nullptr) context_.fill(peaks, 0, rows * sizeof(float));
   std::vector<NamedArgument> arguments{
       {"sinogram", in},
@@ -120,7 +146,8 @@ void RowFilter::apply(const Slab& slab, float* out, float* peaks) {
       {"repairs", repairs_.buffer()},
       {"angles", setup_.angles},
       {"rows", rows},
-      {"width", static_cast<int>(setup_.columns)},
+      {"width", static_cast<int>(setup_.filtered_columns())},
+      {"extensions", extensions_},
       {"pad_with_edge", static_cast<int>(setup_.pad_with_edge)},
       {"counted_begin", counted_rows.begin},
       {"counted_end", counted_rows.end},
@@ -130,6 +157,18 @@ void RowFilter::apply(const Slab& slab, float* out, float* peaks) {
   } else {
     run_in_chunks(arguments, line_count(setup_, rows));
   }
+}
+
+double RowFilter::center_in_output(double center) const {
+  return setup_.extends ? center + extension_about(center, setup_.columns).first : center;
+}
+
+void RowFilter::upload_extensions(const ArrayView& center, std::int64_t rows) {
+  std::vector<::tomo::Extension> extensions(rows);
+  for (std::int64_t row = 0; row < rows; ++row) {
+    extensions[row] = extension_about(center.as<double>()[center.shape.empty() ? 0 : row], setup_.columns);
+  }
+  context_.upload(extensions_.data(), extensions.data(), extensions.size() * sizeof(::tomo::Extension));
 }
 
 void RowFilter::finish() const {

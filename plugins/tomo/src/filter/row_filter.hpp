@@ -29,28 +29,35 @@ class RowFilter {
     bool pad_with_edge = true;
     std::int64_t angles = 0;
     std::int64_t columns = 0;
+    /// For half-acquisition: rows are weighted about the slab's input `center`, and extended with zeros
+    /// beyond the edge that it is near.
+    bool extends = false;
     std::optional<Calibrator::Setup> flat_field = {};
     std::int64_t fused_points = 0;  ///< What a thread of the fused kernel holds; 0 on the other route.
 
     [[nodiscard]] bool is_fused() const { return fused_points > 0; }
+    [[nodiscard]] std::int64_t filtered_columns() const { return extends ? 2 * columns : columns; }
   };
 
   /// Reads the step's parameters `filter` and `padding`. Its manifest must list the jobs `filter_pack`,
   /// `filter_multiply` and `filter_unpack` and, if it takes flats, `flat_means` and `normalize`.
-  static Setup declare(Step& step, const ArraySpec& sinogram);
+  static Setup declare(Step& step, const ArraySpec& sinogram, bool extends = false);
   static std::size_t scratch_bytes(const Setup& setup, std::int64_t max_rows);
 
   RowFilter(Context& context, const Setup& setup, std::int64_t max_rows);
 
-  /// Filters the slab's sinogram into `out`, which has its shape. Unless `peaks` is null, it gets the largest
-  /// filtered magnitude of each row.
+  /// Filters the slab's sinogram into `out`, with rows of `filtered_columns`. Unless `peaks` is null, it gets
+  /// the largest filtered magnitude of each row.
   void apply(const Slab& slab, float* out, float* peaks = nullptr);
+  /// Where a centre on the detector lies in the filtered row.
+  [[nodiscard]] double center_in_output(double center) const;
   /// Reports `non_finite_samples` and, with flats, the other counts of `tomo.flat_field`.
   void finish() const;
   void save(State& state) const;
   void restore(const State& state);
 
  private:
+  void upload_extensions(const ArrayView& center, std::int64_t rows);
   void run_fused(std::vector<NamedArgument> arguments, std::int64_t lines);
   void run_in_chunks(const std::vector<NamedArgument>& shared_arguments, std::int64_t lines);
 
@@ -59,12 +66,14 @@ class RowFilter {
   RepairCounters repairs_;  ///< A normalizer leaves the filter nothing to repair.
   std::optional<Calibrator> calibrator_;
   Buffer response_;
+  Buffer extensions_;
 
   // The fused route.
   Buffer twiddles_;
 
   // The library's route.
   std::optional<Normalizer> normalizer_;
+  Buffer attenuation_;  ///< Only where rows are extended; others are filtered in place.
   FftSpec chunk_;
   Buffer lines_;
   std::unique_ptr<Fft> fft_;

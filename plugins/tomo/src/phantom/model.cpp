@@ -7,6 +7,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "common/overlap.hpp"
+
 namespace kiln::tomo {
 namespace {
 
@@ -46,13 +48,15 @@ PhantomModel read_phantom_model(const Step& step) {
   model.rows = step.param("rows").as_int();
   model.columns = step.param("columns").as_int();
   const auto last = static_cast<double>(model.columns - 1);
-  model.center = number_or(step.param("center"), last / 2);
+  model.half_acquisition = step.param("half_acquisition").as_bool();
+  model.center = number_or(step.param("center"), model.half_acquisition ? 0.9 * last : last / 2);
   if (model.center < 0 || model.center > last) {
     step.refuse_param("center",
                       fmt::format("{} is off the detector, whose columns are 0 to {}", model.center, last));
   }
+  const Overlap seen(model.center, model.columns);
   const double radius =
-      number_or(step.param("radius"), 0.9 * (std::min(model.center, last - model.center) + 0.5));
+      number_or(step.param("radius"), 0.9 * ((model.half_acquisition ? seen.field : seen.columns) / 2));
   const double value = number_or(step.param("value"), 1.5 / radius);
   const double height = model.rows / 2.0;
 

@@ -19,6 +19,7 @@ struct PhantomModel {
   std::int64_t rows = 0;
   std::int64_t columns = 0;
   double center = 0;
+  bool half_acquisition = false;
   std::vector<Ellipsoid> ellipsoids;
 };
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "common/axes.hpp"
+#include "common/overlap.hpp"
 #include "phantom/model.hpp"
 
 namespace kiln::tomo {
@@ -19,9 +20,11 @@ struct Detector {
   std::int64_t seed = 0;
 };
 
-Axis read_angles(const Step& step) {
+Axis read_angles(const Step& step, const PhantomModel& model) {
   Axis axis{.name = "angle", .size = step.param("angles").as_int(), .unit = "rad"};
-  const double range = step.param("angle_range").as_number() * std::numbers::pi / 180;
+  const Value& given = step.param("angle_range");
+  const double usual = model.half_acquisition ? 360 : 180;
+  const double range = (given.is_null() ? usual : given.as_number()) * std::numbers::pi / 180;
   for (std::int64_t i = 0; i < axis.size; ++i) axis.coordinates.push_back(range * i / axis.size);
   return axis;
 }
@@ -57,7 +60,7 @@ class Renderer {
                       {"result", result.data},
                       {"lines", result.shape[0] * result.shape[1]},
                       {"rows", result.shape[vertical]},
-                      {"width", static_cast<int>(model_.columns)},
+                      {"width", static_cast<int>(result.shape[2])},
                       {"first_z", result.offset[vertical] - (model_.rows - 1) / 2.0},
                       {"center", model_.center}});
     context_.launch(job, arguments);
@@ -131,7 +134,7 @@ class ScanTask : public Task {
 
 Plan plan_phantom(Step& step) {
   const PhantomModel model = read_phantom_model(step);
-  const Axis angles = read_angles(step);
+  const Axis angles = read_angles(step, model);
   const Axis frames{.name = "frame", .size = step.param("frames").as_int()};
   const Detector detector{.photons = static_cast<float>(step.param("photons").as_number()),
                           .dark = static_cast<float>(step.param("dark").as_number()),
@@ -152,7 +155,7 @@ Plan plan_phantom(Step& step) {
 
 Plan plan_phantom_sinogram(Step& step) {
   const PhantomModel model = read_phantom_model(step);
-  const Axis angles = read_angles(step);
+  const Axis angles = read_angles(step, model);
   step.use("phantom_sinogram");
 
   Plan plan;
@@ -166,12 +169,14 @@ Plan plan_phantom_sinogram(Step& step) {
 
 Plan plan_phantom_volume(Step& step) {
   const PhantomModel model = read_phantom_model(step);
+  const std::int64_t usual =
+      model.half_acquisition ? Overlap(model.center, model.columns).side() : model.columns;
+  const std::int64_t side = step.param("size").is_null() ? usual : step.param("size").as_int();
   step.use("phantom_volume");
 
   Plan plan;
-  plan.outputs["volume"] = {
-      .dtype = DType::float32,
-      .axes = {{"slice", model.rows}, {"row", model.columns}, {"column", model.columns}}};
+  plan.outputs["volume"] = {.dtype = DType::float32,
+                            .axes = {{"slice", model.rows}, {"row", side}, {"column", side}}};
   plan.splits = {{.axes = {{"volume", 0}}}};
   plan.scratch_bytes = [=](int, std::int64_t) { return Renderer::scratch_bytes(model, 0); };
   plan.start = [=](Context& context) { return std::make_unique<VolumeTask>(context, model); };

@@ -18,7 +18,7 @@ kernels:
       - &table_fits "PROJ_BLOCK * (96 * PPT * SLICE_BLOCK * (OVERSAMPLE ? OVERSAMPLE : 2) + 32) <= 49152"
       - &sums_fit PPT * PPT * SLICE_BLOCK * MIN_BLOCKS <= 128
     block: [256]
-    grid: &alu_grid ["ceil_div(size, 16 * PPT)", "ceil_div(size, 16 * PPT)", groups]
+    grid: &alu_grid ["ceil_div(side, 16 * PPT)", "ceil_div(side, 16 * PPT)", groups]
     accuracy: "OVERSAMPLE ? 'fast' : 'exact'"
     tolerance: "OVERSAMPLE ? 1.0 / OVERSAMPLE : 1e-4"
 
@@ -36,7 +36,7 @@ kernels:
     constraints:
       - 256 / BIN_DIM * SLICE_BLOCK * MIN_BLOCKS <= 128
     block: [256]
-    grid: ["ceil_div(size, 16)", "ceil_div(size, 16)", groups]
+    grid: ["ceil_div(side, 16)", "ceil_div(side, 16)", groups]
     accuracy: standard
 
   hybrid:
@@ -90,7 +90,7 @@ kernels:
       - summing >= 256 && threads <= 1024
       - PATCHES * columns / 2 + 40 <= registers
     block: [threads]
-    grid: ["ceil_div(size, TILE_X) * ceil_div(size, TILE_Y)", groups]
+    grid: ["ceil_div(side, TILE_X) * ceil_div(side, TILE_Y)", groups]
     shared_bytes: bytes
     accuracy: "STORAGE == 'split' ? 'exact' : 'standard'"
 
@@ -115,7 +115,7 @@ kernels:
       TILE: {values: [16, 32], summary: The side of a tile.}
     constraints: [TILE * TILE * SLICE_BLOCK <= 8192]
     block: [1]
-    grid: ["ceil_div(size, TILE)", "ceil_div(size, TILE)", groups]
+    grid: ["ceil_div(side, TILE)", "ceil_div(side, TILE)", groups]
 
 work: {amount: updates, unit: updates}
 reference: {KERNEL: alu, SLICE_BLOCK: 2, OVERSAMPLE: 0}

@@ -10,13 +10,6 @@ constexpr int most_pairs = team_size == 32 ? 4 : 7;
 constexpr int burst = BURST;
 constexpr int pending = PENDING;
 
-/// A thread's share of a patch. The small terms of split data have sums of their own, because tensor cores
-/// truncate with each addition.
-struct Sums {
-  float large[slices / 2];
-  float small[slices / 2];
-};
-
 /// Starts the products of `Count` pairs of bins, from `first` on.
 template <int Count>
 __device__ __forceinline__ void multiply(Sums& sums, const PixelWeights (&pixels)[2],
@@ -32,16 +25,7 @@ __device__ __forceinline__ void multiply(Sums& sums, const PixelWeights (&pixels
       left[Count + i / 2][2 + i % 2] = pixel.odd_remainder(first + i / 2);
     }
   }
-  Product::begin(left);
-#pragma unroll
-  for (int i = 0; i < Count; ++i) {
-    const int row = (first + i) * 2 * stage_size;
-    if constexpr (is_split) Product::add(sums.small, left[i], bins, row, slices);
-    Product::add(sums.large, left[i], bins, row, 0);
-    if constexpr (is_split)
-      Product::add(sums.small, left[(Count + i) % (sizeof left / sizeof left[0])], bins, row, 0);
-  }
-  Product::commit();
+  start_products<Count>(sums, left, bins, first);
 }
 
 /// Pairs `First` to `End` in bursts.
@@ -105,19 +89,14 @@ __device__ __forceinline__ void add_stage(Sums (&sums)[patches_per_team], Shared
 __device__ __forceinline__ void write_sums(Sums (&sums)[patches_per_team], const Batch& batch, int group,
                                            int x, int y) {
 #pragma unroll
-  for (Sums& patch : sums) {
-    Product::release(patch.large);
-    if constexpr (is_split) Product::release(patch.small);
-  }
+  for (Sums& patch : sums) patch.release();
 #pragma unroll
   for (int k = 0; k < slices / 4; ++k) {
     const SliceWriter<storage> writer(batch, group * slices + k / 2 * 8 + threadIdx.x % 4 * 2 + k % 2);
 #pragma unroll
     for (int i = 0; i < 2 * patches_per_team; ++i) {
-      const Sums& patch = sums[i / 2];
-      const int at = k / 2 * 4 + i % 2 * 2 + k % 2;
       writer.write(x, y + i / 2 * patch_side + i % 2 * second_pixel_y,
-                   is_split ? patch.large[at] + patch.small[at] : patch.large[at]);
+                   sums[i / 2].total(k / 2 * 4 + i % 2 * 2 + k % 2));
     }
   }
 }
@@ -156,15 +135,11 @@ extern "C" __global__ void __launch_bounds__(threads, 1) backproject(Batch batch
   find_windows(stages, shared);
   __syncthreads();
 
-  // Where it is possible, the loading threads give their registers to the others.
-  constexpr int at_launch = 65536 / threads / 8 * 8;
-  constexpr int for_loading = 32;
-  constexpr int for_summing = (at_launch * threads - for_loading * loading_threads) / summing_threads / 8 * 8;
   if (kiln::same_in_warp(threadIdx.x) >= summing_threads) {
-    if constexpr (team_size == 128) kiln::give_up_registers<for_loading>();
+    become_loader();
     load_stages(batch, group, stages, shared);
   } else {
-    if constexpr (team_size == 128) kiln::take_registers<for_summing>();
+    become_summer<summing_threads>();
     sum_stages(batch, group, stages, corner, shared);
   }
 }

@@ -5,19 +5,15 @@
 // pixels.
 #pragma once
 
-#include "common.cuh"
+#include "tensor_ring.cuh"
 #include "tensor_weights.cuh"
 
 namespace tomo {
 
-constexpr int slices = SLICE_BLOCK;
-constexpr Storage storage = Storage::STORAGE;
 constexpr int tile_x = TILE_X;
 constexpr int tile_y = TILE_Y;
 constexpr int patches_per_team = PATCHES;
-constexpr int slots = STAGES;
 constexpr int max_projections = CACHE_BLOCK;
-constexpr int team_size = TEAM;  // The threads of one product: a warp (mma) or a warpgroup (wgmma).
 
 __device__ constexpr int whole_root(int square, int root = 0) {
   return (root + 1) * (root + 1) > square ? root : whole_root(square, root + 1);
@@ -27,14 +23,9 @@ constexpr int patch_side = team_size == 32 ? 4 : 8;
 constexpr int patches_x = tile_x / patch_side;
 constexpr int patches = patches_x * (tile_y / patch_side);
 constexpr int summing_threads = patches / patches_per_team * team_size;
-constexpr int loading_threads = 128;
 constexpr int threads = summing_threads + loading_threads;
 
 constexpr int stage_size = 8;
-constexpr bool is_split = storage == Storage::split;
-constexpr int columns = is_split ? 2 * slices : slices;
-using Product = kiln::TensorProduct<team_size, columns, slices>;
-using Layout = Product::Layout;
 constexpr int bin_bytes = Layout::bytes_of_8_rows;
 constexpr int slot_bins = whole_root((tile_x - 1) * (tile_x - 1) + (tile_y - 1) * (tile_y - 1)) + 4;
 constexpr int slot_bytes = slot_bins * bin_bytes;
@@ -129,26 +120,6 @@ __device__ inline void find_windows(int stages, Shared& shared) {
   }
 }
 
-/// One lane may arrive for its warp, but compute-sanitizer cannot follow that to the reads of mma, and
-/// reports races.
-constexpr int threads_per_arrival = team_size == 128 ? 32 : 1;
-
-__device__ __forceinline__ void arrive(kiln::SplitBarrier& barrier) {
-  if constexpr (threads_per_arrival > 1) __syncwarp();
-  if (threadIdx.x % threads_per_arrival == 0) barrier.arrive();
-}
-
-/// A stage's place in the ring, and how many stages had that place before.
-struct Turn {
-  int slot = 0;
-  int lap = 0;
-
-  __device__ void advance() {
-    lap += slot == slots - 1;
-    slot = slot == slots - 1 ? 0 : slot + 1;
-  }
-};
-
 /// The work of a loading thread: the same 8 columns of the same projection, in every few bins of every stage.
 __device__ __forceinline__ void load_stages(const Batch& batch, int group, int stages, Shared& shared) {
   constexpr int row_bytes = 2 * columns;
@@ -180,10 +151,7 @@ __device__ __forceinline__ void load_stages(const Batch& batch, int group, int s
                             is_always_wanted || bin < wanted);
       }
     }
-    // A stage is handed over once the next is on its way, so that the memory system always has work.
-    kiln::commit_copies();
-    kiln::wait_for_copies<1>();
-    Product::publish_operands();
+    wait_for_last_stage();
     if (stage > 0) arrive(shared.filled[unpublished]);
     unpublished = turn.slot;
   }

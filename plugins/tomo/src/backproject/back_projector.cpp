@@ -5,6 +5,7 @@
 #include <kiln/error.hpp>
 #include <kiln/sizes.hpp>
 
+#include "backproject/grouping.hpp"
 #include "common/axes.hpp"
 #include "common/overlap.hpp"
 
@@ -59,22 +60,12 @@ BackProjector::Setup BackProjector::declare(Step& step, const ArraySpec& sinogra
               .rows = sinogram.axes[row_axis].size,
               .columns = half_acquisition ? 2 * columns : columns,
               .per_row = center.rank() == 1};
-  setup.size = half_acquisition ? side_for_field(center, columns) : columns;
-  if (!step.param("size").is_null()) setup.size = static_cast<int>(step.param("size").as_int());
+  setup.field = half_acquisition ? side_for_field(center, columns) : columns;
+  setup.size = step.param("size").is_null() ? setup.field : static_cast<int>(step.param("size").as_int());
 
-  // Only rows whose centres have one fraction share a group. A slab should hold a group of each, so they stay
-  // small.
-  constexpr std::int64_t largest_mixed_group = 32;
-  const Value* fractions = find(center.attributes, "fractions");
-  setup.fractions =
-      !setup.per_row ? 1 : std::min(setup.rows, fractions != nullptr ? fractions->as_int() : setup.rows);
-  const std::int64_t slices = setup.rows / setup.fractions;
-  const std::int64_t in_slab =
-      std::max<std::int64_t>(step.item_limit().value_or(setup.rows) / setup.fractions, 1);
-  const std::int64_t group = std::min({slices, in_slab, setup.fractions > 1 ? largest_mixed_group : slices});
+  setup.fractions = fractions_of(center, setup.rows);
   const Value::Map macros = step.use(
-      "backproject",
-      {.facts = {{"size", setup.size}, {"angles", setup.angles}, {"slices", slices}, {"group", group}}});
+      "backproject", {.facts = group_facts(step, setup.size, setup.angles, setup.rows, setup.fractions)});
   const Value& kernel = *find(macros, "KERNEL");
   const Value storage = find(macros, "STORAGE") != nullptr ? *find(macros, "STORAGE") : "float32";
   const bool on_tensor_cores = kernel == "mma" || kernel == "wgmma";
@@ -84,7 +75,7 @@ BackProjector::Setup BackProjector::declare(Step& step, const ArraySpec& sinogra
   setup.bin_bytes = setup.lanes * (storage == "float16" ? 2 : 4);
   setup.max_projections =
       on_tensor_cores ? static_cast<int>(find(macros, "CACHE_BLOCK")->as_int()) : longest_sum;
-  setup.is_starved = step.item_limit() && setup.lanes > 2 * in_slab;
+  setup.is_starved = step.item_limit() && setup.lanes > 2 * group_room(step, setup.rows, setup.fractions);
   step.use("stage", {.constants = {{"LANES", setup.lanes}, {"STORAGE", storage}}});
   return setup;
 }
@@ -151,12 +142,7 @@ BackProjector::BackProjector(Context& context, const Setup& setup, std::int64_t 
 }
 
 SliceGroups BackProjector::upload_groups(const ArrayView& center, std::int64_t rows) {
-  std::vector<double> centers(rows);
-  for (std::int64_t row = 0; row < rows; ++row) {
-    centers[row] = center.as<double>()[setup_.per_row ? row : 0];
-    if (!(std::abs(centers[row]) < 1e6)) refuse("{} cannot be a centre of rotation", centers[row]);
-  }
-  SliceGroups groups = group_slices(centers, setup_.lanes, capacity_.bins / 2);
+  SliceGroups groups = group_slices(centers_of(center, rows), setup_.lanes, capacity_.bins / 2);
   context_.upload(lanes_.data(), groups.lanes.data(), groups.lanes.size() * sizeof(Lane));
   context_.upload(axes_.data(), groups.axes.data(), groups.axes.size() * sizeof(double));
   return groups;
@@ -194,6 +180,7 @@ void BackProjector::apply(const float* filtered, const Slab& slab, double radius
           {"flaws", flaws_.buffer()},
           {"rows", rows},
           {"columns", setup_.columns},
+          {"side", setup_.size},
           {"counted_begin", counted.begin},
           {"counted_end", counted.end},
           {"groups", groups},

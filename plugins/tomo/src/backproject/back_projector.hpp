@@ -18,6 +18,7 @@ class BackProjector {
     std::int64_t angles = 0;
     std::int64_t rows = 0;
     int columns = 0;
+    int field = 0;  ///< The side of a slice that holds the field of view.
     int size = 0;
     bool per_row = false;
     std::int64_t fractions = 1;  ///< How many different fractional parts the centres are expected to have.

@@ -18,6 +18,8 @@ std::size_t filtered_bytes(const Reconstructor::Setup& setup, std::int64_t rows)
   return buffer_bytes<float>(setup.projector.angles * rows * setup.projector.columns);
 }
 
+}  // namespace
+
 bool is_half_acquisition(const Step& step, const ArraySpec& center) {
   const Value& given = step.param("half_acquisition");
   return given.is_null() ? find(center.attributes, "half_acquisition") != nullptr : given.as_bool();
@@ -30,8 +32,6 @@ void check_full_turn(const Step& step, const std::vector<double>& radians) {
       "half_acquisition",
       fmt::format("half-acquisition needs a full turn, but the angles cover {:.1f} degrees", 360 - gap));
 }
-
-}  // namespace
 
 Reconstructor::Setup Reconstructor::declare(Step& step, const ArraySpec& sinogram, const ArraySpec& center) {
   const bool half_acquisition = is_half_acquisition(step, center);

@@ -4,12 +4,18 @@
 #include <cstdint>
 #include <kiln/plan.hpp>
 #include <optional>
+#include <vector>
 
 #include "backproject/back_projector.hpp"
 #include "filter/row_filter.hpp"
 #include "volume/mask.hpp"
 
 namespace kiln::tomo {
+
+/// What the parameter `half_acquisition` says, or else the step that found the centre.
+bool is_half_acquisition(const Step& step, const ArraySpec& center);
+/// Refuses angles that cannot be those of half-acquisition.
+void check_full_turn(const Step& step, const std::vector<double>& radians);
 
 /// Filtered back projection: from a slab's `sinogram` and `center`, and any `flats` and `darks`, to its
 /// `volume`.

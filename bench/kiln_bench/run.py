@@ -7,7 +7,7 @@ from argparse import Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from kiln_bench import cases
+from kiln_bench import cases, iterative
 from kiln_bench.artefacts import artefacts
 from kiln_bench.command import ROOT, BenchError, existing, make_parser, open_kiln, positive
 from kiln_bench.eikonal import cases as eikonal_cases
@@ -16,7 +16,7 @@ from kiln_bench.simulation import WORKLOADS
 from kiln_bench.tract import cases as tract_cases
 
 RESULTS_VERSION = 1
-CASES = cases.CASES | tract_cases.CASES | eikonal_cases.CASES | {"artefacts": artefacts}
+CASES = cases.CASES | iterative.CASES | tract_cases.CASES | eikonal_cases.CASES | {"artefacts": artefacts}
 
 
 def parse_options() -> Namespace:
@@ -35,6 +35,7 @@ def parse_options() -> Namespace:
     tone = ROOT / "examples/tone/pipeline.yaml"
     add("--plugin-pipeline", type=Path, default=tone, help="for `startup`; it takes `input` and `output`")
     add("--plugin-folder", type=existing, help="its plugin, if that is not in the pipeline's folder")
+    iterative.add_options(parser)
     tract_cases.add_options(parser)
     eikonal_cases.add_options(parser)
     return parser.parse_args()

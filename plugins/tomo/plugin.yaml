@@ -15,6 +15,8 @@ ops:
   filter: ops/filter.yaml
   backproject: ops/backproject.yaml
   fbp: ops/fbp.yaml
+  project: ops/project.yaml
+  iterative: ops/iterative.yaml
   mask: ops/mask.yaml
   window: ops/window.yaml
   quantize: ops/quantize.yaml
@@ -54,6 +56,17 @@ jobs:
   slice_peaks: jobs/slice_peaks.yaml
   stage: jobs/stage.yaml
   backproject: jobs/backproject.yaml
+  stage_slices: jobs/stage_slices.yaml
+  project: jobs/project.yaml
+  solver_survey: jobs/solver_survey.yaml
+  solver_prepare: jobs/solver_prepare.yaml
+  solver_place: jobs/solver_place.yaml
+  solver_residual: jobs/solver_residual.yaml
+  solver_descend: jobs/solver_descend.yaml
+  solver_products: jobs/solver_products.yaml
+  solver_combine: jobs/solver_combine.yaml
+  solver_tv_dual: jobs/solver_tv_dual.yaml
+  solver_tv_step: jobs/solver_tv_step.yaml
   mask: jobs/mask.yaml
   quantize: jobs/quantize.yaml
   phantom_frames: jobs/phantom_frames.yaml

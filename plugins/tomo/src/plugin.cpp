@@ -5,8 +5,10 @@
 #include "center/center.hpp"
 #include "correct/correct.hpp"
 #include "filter/filter.hpp"
+#include "iterative/iterative.hpp"
 #include "paganin/paganin.hpp"
 #include "phantom/phantom.hpp"
+#include "project/project.hpp"
 #include "read/read.hpp"
 #include "sweep/sweep.hpp"
 #include "volume/volume.hpp"
@@ -25,6 +27,8 @@ KILN_PLUGIN(operations) {
   operations["filter"] = plan_filter;
   operations["backproject"] = plan_backproject;
   operations["fbp"] = plan_fbp;
+  operations["project"] = plan_project;
+  operations["iterative"] = plan_iterative;
   operations["mask"] = plan_mask;
   operations["window"] = plan_window;
   operations["quantize"] = plan_quantize;

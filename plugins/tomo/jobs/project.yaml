@@ -1,0 +1,90 @@
+# docs/iterative.md says how each kernel works and when it wins.
+summary: Sums the staged slices along rays.
+kernels:
+  gather:
+    summary: Each ray walks through the lines of a slice. The best for a few slices, and on the CPU.
+    source: kernels/project/gather.cu
+    entry: project
+    args: [casting]
+    macros:
+      SLICE_BLOCK: {values: [1, 2, 4, 8, 16], summary: Slices that share one coordinate.}
+      TILE_BINS: {values: [16, 32, 64], default: 32, summary: The bins of a block's tile.}
+      TILE_VIEWS: {values: [4, 8, 16], default: 8, summary: Its projections.}
+      RAY_THREADS: {values: [1, 256], default: 256, summary: Threads that share its rays.}
+    constraints:
+      - RAY_THREADS == 1 || TILE_BINS * TILE_VIEWS >= 256 && TILE_BINS * TILE_VIEWS * SLICE_BLOCK <= 4096
+    block: [RAY_THREADS]
+    grid: ["bunch * ceil_div(bins, TILE_BINS)", "ceil_div(fans, bunch)", groups]
+
+  mma: &mma
+    summary: A banded matrix product on tensor cores, a warp to each patch of 16 rays.
+    source: kernels/project/tensor.cu
+    entry: project
+    args: [casting]
+    requires: {arch: sm_80}
+    macros: &tensor_macros
+      SLICE_BLOCK: {values: [16, 32, 64, 128], default: 32, summary: Slices that share one set of weights.}
+      STORAGE: {values: [float16, split], summary: "Data and weights as one half each, or as two."}
+      TILE_BINS: {values: [8, 16], default: 16, summary: The bins of a block's tile.}
+      TILE_VIEWS: {values: [16, 32], summary: Its projections.}
+      PATCH_BINS: {values: [2, 4, 8], default: 4, summary: The bins of a patch; its other rays are further projections.}
+      PATCHES: {values: [1, 2], summary: Patches whose sums a team holds.}
+      SLOT_PIXELS: {values: [26, 36, 48], default: 36, summary: The pixels of a line that fit in a stage.}
+      STRIP_LINES: {values: [256, 512], default: 512, summary: The most lines that a launch sums.}
+      STAGES: {values: [3, 4], summary: Blocks of 8 lines in shared memory.}
+      BURST: {values: [1], summary: Pairs of pixels whose weights are made before their products start.}
+      TEAM: {values: [32], summary: Threads that work on one product.}
+    let:
+      halves: "STORAGE == 'split' ? 2 * SLICE_BLOCK : SLICE_BLOCK"
+      patches: 2 * TILE_BINS * TILE_VIEWS / TEAM
+      summing: patches / PATCHES * TEAM
+      threads: summing + 128
+      at_launch: 65536 / threads / 8 * 8
+      registers: "TEAM == 32 ? at_launch : (at_launch * threads - 4096) / summing / 8 * 8"
+      bytes: STAGES * (SLOT_PIXELS * 16 * halves + 16) + 16 * SLICE_BLOCK + 32 * TILE_VIEWS + STRIP_LINES * (patches + 1) + 16
+    constraints:
+      - halves <= 128 && bytes <= 227 * 1024
+      - 2 * PATCH_BINS * TILE_VIEWS >= TEAM && 2 * SLOT_PIXELS >= 3 * TILE_BINS + 12
+      - summing >= 256 && threads <= 1024
+      - PATCHES * halves / 2 + 32 <= registers
+    block: [threads]
+    grid: [bunch * tiles, "ceil_div(fans, bunch)", groups]
+    shared_bytes: bytes
+    accuracy: "STORAGE == 'split' ? 'exact' : 'standard'"
+
+  wgmma:
+    <<: *mma
+    summary: The same on Hopper's asynchronous tensor cores, four warps to each patch of 64 rays.
+    requires: {arch: sm_90a}
+    macros:
+      <<: *tensor_macros
+      BURST: {values: [1, 2, 3], default: 2, summary: Pairs of pixels whose weights are made before their products start.}
+      TEAM: {values: [128], summary: Threads that work on one product.}
+
+work: {amount: updates, unit: updates}
+reference: {KERNEL: gather, SLICE_BLOCK: 2}
+# `slices` picks the kernel and `group` only the size of a group, as for the back projector.
+shipped:
+  sm_90:
+    - {KERNEL: wgmma, SLICE_BLOCK: 128, STORAGE: float16, when: "5 * round_up(group, 128) < 6 * round_up(group, 64)"}
+    - {KERNEL: wgmma, SLICE_BLOCK: 64, STORAGE: float16, when: "group > 32"}
+    - {KERNEL: wgmma, SLICE_BLOCK: 32, STORAGE: float16, when: "group > 16"}
+    - {KERNEL: wgmma, SLICE_BLOCK: 16, STORAGE: float16, when: "slices > 4"}
+    - {KERNEL: wgmma, SLICE_BLOCK: 64, STORAGE: split, when: "7 * round_up(group, 64) < 8 * round_up(group, 32)"}
+    - {KERNEL: wgmma, SLICE_BLOCK: 32, STORAGE: split, when: "group > 16"}
+    - {KERNEL: wgmma, SLICE_BLOCK: 16, STORAGE: split, when: "slices > 8"}
+  sm_80:
+    - {KERNEL: mma, SLICE_BLOCK: 64, STORAGE: float16, when: "group > 32"}
+    - {KERNEL: mma, SLICE_BLOCK: 32, STORAGE: float16, when: "slices > 4"}
+    - {KERNEL: mma, SLICE_BLOCK: 32, STORAGE: split, when: "group > 16"}
+  cuda: # Within the 99 KiB of shared memory that every GPU since sm_80 has.
+    - {KERNEL: mma, SLICE_BLOCK: 32, STORAGE: float16, when: "slices > 4"}
+    - {KERNEL: mma, SLICE_BLOCK: 16, STORAGE: split, when: "slices > 8"}
+    - {KERNEL: gather, SLICE_BLOCK: 4, when: "slices > 2"}
+    - {KERNEL: gather, SLICE_BLOCK: 2, when: "slices > 1"}
+    - {KERNEL: gather, SLICE_BLOCK: 1}
+  cpu:
+    - {KERNEL: gather, SLICE_BLOCK: 16, TILE_BINS: 16, RAY_THREADS: 1, when: group > 8}
+    - {KERNEL: gather, SLICE_BLOCK: 8, TILE_BINS: 16, RAY_THREADS: 1, when: group > 4}
+    - {KERNEL: gather, SLICE_BLOCK: 4, TILE_BINS: 16, RAY_THREADS: 1, when: group > 1}
+    - {KERNEL: gather, SLICE_BLOCK: 1, TILE_BINS: 16, RAY_THREADS: 1}

@@ -1,8 +1,8 @@
 summary: Remove the stripes of a sinogram, which become rings in a slice.
 description: >
   The methods of Vo et al. (2018), on each row's sinogram. Put the step after the logarithm. It reports the flagged
-  `dead_columns` and `large_columns`, summed over the rows. Samples that are not finite are interpolated from their
-  neighbours first, and counted in `non_finite_samples`.
+  `dead_columns` and `large_columns`, summed over the rows, and the `noise_free_rows` in which it looked for neither.
+  Samples that are not finite are interpolated from their neighbours first, and counted in `non_finite_samples`.
 inputs:
   sinogram: {dtype: float32, rank: [2, 3], summary: "Attenuation, as (angle, row, column) or (angle, column)."}
 outputs:

@@ -186,6 +186,7 @@ TEST_P(Stripes, NoiseFreeDataPassThroughDetection) {
       const Result result = destripe(folder, keys_of({.name = name}), {.device = GetParam()});
       EXPECT_EQ(result.values, input.widened()) << name;
       EXPECT_EQ(result.count("dead_columns") + result.count("large_columns"), 0) << name;
+      EXPECT_EQ(result.count("noise_free_rows"), input.rows) << name;
     }
   }
 }

@@ -116,7 +116,10 @@ extern "C" __global__ void __launch_bounds__(threads)
     roughness[column] = fminf(sum, FLT_MAX);
   }
   const bool has_noise = block_sum(votes) > 0;
-  if (threadIdx.x == 0) is_noisy[row] = has_noise;
+  if (threadIdx.x == 0) {
+    is_noisy[row] = has_noise;
+    tomo::tally(counters + noise_free_rows, !has_noise && is_counted(batch, row));
+  }
   if (!sources) return;
 
   double backgrounds = 0;

@@ -15,7 +15,7 @@ struct Batch {
   int counted_end;  ///< Only these rows add to the counters.
 };
 
-enum Counter { dead_columns, large_columns, non_finite_samples };
+enum Counter { dead_columns, large_columns, noise_free_rows, non_finite_samples };
 
 constexpr int survey_angles = 32;
 

@@ -111,6 +111,7 @@ class StripeTask : public Task {
         scratch_(setup, batch_rows_, memory_.as<std::byte>()),
         counters_(context, {{"dead_columns", ""},
                             {"large_columns", ""},
+                            {"noise_free_rows", ""},
                             {"non_finite_samples",
                              "samples that are not finite were interpolated from their neighbours"}}) {}
 

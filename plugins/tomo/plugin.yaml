@@ -33,6 +33,7 @@ jobs:
   flat_outliers: jobs/outliers.yaml
   dark_outliers: jobs/outliers.yaml
   stripes_survey: jobs/stripes/survey.yaml
+  stripes_roughness: jobs/stripes/roughness.yaml
   stripes_find_dead: jobs/stripes/find_dead.yaml
   stripes_gather: jobs/stripes/gather.yaml
   stripes_sort: jobs/stripes/sort.yaml

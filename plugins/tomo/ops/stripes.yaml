@@ -26,5 +26,5 @@ params:
     min: 1
     max: 1001
     summary: Columns in the medians of `dead` and `large`; over twice the width of the widest stripe.
-jobs: [stripes_survey, stripes_find_dead, stripes_gather, stripes_sort, stripes_large_median, stripes_means,
-       stripes_find_large, stripes_level, stripes_median, stripes_scatter]
+jobs: [stripes_survey, stripes_roughness, stripes_find_dead, stripes_gather, stripes_sort, stripes_large_median,
+       stripes_means, stripes_find_large, stripes_level, stripes_median, stripes_scatter]

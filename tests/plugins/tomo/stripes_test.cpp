@@ -148,7 +148,7 @@ TEST_P(Stripes, EveryVariantBreaksTiesByAngle) {
     variants.insert(variants.end(),
                     {"SORT_THREADS: 1024, SORT_ITEMS: 17, SORT_IN_SHARED: false, DETECT_THREADS: 256",
                      "TILE_THREADS: 512, TILE_COLUMNS: 16, TILE_ANGLES: 512, LANES: 1",
-                     "MEDIAN_BLOCK: 32, MEDIAN_SPAN: 64, MEDIAN_RANKS: 2, BLOCK: 64"});
+                     "MEDIAN_BLOCK: 32, MEDIAN_SPAN: 64, MEDIAN_RANKS: 2, BLOCK: 64, ROUGHNESS_SPAN: 256"});
   }
   for (const char* macros : variants) {
     const Result result =

@@ -1,7 +1,7 @@
 summary: Flags dead columns by their roughness, and tells rows with noise from those without.
 source: kernels/stripes/detect.cu
 entry: stripes_find_dead
-args: [batch, surveys, workspace, window, snr, is_noisy, sources, counters]
+args: [batch, roughness, workspace, snr, is_noisy, sources, counters]
 macros:
   DETECT_THREADS: {values: [1, 256, 1024], default: 1024, summary: Threads that share a row.}
 block: [DETECT_THREADS]

@@ -9,4 +9,5 @@ macros:
 block: [MEDIAN_BLOCK]
 grid: ["ceil_div(angles, MEDIAN_BLOCK * MEDIAN_RANKS)", "ceil_div(columns, MEDIAN_SPAN)", rows]
 shipped:
+  cuda: [{MEDIAN_RANKS: 2, when: WINDOW <= 64 && angles >= 1024}, {MEDIAN_SPAN: 256, when: WINDOW > 64}]
   cpu: [{MEDIAN_BLOCK: 32, MEDIAN_SPAN: 512, MEDIAN_RANKS: 16}]

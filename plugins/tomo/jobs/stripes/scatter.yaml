@@ -10,4 +10,6 @@ constraints: ["TILE_COLUMNS * TILE_ANGLES <= 8192"]
 block: [TILE_THREADS]
 grid: ["ceil_div(columns, TILE_COLUMNS)", "ceil_div(angles, TILE_ANGLES)", rows]
 shipped:
+  # A tall tile reads more of each column while that is in the cache.
+  cuda: [{TILE_COLUMNS: 16, TILE_ANGLES: 256}]
   cpu: [{TILE_THREADS: 1}]

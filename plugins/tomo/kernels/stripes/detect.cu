@@ -25,33 +25,6 @@ __device__ inline float ratio(float above, float below) {
   return below == 0 ? 1 : fminf(fmaxf(above / below, -1e30f), 1e30f);
 }
 
-/// The median of the window around `column`: a quickselect that counts values instead of moving them.
-__device__ inline float median_around(const float* values, int columns, int column, int window) {
-  float low = -INFINITY;
-  float high = INFINITY;
-  for (float pivot = values[column];;) {
-    int below = 0;
-    int up_to = 0;
-    float lower = pivot;
-    float higher = pivot;
-    for (int i = 0; i < window; ++i) {
-      const float value = values[reflected(column - window / 2 + i, columns)];
-      below += value < pivot;
-      up_to += value <= pivot;
-      if (value > low && value < pivot) lower = value;
-      if (value < high && value > pivot) higher = value;
-    }
-    if (below <= window / 2 && up_to > window / 2) return pivot;
-    if (below > window / 2) {
-      high = pivot;
-      pivot = lower;
-    } else {
-      low = pivot;
-      pivot = higher;
-    }
-  }
-}
-
 struct Detection {
   const float* profile;
   int columns;
@@ -95,25 +68,16 @@ struct Detection {
 
 /// Says whether each row has noise and, with `sources`, which of its columns are dead.
 extern "C" __global__ void __launch_bounds__(threads)
-    stripes_find_dead(const Batch batch, const Survey* surveys, const Workspace workspace, int window,
-                      float snr, bool* is_noisy, Sources* sources, unsigned long long* counters) {
+    stripes_find_dead(const Batch batch, const Roughness* roughness, const Workspace workspace, float snr,
+                      bool* is_noisy, Sources* sources, unsigned long long* counters) {
   const int row = blockIdx.x;
   const int columns = batch.columns;
   const long long start = static_cast<long long>(row) * columns;
-  const int stretches = (batch.angles + survey_angles - 1) / survey_angles;
-  float* const roughness = workspace.roughness + start;
-  float* const profile = workspace.profiles + start;
-
-  long long votes = 0;
+  double votes = 0;
+  double backgrounds = 0;
   for (int column = threadIdx.x; column < columns; column += threads) {
-    float sum = 0;
-#pragma unroll 8
-    for (int stretch = 0; stretch < stretches; ++stretch) {
-      const Survey survey = surveys[start * stretches + static_cast<long long>(stretch) * columns + column];
-      sum += survey.roughness;
-      votes += survey.noise_votes;
-    }
-    roughness[column] = fminf(sum, FLT_MAX);
+    votes += roughness[start + column].own.noise_votes;
+    backgrounds += roughness[start + column].background;
   }
   const bool has_noise = block_sum(votes) > 0;
   if (threadIdx.x == 0) {
@@ -122,14 +86,11 @@ extern "C" __global__ void __launch_bounds__(threads)
   }
   if (!sources) return;
 
-  double backgrounds = 0;
-  for (int column = threadIdx.x; column < columns; column += threads) {
-    profile[column] = median_around(roughness, columns, column, window);
-    backgrounds += profile[column];
-  }
+  float* const profile = workspace.profiles + start;
   const auto usual = static_cast<float>(block_sum(backgrounds) / columns);
   for (int column = threadIdx.x; column < columns; column += threads) {
-    profile[column] = ratio(roughness[column], profile[column] == 0 ? usual : profile[column]);
+    const auto [own, background] = roughness[start + column];
+    profile[column] = ratio(own.roughness, background == 0 ? usual : background);
   }
   Detection detection{profile, columns};
   if (has_noise) detection.fit(workspace.entries + 2 * start, snr);

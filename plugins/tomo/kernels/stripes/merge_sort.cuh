@@ -29,13 +29,18 @@ struct MergeSort {
   int count;
 
   /// All threads call it, and then see the result in `entries`. No value may be NaN.
-  __device__ __forceinline__ void sort(const float* values) {
+  __device__ __forceinline__ void sort(const float* values, int first_place = 0) {
 #pragma unroll 8
-    for (int i = threadIdx.x; i < count; i += Threads) entries[i] = entry_of(values[i], i);
+    for (int i = threadIdx.x; i < count; i += Threads) entries[i] = entry_of(values[i], first_place + i);
     meet<Threads>();
     for (int first = threadIdx.x * Items; first < count; first += Threads * Items) sort_run(first);
     meet<Threads>();
-    for (int parts = 1; parts * Items < count; parts *= 2) {
+    merge_runs(1);
+  }
+
+  /// The same, where `entries` holds sorted runs of `parts` times `Items`. `parts` is a power of two.
+  __device__ __forceinline__ void merge_runs(int parts) {
+    for (; parts * Items < count; parts *= 2) {
       for (int part = threadIdx.x; part * Items < count; part += Threads) {
         merge(part * Items, (part & -2 * parts) * Items, parts * Items);
       }

@@ -25,6 +25,12 @@ struct Survey {
   int noise_votes;  ///< Positive if they bend back and forth as noise does, negative if they are smooth.
 };
 
+/// Of a whole column.
+struct Roughness {
+  Survey own;
+  float background;  ///< The median roughness of the columns around it.
+};
+
 /// The columns that a dead one is interpolated between. A sound column names itself twice.
 struct Sources {
   int left;
@@ -46,7 +52,6 @@ struct Means {
 
 /// Room for detection, as (row, column).
 struct Workspace {
-  float* roughness;
   float* profiles;
   long long* entries;  ///< Two for each column.
 };

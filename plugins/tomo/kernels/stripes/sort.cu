@@ -7,6 +7,19 @@ using namespace tomo::stripes;
 constexpr int threads = SORT_THREADS;
 constexpr int items = SORT_ITEMS;
 constexpr bool in_shared = SORT_IN_SHARED;
+/// Two pieces fit in the 48 KiB that every GPU gives a block.
+constexpr int piece = items * (items <= 6 ? 512 : items <= 12 ? 256 : 128);
+
+/// A round of merging costs ten times as much in global memory, so a long column gets its first ones in
+/// shared.
+__device__ inline void sort_pieces(const float* values, int count, Entry* shared, Entry* runs) {
+  for (int first = 0; first < count; first += piece) {
+    MergeSort<threads, items> sorter{shared, shared + piece, min(piece, count - first)};
+    sorter.sort(values + first, first);
+    for (int i = threadIdx.x; i < sorter.count; i += threads) runs[first + i] = sorter.entries[i];
+    meet<threads>();
+  }
+}
 
 extern "C" __global__ void __launch_bounds__(threads)
     stripes_sort(const Batch batch, float* columns, int* ranks, Entry* workspace) {
@@ -17,7 +30,12 @@ extern "C" __global__ void __launch_bounds__(threads)
        column += gridDim.x) {
     float* const values = columns + column * batch.pitch;
     MergeSort<threads, items> sorter{room, room + angles, angles};
-    sorter.sort(values);
+    if constexpr (in_shared) {
+      sorter.sort(values);
+    } else {
+      sort_pieces(values, angles, shared, room);
+      sorter.merge_runs(piece / items);
+    }
     for (int rank = threadIdx.x; rank < angles; rank += threads) {
       const Entry entry = sorter.entries[rank];
       values[rank] = value_of(entry);

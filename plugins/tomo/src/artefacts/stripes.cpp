@@ -54,6 +54,7 @@ struct Scratch {
   int* ranks;
   long long* sort_space;
   Survey* surveys;
+  Roughness* roughness;
   bool* is_noisy;
   Sources* sources;
   Means* means;
@@ -73,11 +74,11 @@ struct Scratch {
     place(ranks, setup.sorts(), columns * setup.pitch());
     place(sort_space, setup.sorts_in_global, std::min(columns, most_sort_spaces) * 2 * setup.angles);
     place(surveys, setup.detects(), columns * setup.stretches());
+    place(roughness, setup.detects(), columns);
     place(is_noisy, setup.detects(), rows);
     place(sources, setup.removes_dead, columns);
     place(means, setup.removes_large, columns);
     place(levellings, setup.removes_large, columns);
-    place(workspace.roughness, setup.detects(), columns);
     place(workspace.profiles, setup.detects(), columns);
     place(workspace.entries, setup.detects(), 2 * columns);
   }
@@ -91,7 +92,7 @@ std::vector<std::string_view> jobs_of(const Setup& setup) {
       if (is_needed) jobs.push_back(name);
     }
   };
-  add(setup.detects(), {"stripes_survey", "stripes_find_dead"});
+  add(setup.detects(), {"stripes_survey", "stripes_roughness", "stripes_find_dead"});
   add(true, {"stripes_gather"});
   add(setup.sorts(), {"stripes_sort"});
   add(setup.removes_large, {"stripes_large_median", "stripes_means", "stripes_find_large", "stripes_level"});
@@ -161,7 +162,8 @@ class StripeTask : public Task {
         {"sort_space", scratch_.sort_space},
         {"sort_spaces", most_sort_spaces},
         {"surveys", scratch_.surveys},
-        {"stretches", setup_.stretches()},
+        {"stretches", static_cast<int>(setup_.stretches())},
+        {"roughness", scratch_.roughness},
         {"is_noisy", scratch_.is_noisy},
         {"sources", scratch_.sources},
         {"means", scratch_.means},

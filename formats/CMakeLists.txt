@@ -10,9 +10,9 @@ add_library(kiln::formats ALIAS kiln_formats)
 target_include_directories(kiln_formats PUBLIC ..)
 target_link_libraries(kiln_formats
   PUBLIC kiln::sdk
-  PRIVATE HDF5::HDF5 PNG::PNG ZLIB::ZLIB Threads::Threads)
+  PRIVATE HDF5::HDF5 PNG::PNG ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
 # GCC vectorises loops of unknown length only from -O3.
-set_source_files_properties(convert.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
+set_source_files_properties(convert.cpp hdf5/filters.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 
 if(TIFF_FOUND)
   target_sources(kiln_formats PRIVATE tiff/handle.cpp tiff/pages.cpp tiff/reader.cpp)

@@ -10,6 +10,21 @@
 
 namespace kiln::formats {
 
+namespace {
+
+/// A block is decoded by one thread, so a slab of large ones needs a few of them.
+std::int64_t granule_for_threads(const Shape& shape, const Shape& block, StreamAxis entry) {
+  constexpr std::int64_t large_block = 1 << 19;
+  constexpr std::int64_t threads = 16;
+  if (element_count(block) < large_block) return entry.granule;
+  Shape counts(shape.size());
+  std::ranges::transform(shape, block, counts.begin(), ceil_div);
+  counts[entry.axis] = 1;
+  return entry.granule * ceil_div(threads, std::max<std::int64_t>(element_count(counts), 1));
+}
+
+}  // namespace
+
 std::vector<StreamAxis> stream_axes_of(const Shape& shape, const Shape& block) {
   // A slab that memory keeps thinner than a thick block would decode that block many times over.
   constexpr std::int64_t thin_block = 64;
@@ -31,6 +46,7 @@ std::vector<StreamAxis> stream_axes_of(const Shape& shape, const Shape& block) {
   // Some axis must bound the memory, whatever it costs.
   if (axes.empty()) axes.push_back(along(0));
   std::ranges::stable_sort(axes, {}, share);
+  for (StreamAxis& entry : axes) entry.granule = granule_for_threads(shape, block, entry);
   return axes;
 }
 

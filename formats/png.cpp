@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "formats/binary_file.hpp"
+#include "formats/boxes.hpp"
 #include "formats/convert.hpp"
 #include "formats/draft.hpp"
 #include "formats/flat_array.hpp"
@@ -73,17 +74,12 @@ class SliceWriter : public FlatWriter {
         slice_(std::move(slice)) {}
 
   void write(const ArrayView& part) override {
-    ArrayView common = slice_;
-    for (int axis = 0; axis < std::ssize(common.shape); ++axis) {
-      common.offset[axis] = std::max(part.offset[axis], slice_.offset[axis]);
-      common.shape[axis] = std::min(part.range(axis).end, slice_.range(axis).end) - common.offset[axis];
-      if (common.shape[axis] <= 0) return;
-    }
-    std::vector<std::byte> elements(common.bytes());
-    common.data = elements.data();
-    copy_overlap(part, common);
-    std::ranges::transform(common.offset, slice_.offset, common.offset.begin(), std::minus());
-    FlatWriter::write(common);
+    std::optional<ArrayView> common = common_box(part, slice_);
+    if (!common) return;
+    std::vector<std::byte> elements(common->bytes());
+    common->data = elements.data();
+    copy_overlap(part, *common);
+    FlatWriter::write(relative_to(*common, slice_.offset));
   }
 
  private:

@@ -8,6 +8,8 @@
 
 #include "formats/binary_file.hpp"
 #include "formats/hdf5/links.hpp"
+#include "formats/hdf5/plugins.hpp"
+#include "formats/hdf5/sources.hpp"
 #include "kiln/error.hpp"
 
 namespace kiln::formats::hdf5 {
@@ -21,11 +23,9 @@ void check_filters(hid_t properties, const std::string& name) {
     std::size_t values = 0;
     const H5Z_filter_t filter =
         H5Pget_filter2(properties, i, nullptr, &values, nullptr, label.size() - 1, label.data(), nullptr);
-    if (H5Zfilter_avail(filter) > 0) continue;
-    refuse(
-        "{} needs the HDF5 filter {} ({}), which is not installed; set HDF5_PLUGIN_PATH to its plugin's "
-        "folder",
-        name, filter, label[0] != 0 ? label.data() : "unnamed");
+    if (find_filter_plugin(filter) != nullptr || H5Zfilter_avail(filter) > 0) continue;
+    refuse("{} needs the HDF5 filter {} ({}), which is not installed: {}", name, filter,
+           filter_name(filter, label.data()), plugin_advice(filter));
   }
 }
 
@@ -52,43 +52,6 @@ Files check_external_files(hid_t dataset, hid_t properties, const std::string& n
     files.insert(prefix / file.data());
   }
   return files;
-}
-
-/// A source's name with "%%" resolved, and with `block` in place of "%b".
-std::string source_name_of(std::string name, std::int64_t block) {
-  for (std::size_t at = 0; (at = name.find('%', at)) != std::string::npos; ++at) {
-    name.replace(at, 2, name[at + 1] == 'b' ? std::to_string(block) : "%");
-  }
-  return name;
-}
-
-std::optional<std::filesystem::path> find_source_file(hid_t dataset, const std::string& file) {
-  return file == "." ? file_of(dataset) : find_linked_file(dataset, file, "HDF5_VDS_PREFIX");
-}
-
-bool has_source(hid_t dataset, const std::string& file, const std::string& path) {
-  const auto found = find_source_file(dataset, file);
-  if (!found) return false;
-  const Handle source_file(H5Fopen(found->c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
-  return source_file && !find_dead_end(*source_file, path);
-}
-
-/// The files and paths of the sources of mapping `index`. A pattern stands for as many as there are.
-std::vector<std::pair<std::string, std::string>> sources_of(hid_t dataset, hid_t properties,
-                                                            std::size_t index) {
-  const std::string file = get_name(
-      [&](char* text, std::size_t size) { return H5Pget_virtual_filename(properties, index, text, size); });
-  const std::string path = get_name(
-      [&](char* text, std::size_t size) { return H5Pget_virtual_dsetname(properties, index, text, size); });
-  const auto at = [&](std::int64_t block) {
-    return std::pair(source_name_of(file, block), source_name_of(path, block));
-  };
-  if (at(0) == at(1)) return {at(0)};
-  std::vector<std::pair<std::string, std::string>> sources;
-  for (auto next = at(0); has_source(dataset, next.first, next.second); next = at(std::ssize(sources))) {
-    sources.push_back(next);
-  }
-  return sources;
 }
 
 struct Source {
@@ -140,7 +103,7 @@ Storage check_virtual_sources(hid_t dataset, hid_t properties, const std::string
   const std::size_t rank = shape_of(dataset).size();
 
   Storage storage;
-  std::map<std::pair<std::string, std::string>, Source> sources;
+  std::map<SourceName, Source> sources;
   for (std::size_t i = 0; i < count; ++i) {
     for (const auto& [file, path] : sources_of(dataset, properties, i)) {
       const auto [entry, is_new] = sources.try_emplace({file, path});

@@ -3,8 +3,11 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <cstring>
+#include <optional>
 #include <vector>
 
+#include "formats/mapped_range.hpp"
 #include "kiln/error.hpp"
 #include "kiln/parts.hpp"
 
@@ -31,20 +34,45 @@ std::vector<FileWindow> cut_into_windows(std::span<const Extent> extents) {
   return windows;
 }
 
-int open_flags(const Destination& destination, Opening opening) {
+Range range_of(std::span<const Extent> extents) {
+  return {extents.front().offset, extents.back().offset + std::ssize(extents.back().bytes)};
+}
+
+bool is_worth_mapping(std::span<const Extent> extents) {
+  constexpr std::size_t least_bytes = 256 << 10;
+  std::size_t bytes = 0;
+  for (const Extent& extent : extents) bytes += extent.bytes.size();
+  return bytes >= least_bytes;
+}
+
+/// False if nothing could be copied.
+bool copy_into(const MappedRange& mapping, const FileWindow& window) {
+  const Range range = range_of(window);
+  std::byte* start = mapping.acquire(range);
+  if (start == nullptr) return false;
+  for (const auto& [offset, bytes] : window)
+    std::memcpy(start + (offset - range.begin), bytes.data(), bytes.size());
+  mapping.release(range);
+  return true;
+}
+
+int open_flags(const Destination& destination, Opening opening, bool is_in_memory) {
   // For a file that may be read, NFS fetches the rest of a page and sends all of it back, over the bytes that
   // another host has written since.
-  if (opening == Opening::create) return O_WRONLY | O_CREAT;
+  const int access = is_in_memory ? O_RDWR : O_WRONLY;
+  if (opening == Opening::create) return access | O_CREAT;
   require_staged(destination);
-  return O_WRONLY;
+  return access;
 }
 
 }  // namespace
 
 SharedFile::SharedFile(const Destination& destination, std::int64_t size, Opening opening)
-    : file_(destination, open_flags(destination, opening)) {
+    : is_in_memory_(lives_in_memory(destination.staged)),
+      file_(destination, open_flags(destination, opening, is_in_memory_)),
+      size_(size) {
   if (opening == Opening::join) {
-    // So it does with pages that this host has read before.
+    // NFS would also send back whole pages that this host has read before.
     if (!file_.is_local()) ::posix_fadvise(file_.descriptor(), 0, 0, POSIX_FADV_DONTNEED);
     if (file_.size() < size)
       fail("cannot go on writing {}: {} has been cut short", file_.name(), destination.staged.string());
@@ -55,7 +83,10 @@ SharedFile::SharedFile(const Destination& destination, std::int64_t size, Openin
 
 void SharedFile::write(std::span<const Extent> extents) const {
   const std::vector<FileWindow> windows = cut_into_windows(extents);
+  std::optional<MappedRange> mapping;
+  if (is_in_memory_ && is_worth_mapping(extents)) mapping.emplace(file_, size_, range_of(extents));
   parallel_for(windows.size(), [&](std::size_t i) {
+    if (mapping && is_worth_mapping(windows[i]) && copy_into(*mapping, windows[i])) return;
     for (const auto& [offset, bytes] : windows[i]) file_.write(offset, bytes.data(), bytes.size());
   });
 }

@@ -25,14 +25,17 @@ class SharedFile {
   /// The file has at least `size` bytes from now on. They take up room only once they are written.
   SharedFile(const Destination& destination, std::int64_t size, Opening opening);
 
-  /// On several threads. Touches no other byte, so other writers may be at work right beside these.
+  /// Takes extents in rising order, and writes them on several threads. It changes no other byte, so other
+  /// writers may be at work right beside these.
   void write(std::span<const Extent> extents) const;
   /// Reports any error that the file system has kept back, and lets other hosts see what was written.
   void flush() const;
   void close() { file_.close(); }
 
  private:
+  bool is_in_memory_;
   BinaryFile file_;
+  std::int64_t size_;
 };
 
 /// Fails unless an output that is to be joined is there.

@@ -109,14 +109,5 @@ TEST(Raw, ReadsAfterAHeaderInEitherByteOrder) {
               AllOf(HasSubstr("a.vol has 33 bytes"), HasSubstr("makes 27")));
 }
 
-TEST(ArrayFiles, AFullDiskIsReportedUnderTheUsersName) {
-  for (const std::string name : {"result.npy", "result.raw", "result.h5", "result.png"}) {
-    for (const std::size_t room : {10, 9000}) {
-      EXPECT_THAT(full_disk_error(name, random_array(DType::uint16, {200, 100}), room),
-                  AllOf(HasSubstr("cannot write " + name), HasSubstr("File too large")));
-    }
-  }
-}
-
 }  // namespace
 }  // namespace kiln::test

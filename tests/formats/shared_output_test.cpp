@@ -65,5 +65,22 @@ TEST_P(SharedOutput, CannotBeJoinedIfItIsNotThere) {
   EXPECT_FALSE(std::filesystem::exists(staged));
 }
 
+// Large slabs take another way into a file that lives in memory.
+TEST(SharedFile, KeepsTheNeighboursOfLargeSlabs) {
+  const TempFolder folder;
+  const HostArray array = random_array(DType::uint64, {3, 401, 1001});
+  const formats::WritePlan plan =
+      formats::plan_array_output("a.npy", ArraySpec::of(array.dtype, array.shape));
+  const std::filesystem::path in_memory = "/dev/shm" / folder.path().filename();
+  for (const std::filesystem::path& staged : {folder / "a.npy", in_memory}) {
+    if (!std::filesystem::exists(staged.parent_path())) continue;
+    for (const int axis : {0, 1}) {
+      write_slabs(plan, staged, array, axis, axis == 0 ? 1 : 150);
+      EXPECT_TRUE(content_of(staged).ends_with(array.bytes)) << staged << " along axis " << axis;
+      std::filesystem::remove(staged);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace kiln::test::shared_output

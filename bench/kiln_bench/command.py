@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -53,10 +53,11 @@ class Kiln:
     environment: dict[str, str] = field(default_factory=dict)
 
     def run(
-        self, pipeline: Path, variables: Mapping[str, object] | None = None, plugins: Path | None = None
+        self, pipeline: Path, variables: Mapping[str, object] | None = None, plugins: Path | None = None, arguments: Sequence[str] = ()
     ) -> Run:
         report = self.folder / "report.json"
         command = [str(self.program), "run", str(pipeline), "--device", self.device, "--report", str(report)]
+        command += arguments
         for name, value in (variables or {}).items():
             command += ["--set", f"{name}={value}"]
         environment = os.environ | self.environment | ({"KILN_PLUGIN_PATH": str(plugins)} if plugins else {})

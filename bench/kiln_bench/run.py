@@ -12,11 +12,19 @@ from kiln_bench.artefacts import artefacts
 from kiln_bench.command import ROOT, BenchError, existing, make_parser, open_kiln, positive
 from kiln_bench.eikonal import cases as eikonal_cases
 from kiln_bench.figures import Figure, apply_targets, figure_table, fold_in_peers
+from kiln_bench.files import cases as file_cases
 from kiln_bench.simulation import WORKLOADS
 from kiln_bench.tract import cases as tract_cases
 
 RESULTS_VERSION = 1
-CASES = cases.CASES | iterative.CASES | tract_cases.CASES | eikonal_cases.CASES | {"artefacts": artefacts}
+CASES = (
+    cases.CASES
+    | file_cases.CASES
+    | iterative.CASES
+    | tract_cases.CASES
+    | eikonal_cases.CASES
+    | {"artefacts": artefacts}
+)
 
 
 def parse_options() -> Namespace:
@@ -36,6 +44,7 @@ def parse_options() -> Namespace:
     add("--plugin-pipeline", type=Path, default=tone, help="for `startup`; it takes `input` and `output`")
     add("--plugin-folder", type=existing, help="its plugin, if that is not in the pipeline's folder")
     iterative.add_options(parser)
+    file_cases.add_options(parser)
     tract_cases.add_options(parser)
     eikonal_cases.add_options(parser)
     return parser.parse_args()

@@ -1,0 +1,1 @@
+"""Whole commands from file to file, and the reading of compressed files."""

@@ -180,6 +180,7 @@ class TransposedReader : public ArrayReader {
 
 std::string header_for(const ArraySpec& spec) {
   std::vector<std::string> sizes;
+  sizes.reserve(spec.axes.size());
   for (const Axis& axis : spec.axes) sizes.push_back(std::to_string(axis.size));
   const char order = size_of(spec.dtype) == 1 ? '|' : std::endian::native == std::endian::little ? '<' : '>';
   const auto* code =

@@ -171,6 +171,7 @@ TEST_P(Ragged, StepsInBetweenDoNotBreakThePass) {
 - {op: probe.host_digest})",
                                   copying(GetParam(), 8));
   std::vector<std::string> passes;
+  passes.reserve(report.passes.size());
   for (const PassReport& pass : report.passes) passes.push_back(join(pass.steps, " "));
   EXPECT_THAT(passes, ElementsAre("count total", "lists digest host_sieve host_digest", "write"));
   EXPECT_THAT(load_npy(folder / "out.npy").values(), ElementsAre(digest_of(lists_of({0, 50}, 6))));

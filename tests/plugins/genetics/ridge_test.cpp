@@ -72,6 +72,7 @@ TEST_P(RidgeRegression, AgreesWithTheSingleSiteSampler) {
                   {.device = GetParam()});
     const SingleSiteSampler reference(trial.x, trial.y, is_probit, 40'000);
     std::vector<double> values;
+    values.reserve(trial.x.size());
     for (const auto& row : trial.x)
       values.push_back(std::inner_product(row.begin(), row.end(), reference.effects.begin(), 0.0));
     EXPECT_LT(relative_l2(column_of(folder / "g.tsv", "g"), values), 0.03);

@@ -61,6 +61,7 @@ class EveryVariant : public testing::TestWithParam<std::tuple<std::string, std::
     variants = variants_of(kernel, target);
     if (variants.empty()) GTEST_SKIP() << "this kernel does not run on " << target.to_string();
     std::vector<CompileRequest> requests;
+    requests.reserve(variants.size());
     for (const Variant& variant : variants) requests.push_back(variant.compile_request(target));
     engine().jit().get_all(requests);
   }

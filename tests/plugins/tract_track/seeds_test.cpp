@@ -90,6 +90,7 @@ TEST_P(Seeding, AStopMapOnAnotherGridIsReadThroughItsOwnAffine) {
   // A function that is linear in the world is interpolated exactly on any grid.
   const Space space = other_space();
   std::vector<float> ramp;
+  ramp.reserve(space.voxels());
   for (std::int64_t voxel = 0; voxel < space.voxels(); ++voxel)
     ramp.push_back(static_cast<float>(space.center_of(voxel)[0]));
   save_image(folder / "stop.nii", space, ramp);

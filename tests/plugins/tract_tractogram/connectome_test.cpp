@@ -38,6 +38,7 @@ LabelPairs load_matrix(const std::filesystem::path& path, char separator) {
 std::vector<float> parcels(const Space& space) {
   constexpr std::array<float, 7> labels = {2035, 0, 17, 1002, 0, 12175, 41};
   std::vector<float> values;
+  values.reserve(space.voxels());
   for (std::int64_t voxel = 0; voxel < space.voxels(); ++voxel) {
     values.push_back(
         labels[(voxel % space.shape[2] / 6 + voxel / space.shape[2] / space.shape[1] / 5 * 3) % 7]);

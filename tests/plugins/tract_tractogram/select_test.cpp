@@ -116,6 +116,7 @@ TEST_P(Select, TakesListsOfLabelsAndCanBeChained) {
   const Tractogram tractogram = random_tractogram(300, 90, 8);
   const Space space = other_space();
   std::vector<float> labels;
+  labels.reserve(space.voxels());
   for (std::int64_t voxel = 0; voxel < space.voxels(); ++voxel) {
     labels.push_back(std::array{0.0F, 17.0F, 1002.0F, 2035.0F, 4.0F}[voxel * 5 / space.voxels()]);
   }

@@ -67,6 +67,7 @@ GeneticMap read_marker_map(const std::filesystem::path& path) {
   const Markers markers = markers_in(table);
   const std::size_t column = table.column("cM");
   std::vector<std::tuple<std::int64_t, std::int64_t, double>> sorted;
+  sorted.reserve(table.size());
   for (std::int64_t i = 0; i < table.size(); ++i)
     sorted.emplace_back(markers.sites[i].chromosome, markers.sites[i].position,
                         table.number(table.row(i), column));

@@ -53,7 +53,11 @@ class Kiln:
     environment: dict[str, str] = field(default_factory=dict)
 
     def run(
-        self, pipeline: Path, variables: Mapping[str, object] | None = None, plugins: Path | None = None, arguments: Sequence[str] = ()
+        self,
+        pipeline: Path,
+        variables: Mapping[str, object] | None = None,
+        plugins: Path | None = None,
+        arguments: Sequence[str] = (),
     ) -> Run:
         report = self.folder / "report.json"
         command = [str(self.program), "run", str(pipeline), "--device", self.device, "--report", str(report)]

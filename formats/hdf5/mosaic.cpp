@@ -117,12 +117,18 @@ class MosaicReader : public LibraryReader {
       touched.push_back(&tile);
       is_covered = is_covered || common->shape == piece.shape;
     }
-    for (std::size_t at = 0; !is_covered && at < piece.bytes(); at += fill_value_.size())
-      std::ranges::copy(fill_value_, piece.as<std::byte>() + at);
+    if (!is_covered) fill(piece);
     // In order, since a later mapping covers an earlier one.
     for (const Tile* tile : touched) {
       fill_overlap(tile->box, piece, [&](const ArrayView& part) { read_tile(*tile, part); });
     }
+  }
+
+  void fill(const ArrayView& piece) const {
+    auto* bytes = piece.as<std::byte>();
+    std::ranges::copy(fill_value_, bytes);
+    for (std::size_t done = fill_value_.size(); done < piece.bytes(); done *= 2)
+      std::copy_n(bytes, std::min(done, piece.bytes() - done), bytes + done);
   }
 
   void read_tile(const Tile& tile, const ArrayView& part) const {

@@ -80,7 +80,9 @@ def move_bytes(source: Path, read_bytes: int, write_bytes: int, way: str, thread
                         ctypes.memset(address + offset, 0, 1)
                     libc.madvise(address + pages.start, WINDOW, MADV_COLLAPSE)
                 for offset in pages:
-                    ctypes.memmove(address + offset, ctypes.byref(ctypes.c_char.from_buffer(buffer)), HUGE_PAGE)
+                    ctypes.memmove(
+                        address + offset, ctypes.byref(ctypes.c_char.from_buffer(buffer)), HUGE_PAGE
+                    )
                 libc.madvise(address + pages.start, WINDOW, mmap.MADV_DONTNEED)
 
             on_threads(threads, windows, move_window)
@@ -95,4 +97,6 @@ def try_ways(source: Path, read_bytes: int, write_bytes: int) -> dict[tuple[str,
     sizes = int(part * read_bytes), int(part * write_bytes)
     cores = len(os.sched_getaffinity(0))
     counts = {max(cores // 2, 1), cores}
-    return {(way, count): sizes[1] / move_bytes(source, *sizes, way, count) for way in WAYS for count in counts}
+    return {
+        (way, count): sizes[1] / move_bytes(source, *sizes, way, count) for way in WAYS for count in counts
+    }

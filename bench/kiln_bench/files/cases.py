@@ -77,7 +77,9 @@ def command(kiln: Kiln, options: Namespace) -> Iterator[Figure]:
 
     beamline = median_run(kiln, repeats, "tomo_beamline.yaml", PAGANIN_AND_STRIPES)
     yield time_figure("beamline", beamline)
-    yield Figure("command/slowdown by Paganin and stripes", "times", beamline.wall_seconds / whole.wall_seconds)
+    yield Figure(
+        "command/slowdown by Paganin and stripes", "times", beamline.wall_seconds / whole.wall_seconds
+    )
 
 
 def chunked(kiln: Kiln, options: Namespace) -> Iterator[Figure]:

@@ -34,7 +34,9 @@ def write_exchange(kiln: Kiln, size: int, rows: int) -> Path:
     ]
     references = {"flats": "data_white", "darks": "data_dark"}
     for port in references:
-        steps.append({"id": port, "op": "io.write", "inputs": {"array": f"scan.{port}"}, "path": f"{port}.npy"})
+        steps.append(
+            {"id": port, "op": "io.write", "inputs": {"array": f"scan.{port}"}, "path": f"{port}.npy"}
+        )
     kiln.run_steps(steps)
     with h5py.File(path, "r+") as file:
         for port, name in references.items():

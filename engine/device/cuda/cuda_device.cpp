@@ -7,6 +7,7 @@
 #include "device/cuda/cuda_stream.hpp"
 #include "device/cuda/cuda_texture.hpp"
 #include "device/cuda/driver.hpp"
+#include "device/cuda/pinned_memory.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
 
@@ -72,14 +73,7 @@ class CudaDevice final : public Device {
     return free;
   }
 
-  Buffer allocate_pinned(std::size_t bytes) override {
-    if (bytes == 0) return {};
-    void* memory = nullptr;
-    check(context_.enter().cuMemHostAlloc(&memory, bytes, CU_MEMHOSTALLOC_PORTABLE),
-          fmt::format("cannot pin {} of host memory", format_bytes(bytes)));
-    const auto release = [context = context_](void* pinned) { context.enter_idle().cuMemFreeHost(pinned); };
-    return {{memory, release}, bytes};
-  }
+  Buffer allocate_pinned(std::size_t bytes) override { return cuda::allocate_pinned(context_, bytes); }
 
   std::unique_ptr<Stream> make_stream() override { return cuda::make_stream(context_, *this); }
 

@@ -45,6 +45,8 @@ class Driver {
   KILN_IMPORT(cuMemFreeHost);
   KILN_IMPORT(cuMemGetInfo);
   KILN_IMPORT(cuMemHostAlloc);
+  KILN_IMPORT(cuMemHostRegister);
+  KILN_IMPORT(cuMemHostUnregister);
   KILN_IMPORT(cuMemcpy2DAsync);
   KILN_IMPORT(cuMemcpyDtoDAsync);
   KILN_IMPORT(cuMemcpyDtoH);

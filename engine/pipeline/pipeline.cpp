@@ -5,6 +5,7 @@
 #include "core/named.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
+#include "pipeline/conditions.hpp"
 #include "pipeline/outputs.hpp"
 #include "pipeline/wiring.hpp"
 
@@ -13,11 +14,6 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr int pipeline_version = 1;
-
-bool holds(const Node& condition) {
-  if (condition.is_list()) return std::ranges::any_of(condition.items, holds);
-  return !condition.is_null() && parse_bool(condition.text) != Value(false);
-}
 
 bool is_dropped(const StepSpec& step) {
   const Node* when = step.node.find("when");

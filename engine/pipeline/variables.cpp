@@ -5,6 +5,7 @@
 #include "core/named.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
+#include "pipeline/conditions.hpp"
 
 namespace kiln {
 namespace {
@@ -94,7 +95,10 @@ Node Variables::substitute_scalar(const Node& scalar) {
       diagnostics_.add(scalar.where, "'${{' is never closed; write ${{name}}");
       return scalar;
     }
-    Node value = look_up(std::string(rest.substr(open + 2, close - open - 2)), scalar.where);
+    const std::string_view inside = rest.substr(open + 2, close - open - 2);
+    const auto comparison = WordComparison::parse(inside);
+    Node value = look_up(comparison ? comparison->name : std::string(inside), scalar.where);
+    if (comparison && !is_broken(value)) value = comparison->result(value);
     if (value.is_null() || close - open + 1 == scalar.text.size()) return value;
     if (!value.is_scalar()) diagnostics_.add(scalar.where, "{} cannot be part of a text", value.describe());
     // A path starts where its first part was written.
@@ -112,7 +116,9 @@ Node Variables::substitute(const Node& node) {
   for (const Node& item : node.items) result.items.push_back(substitute(item));
   for (const auto& entry : node.entries)
     result.entries.push_back({entry.key, entry.where, substitute(entry.value)});
-  return result;
+  if (!is_choice(result)) return result;
+  const Node chosen = chosen_branch(result, diagnostics_);
+  return is_broken(*result.find("if")) ? *result.find("if") : chosen;
 }
 
 bool Variables::is_broken(const Node& node) const { return node.is_null() && contains(broken_, node.text); }

@@ -40,6 +40,32 @@ TEST_F(Conditions, NullAndFalseDropAStepAndAnyOtherValueKeepsIt) {
   EXPECT_THAT(run(steps, {{"a", "true"}, {"b", "true"}}), ElementsAre("with"));
 }
 
+TEST_F(Conditions, AVariableIsComparedWithAWord) {
+  const std::string steps = R"(
+- {id: fast, op: probe.count, shape: [1, 1, 1], when: "${a == fast}"}
+- {id: other, op: probe.count, shape: [1, 1, 1], when: "${a != fast}"}
+- {id: yes, op: probe.count, shape: [1, 1, 1], when: "${a==true}"})";
+  EXPECT_THAT(run(steps, {{"a", "Fast"}}), ElementsAre("fast"));
+  EXPECT_THAT(run(steps, {{"a", "on"}}), ElementsAre("other", "yes"));
+  for (const char* value : {"null", "faster", "[fast]"})
+    EXPECT_THAT(run(steps, {{"a", value}}), ElementsAre("other"));
+}
+
+TEST_F(Conditions, AChoiceStandsForAnyValue) {
+  const std::string steps = R"(
+- {id: one, op: probe.count, shape: [1, 1, 1], first: {if: "${a}", then: "${a}", else: 1}}
+- {id: two, op: probe.count, shape: [1, 1, 1], first: 2}
+- {op: io.write, path: "${out}", inputs: {array: {if: "${b}", else: one}}})";
+  run(steps);
+  EXPECT_EQ(result(), 1);
+  run(steps, {{"a", "7"}});
+  EXPECT_EQ(result(), 7);
+  run(steps, {{"b", "true"}});
+  EXPECT_EQ(result(), 2);
+  EXPECT_THAT(error_of([&] { run("\n- {op: probe.count, shape: {if: '${c == 1}', than: [1, 1, 1]}}"); }),
+              AllOf(HasSubstr("unknown variable 'c'"), HasSubstr("did you mean 'then'")));
+}
+
 TEST_F(Conditions, IfUsedDropsAChainThatNoRemainingStepTakes) {
   const std::string steps = R"(
 - {id: given, op: probe.count, shape: [1, 1, 1], when: "${a}"}

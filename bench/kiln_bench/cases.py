@@ -9,6 +9,7 @@ import numpy as np
 from kiln_bench import tomography
 from kiln_bench.command import BenchError, Kiln, run_peer_module
 from kiln_bench.figures import Figure
+from kiln_bench.paganin import paganin
 from kiln_bench.regression import regression
 from kiln_bench.simulation import simulation
 
@@ -92,5 +93,5 @@ def astra(_: Kiln, options: Namespace) -> Iterator[Figure]:
 
 CASES = {
     case.__name__: case
-    for case in (device, sizes, single, host, startup, memory, astra, regression, simulation)
+    for case in (device, sizes, single, host, startup, memory, astra, paganin, regression, simulation)
 }

@@ -13,6 +13,9 @@ namespace kiln::formats {
 std::unique_ptr<ArrayReader> open_tiff(const std::filesystem::path& path);
 /// Stacks the pages of the folder's TIFF files, in the natural order of their names.
 std::unique_ptr<ArrayReader> open_tiff_folder(const std::filesystem::path& folder);
+/// Stacks the pages of one or more files, in the order given. `name` is for messages.
+std::unique_ptr<ArrayReader> open_tiff_files(const std::string& name,
+                                             const std::vector<std::filesystem::path>& paths);
 
 /// An uncompressed page for each slice; BigTIFF from 4 GiB on.
 WritePlan plan_tiff(const std::filesystem::path& path, const ArraySpec& spec);

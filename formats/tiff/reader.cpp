@@ -118,11 +118,19 @@ std::unique_ptr<ArrayReader> open_tiff_folder(const std::filesystem::path& folde
   if (names.empty()) refuse("the folder {} holds no .tif or .tiff files", folder.string());
   std::ranges::sort(names, natural_less);
 
-  std::vector<tiff::Stack> files(names.size());
-  parallel_for(names.size(), [&](std::size_t i) { files[i] = tiff::scan_pages(folder / names[i]); });
+  std::vector<std::filesystem::path> paths;
+  paths.reserve(names.size());
+  for (const std::string& name : names) paths.push_back(folder / name);
+  return open_tiff_files(folder.string(), paths);
+}
+
+std::unique_ptr<ArrayReader> open_tiff_files(const std::string& name,
+                                             const std::vector<std::filesystem::path>& paths) {
+  std::vector<tiff::Stack> files(paths.size());
+  parallel_for(paths.size(), [&](std::size_t i) { files[i] = tiff::scan_pages(paths[i]); });
   tiff::Stack stack;
-  for (std::size_t i = 0; i < names.size(); ++i) stack.append(files[i], (folder / names[i]).string());
-  return std::make_unique<TiffReader>(folder, std::move(stack));
+  for (std::size_t i = 0; i < paths.size(); ++i) stack.append(files[i], paths[i].string());
+  return std::make_unique<TiffReader>(name, std::move(stack));
 }
 
 }  // namespace kiln::formats

@@ -5,6 +5,8 @@ library: libkiln_tomo.so
 ops:
   read: ops/read.yaml
   sinogram: ops/sinogram.yaml
+  crop: ops/crop.yaml
+  bin: ops/bin.yaml
   flat_field: ops/flat_field.yaml
   minus_log: ops/minus_log.yaml
   paganin: ops/paganin.yaml
@@ -24,6 +26,9 @@ ops:
   phantom_sinogram: ops/phantom_sinogram.yaml
   phantom_volume: ops/phantom_volume.yaml
 jobs:
+  resize_projections: jobs/resize.yaml
+  resize_flats: jobs/resize.yaml
+  resize_darks: jobs/resize.yaml
   flat_means: jobs/flat_means.yaml
   normalize: jobs/normalize.yaml
   paganin_pad: jobs/paganin_pad.yaml

@@ -1,16 +1,20 @@
-summary: Read a raw scan from a DataExchange or NXtomo file.
+summary: Read a raw scan from a DataExchange or NXtomo file, or from TIFF files.
 description: >
   Frames keep the file's type and order. Any part of the scan can be named by its path, which also serves for files
-  that follow neither layout. Missing flats count as 1 and missing darks as 0, with a warning.
+  that follow neither layout. Missing flats count as 1 and missing darks as 0, with a warning. The step reports
+  the numbers of frames, and the `energy`, `distance` and `pixel_size` that the file gives.
 outputs:
   projections: {summary: "(angle, row, column), with the angles in radians as coordinates."}
   flats: {summary: "(frame, row, column): the beam without the sample."}
   darks: {summary: "(frame, row, column): the detector without the beam."}
 params:
-  path: {type: input_path, summary: The HDF5 file.}
-  data_path: {type: string, optional: true, summary: "The dataset of the frames, as (frame, row, column)."}
-  flats_path: {type: string, optional: true, summary: The dataset of the flats.}
-  darks_path: {type: string, optional: true, summary: The dataset of the darks.}
+  path: {type: input_path, summary: "An HDF5 file, a folder with TIFF files, or a TIFF file with a page for each projection."}
+  data_path:
+    type: string
+    optional: true
+    summary: The dataset of the frames, as (frame, row, column). With TIFF, a file, a folder or a pattern like tomo_*.tif.
+  flats_path: {type: string, optional: true, summary: "The dataset, or the TIFF files, of the flats."}
+  darks_path: {type: string, optional: true, summary: "The dataset, or the TIFF files, of the darks."}
   image_key_path:
     type: string
     optional: true
@@ -35,3 +39,21 @@ params:
     summary: By default what the file says of its own angles, or else degrees.
   pixel_size: {type: float64, optional: true, unit: m, summary: The side of a pixel; by default the file's.}
   rows: {type: list(int64), optional: true, summary: "[first, end]: read the rows from first up to, but without, end."}
+  columns: {type: list(int64), optional: true, summary: "[first, end] of the columns to read."}
+  exclude_projections:
+    type: any
+    optional: true
+    summary: "Projections to leave out, counted from 0: an index, or a list of indices and [first, end] ranges."
+  exclude_flats: {type: any, optional: true, summary: "Likewise, counted among the flats."}
+  exclude_darks: {type: any, optional: true, summary: "Likewise, counted among the darks."}
+  angle_stride: {type: int64, default: 1, min: 1, summary: "Take every n-th projection, from the first."}
+  average_references:
+    type: bool
+    default: false
+    summary: Give the mean flat and the mean dark, one float32 frame each, which saves memory on the device.
+  group_rows:
+    type: int32
+    default: 1
+    min: 1
+    max: 64
+    summary: Above 1, give (frame, group, row in the group, column), so that tomo.bin can stream along the rows.

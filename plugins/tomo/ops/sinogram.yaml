@@ -23,3 +23,4 @@ params:
     summary: If false, the last projection lies one step before the end of `angle_range`. True by default.
   angle_unit: {type: string, default: degrees, choices: [degrees, radians], summary: The unit of the angles.}
   rows: {type: list(int64), optional: true, summary: "[first, end]: read the rows from first up to, but without, end."}
+  columns: {type: list(int64), optional: true, summary: "[first, end] of the columns to read."}

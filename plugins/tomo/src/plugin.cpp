@@ -10,6 +10,7 @@
 #include "phantom/phantom.hpp"
 #include "project/project.hpp"
 #include "read/read.hpp"
+#include "resize/resize.hpp"
 #include "sweep/sweep.hpp"
 #include "volume/volume.hpp"
 
@@ -17,6 +18,8 @@ KILN_PLUGIN(operations) {
   using namespace kiln::tomo;
   operations["read"] = plan_read;
   operations["sinogram"] = plan_sinogram;
+  operations["crop"] = plan_crop;
+  operations["bin"] = plan_bin;
   operations["flat_field"] = plan_flat_field;
   operations["minus_log"] = plan_minus_log;
   operations["paganin"] = plan_paganin;

@@ -116,6 +116,120 @@ TEST_F(Scan, PixelSizeIsInMetresWhereItIsUsable) {
   EXPECT_EQ(ports["flats"].spec.axes[1].spacing, 2e-6);
 }
 
+TEST_F(Scan, EnergyAndDistanceNeedAUnitThatMakesThemPlausible) {
+  struct Stored {
+    std::string place;
+    double value;
+    std::string unit;
+  };
+  const auto attributes_with = [&](const std::vector<Stored>& entries) {
+    {
+      Hdf5Builder file(path);
+      add_nxtomo(file, "/entry");
+      for (const auto& [place, value, unit] : entries) {
+        file.numbers("/entry/instrument/" + place, {value});
+        if (!unit.empty()) file.attribute("/entry/instrument/" + place, "units", unit);
+      }
+    }
+    read();
+    return Value(ports["projections"].spec.attributes).to_string();
+  };
+  const auto attributes = [](double energy, double distance) {
+    return Value(Value::Map{{"energy_kev", energy}, {"distance_m", distance}}).to_string();
+  };
+  EXPECT_EQ(attributes_with({{"source/energy", 3, "GeV"},
+                             {"beam/incident_energy", 19.5, ""},
+                             {"detector/distance", 250, "mm"}}),
+            attributes(19.5, 0.25));
+  EXPECT_EQ(reported(report, "read", "distance").as_number(), 0.25);
+  EXPECT_EQ(attributes_with({{"source/energy", 12500, "eV"}, {"detector/distance", 1.5, "m"}}),
+            attributes(12.5, 1.5));
+  EXPECT_EQ(attributes_with({{"source/energy", 3, ""}, {"detector/distance", 250, ""}}), "{}");
+  EXPECT_EQ(
+      attributes_with({{"monochromator/energy", 19000, "keV"}, {"detector/distance", not_a_number, "mm"}}),
+      "{}");
+}
+
+TEST_F(Scan, ReadsTheInstrumentOfADataExchangeFile) {
+  const auto place = [](const char* name) { return std::string("/measurement/instrument/") + name; };
+  Hdf5Builder(path)
+      .array("/exchange/data", frames)
+      .numbers(place("monochromator/energy"), {30})
+      .attribute(place("monochromator/energy"), "units", "keV")
+      .numbers(place("detector/distance"), {50})
+      .attribute(place("detector/distance"), "units", "cm")
+      .numbers(place("detection_system/objective/resolution"), {2})
+      .attribute(place("detection_system/objective/resolution"), "units", "microns");
+  read("path: scan.h5, angle_range: [0, 180]");
+  EXPECT_EQ(reported(report, "read", "energy").as_number(), 30);
+  EXPECT_EQ(reported(report, "read", "distance").as_number(), 0.5);
+  EXPECT_EQ(reported(report, "read", "pixel_size").as_number(), 2e-6);
+}
+
+TEST_F(Scan, LeavesOutFramesByIndexRangeAndStride) {
+  angles[3] = not_a_number;
+  write_nxtomo();
+  read("path: scan.h5, exclude_projections: [[1, 3], 4], exclude_flats: 0, exclude_darks: [1]");
+  expect_frames("projections", {2, 7});
+  expect_degrees("projections", {10, 170});
+  expect_frames("flats", {6});
+  expect_frames("darks", {1});
+  read("path: scan.h5, angle_range: [0, 180], angle_stride: 2, exclude_projections: [2], exclude_flats: []");
+  expect_frames("projections", {2, 8});
+  expect_degrees("projections", {0, 180});
+
+  for (const char* entry : {"5", "[-1]", "[[2, 2]]", "[[0, 6]]", "[[0, 1, 2]]", "[1.5]", "first"}) {
+    EXPECT_THAT(refusal(fmt::format("path: scan.h5, exclude_projections: {}", entry)),
+                HasSubstr("among the scan's 5 projections"))
+        << entry;
+  }
+  EXPECT_THAT(refusal("path: scan.h5, exclude_projections: 1, exclude_flats: [[0, 2]]"),
+              HasSubstr("none of the 2 flats"));
+}
+
+TEST_F(Scan, ReadsAWindowAlsoInGroupsOfRows) {
+  for (const Hdf5Storage& storage : {Hdf5Storage{}, Hdf5Storage{.chunk = {1, 5, 3}, .gzip = true}}) {
+    {
+      Hdf5Builder file(path);
+      add_nxtomo(file, "/entry", storage);
+    }
+    slab_items = 1;
+    read("path: scan.h5, columns: [1, 3], group_rows: 2, exclude_projections: [[2, 5]]");
+    EXPECT_EQ(ports["projections"].spec.to_string(), "uint16 (angle: 2, row: 2, row_in_group: 2, column: 2)");
+    EXPECT_EQ(ports["projections"].array.values(), box_of(frames, {2, 0, 1}, {2, 4, 2}).values());
+    EXPECT_THAT(report.warnings, Contains(HasSubstr("the last 1 of the 5 rows")));
+  }
+  EXPECT_THAT(refusal("path: scan.h5, columns: [1, 4]"), HasSubstr("the number of columns"));
+}
+
+TEST_F(Scan, AveragesFlatsAndDarksWithoutWhatIsNotFinite) {
+  std::vector<float> flats = noise(std::int64_t{11} * 15, 1);
+  flats[20] = NAN;
+  std::vector<double> expected(15);
+  for (int i = 0; i < 11 * 15; ++i) expected[i % 15] += i == 20 ? 0 : flats[i] / (i % 15 == 5 ? 10.0 : 11.0);
+  Hdf5Builder(path)
+      .array("/exchange/data", frames)
+      .array("/exchange/data_white", HostArray::of(DType::float32, {11, 5, 3}, flats))
+      .array("/exchange/data_dark", counting_array({3, 5, 3}));
+  read("path: scan.h5, angle_range: [0, 180], average_references: true");
+  EXPECT_EQ(ports["darks"].spec.to_string(), "float32 (frame: 1, row: 5, column: 3)");
+  EXPECT_EQ(ports["darks"].array.values(), counting_array({15}, 15).values());
+  EXPECT_LT(relative_l2(ports["flats"].array.values(), expected), 1e-7);
+  EXPECT_EQ(reported(report, "read", "flats").as_int(), 11);
+}
+
+TEST_F(Scan, NoOutputMayReplaceALinkedFile) {
+  Hdf5Builder(folder / "frames.h5").array("/data", frames);
+  Hdf5Builder(path).external_link("/exchange/data", "frames.h5", "/data");
+  EXPECT_THAT(
+      error_of([&] {
+        run_steps(
+            folder,
+            "- {op: tomo.read, path: scan.h5, angle_range: [0, 180]}\n- {op: io.write, path: frames.h5}");
+      }),
+      AllOf(HasSubstr("cannot write"), HasSubstr("frames.h5")));
+}
+
 TEST_F(Scan, ParametersOverrideEachPart) {
   {
     Hdf5Builder file(path);

@@ -28,7 +28,7 @@ constexpr std::int64_t batch_bytes = std::int64_t{2} << 20;
 std::int64_t padded_size(std::int64_t size, double blur) {
   const std::int64_t needed = size + 2 * (least_margin + std::llround(margin_in_blurs * blur));
   std::int64_t best = 2 * needed;
-  for (std::int64_t candidate : {2, 6, 10, 18, 30, 50}) {
+  for (std::int64_t candidate : {2, 6, 10, 18, 50}) {
     while (candidate < needed) candidate *= 2;
     best = std::min(best, candidate);
   }

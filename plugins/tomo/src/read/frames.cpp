@@ -1,12 +1,12 @@
 #include "read/frames.hpp"
 
-#include "common/axes.hpp"
-
 #include <algorithm>
 #include <cstring>
 #include <numeric>
 #include <utility>
 
+#include "common/axes.hpp"
+#include "common/region.hpp"
 #include "kiln/error.hpp"
 
 namespace kiln::tomo {
@@ -42,26 +42,27 @@ class AddedAxis : public ArrayReader {
 
 class Selection : public ArrayReader {
  public:
-  Selection(Frames stack, std::vector<std::int64_t> frames, Range rows)
+  Selection(Frames stack, Indices frames, Region region)
       : ArrayReader(stack->name(),
                     ArraySpec::of(stack->spec().dtype,
-                                  {std::ssize(frames), rows.size(), stack->spec().axes[column_axis].size}),
+                                  {std::ssize(frames), region.rows.size(), region.columns.size()}),
                     stack->block()),
         stack_(std::move(stack)),
         frames_(std::move(frames)),
-        rows_(rows) {}
+        region_(region) {}
 
   [[nodiscard]] std::vector<StreamAxis> stream_axes() const override {
     std::vector<StreamAxis> axes = stack_->stream_axes();
     // A single row is one slab, however the file is laid out.
-    if (rows_.size() == 1) axes.insert(axes.begin(), {row_axis, 1});
+    if (region_.rows.size() == 1) axes.insert(axes.begin(), {row_axis, 1});
     return axes;
   }
 
  private:
   void read_piece(const ArrayView& piece) const override {
     ArrayView run = piece;
-    run.offset[row_axis] += rows_.begin;
+    run.offset[row_axis] += region_.rows.begin;
+    run.offset[column_axis] += region_.columns.begin;
     const Range wanted = piece.range(frame_axis);
     for (std::int64_t first = wanted.begin, end = first; first < wanted.end; first = end) {
       while (end < wanted.end && frames_[end] - frames_[first] == end - first) ++end;
@@ -73,8 +74,8 @@ class Selection : public ArrayReader {
   }
 
   Frames stack_;
-  std::vector<std::int64_t> frames_;
-  Range rows_;
+  Indices frames_;
+  Region region_;
 };
 
 class ConstantFrame : public ArrayReader {
@@ -87,6 +88,16 @@ class ConstantFrame : public ArrayReader {
 
   std::uint8_t value_;
 };
+
+/// The same memory, without the axis that groups of rows add.
+ArrayView without_groups(const ArrayView& view) {
+  if (view.shape.size() == 3) return view;
+  const std::int64_t group = view.shape[2];
+  return {view.data,
+          view.dtype,
+          {view.shape[0], view.shape[1] * group, view.shape[3]},
+          {view.offset[0], view.offset[1] * group, 0}};
+}
 
 class FramesTask : public Task {
  public:
@@ -103,7 +114,7 @@ class FramesTask : public Task {
  private:
   static void fill(const Slab& slab, const std::vector<FramePort>& ports) {
     for (const FramePort& port : ports) {
-      if (slab.outputs.contains(port.name)) port.frames->read(slab.output(port.name));
+      if (slab.outputs.contains(port.name)) port.frames->read(without_groups(slab.output(port.name)));
     }
   }
 
@@ -117,7 +128,8 @@ std::optional<Split> split_by_rows(const std::vector<FramePort>& ports) {
     const std::optional<std::int64_t> granule = port.frames->granule(row_axis);
     if (!granule) return std::nullopt;
     split.axes[port.name] = row_axis;
-    split.granule = std::max(split.granule, *granule);
+    const std::int64_t group = port.spec.rank() == 4 ? port.spec.axes[2].size : 1;
+    split.granule = std::max(split.granule, *granule / std::gcd(*granule, group));
   }
   return split;
 }
@@ -131,32 +143,28 @@ void check_frames(const ArrayReader& array, int lowest_rank, const std::string& 
   }
 }
 
+void name_files(Step& step, const ArrayReader& array) {
+  for (const auto& path : array.files()) step.also_reads(path);
+}
+
 Frames as_stack(Frames array, int axis) {
   if (array->spec().rank() == 3) return array;
   return std::make_shared<AddedAxis>(std::move(array), axis);
 }
 
-Range rows_from_params(const Step& step, const ArrayReader& stack) {
-  const std::int64_t count = stack.spec().axes[row_axis].size;
-  if (step.param("rows").is_null()) return {0, count};
-  const Value::List& ends = step.param("rows").as_list();
-  const Range rows = ends.size() == 2 ? Range{ends[0].as_int(), ends[1].as_int()} : Range{};
-  if (rows.begin < 0 || rows.end <= rows.begin || rows.end > count) {
-    step.refuse_param(
-        "rows", fmt::format("expected [first, end] with 0 <= first < end <= {}, the number of rows in {}",
-                            count, stack.name()));
-  }
-  return rows;
+Region region_from_params(const Step& step, const ArrayReader& stack) {
+  return {range_from_param(step, "rows", stack.spec().axes[row_axis].size, stack.name()),
+          range_from_param(step, "columns", stack.spec().axes[column_axis].size, stack.name())};
 }
 
-std::vector<std::int64_t> all_frames(std::int64_t count) {
-  std::vector<std::int64_t> frames(count);
+Indices all_frames(std::int64_t count) {
+  Indices frames(count);
   std::iota(frames.begin(), frames.end(), 0);
   return frames;
 }
 
-Frames select_frames(Frames stack, std::vector<std::int64_t> frames, Range rows) {
-  return std::make_shared<Selection>(std::move(stack), std::move(frames), rows);
+Frames select_frames(Frames stack, Indices frames, Region region) {
+  return std::make_shared<Selection>(std::move(stack), std::move(frames), region);
 }
 
 Frames constant_frame(std::uint8_t value, std::int64_t rows, std::int64_t columns) {

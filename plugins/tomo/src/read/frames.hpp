@@ -12,6 +12,7 @@
 namespace kiln::tomo {
 
 using Frames = std::shared_ptr<const formats::ArrayReader>;
+using Indices = std::vector<std::int64_t>;
 
 constexpr int frame_axis = 0;
 
@@ -19,19 +20,31 @@ constexpr int frame_axis = 0;
 /// the axes.
 void check_frames(const formats::ArrayReader& array, int lowest_rank, const std::string& expected);
 
+/// Tells the engine of every file that `array` lies in, linked ones included.
+void name_files(Step& step, const formats::ArrayReader& array);
+
 /// An array of rank 3 as it is, and one of rank 2 with an axis of size 1 added at `axis`.
 Frames as_stack(Frames array, int axis);
 
-/// The rows of `stack` that the parameter `rows` asks for.
-Range rows_from_params(const Step& step, const formats::ArrayReader& stack);
+/// A part of each frame.
+struct Region {
+  Range rows;
+  Range columns;
+};
+
+/// What the parameters `rows` and `columns` ask for of `stack`.
+Region region_from_params(const Step& step, const formats::ArrayReader& stack);
 
 /// 0 to `count` - 1.
-std::vector<std::int64_t> all_frames(std::int64_t count);
-Frames select_frames(Frames stack, std::vector<std::int64_t> frames, Range rows);
+Indices all_frames(std::int64_t count);
+Frames select_frames(Frames stack, Indices frames, Region region);
+/// One float32 frame. Samples that are not finite are left out, and a pixel with no others is NaN.
+Frames mean_frame(Frames stack);
 Frames constant_frame(std::uint8_t value, std::int64_t rows, std::int64_t columns);
 
 struct FramePort {
   std::string name;
+  /// That of `frames` or, with the rows in groups, (frame, group, row in the group, column).
   ArraySpec spec;
   Frames frames;
 };

@@ -38,12 +38,19 @@ void apply_params(const Step& step, ScanLayout& layout) {
 std::string if_present(const Hdf5File& file, const std::string& path) { return file.has(path) ? path : ""; }
 
 ScanLayout data_exchange(const Hdf5File& file, const std::string& group) {
+  const std::string instrument = "/measurement/instrument/";
+  const std::string resolution = instrument + "detection_system/objective/resolution";
   return {.data = group + "/data",
           .flats = if_present(file, group + "/data_white"),
           .darks = if_present(file, group + "/data_dark"),
           .angles = if_present(file, group + "/theta"),
-          .pixel_width = if_present(file, "/measurement/instrument/detector/actual_pixel_size_x"),
-          .pixel_height = if_present(file, "/measurement/instrument/detector/actual_pixel_size_y")};
+          .pixel_width = {instrument + "detector/actual_pixel_size_x", resolution},
+          .pixel_height = {instrument + "detector/actual_pixel_size_y", resolution},
+          .energy = {instrument + "monochromator/energy"},
+          .source_energy = {instrument + "source/energy"},
+          .distance = {instrument + "sample/detector_distance", instrument + "detector/distance",
+                       instrument + "camera_motor_stack/setup/camera_distance",
+                       instrument + "detector_motor_stack/setup/z"}};
 }
 
 ScanLayout nxtomo(const Hdf5File& file, const std::string& entry) {
@@ -52,8 +59,12 @@ ScanLayout nxtomo(const Hdf5File& file, const std::string& entry) {
           .image_key = if_present(file, detector + "image_key"),
           .image_key_control = if_present(file, detector + "image_key_control"),
           .angles = if_present(file, entry + "/sample/rotation_angle"),
-          .pixel_width = if_present(file, detector + "x_pixel_size"),
-          .pixel_height = if_present(file, detector + "y_pixel_size")};
+          .pixel_width = {entry + "/sample/x_pixel_size", detector + "x_pixel_size"},
+          .pixel_height = {entry + "/sample/y_pixel_size", detector + "y_pixel_size"},
+          .energy = {entry + "/instrument/beam/incident_energy", entry + "/beam/incident_energy",
+                     entry + "/sample/beam/incident_energy", entry + "/instrument/monochromator/energy"},
+          .source_energy = {entry + "/instrument/source/energy"},
+          .distance = {entry + "/sample/propagation_distance", detector + "distance"}};
 }
 
 /// The NXtomo entry to read: the only one, or the one that holds `data`.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "formats/hdf5.hpp"
 #include "kiln/plan.hpp"
@@ -16,8 +17,13 @@ struct ScanLayout {
   std::string image_key = {};
   std::string image_key_control = {};
   std::string angles = {};
-  std::string pixel_width = {};
-  std::string pixel_height = {};
+
+  /// Places where these may be, the best first.
+  std::vector<std::string> pixel_width = {};
+  std::vector<std::string> pixel_height = {};
+  std::vector<std::string> energy = {};
+  std::vector<std::string> source_energy = {};
+  std::vector<std::string> distance = {};
 };
 
 /// The paths that the step's parameters give; the others by DataExchange or NXtomo, or else, with a warning,

@@ -1,177 +1,145 @@
-#include <map>
+#include <filesystem>
 #include <utility>
 
 #include "common/axes.hpp"
-#include "formats/hdf5.hpp"
+#include "common/beam.hpp"
+#include "common/region.hpp"
+#include "formats/array_files.hpp"
 #include "kiln/error.hpp"
-#include "kiln/text.hpp"
-#include "read/angles.hpp"
-#include "read/frames.hpp"
-#include "read/layout.hpp"
+#include "read/exclusion.hpp"
 #include "read/read.hpp"
+#include "read/source.hpp"
 
 namespace kiln::tomo {
 namespace {
 
-using formats::Hdf5File;
-using Indices = std::vector<std::int64_t>;
-
-/// NXtomo's image keys.
-enum Key { alignment = -1, projection = 0, flat = 1, dark = 2, invalid = 3 };
-
-std::string unit_of(const Hdf5File& file, const std::string& path) {
-  return file.attribute(path, "units").value_or(file.attribute(path, "unit").value_or(""));
+template <class T>
+std::vector<T> picked(const std::vector<T>& values, const Indices& indices) {
+  std::vector<T> chosen;
+  chosen.reserve(indices.size());
+  for (const std::int64_t index : indices) chosen.push_back(values[index]);
+  return chosen;
 }
 
+ScanSource open_scan(Step& step) {
+  const std::filesystem::path path = step.path("path");
+  const bool is_tiff = is_directory(path) || formats::format_of(path) == formats::Format::tiff;
+  return is_tiff ? open_tiff_scan(step) : open_hdf5_scan(step);
+}
+
+/// Chooses the frames and pixels that the step's parameters ask for.
 class Scan {
  public:
   explicit Scan(Step& step)
-      : step_(step),
-        file_(step.path("path")),
-        layout_(find_layout(file_, step)),
-        data_(file_.open(layout_.data)) {
-    check_frames(*data_, 3, "(frame, row, column)");
-    if (const auto axes = file_.attribute(layout_.data, "axes"); axes && axes->starts_with("y:")) {
-      refuse("{} has the axes {}, but frames must come first", data_->name(), *axes);
-    }
-    rows_ = rows_from_params(step, *data_);
-    sort_frames();
-    row_ = detector_axis("row", rows_.size(), layout_.pixel_height);
-    column_ = detector_axis("column", data_->spec().axes[column_axis].size, layout_.pixel_width);
+      : step_(step), source_(open_scan(step)), region_(region_from_params(step, *source_.projections.stack)) {
+    const std::int64_t group = step.param("group_rows").as_int();
+    const std::int64_t groups = whole_bins(step, "group_rows", group, region_.rows.size(), "rows");
+    region_.rows.end = region_.rows.begin + groups * group;
+    frame_axes_ = {detector_axis("row", groups, source_.instrument.pixel_height),
+                   detector_axis("column", region_.columns.size(), source_.instrument.pixel_width)};
+    if (group == 1) return;
+    frame_axes_.insert(frame_axes_.begin() + 1,
+                       {"row_in_group", group, frame_axes_[0].spacing, frame_axes_[0].unit});
+    if (auto& spacing = frame_axes_[0].spacing) *spacing *= static_cast<double>(group);
   }
 
-  FramePort projections() {
-    return {"projections",
-            {data_->spec().dtype, {make_angle_axis(step_, projection_angles()), row_, column_}},
-            select_frames(data_, frames_[projection], rows_)};
+  Plan plan() {
+    std::vector<FramePort> ports = {projections(), references("flats", source_.flats, 1),
+                                    references("darks", source_.darks, 0)};
+    const auto note = [&](const char* name, const char* attribute, std::optional<double> value) {
+      if (!value) return;
+      values_.emplace_back(name, *value);
+      ports[0].spec.attributes.emplace_back(attribute, *value);
+    };
+    note("energy", energy_attribute, source_.instrument.energy_kev);
+    note("distance", distance_attribute, source_.instrument.distance_m);
+    if (const Axis& columns = frame_axes_.back(); columns.spacing && columns.unit == "m")
+      values_.emplace_back("pixel_size", *columns.spacing);
+    return plan_frames(std::move(ports), values_);
   }
-  FramePort flats() { return references("flats", layout_.flats, frames_[flat], 1); }
-  FramePort darks() { return references("darks", layout_.darks, frames_[dark], 0); }
 
  private:
-  [[nodiscard]] std::int64_t frame_count() const { return data_->spec().axes[frame_axis].size; }
-
-  /// With no such dataset, every frame is a projection.
-  [[nodiscard]] std::vector<Key> read_keys(const std::string& path) const {
-    std::vector<Key> keys(frame_count(), projection);
-    if (path.empty()) return keys;
-    const auto dataset = file_.open(path);
-    if (dataset->spec().elements() != frame_count()) {
-      refuse("{} has {} keys, but {} has {} frames", dataset->name(), dataset->spec().elements(),
-             data_->name(), frame_count());
-    }
-    const std::vector<double> values = dataset->read_numbers();
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      const double key = values[i];
-      if (!(key >= double{alignment} && key <= double{invalid}) || key != static_cast<int>(key)) {
-        refuse(
-            "{} gives frame {} the key {}; expected 0 (projection), 1 (flat), 2 (dark), 3 (invalid) or -1 "
-            "(alignment)",
-            dataset->name(), i, key);
-      }
-      keys[i] = static_cast<Key>(static_cast<int>(key));
-    }
-    return keys;
+  [[nodiscard]] Axis detector_axis(const char* name, std::int64_t size, const Length& stored) const {
+    const Value& given = step_.param("pixel_size");
+    if (given.is_null()) return {name, size, stored.value, stored.in_metres ? "m" : ""};
+    if (!(given.as_number() > 0)) step_.refuse_param("pixel_size", "the size of a pixel must be positive");
+    return {name, size, given.as_number(), "m"};
   }
 
-  void sort_frames() {
-    const std::vector<Key> keys =
-        read_keys(layout_.image_key.empty() ? layout_.image_key_control : layout_.image_key);
-    const std::vector<Key> controls = read_keys(layout_.image_key_control);
-    for (std::int64_t i = 0; i < frame_count(); ++i)
-      frames_[controls[i] == alignment ? alignment : keys[i]].push_back(i);
-    if (frames_[projection].empty())
-      refuse("the image key marks no frame of {} as a projection", data_->name());
+  [[nodiscard]] FramePort port_of(const std::string& name, DType dtype, Axis first, Frames frames) const {
+    ArraySpec spec{dtype, frame_axes_};
+    spec.axes.insert(spec.axes.begin(), std::move(first));
+    return {name, std::move(spec), std::move(frames)};
   }
 
-  [[nodiscard]] SourceAngles stored_angles() const {
-    if (layout_.angles.empty()) {
-      refuse("{} holds no angles; set `angles_path`, `angles` or `angle_range`", file_.name());
-    }
-    const auto dataset = file_.open(layout_.angles);
-    return {dataset->read_numbers(), dataset->name(), unit_of(file_, layout_.angles)};
-  }
-
-  SourceAngles projection_angles() {
-    const Indices& projections = frames_[projection];
-    const std::optional<SourceAngles> given = angles_from_params(step_, std::ssize(projections));
-    SourceAngles angles = given ? *given : stored_angles();
-    if (angles.values.size() == projections.size()) return angles;
-    if (std::ssize(angles.values) != frame_count()) {
+  /// One for each of the source's projections.
+  [[nodiscard]] SourceAngles projection_angles() const {
+    const auto& [stack, indices] = source_.projections;
+    const std::int64_t frames = stack->spec().axes[frame_axis].size;
+    const std::optional<SourceAngles> given = angles_from_params(step_, std::ssize(indices));
+    SourceAngles angles = given ? *given : source_.read_angles();
+    if (angles.values.size() == indices.size()) return angles;
+    if (std::ssize(angles.values) != frames) {
       refuse("{} has {} angles, but {} has {} projections{}", angles.source, angles.values.size(),
-             data_->name(), projections.size(),
-             std::ssize(projections) == frame_count() ? "" : fmt::format(" among {} frames", frame_count()));
+             stack->name(), indices.size(),
+             std::ssize(indices) == frames ? "" : fmt::format(" among {} frames", frames));
     }
-    for (std::size_t i = 0; i < projections.size(); ++i) angles.values[i] = angles.values[projections[i]];
-    angles.values.resize(projections.size());
+    angles.values = picked(angles.values, indices);
     return angles;
   }
 
-  /// In metres, unless the file's unit is missing or unknown.
-  [[nodiscard]] Axis detector_axis(const char* name, std::int64_t size, const std::string& path) const {
-    static const std::map<std::string, double> metres = {
-        {"m", 1},         {"meter", 1},      {"metre", 1},         {"cm", 1e-2},
-        {"mm", 1e-3},     {"um", 1e-6},      {"\u00b5m", 1e-6},    {"\u03bcm", 1e-6},
-        {"micron", 1e-6}, {"microns", 1e-6}, {"micrometer", 1e-6}, {"nm", 1e-9}};
-    if (const Value& given = step_.param("pixel_size"); !given.is_null()) {
-      if (!(given.as_number() > 0)) step_.refuse_param("pixel_size", "the size of a pixel must be positive");
-      return {name, size, given.as_number(), "m"};
-    }
-    const double stored = path.empty() ? 0 : file_.number(path).value_or(0);
-    if (stored <= 0) return {name, size};
-    const auto unit = metres.find(to_lower(unit_of(file_, path)));
-    return unit == metres.end() ? Axis{name, size, stored} : Axis{name, size, stored * unit->second, "m"};
+  FramePort projections() {
+    const auto& [stack, indices] = source_.projections;
+    const Indices kept =
+        kept_frames(step_, "projections", std::ssize(indices), step_.param("angle_stride").as_int());
+    SourceAngles angles = projection_angles();
+    angles.values = picked(angles.values, kept);
+    values_.emplace_back("projections", kept.size());
+    return port_of("projections", stack->spec().dtype, make_angle_axis(step_, std::move(angles)),
+                   select_frames(stack, picked(indices, kept), region_));
   }
 
-  /// Null if there are none.
-  [[nodiscard]] Frames find_references(const std::string& path, const Indices& keyed) const {
-    if (path.empty()) return keyed.empty() ? nullptr : select_frames(data_, keyed, rows_);
-    const Frames array = file_.open(path);
-    if (array->spec().elements() == 0) return nullptr;
-    check_frames(*array, 2, "(frame, row, column) or (row, column)");
-    const Frames stack = as_stack(array, frame_axis);
-    const Shape shape = stack->spec().shape();
-    const Shape expected = data_->spec().shape();
-    if (shape[row_axis] != expected[row_axis] || shape[column_axis] != expected[column_axis]) {
-      refuse("{} has frames of {} x {} pixels, but {} has {} x {}", array->name(), shape[row_axis],
-             shape[column_axis], data_->name(), expected[row_axis], expected[column_axis]);
-    }
-    return select_frames(stack, all_frames(shape[frame_axis]), rows_);
+  void check_frame_size(const formats::ArrayReader& references) const {
+    const formats::ArrayReader& data = *source_.projections.stack;
+    const Shape shape = references.spec().shape();
+    const Shape expected = data.spec().shape();
+    if (shape[row_axis] == expected[row_axis] && shape[column_axis] == expected[column_axis]) return;
+    refuse("{} has frames of {} x {} pixels, but {} has {} x {}", references.name(), shape[row_axis],
+           shape[column_axis], data.name(), expected[row_axis], expected[column_axis]);
   }
 
-  FramePort references(const std::string& port, const std::string& path, const Indices& keyed,
-                       std::uint8_t stand_in) {
-    if (const Frames frames = find_references(path, keyed)) {
-      return {port,
-              {frames->spec().dtype, {{"frame", frames->spec().axes[frame_axis].size}, row_, column_}},
-              frames};
+  FramePort references(const std::string& name, const FrameSet& set, std::uint8_t stand_in) {
+    const Indices kept = kept_frames(step_, name, std::ssize(set.indices));
+    values_.emplace_back(name, std::max<std::size_t>(kept.size(), 1));
+    if (kept.empty()) {
+      step_.warn(
+          fmt::format("{0} has no {1}, so they are taken to be {2}; set `{1}_path` if they are elsewhere",
+                      source_.name, name, stand_in));
+      return port_of(name, source_.projections.stack->spec().dtype, {"frame", 1},
+                     constant_frame(stand_in, region_.rows.size(), region_.columns.size()));
     }
-    step_.warn(
-        fmt::format("{0} has no {1}, so they are taken to be {2}; set `{1}_path` if they are elsewhere in it",
-                    file_.name(), port, stand_in));
-    return {port,
-            {data_->spec().dtype, {{"frame", 1}, row_, column_}},
-            constant_frame(stand_in, row_.size, column_.size)};
+    check_frame_size(*set.stack);
+    Frames frames = select_frames(set.stack, picked(set.indices, kept), region_);
+    if (step_.param("average_references").as_bool()) frames = mean_frame(frames);
+    return port_of(name, frames->spec().dtype, {"frame", frames->spec().axes[frame_axis].size}, frames);
   }
 
   Step& step_;
-  Hdf5File file_;
-  ScanLayout layout_;
-  Frames data_;
-  Range rows_;
-  Axis row_;
-  Axis column_;
-  std::map<Key, Indices> frames_;
+  ScanSource source_;
+  Region region_;
+  std::vector<Axis> frame_axes_;
+  Value::Map values_;
 };
 
 }  // namespace
 
-Plan plan_read(Step& step) {
-  Scan scan(step);
-  std::vector<FramePort> ports = {scan.projections(), scan.flats(), scan.darks()};
-  Value::Map counts;
-  for (const FramePort& port : ports) counts.emplace_back(port.name, port.spec.axes[frame_axis].size);
-  return plan_frames(std::move(ports), std::move(counts));
+FrameSet all_frames_of(const Frames& array) {
+  if (array->spec().elements() == 0) return {};
+  check_frames(*array, 2, "(frame, row, column) or (row, column)");
+  const Frames stack = as_stack(array, frame_axis);
+  return {stack, all_frames(stack->spec().axes[frame_axis].size)};
 }
+
+Plan plan_read(Step& step) { return Scan(step).plan(); }
 
 }  // namespace kiln::tomo

@@ -11,6 +11,7 @@ Plan plan_sinogram(Step& step) {
   const Value& dataset = step.param("dataset");
   const Frames array =
       formats::open_array(step.path("path"), {.dataset = dataset.is_null() ? "" : dataset.as_string()});
+  name_files(step, *array);
   check_frames(*array, 2, "(angle, column) or (angle, row, column)");
   const Frames stack = as_stack(array, row_axis);
   const std::int64_t count = stack->spec().axes[frame_axis].size;
@@ -23,15 +24,15 @@ Plan plan_sinogram(Step& step) {
            angles->source, angles->values.size(), array->name(), count, array->spec().to_string());
   }
 
-  const Range rows = rows_from_params(step, *stack);
+  const Region region = region_from_params(step, *stack);
   const auto detector_axis = [&](const char* name, int axis, std::int64_t size) {
     const Axis& stored = stack->spec().axes[axis];
     return Axis{name, size, stored.spacing, stored.unit};
   };
   const ArraySpec spec{DType::float32,
-                       {make_angle_axis(step, *angles), detector_axis("row", row_axis, rows.size()),
-                        detector_axis("column", column_axis, stack->spec().axes[column_axis].size)}};
-  return plan_frames({{"sinogram", spec, select_frames(stack, all_frames(count), rows)}},
+                       {make_angle_axis(step, *angles), detector_axis("row", row_axis, region.rows.size()),
+                        detector_axis("column", column_axis, region.columns.size())}};
+  return plan_frames({{"sinogram", spec, select_frames(stack, all_frames(count), region)}},
                      {{"projections", count}});
 }
 

@@ -1,0 +1,173 @@
+#include "read/tiff_names.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <set>
+
+#include "formats/array_files.hpp"
+#include "formats/natural_order.hpp"
+#include "kiln/error.hpp"
+#include "kiln/text.hpp"
+
+namespace kiln::tomo {
+namespace {
+
+using Path = std::filesystem::path;
+using Paths = std::vector<Path>;
+
+enum class Part { projections, flats, darks };
+
+bool is_a_folder(const Path& path) {
+  std::error_code error;
+  return is_directory(path, error);
+}
+
+bool is_tiff_file(const Path& path) {
+  return formats::format_of(path) == formats::Format::tiff && !is_a_folder(path);
+}
+
+/// In natural order, without hidden ones; none if the folder cannot be read.
+Paths entries_of(const Path& folder, const std::function<bool(const Path&)>& is_wanted) {
+  std::error_code error;
+  std::vector<std::string> names;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+    std::string name = entry.path().filename().string();
+    if (!name.starts_with('.') && is_wanted(entry.path())) names.push_back(std::move(name));
+  }
+  std::ranges::sort(names, formats::natural_less);
+  Paths paths;
+  for (const std::string& name : names) paths.push_back(folder / name);
+  return paths;
+}
+
+/// A file, the TIFF files of a folder, or those whose names match a pattern.
+Paths files_at(const Path& place) {
+  std::error_code error;
+  if (is_a_folder(place)) return entries_of(place, is_tiff_file);
+  if (exists(place, error)) return {place};
+  return entries_of(place.parent_path(), [&](const Path& file) {
+    return fnmatch(place.filename().c_str(), file.filename().c_str(), 0) == 0 && is_tiff_file(file);
+  });
+}
+
+/// A relative place starts at the scan's folder or, if nothing is there, at the working folder.
+TiffSeries given_series(const Step& step, const char* param, const Path& folder) {
+  if (step.param(param).is_null()) return {};
+  const Path given = step.param(param).as_string();
+  const Path place =
+      files_at(folder / given).empty() ? std::filesystem::current_path() / given : folder / given;
+  TiffSeries series{place.string(), files_at(place)};
+  if (series.files.empty())
+    step.refuse_param(param, fmt::format("no TIFF file matches {}", (folder / given).string()));
+  return series;
+}
+
+/// By the last word in the name that tells one, since the sample's own name comes first.
+Part part_named(const Path& entry) {
+  static const std::set<std::string> flats = {"flat",  "flats",  "flatfield", "flatfields",
+                                              "white", "whites", "ref",       "refs",
+                                              "ff",    "ob",     "openbeam",  "bak"};
+  static const std::set<std::string> darks = {"dark", "darks", "darkfield", "darkfields", "df", "dc", "drk"};
+  static const std::set<std::string> projections = {"proj", "projs", "projection", "projections", "tomo"};
+  Part part = Part::projections;
+  std::string word;
+  for (const char letter : to_lower(entry.filename().string()) + '.') {
+    if (letter >= 'a' && letter <= 'z') {
+      word += letter;
+      continue;
+    }
+    if (flats.contains(word)) part = Part::flats;
+    if (darks.contains(word)) part = Part::darks;
+    if (projections.contains(word)) part = Part::projections;
+    word.clear();
+  }
+  return part;
+}
+
+/// The file's path with a star for each number in its name.
+std::string pattern_of(const Path& file) {
+  std::string pattern;
+  for (const char letter : file.filename().string()) {
+    const bool is_digit = letter >= '0' && letter <= '9';
+    if (!is_digit || !pattern.ends_with('*')) pattern += is_digit ? '*' : letter;
+  }
+  return (file.parent_path() / pattern).string();
+}
+
+std::vector<std::string> patterns_of(const Paths& files) {
+  std::set<std::string> patterns;
+  for (const Path& file : files) patterns.insert(files.size() == 1 ? file.string() : pattern_of(file));
+  return {patterns.begin(), patterns.end()};
+}
+
+/// Sorts the TIFF files in `folder` and in its subfolders, but for those that parameters have `taken`.
+std::map<Part, Paths> sort_by_name(const Path& folder, const std::set<Path>& taken) {
+  std::map<Part, Paths> parts;
+  const auto add = [&](const Path& file, Part part) {
+    if (!taken.contains(file.lexically_normal())) parts[part].push_back(file);
+  };
+  for (const Path& file : entries_of(folder, is_tiff_file)) add(file, part_named(file));
+  // Beside projections, any other subfolder holds something else, such as reconstructed slices.
+  const bool has_projections = !parts[Part::projections].empty();
+  for (const Path& subfolder : entries_of(folder, is_a_folder)) {
+    const Part part = part_named(subfolder);
+    if (part == Part::projections && has_projections) continue;
+    for (const Path& file : entries_of(subfolder, is_tiff_file))
+      add(file, part == Part::projections ? part_named(file) : part);
+  }
+  return parts;
+}
+
+}  // namespace
+
+TiffScanFiles find_tiff_files(Step& step) {
+  const Path path = step.path("path");
+  const bool is_one_file = !is_a_folder(path);
+  const Path folder = is_one_file ? path.parent_path() : path;
+  if (is_one_file && !step.param("data_path").is_null())
+    step.refuse_param(
+        "data_path",
+        fmt::format("{} holds the projections; give a folder to choose among files", path.string()));
+  TiffScanFiles scan{
+      is_one_file ? TiffSeries{path.string(), {path}} : given_series(step, "data_path", folder),
+      given_series(step, "flats_path", folder), given_series(step, "darks_path", folder)};
+
+  std::set<Path> taken;
+  for (const TiffSeries* series : {&scan.projections, &scan.flats, &scan.darks}) {
+    for (const Path& file : series->files) {
+      if (!taken.insert(file.lexically_normal()).second)
+        refuse("{} is named as two parts of the scan; narrow `data_path`, `flats_path` or `darks_path`",
+               file.string());
+    }
+  }
+  std::map<Part, Paths> found = sort_by_name(folder, taken);
+  if (scan.projections.files.empty()) {
+    const std::vector<std::string> patterns = patterns_of(found[Part::projections]);
+    if (patterns.empty())
+      refuse(
+          "the folder {} holds no TIFF files of projections; if it does, set `data_path` to their pattern, "
+          "such as tomo_*.tif",
+          folder.string());
+    if (patterns.size() > 1)
+      refuse("the folder {} holds {} series of TIFF files; set `data_path` to that of the projections: {}",
+             folder.string(), patterns.size(),
+             join({patterns.begin(), patterns.begin() + std::min<std::ptrdiff_t>(std::ssize(patterns), 8)}));
+    scan.projections = {patterns[0], found[Part::projections]};
+  }
+  const auto complete = [&](TiffSeries& series, Part part, const char* name) {
+    if (!series.files.empty() || found[part].empty()) return;
+    const std::vector<std::string> patterns = patterns_of(found[part]);
+    series = {join(patterns), found[part]};
+    // Those beside one file, or under several names, may belong to another scan.
+    if (is_one_file || patterns.size() > 1)
+      step.warn(fmt::format("took {1} as the {0}; set `{0}_path` to choose", name, series.name));
+  };
+  complete(scan.flats, Part::flats, "flats");
+  complete(scan.darks, Part::darks, "darks");
+  return scan;
+}
+
+}  // namespace kiln::tomo

@@ -1,2 +1,2 @@
 kiln_add_test(tomo_read kiln_test_files)
-add_dependencies(test_tomo_read kiln_io kiln_tomo)
+add_dependencies(test_tomo_read kiln_io kiln_tomo kiln_configs)

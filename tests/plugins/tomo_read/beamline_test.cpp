@@ -1,0 +1,239 @@
+// configs/tomo_beamline.yaml from end to end.
+#include <algorithm>
+#include <cmath>
+
+#include "kiln/text.hpp"
+#include "kiln/yaml.hpp"
+#include "readers.hpp"
+
+namespace kiln::test::beamline {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using Variables = std::map<std::string, std::string>;
+
+constexpr std::int64_t scan_angles = 120;
+constexpr std::int64_t scan_rows = 12;
+constexpr std::int64_t scan_columns = 96;
+constexpr std::int64_t scan_pixels = scan_rows * scan_columns;
+constexpr double scan_center = 50.5;
+constexpr double disc_value = 0.02;
+
+struct Volume {
+  HostArray array;
+  Report report;
+
+  [[nodiscard]] std::vector<std::string> passes() const {
+    std::vector<std::string> names;
+    for (const PassReport& pass : report.passes) names.push_back(join(pass.steps, " "));
+    return names;
+  }
+  /// The values within `radius` pixels of the axis.
+  [[nodiscard]] std::vector<double> core(double radius) const {
+    const std::vector<double> values = array.values();
+    const std::int64_t side = array.shape[2];
+    std::vector<double> inside;
+    for (std::int64_t i = 0; i < std::ssize(values); ++i) {
+      const std::int64_t row = i / side % side;
+      if (std::hypot(row - (side - 1) / 2.0, i % side - (side - 1) / 2.0) < radius)
+        inside.push_back(values[i]);
+    }
+    return inside;
+  }
+  [[nodiscard]] double error_in_core(double radius, double value = disc_value) const {
+    const std::vector<double> inside = core(radius);
+    return relative_l2(inside, std::vector(inside.size(), value));
+  }
+};
+
+class Beamline : public DeviceTest {
+ protected:
+  void SetUp() override {
+    if (!has_barriers(GetParam())) GTEST_SKIP() << "built without Boost.Context";
+  }
+
+  /// A uniform disc, unless `keys` say otherwise.
+  void simulate(const std::string& keys = fmt::format("shape: disc, value: {}, center: {}", disc_value,
+                                                      scan_center)) {
+    run_steps(folder,
+              fmt::format(R"(
+- {{id: scan, op: tomo.phantom, angles: {}, rows: {}, columns: {}, photons: 40000, {}}}
+- {{op: io.write, path: projections.npy}}
+- {{op: io.write, inputs: {{array: scan.flats}}, path: flats.npy}}
+- {{op: io.write, inputs: {{array: scan.darks}}, path: darks.npy}})",
+                          scan_angles, scan_rows, scan_columns, keys),
+              {GetParam()});
+    const std::vector<double> values = load_npy(folder / "projections.npy").values();
+    counts.assign(values.begin(), values.end());
+    flats = load_npy(folder / "flats.npy");
+    darks = load_npy(folder / "darks.npy");
+    save();
+  }
+
+  void save() const {
+    const std::string instrument = "/measurement/instrument/";
+    Hdf5Builder(folder / "scan.h5")
+        .array("/exchange/data", HostArray::of(DType::uint16, {scan_angles, scan_rows, scan_columns}, counts))
+        .array("/exchange/data_white", flats)
+        .array("/exchange/data_dark", darks)
+        .numbers(instrument + "monochromator/energy", {25})
+        .numbers(instrument + "detector/distance", {20})
+        .attribute(instrument + "detector/distance", "units", "mm");
+  }
+
+  Volume run(Variables variables, RunSettings settings = {}, const std::string& pipeline = "tomo_beamline") {
+    variables.insert({{"input", folder / "scan.h5"},
+                      {"output", folder / "volume.npy"},
+                      {"pixel_size", "2e-6"},
+                      {"angle_range", "[0, 180]"},
+                      {"endpoint", "false"},
+                      {"center", fmt::format("{}", scan_center)}});
+    settings.device = GetParam();
+    settings.variables = variables;
+    Report report = run_pipeline(shipped_pipeline(pipeline), settings);
+    return {load_npy(folder / "volume.npy"), std::move(report)};
+  }
+
+  std::vector<std::uint16_t> counts;
+  HostArray flats;
+  HostArray darks;
+};
+
+INSTANTIATE_TEST_SUITE_P(On, Beamline, testing::ValuesIn(devices()),
+                         [](const auto& each) { return each.param; });
+
+TEST_P(Beamline, WithNoSwitchItIsThePlainPipeline) {
+  simulate();
+  const Volume plain = run({}, {}, "tomo_fbp");
+  const Volume volume = run({});
+  EXPECT_TRUE(volume.array.bytes == plain.array.bytes);
+  EXPECT_EQ(volume.passes(), plain.passes());
+}
+
+TEST_P(Beamline, TakesEveryVariableOfThePlainPipeline) {
+  const auto variables_of = [](const char* name) {
+    return member(read_yaml_file(shipped_pipeline(name)).content, "vars").as_map();
+  };
+  EXPECT_THAT(variables_of("tomo_beamline"), testing::IsSupersetOf(variables_of("tomo_fbp")));
+}
+
+TEST_P(Beamline, EachCorrectionRemovesItsFault) {
+  simulate();
+  const double clean = run({}).error_in_core(30);
+  const std::vector<std::uint16_t> intact = counts;
+  for (std::size_t i = 100; i < counts.size(); i += 1009) counts[i] = 65000;
+  save();
+  EXPECT_GT(run({}).error_in_core(30), 3 * clean);
+  EXPECT_LT(run({{"outliers", "true"}}).error_in_core(30), 1.3 * clean);
+
+  counts = intact;
+  for (std::size_t i = 40; i < counts.size(); i += scan_columns) counts[i] = counts[i] * 4 / 5;
+  save();
+  EXPECT_GT(run({}).error_in_core(30), 3 * clean);
+  // A disc about the axis is itself a stripe, to a median that spans much of it.
+  for (const char* method : {"true", "sorting"})
+    EXPECT_LT(run({{"stripes", method}, {"stripe_size", "5"}, {"stripe_large_size", "7"}}).error_in_core(30),
+              1.5 * clean)
+        << method;
+  EXPECT_THAT(error_of([&] { run({{"stripes", "sortng"}}); }), HasSubstr("did you mean 'sorting'"));
+}
+
+TEST_P(Beamline, PaganinSmoothsByWhatTheFileSaysAndKeepsTheUnits) {
+  simulate();
+  const double plain = run({}).error_in_core(25);
+  const Volume volume = run({{"paganin", "true"}});
+  EXPECT_LT(volume.error_in_core(25), plain / 2);
+  EXPECT_NEAR(reported(volume.report, "paganin", "blur_pixels").as_number(), 1.4047, 1e-4);
+  const Volume binned = run({{"paganin", "true"}, {"energy", "100"}, {"bin", "2"}, {"center", "25"}});
+  EXPECT_NEAR(reported(binned.report, "paganin", "blur_pixels").as_number(), 1.4047 / 4, 1e-4);
+}
+
+TEST_P(Beamline, TheCentreCountsCroppedAndBinnedColumns) {
+  simulate(fmt::format("center: {}", scan_center));
+  const Variables window = {{"columns", "[4, 96]"}, {"bin", "2"}};
+  const auto with = [&](const std::string& center) {
+    Variables variables = window;
+    variables["center"] = center;
+    return run(variables);
+  };
+  const Volume found = with("auto");
+  const double center = reported(found.report, "center", "center").as_number();
+  EXPECT_NEAR(center, (scan_center - 4 + 0.5) / 2 - 0.5, 0.25);
+  EXPECT_EQ(found.array.shape, (Shape{6, 46, 46}));
+  EXPECT_TRUE(with(fmt::format("{}", center)).array.bytes == found.array.bytes);
+  simulate();
+  EXPECT_LT(with("23").error_in_core(15, 2 * disc_value), 0.02);
+}
+
+TEST_P(Beamline, OnlyPaganinReslicesAndNoWayOfDealingOutChangesTheResult) {
+  simulate();
+  Variables all = {
+      {"bin", "2"}, {"outliers", "true"}, {"stripes", "true"}, {"stripe_size", "5"}, {"center", "25"}};
+  EXPECT_THAT(run(all).passes(), ElementsAre("center", "read bin outliers correct stripes fbp write"));
+  for (const char* paganin : {"false", "true"}) {
+    all["paganin"] = paganin;
+    const Volume whole = run(all);
+    for (const RunSettings& settings :
+         {RunSettings{.slab_items = 2, .members = 3}, RunSettings{.slab_items = 5, .keeps_stopping = true}}) {
+      const Volume volume = run(all, settings);
+      EXPECT_LT(relative_l2(volume.array.values(), whole.array.values()), 1e-6);
+      for (std::size_t i = 0; i < whole.report.steps.size(); ++i)
+        EXPECT_EQ(Value(volume.report.steps[i].values).to_string(),
+                  Value(whole.report.steps[i].values).to_string());
+    }
+  }
+  EXPECT_THAT(run(all).passes(), testing::UnorderedElementsAre("read bin outliers correct paganin", "center",
+                                                               "stripes fbp write"));
+}
+
+TEST_P(Beamline, EveryAlgorithmGivesTheSameUnitsBehindTheCorrections) {
+  simulate();
+  for (const auto& [algorithm, iterations] :
+       Variables{{"fbp", "null"}, {"sirt", "60"}, {"cgls", "12"}, {"tv", "60"}}) {
+    const Volume volume = run({{"algorithm", algorithm},
+                               {"iterations", iterations},
+                               {"rows", "[0, 4]"},
+                               {"bin", "2"},
+                               {"center", "25"},
+                               {"paganin", "true"},
+                               {"mask", "true"},
+                               {"mask_value", "-1"}});
+    EXPECT_LT(volume.error_in_core(14, 2 * disc_value), 0.03) << algorithm;
+    EXPECT_EQ(volume.array.values().front(), -1) << algorithm;
+  }
+}
+
+TEST_P(Beamline, ReconstructsAHalfAcquisitionIntoLevels) {
+  simulate(fmt::format("shape: disc, value: {}, center: 80.5, half_acquisition: true", disc_value));
+  Variables variables = {{"half_acquisition", "true"}, {"angle_range", "[0, 360]"}, {"center", "80.5"},
+                         {"paganin", "true"},          {"outliers", "true"},        {"dtype", "uint8"},
+                         {"window", "[0, 0.04]"}};
+  const Volume volume = run(variables);
+  EXPECT_EQ(volume.array.dtype, DType::uint8);
+  EXPECT_GT(volume.array.shape[2], 160);
+  EXPECT_LT(volume.error_in_core(55, 127.5), 0.03);
+  variables.erase("window");
+  const Volume unwindowed = run(variables);
+  const auto level = [&](const char* name) {
+    return reported(unwindowed.report, "quantize", name).as_number();
+  };
+  EXPECT_LT(unwindowed.error_in_core(55, (disc_value - level("offset")) / level("scale")), 0.03);
+}
+
+TEST_P(Beamline, ThePassOverProjectionsNeedsNoRoomForAllFlats) {
+  simulate();
+  const Variables switches = {{"outliers", "true"}, {"paganin", "true"}};
+  const Volume few = run(switches);
+  constexpr int copies = 400;
+  const std::string frames = flats.bytes;
+  for (int i = 1; i < copies; ++i) flats.bytes += frames;
+  flats.shape[0] *= copies;
+  save();
+  const Volume many = run(switches, {.memory = flats.bytes.size() - scan_pixels});
+  EXPECT_EQ(many.passes(), few.passes());
+  EXPECT_LT(relative_l2(many.array.values(), few.array.values()), 1e-6);
+}
+
+}  // namespace
+}  // namespace kiln::test::beamline

@@ -36,20 +36,19 @@ Flow::Flow(const Pipeline& pipeline, const Pass& pass, bool device_is_host)
   allows_pieces_ = allows_pieces();
 }
 
-// Only a transfer can join pieces into a slab, and margins would make the pieces overlap. A step that also
-// waits for the device could hold up the pieces that the device needs to fill its slab.
+// Only a transfer can join pieces into a slab; with margins they overlap, as slabs do. A step that also waits
+// for the device could hold up the pieces that the device needs to fill its slab.
 bool Flow::allows_pieces() const {
   const auto is_device_stage = [&](int stage) { return stages_[stage].kind == Stage::Kind::device_steps; };
   const auto suits_pieces = [&](const Channel& channel) {
-    if (channel.cut.axis < 0 || channel.memory == Memory::device) return channel.cut.margin == 0;
+    if (channel.cut.axis < 0 || channel.memory == Memory::device) return true;
     const bool from_device = is_device_stage(channel.producer);
     const bool stays_in_stage = from_device && channel.consumers.empty();
     const auto takes_pieces = [&](int consumer) {
       return !is_device_stage(consumer) &&
              device_stages_before(*this, consumer) == device_stages_before(*this, channel.producer);
     };
-    return channel.cut.margin == 0 &&
-           (stays_in_stage || (!from_device && std::ranges::all_of(channel.consumers, takes_pieces)));
+    return stays_in_stage || (!from_device && std::ranges::all_of(channel.consumers, takes_pieces));
   };
   return !device_is_host_ && std::all_of(channels_.begin(), channels_.end(), suits_pieces);
 }

@@ -122,6 +122,18 @@ TEST_P(Outliers, MatchesTheReferenceOnAnyShapeInAnySlabs) {
   }
 }
 
+TEST_P(Outliers, TakesSlabsThatArriveInOverlappingPieces) {
+  const HostArray frames = speckled<std::uint16_t>(DType::uint16, {2, 75, 24}, 1000);
+  for (const int members : {1, 3}) {
+    expect_reference(folder, frames, {},
+                     {.device = GetParam(),
+                      .slab_items = 16,
+                      .force_copies = true,
+                      .members = members,
+                      .keeps_stopping = members > 1});
+  }
+}
+
 TEST_P(Outliers, TakesEveryRealType) {
   const Shape shape = {2, 13, 48};
   std::vector<HostArray> stacks = {speckled<std::uint16_t>(DType::float16, shape, 12000),

@@ -135,6 +135,7 @@ Plan plan_outliers(Step& step) {
   Plan plan;
   plan.splits.resize(2);
   plan.splits[outliers::by_row].halo = side / 2;
+  plan.splits[outliers::by_row].granule = 16;  // Whole patches, and a halo that adds little.
   plan.splits[outliers::by_angle].axes = {{"projections", angle_axis}};
   plan.splits[outliers::by_angle].early_outputs = {"flats", "darks"};
   for (const outliers::Stack& stack : outliers::stacks) {

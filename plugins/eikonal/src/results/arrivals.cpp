@@ -2,6 +2,7 @@
 #include <kiln/error.hpp>
 #include <memory>
 
+#include "formats/staging.hpp"
 #include "formats/table_writer.hpp"
 #include "operations.hpp"
 #include "results/survey.hpp"
@@ -97,8 +98,7 @@ Plan plan_write_arrivals(Step& step) {
   plan.splits = {{.axes = {{"arrivals", 0}}}};
   plan.start = [path = step.path("path"), spec = step.input("arrivals"),
                 as_pairs = step.param("layout") == "pairs"](Context& context) {
-    return std::make_unique<WriteArrivalsTask>(
-        context, formats::Destination{context.stage_output(path), path}, spec, as_pairs);
+    return std::make_unique<WriteArrivalsTask>(context, formats::stage(context, path), spec, as_pairs);
   };
   return plan;
 }

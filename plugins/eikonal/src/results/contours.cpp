@@ -4,6 +4,7 @@
 
 #include "formats/array_files.hpp"
 #include "formats/convert.hpp"
+#include "formats/staging.hpp"
 #include "grid/frame.hpp"
 #include "kiln/parts.hpp"
 #include "operations.hpp"
@@ -59,7 +60,7 @@ class ContoursTask : public Task {
     ContourMap map(view_.slice, view_.size, view_.interval);
     for (const auto& [from, to] : lines_) map.draw_line(from, to);
     for (const Position& source : view_.sources) map.draw_dot(view_.spot(source));
-    map.write({context_.stage_output(view_.path), view_.path});
+    map.write(formats::stage(context_, view_.path));
     context_.report("interval", map.interval());
   }
 

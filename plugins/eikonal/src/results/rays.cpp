@@ -2,6 +2,7 @@
 #include <kiln/sizes.hpp>
 #include <memory>
 
+#include "formats/staging.hpp"
 #include "formats/table_writer.hpp"
 #include "grid/frame.hpp"
 #include "operations.hpp"
@@ -127,7 +128,7 @@ Plan plan_write_rays(Step& step) {
   Plan plan;
   plan.splits = {{.axes = {{"rays", 0}}}};
   plan.start = [path = step.path("path"), spec = step.input("rays")](Context& context) {
-    return std::make_unique<WriteRaysTask>(formats::Destination{context.stage_output(path), path}, spec);
+    return std::make_unique<WriteRaysTask>(formats::stage(context, path), spec);
   };
   return plan;
 }

@@ -1,9 +1,9 @@
 #include <cmath>
 #include <memory>
 
+#include "formats/convert.hpp"
 #include "operations.hpp"
 #include "solve/solver.hpp"
-#include "solve/values.hpp"
 
 namespace kiln::eikonal {
 namespace {
@@ -14,12 +14,13 @@ bool is_binary(Context& context, const ArrayView& image) {
   const bool has_fractions = is_floating(image.dtype);
   double first_marked = 0;
   bool is_level_set = false;
-  visit_values(context, image, [&](std::int64_t /*node*/, double value) {
+  const auto look_at = [&](std::int64_t /*node*/, double value) {
     if (value == 0 || std::isnan(value)) return true;
     if (first_marked == 0) first_marked = value;
     is_level_set = has_fractions ? value != first_marked : (value < 0) != (first_marked < 0);
     return !is_level_set;
-  });
+  };
+  formats::visit_values(image, look_at, &context);
   return !is_level_set;
 }
 

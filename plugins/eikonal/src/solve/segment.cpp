@@ -7,9 +7,9 @@
 #include <memory>
 #include <set>
 
+#include "formats/convert.hpp"
 #include "operations.hpp"
 #include "solve/solver.hpp"
-#include "solve/values.hpp"
 
 namespace kiln::eikonal {
 namespace {
@@ -96,7 +96,7 @@ class SegmentTask : public Task {
 
   void add_labels_of(const ArrayView& seeds, std::set<int>& labels) const {
     double last = 0;
-    visit_values(context_, seeds, [&](std::int64_t node, double value) {
+    const auto add_label = [&](std::int64_t node, double value) {
       if (value == 0 || value == last || std::isnan(value)) return true;
       if (value != std::floor(value) || std::abs(value) >= 0x1p31) {
         refuse("`seeds` holds {} at index {}, but a label is a 32-bit integer", value,
@@ -104,7 +104,8 @@ class SegmentTask : public Task {
       }
       labels.insert(static_cast<int>(last = value));
       return true;
-    });
+    };
+    formats::visit_values(seeds, add_label, &context_);
   }
 
   Context& context_;

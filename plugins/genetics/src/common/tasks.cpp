@@ -36,13 +36,9 @@ std::optional<std::filesystem::path> plot_path(const Step& step, std::string_vie
   return path;
 }
 
-formats::Destination stage(Context& context, const std::filesystem::path& path) {
-  return {context.stage_output(path), path};
-}
-
 void write_json(Context& context, const std::filesystem::path& path, const Value& content) {
   const std::string text = to_json(content);
-  formats::BinaryFile file(stage(context, path));
+  formats::BinaryFile file(formats::stage(context, path));
   file.write(0, text.data(), text.size());
   file.close();
 }

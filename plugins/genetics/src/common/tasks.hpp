@@ -7,7 +7,7 @@
 #include <kiln/plan.hpp>
 #include <vector>
 
-#include "formats/binary_file.hpp"
+#include "formats/staging.hpp"
 
 namespace kiln::genetics {
 
@@ -18,7 +18,6 @@ std::optional<std::filesystem::path> optional_path(const Step& step, std::string
 /// The same, but refuses a name that does not end in .png.
 std::optional<std::filesystem::path> plot_path(const Step& step, std::string_view name);
 
-formats::Destination stage(Context& context, const std::filesystem::path& path);
 void write_json(Context& context, const std::filesystem::path& path, const Value& content);
 
 /// Waits for the device.

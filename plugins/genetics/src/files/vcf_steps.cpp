@@ -37,7 +37,7 @@ Plan plan_write_vcf(Step& step) {
     const ArrayView& bits = slab.input("haplotypes");
     const std::span words(bits.as<const std::uint32_t>(), bits.elements());
     const std::span sites(slab.input("sites").as<const Site>(), layout.columns());
-    context.report("records", write_vcf(stage(context, path), layout, words, sites));
+    context.report("records", write_vcf(formats::stage(context, path), layout, words, sites));
   });
   return plan;
 }

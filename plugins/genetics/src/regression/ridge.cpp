@@ -84,9 +84,9 @@ class Regression {
     std::vector<double> values(panel_.ids.size());
     for (std::int64_t line = 0; line < std::ssize(values); ++line)
       values[line] = inner(panel_.genotypes_of(line), effects);
-    write_pairs(stage(context, path_), {"id", "g"}, panel_.ids, values);
+    write_pairs(formats::stage(context, path_), {"id", "g"}, panel_.ids, values);
     if (effects_path_)
-      write_pairs(stage(context, *effects_path_), {"marker", "effect"}, panel_.markers, effects);
+      write_pairs(formats::stage(context, *effects_path_), {"marker", "effect"}, panel_.markers, effects);
 
     context.report("lines", panel_.ids.size());
     context.report("phenotyped_lines", model_.lines);

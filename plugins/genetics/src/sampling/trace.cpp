@@ -150,9 +150,9 @@ void publish_trace(Context& context, const Trace& trace, const TraceFiles& files
     summaries.emplace_back(trace.names[i], summary);
   }
   context.report("parameters", summaries);
-  if (files.summary) write_summaries(stage(context, *files.summary), summaries);
-  if (files.draws) write_draws(stage(context, *files.draws), trace);
-  if (files.plot) plot_draws(stage(context, *files.plot), trace);
+  if (files.summary) write_summaries(formats::stage(context, *files.summary), summaries);
+  if (files.draws) write_draws(formats::stage(context, *files.draws), trace);
+  if (files.plot) plot_draws(formats::stage(context, *files.plot), trace);
 }
 
 }  // namespace kiln::genetics

@@ -44,7 +44,7 @@ class SeriesPlotter : public Task {
   void finish(const Slab& /*whole_ports*/) override {
     std::vector<formats::LinePlot> plots(chosen_.size());
     std::ranges::transform(chosen_, plots.begin(), [&](const std::string& name) { return plot_of(name); });
-    formats::write_line_plots(stage(context_, path_), plots);
+    formats::write_line_plots(formats::stage(context_, path_), plots);
   }
 
  private:

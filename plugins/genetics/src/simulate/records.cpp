@@ -34,7 +34,7 @@ static_assert(sizeof(::genetics::simulate::Statistics) == statistic_names.size()
 class RecordWriter : public Task {
  public:
   RecordWriter(Context& context, const std::filesystem::path& path, const std::vector<std::string>& names)
-      : table_(stage(context, path), names), columns_(names.size()) {}
+      : table_(formats::stage(context, path), names), columns_(names.size()) {}
 
   void run(const Slab& slab) override {
     const ArrayView& records = slab.input("records");

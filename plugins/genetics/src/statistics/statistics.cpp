@@ -164,7 +164,7 @@ Value measure_decay(Context& context, const Survey& survey, const Settings& sett
     curve.points.push_back({static_cast<double>(from + to) / 2, bin.mean_r2});
   }
   if (settings.ld_plot) {
-    formats::write_line_plot(stage(context, *settings.ld_plot),
+    formats::write_line_plot(formats::stage(context, *settings.ld_plot),
                              {"Linkage disequilibrium", "distance (bp)", "mean r^2", {curve}});
   }
   return bins;
@@ -182,7 +182,7 @@ void run(Context& context, const Slab& slab, const HaplotypeLayout& layout, cons
   if (slab.outputs.contains("spectrum"))
     std::ranges::copy(spectrum, slab.output("spectrum").as<std::int64_t>());
   if (settings.spectrum_plot) {
-    formats::write_line_plot(stage(context, *settings.spectrum_plot),
+    formats::write_line_plot(formats::stage(context, *settings.spectrum_plot),
                              spectrum_plot(spectrum, member(snps, "theta_w").as_number()));
   }
   results.insert(results.begin(), {"version", 1});

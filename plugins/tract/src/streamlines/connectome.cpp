@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "common/streamlines.hpp"
+#include "formats/staging.hpp"
 #include "formats/table_writer.hpp"
 #include "kernels/streamlines/records.cuh"
 #include "streamlines/image_values.hpp"
@@ -159,7 +160,7 @@ class ConnectomeTask : public Task {
              formats::Cell (*cell_of)(const Edge&)) {
     std::vector<std::string> columns = {"label"};
     for (const std::int64_t label : labels_) columns.push_back(std::to_string(label));
-    formats::TableWriter table({context_.stage_output(path), path}, columns);
+    formats::TableWriter table(formats::stage(context_, path), columns);
     for (std::int64_t a = 1; a <= std::ssize(labels_); ++a) {
       std::vector<formats::Cell> row = {labels_[a - 1]};
       for (std::int64_t b = 1; b <= std::ssize(labels_); ++b) row.push_back(cell_of(edges[edge_index(a, b)]));

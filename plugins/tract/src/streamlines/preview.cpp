@@ -6,6 +6,7 @@
 
 #include "common/streamlines.hpp"
 #include "formats/png.hpp"
+#include "formats/staging.hpp"
 #include "streamlines/launch.hpp"
 #include "streamlines/operations.hpp"
 #include "streamlines/picture.hpp"
@@ -58,7 +59,7 @@ class DrawTractogramTask : public Task {
     std::vector<::tract::Ink> ink(pixels_of(canvas_));
     context_.download(ink.data(), ink_.data(), ink.size() * sizeof(::tract::Ink));
     const ProjectionPicture picture = compose_projections(canvas_, ink);
-    formats::write_png({context_.stage_output(path_), path_}, picture.width, picture.height, picture.rgb);
+    formats::write_png(formats::stage(context_, path_), picture.width, picture.height, picture.rgb);
   }
 
  private:

@@ -4,6 +4,7 @@
 
 #include "common/streamlines.hpp"
 #include "files/tractogram.hpp"
+#include "formats/staging.hpp"
 #include "streamlines/operations.hpp"
 
 namespace kiln::tract {
@@ -58,7 +59,7 @@ Plan plan_write(Step& step) {
   Plan plan;
   plan.splits = {{.axes = {{"streamlines", 0}}}};
   plan.start = [path = step.path("path"), create = choose_writer(step)](Context& context) {
-    return std::make_unique<WriteTractogramTask>(context, create({context.stage_output(path), path}));
+    return std::make_unique<WriteTractogramTask>(context, create(formats::stage(context, path)));
   };
   return plan;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <kiln/sizes.hpp>
 #include <numbers>
 
 #include "common/harmonics.hpp"
@@ -64,12 +65,14 @@ Value::Map FinderPlan::sizes() const {
 bool FinderPlan::stores_halves() const { return member(macros, "STORAGE").as_string() == "float16"; }
 
 std::size_t FinderPlan::scratch_bytes() const {
-  constexpr std::size_t padding = std::size_t{10} * 512;
-  const std::size_t matrices =
-      source.to_record.values.size() + source.synthesis.values.size() + source.analysis.values.size();
-  const std::size_t slot_bytes = 4 * round_up(coefficient_count(source.order), column_multiple) + 16 +
-                                 2 * round_up(slots.degree(), 8) + slots.count() / 8;
-  return record_bytes(*this) + 4 * matrices + slots.count() * slot_bytes + padding;
+  const std::int64_t count = slots.count();
+  std::size_t bytes = buffer_bytes<std::byte>(record_bytes(*this)) + buffer_bytes<float>(1);
+  for (const Matrix* matrix : {&source.to_record, &source.synthesis, &source.analysis})
+    bytes += buffer_bytes<float>(std::ssize(matrix->values));
+  // The tables of sampling, vectors, neighbours and cones.
+  return bytes + buffer_bytes<float>(count * round_up(coefficient_count(source.order), column_multiple)) +
+         buffer_bytes<float>(count * 4) + buffer_bytes<std::uint16_t>(count * round_up(slots.degree(), 8)) +
+         buffer_bytes<std::uint32_t>(count * count / 32);
 }
 
 FinderPlan plan_finder(Step& step, OdfSource source, Rule rule, const Value::Map& further) {

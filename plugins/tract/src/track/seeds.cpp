@@ -73,16 +73,17 @@ void require_points(const ArraySpec& points, std::string_view port) {
 }
 
 std::vector<Position> positions_of(const ArrayView& points, Range rows, const Affine& world_to_scan) {
-  std::vector<Vector> world(rows.size());
   void* first = points.as<std::byte>() + 3 * rows.begin * size_of(points.dtype);
-  formats::convert(whole_view(first, points.dtype, {rows.size(), 3}),
-                   whole_view(world.data(), DType::float64, {rows.size(), 3}), "the points");
   std::vector<Position> positions;
-  positions.reserve(world.size());
-  for (const Vector& point : world) {
+  positions.reserve(rows.size());
+  Vector point{};
+  formats::visit_values(whole_view(first, points.dtype, {rows.size(), 3}), [&](std::int64_t i, double value) {
+    point[i % 3] = value;
+    if (i % 3 < 2) return true;
     const Vector at = world_to_scan(point);
     positions.push_back({to_fixed_point(at[0]), to_fixed_point(at[1]), to_fixed_point(at[2])});
-  }
+    return true;
+  });
   return positions;
 }
 

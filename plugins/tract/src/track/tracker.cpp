@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <kiln/error.hpp>
+#include <kiln/sizes.hpp>
 #include <optional>
 
 #include "common/prefix_sum.hpp"
@@ -16,7 +17,11 @@ constexpr std::array<const char*, counter_count> counter_names = {
     "ended_by_stop_map",   "ended_outside_image", "ended_without_direction", "ended_by_angle",
     "ended_by_step_limit", "seeds_outside_image", "seeds_without_peak"};
 
-std::size_t heading_bytes(const Rules& rules) { return sizeof(std::uint16_t) * 2 * rules.max_steps; }
+/// A buffer that grows leaves room for the next slabs to be a little larger.
+template <class Element>
+std::size_t roomy_bytes(std::int64_t count) {
+  return buffer_bytes<Element>(count + count / 8);
+}
 
 class Tracker : public Task {
  public:
@@ -79,10 +84,9 @@ class Tracker : public Task {
  private:
   template <class Element>
   Element* room(Buffer& buffer, std::int64_t count) {
-    const std::size_t bytes = count * sizeof(Element);
-    if (buffer.bytes() < bytes) {
+    if (buffer.bytes() < count * sizeof(Element)) {
       buffer = {};
-      buffer = context_.allocate(bytes + bytes / 8);
+      buffer = context_.allocate(roomy_bytes<Element>(count));
     }
     return buffer.as<Element>();
   }
@@ -185,13 +189,19 @@ class Tracker : public Task {
 int TrackerPlan::planned_streamlines() const { return std::min(finder.rules.max_peaks, 3); }
 
 std::size_t TrackerPlan::scratch_bytes(std::int64_t seed_points) const {
-  constexpr std::size_t padding = std::size_t{15} * 512 + std::size_t{14} * Starts::districts;
   const Rules& rules = finder.rules;
-  const std::size_t for_streamline = sizeof(Streamline) + heading_bytes(rules) + 12;
-  const std::size_t for_seed = sizeof(Position) + sizeof(std::uint16_t) * rules.max_peaks + 16 +
-                               planned_streamlines() * for_streamline;
-  return finder.scratch_bytes() + 4 * (seeds.mask_voxels + finder.source.volumes.size()) +
-         PrefixSum::scratch_bytes(seed_points) + seed_points * (for_seed + for_seed / 8 + 1) + padding;
+  const std::int64_t streamlines = seed_points * planned_streamlines();
+  const std::size_t fixed = finder.scratch_bytes() + buffer_bytes<unsigned>(seeds.mask_voxels) +
+                            buffer_bytes(finder.source.volumes) + buffer_bytes<std::int64_t>(counter_count) +
+                            buffer_bytes<unsigned>(1) + roomy_bytes<int>(Starts::districts) +
+                            roomy_bytes<std::int64_t>(Starts::districts + 1);
+  const std::size_t for_seeds = PrefixSum::scratch_bytes(seed_points) + roomy_bytes<Position>(seed_points) +
+                                roomy_bytes<std::uint16_t>(seed_points * rules.max_peaks) +
+                                2 * roomy_bytes<int>(seed_points) +
+                                roomy_bytes<std::int64_t>(seed_points + 1);
+  return fixed + for_seeds + roomy_bytes<Streamline>(streamlines) +
+         roomy_bytes<std::uint16_t>(streamlines * 2 * rules.max_steps) + roomy_bytes<int>(streamlines) +
+         roomy_bytes<std::int64_t>(streamlines + 1);
 }
 
 std::unique_ptr<Task> start_tracker(Context& context, std::shared_ptr<const TrackerPlan> plan) {

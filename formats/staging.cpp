@@ -1,0 +1,25 @@
+#include "formats/staging.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "kiln/error.hpp"
+
+namespace kiln::formats {
+
+Destination stage(Context& context, const std::filesystem::path& path) {
+  return {context.stage_output(path), path};
+}
+
+void cut_back(const BinaryFile& file, std::int64_t bytes) {
+  const off_t size = ::lseek(file.descriptor(), 0, SEEK_END);
+  if (size >= 0 && size < bytes) {
+    fail("cannot go on with {}: only {} of the {} bytes written so far are left; run without --resume",
+         file.name(), size, bytes);
+  }
+  if (size != bytes && ::ftruncate(file.descriptor(), bytes) != 0)
+    fail("cannot write {}: {}", file.name(), system_message(errno));
+}
+
+}  // namespace kiln::formats

@@ -20,6 +20,16 @@ bool can_share(const Pipeline& pipeline, const Pass& pass) {
   return last != nullptr && !last->sample && pass.items.size() > 1 && !uses_stored_lists(pipeline, pass);
 }
 
+// Less than this takes a device as long, and may round otherwise.
+std::int64_t device_granule(const Pipeline& pipeline, const Pass& pass) {
+  std::int64_t largest = 1;
+  for (const PassStep& member : pass.steps) {
+    if (pipeline.steps[member.step].operation->runs_on_device())
+      largest = std::max(largest, split_of(pipeline, member)->granule);
+  }
+  return largest;
+}
+
 }  // namespace
 
 Division divide(const Pipeline& pipeline, const Pass& pass, Deal deal) {
@@ -55,7 +65,9 @@ void size_for_crew(const Pipeline& pipeline, Pass& pass, const Budget& budget, i
   if (first.parallel.steps.empty() || budget.slab_items > 0) return;
   // A source of lists may have far fewer items than it planned for.
   const bool is_ragged = has_ragged_ports(pipeline, pass);
-  pass.limit_slabs(ceil_div(pass.items.size(), members * (is_ragged ? 8 : 1)));
+  pass.limit_slabs(is_ragged
+                       ? ceil_div(pass.items.size(), members * 8)
+                       : round_up(ceil_div(pass.items.size(), members), device_granule(pipeline, pass)));
   if (is_ragged && !first.parallel.sent.empty()) pass.limit_slabs(pass.piece_items);
 
   const auto fits_on_the_lead = [&] {

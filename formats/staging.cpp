@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include <cerrno>
-
 #include "kiln/error.hpp"
 
 namespace kiln::formats {
@@ -18,8 +16,7 @@ void cut_back(const BinaryFile& file, std::int64_t bytes) {
     fail("cannot go on with {}: only {} of the {} bytes written so far are left; run without --resume",
          file.name(), size, bytes);
   }
-  if (size != bytes && ::ftruncate(file.descriptor(), bytes) != 0)
-    fail("cannot write {}: {}", file.name(), system_message(errno));
+  if (size != bytes) file.resize(bytes);
 }
 
 }  // namespace kiln::formats

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "formats/staging.hpp"
 #include "kiln/text.hpp"
 
 namespace kiln::formats {
@@ -54,8 +55,20 @@ void TableWriter::write(const std::vector<Cell>& row) {
   if (pending_.size() > std::size_t{1} << 20) flush();
 }
 
+void TableWriter::save(State& state) {
+  flush();
+  state.put("table_bytes", written_);
+}
+
+void TableWriter::restore(const State& state) {
+  pending_.clear();
+  written_ = state.get<std::int64_t>("table_bytes");
+  cut_back(file_, written_);
+}
+
 void TableWriter::close() {
   flush();
+  cut_back(file_, written_);
   file_.close();
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "formats/binary_file.hpp"
+#include "kiln/state.hpp"
 
 namespace kiln::formats {
 
@@ -39,6 +40,10 @@ class TableWriter {
   TableWriter(const Destination& destination, const std::vector<std::string>& columns);
 
   void write(const std::vector<Cell>& row);
+  /// Hands the file every row so far, and says so in `state`.
+  void save(State& state);
+  /// Goes on from there. Rows that reached the file later are dropped.
+  void restore(const State& state);
   /// The file is complete only once this has returned.
   void close();
 

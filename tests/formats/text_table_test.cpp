@@ -99,5 +99,27 @@ TEST(TableWriter, WritesNoFormulaAndIsReadBack) {
             "NaN-Inf-7");
 }
 
+TEST(TableWriter, GoesOnFromASaveWhateverFollowedIt) {
+  const TempFolder folder;
+  const formats::Destination destination{folder / "t.tsv", "t.tsv"};
+  formats::TableWriter first(destination, {"x"});
+  first.write({1});
+  State saved;
+  first.save(saved);
+  EXPECT_EQ(formats::read_text(destination.staged), "x\n1\n");
+  first.write({"a row that the save does not know of"});
+  first.close();
+
+  formats::TableWriter second(destination, {"x"});
+  second.restore(saved);
+  second.write({2});
+  second.close();
+  EXPECT_EQ(formats::read_text(destination.staged), "x\n1\n2\n");
+
+  folder.write("t.tsv", "x\n");
+  EXPECT_THAT(error_of([&] { formats::TableWriter(destination, {"x"}).restore(saved); }, Status::failure),
+              HasSubstr("t.tsv: only 2 of the 4 bytes"));
+}
+
 }  // namespace
 }  // namespace kiln::test::text_tables

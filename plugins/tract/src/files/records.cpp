@@ -5,13 +5,31 @@
 #include <memory>
 
 #include "formats/convert.hpp"
+#include "formats/staging.hpp"
 #include "kiln/parts.hpp"
 
 namespace kiln::tract {
 
-std::int64_t write_records(const formats::BinaryFile& file, std::int64_t offset,
-                           const RaggedView& streamlines, int extra_words, const RecordEncoder& encode) {
-  if (streamlines.lists == 0) return offset;
+RecordWriter::RecordWriter(const formats::Destination& destination, std::int64_t header_bytes)
+    : file_(destination), end_(header_bytes) {}
+
+State RecordWriter::save() const {
+  State state;
+  state.put("end", end_);
+  state.put("count", count_);
+  return state;
+}
+
+void RecordWriter::restore(const State& state) {
+  end_ = state.get<std::int64_t>("end");
+  count_ = state.get<std::int64_t>("count");
+  // The header is written last, so a file without records may be empty.
+  formats::cut_back(file_, count_ > 0 ? end_ : 0);
+}
+
+void RecordWriter::append_records(const RaggedView& streamlines, int extra_words,
+                                  const RecordEncoder& encode) {
+  if (streamlines.lists == 0) return;
   constexpr std::int64_t piece_points = 1 << 16;  // A piece is still in the cache when it is written.
   constexpr std::int64_t word_bytes = sizeof(float);
   const std::span<const std::int64_t> starts(streamlines.offsets, streamlines.lists);
@@ -31,9 +49,17 @@ std::int64_t write_records(const formats::BinaryFile& file, std::int64_t offset,
       encode({points + 3 * streamlines.offsets[list], points + 3 * streamlines.offsets[list + 1]},
              records.get() + (words_before(list) - first_word));
     }
-    file.write(offset + first_word * word_bytes, records.get(), words * word_bytes);
+    file_.write(end_ + first_word * word_bytes, records.get(), words * word_bytes);
   });
-  return offset + words_before(streamlines.lists) * word_bytes;
+  end_ += words_before(streamlines.lists) * word_bytes;
+  count_ += streamlines.lists;
+}
+
+void RecordWriter::close_with(std::string_view header, std::string_view trailer) {
+  file_.write(0, header.data(), header.size());
+  formats::cut_back(file_, end_);
+  file_.write(end_, trailer.data(), trailer.size());
+  file_.close();
 }
 
 void read_points(ByteStream& stream, const CoordinateType& type, std::int64_t points,

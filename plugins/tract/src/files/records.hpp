@@ -6,9 +6,11 @@
 #include <functional>
 #include <kiln/array.hpp>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "files/byte_stream.hpp"
+#include "files/tractogram.hpp"
 #include "formats/binary_file.hpp"
 
 namespace kiln::tract {
@@ -18,10 +20,25 @@ constexpr std::int64_t point_bytes = 3 * sizeof(float);
 /// Fills a streamline's record from its coordinates.
 using RecordEncoder = std::function<void(std::span<const float> coordinates, float* record)>;
 
-/// Writes, from `offset` on, a record for each streamline that has `extra_words` 32-bit words beside its
-/// coordinates. Threads share the work. Returns the offset after the last.
-std::int64_t write_records(const formats::BinaryFile& file, std::int64_t offset,
-                           const RaggedView& streamlines, int extra_words, const RecordEncoder& encode);
+/// Writes a header, and after it a record for each streamline.
+class RecordWriter : public TractogramWriter {
+ public:
+  [[nodiscard]] State save() const final;
+  void restore(const State& state) final;
+
+ protected:
+  RecordWriter(const formats::Destination& destination, std::int64_t header_bytes);
+
+  /// Each record has `extra_words` 32-bit words beside its coordinates. Threads share the work.
+  void append_records(const RaggedView& streamlines, int extra_words, const RecordEncoder& encode);
+  void close_with(std::string_view header, std::string_view trailer = {});
+  [[nodiscard]] std::int64_t count() const { return count_; }
+
+ private:
+  formats::BinaryFile file_;
+  std::int64_t end_;
+  std::int64_t count_ = 0;
+};
 
 /// How a file stores coordinates.
 struct CoordinateType {

@@ -16,33 +16,27 @@ namespace {
 
 constexpr std::string_view first_line = "mrtrix tracks";
 
-class Writer : public TractogramWriter {
+class Writer : public RecordWriter {
  public:
-  explicit Writer(const formats::Destination& destination) : file_(destination) {}
+  explicit Writer(const formats::Destination& destination) : RecordWriter(destination, header_bytes) {}
 
   void append(const RaggedView& streamlines) override {
-    end_ = write_records(file_, end_, streamlines, 3, [](std::span<const float> coordinates, float* record) {
+    append_records(streamlines, 3, [](std::span<const float> coordinates, float* record) {
       std::fill_n(std::ranges::copy(coordinates, record).out, 3, NAN);
     });
-    count_ += streamlines.lists;
   }
 
   void close() override {
-    const std::array<float, 3> last = {INFINITY, INFINITY, INFINITY};
-    file_.write(end_, last.data(), sizeof(last));
     std::string header = fmt::format("{}\ncount: {:010}\ndatatype: Float32LE\nfile: . {}\nEND\n", first_line,
-                                     count_, header_bytes);
+                                     count(), header_bytes);
     header.resize(header_bytes);
-    file_.write(0, header.data(), header.size());
-    file_.close();
+    std::string last;
+    append_as<float>(last, INFINITY, INFINITY, INFINITY);
+    close_with(header, last);
   }
 
  private:
   static constexpr std::int64_t header_bytes = 96;  // Enough for any count.
-
-  formats::BinaryFile file_;
-  std::int64_t end_ = header_bytes;
-  std::int64_t count_ = 0;
 };
 
 struct Layout {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <kiln/state.hpp>
 #include <memory>
 #include <optional>
 #include <string>
@@ -22,6 +23,10 @@ class TractogramWriter {
  public:
   virtual ~TractogramWriter() = default;
   virtual void append(const RaggedView& streamlines) = 0;
+  /// What has been appended so far.
+  [[nodiscard]] virtual State save() const = 0;
+  /// Goes on from there, whatever else has reached the file since, even from `close`.
+  virtual void restore(const State& state) = 0;
   /// The file is complete only once this has returned.
   virtual void close() = 0;
 };

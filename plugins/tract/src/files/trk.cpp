@@ -49,10 +49,10 @@ void transform(const Affine& map, std::span<const float> coordinates, float* to)
   }
 }
 
-class Writer : public TractogramWriter {
+class Writer : public RecordWriter {
  public:
   Writer(const formats::Destination& destination, const Grid& grid)
-      : file_(destination), grid_(grid), voxel_size_(grid.voxel_size()) {
+      : RecordWriter(destination, header_size), grid_(grid), voxel_size_(grid.voxel_size()) {
     // Readers undo the mapping with the header's single-precision numbers.
     for (double& entry : grid_.to_world.rows) entry = static_cast<float>(entry);
     for (double& size : voxel_size_) size = static_cast<float>(size);
@@ -60,12 +60,11 @@ class Writer : public TractogramWriter {
 
   void append(const RaggedView& streamlines) override {
     const Affine to_stored = (grid_.to_world * stored_to_voxels(voxel_size_)).inverse();
-    end_ = write_records(file_, end_, streamlines, 1, [&](std::span<const float> coordinates, float* record) {
+    append_records(streamlines, 1, [&](std::span<const float> coordinates, float* record) {
       const auto points = static_cast<std::int32_t>(coordinates.size() / 3);
       std::memcpy(record, &points, sizeof(points));
       transform(to_stored, coordinates, record + 1);
     });
-    count_ += streamlines.lists;
   }
 
   void close() override {
@@ -79,17 +78,13 @@ class Writer : public TractogramWriter {
     header += voxel_order_of(grid_.to_world);
     header.resize(count_at);
     // A count of zero tells readers to go on to the end of the file.
-    append_as<std::int32_t>(header, count_ > INT32_MAX ? 0 : count_, /*version*/ 2, header_size);
-    file_.write(0, header.data(), header.size());
-    file_.close();
+    append_as<std::int32_t>(header, count() > INT32_MAX ? 0 : count(), /*version*/ 2, header_size);
+    close_with(header);
   }
 
  private:
-  formats::BinaryFile file_;
   Grid grid_;
   Vector voxel_size_;
-  std::int64_t end_ = header_size;
-  std::int64_t count_ = 0;
 };
 
 class Header {

@@ -1,13 +1,15 @@
 // TRX as an uncompressed ZIP archive, so that readers can map it into memory. The points go straight to their
-// place; the offsets wait in a nameless file until the points have ended.
+// place; the sizes of the streamlines wait in memory until the points have ended.
 #include <zlib.h>
 
 #include <algorithm>
 #include <kiln/json.hpp>
+#include <utility>
 
 #include "files/records.hpp"
 #include "files/tractogram.hpp"
 #include "files/zip.hpp"
+#include "formats/staging.hpp"
 #include "kiln/parts.hpp"
 
 namespace kiln::tract {
@@ -45,21 +47,57 @@ std::string header_json(const Grid& grid, std::int64_t streamlines, std::int64_t
                                     {"NB_STREAMLINES", streamlines}});
 }
 
-class Writer : public TractogramWriter {
- public:
-  Writer(const formats::Destination& destination, const Grid& grid)
-      : grid_(grid), spool_(destination), file_(vacated(destination)) {
-    const std::int64_t first = 0;
-    extend(offsets_, spool_, 0, &first, sizeof(first));
+/// Each streamline's number of points, in a byte or two: seven bits a byte, and the eighth where more follow.
+struct Sizes {
+  std::string packed;
+
+  void append(std::int64_t size) {
+    for (; size >= 0x80; size >>= 7) packed += static_cast<char>(size | 0x80);
+    packed += static_cast<char>(size);
   }
 
+  /// Calls `take` with the offsets, from 0 to the number of points, a piece at a time.
+  template <class Take>
+  void for_offsets(Take take) const {
+    std::vector<std::int64_t> offsets = {0};
+    std::int64_t offset = 0;
+    int shift = 0;
+    for (const unsigned char byte : packed) {
+      offset += std::int64_t{byte & 0x7f} << shift;
+      shift = byte < 0x80 ? 0 : shift + 7;
+      if (shift == 0) offsets.push_back(offset);
+      if (std::ssize(offsets) == piece_bytes) take(std::exchange(offsets, {}));
+    }
+    take(offsets);
+  }
+};
+
+class Writer : public TractogramWriter {
+ public:
+  Writer(const formats::Destination& destination, const Grid& grid) : grid_(grid), file_(destination) {}
+
   void append(const RaggedView& streamlines) override {
-    if (streamlines.lists == 0) return;
-    std::vector<std::int64_t> ends(streamlines.offsets + 1, streamlines.offsets + 1 + streamlines.lists);
-    for (std::int64_t& end : ends) end += positions_.size / point_bytes;
-    extend(offsets_, spool_, 0, ends.data(), std::ssize(ends) * std::int64_t{sizeof(std::int64_t)});
+    for (std::int64_t i = 0; i < streamlines.lists; ++i)
+      sizes_.append(streamlines.offsets[i + 1] - streamlines.offsets[i]);
     extend(positions_, file_, positions_start, streamlines.data, streamlines.rows * point_bytes);
     count_ += streamlines.lists;
+  }
+
+  [[nodiscard]] State save() const override {
+    State state;
+    state.put("count", count_);
+    state.put("bytes", positions_.size);
+    state.put("crc", positions_.crc);
+    state.put_bytes("sizes", sizes_.packed);
+    return state;
+  }
+
+  void restore(const State& state) override {
+    count_ = state.get<std::int64_t>("count");
+    positions_.size = state.get<std::int64_t>("bytes");
+    positions_.crc = state.get<std::uint32_t>("crc");
+    sizes_.packed = state.bytes("sizes");
+    formats::cut_back(file_, positions_.size > 0 ? positions_start + positions_.size : 0);
   }
 
   void close() override {
@@ -73,34 +111,28 @@ class Writer : public TractogramWriter {
     extend(header, file_, json_start, json.data(), std::ssize(json));
     put(0, zip::local_header(header));
 
-    offsets_.header_offset = positions_start + positions_.size;
-    std::int64_t end = put(offsets_.header_offset, zip::local_header(offsets_));
-    for (std::int64_t done = 0; done < offsets_.size; done += piece_bytes) {
-      std::string piece(std::min(piece_bytes, offsets_.size - done), '\0');
-      spool_.read(done, piece.data(), piece.size());
-      end = put(end, piece);
-    }
-    put(end, zip::directory({header, positions_, offsets_}, end));
+    constexpr std::int64_t offset_bytes = sizeof(std::int64_t);
+    zip::Stored offsets{.name = "offsets.uint64", .header_offset = positions_start + positions_.size};
+    const std::int64_t start =
+        offsets.header_offset + std::ssize(zip::local_header({offsets.name, (count_ + 1) * offset_bytes}));
+    sizes_.for_offsets([&](const std::vector<std::int64_t>& piece) {
+      extend(offsets, file_, start, piece.data(), std::ssize(piece) * offset_bytes);
+    });
+    put(offsets.header_offset, zip::local_header(offsets));
+
+    const std::int64_t end = start + offsets.size;
+    formats::cut_back(file_, end);
+    put(end, zip::directory({header, positions_, offsets}, end));
     file_.close();
   }
 
  private:
-  /// The spool gives up its name, and so goes with the process however that ends.
-  static formats::Destination vacated(const formats::Destination& destination) {
-    std::filesystem::remove(destination.staged);
-    return destination;
-  }
-
-  std::int64_t put(std::int64_t offset, const std::string& bytes) {
-    file_.write(offset, bytes.data(), bytes.size());
-    return offset + std::ssize(bytes);
-  }
+  void put(std::int64_t offset, const std::string& bytes) { file_.write(offset, bytes.data(), bytes.size()); }
 
   Grid grid_;
-  formats::BinaryFile spool_;
   formats::BinaryFile file_;
   zip::Stored positions_{"positions.3.float32"};
-  zip::Stored offsets_{"offsets.uint64"};
+  Sizes sizes_;
   std::int64_t count_ = 0;
 };
 

@@ -3,6 +3,7 @@
 #include <kiln/sizes.hpp>
 #include <optional>
 
+#include "formats/device_state.hpp"
 #include "maps/maps.hpp"
 #include "maps/segmentation.hpp"
 #include "maps/voxel_fit.hpp"
@@ -32,7 +33,9 @@ class MaskTask : public Task {
         settings_(std::move(settings)),
         volumes_(context.upload(settings_.volumes)),
         means_(context.allocate(settings_.grid.voxels() * sizeof(float))),
-        medians_(context.allocate(means_.bytes())) {}
+        medians_(context.allocate(means_.bytes())) {
+    context.fill(means_.data(), 0, means_.bytes());
+  }
 
   void run(const Slab& slab) override {
     const ArrayView& dwi = slab.input("dwi");
@@ -43,6 +46,17 @@ class MaskTask : public Task {
                      {"listed", volumes_},
                      {"listed_count", static_cast<int>(settings_.volumes.size())},
                      {"means", means_.as<float>() + dwi.offset[0] * dwi.shape[1] * dwi.shape[2]}});
+  }
+
+  State save(const Slab& /*whole_ports*/) override {
+    State state;
+    state.put_bytes("means", formats::download_bytes(context_, means_.data(), means_.bytes()));
+    return state;
+  }
+
+  /// Planes that a task has not seen are zero bits.
+  void restore(const State& state, const Slab& /*whole_ports*/) override {
+    formats::merge_words(context_, means_.data(), state.get_vector<std::uint32_t>("means"), std::bit_or());
   }
 
   void finish(const Slab& whole_ports) override {
@@ -102,6 +116,7 @@ Plan plan_mask(Step& step) {
   plan.scratch_bytes = [settings](int, std::int64_t) {
     return buffer_bytes(settings.volumes) + 2 * buffer_bytes<float>(settings.grid.voxels());
   };
+  plan.sharing = Sharing::parallel;
   plan.start = [settings](Context& context) {
     return std::make_unique<brain_mask::MaskTask>(context, settings);
   };

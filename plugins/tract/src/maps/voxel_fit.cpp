@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "common/harmonics.hpp"
+#include "formats/device_state.hpp"
 #include "kernels/maps/voxels.cuh"
 
 namespace kiln::tract {
@@ -75,6 +76,16 @@ void VoxelFitTask::run(const Slab& slab) {
   context_.launch(fit_.job, arguments);
 }
 
+State VoxelFitTask::save(const Slab& /*whole_ports*/) {
+  State state;
+  state.put_bytes("any_inside", formats::download_bytes(context_, any_inside_.data(), any_inside_.bytes()));
+  return state;
+}
+
+void VoxelFitTask::restore(const State& state, const Slab& /*whole_ports*/) {
+  formats::merge_words(context_, any_inside_.data(), state.get_vector<int>("any_inside"), std::bit_or());
+}
+
 void VoxelFitTask::finish(const Slab& /*whole_ports*/) {
   for (const auto& [name, value] : fit_.reported) context_.report(name, value);
   int any_inside = 0;
@@ -88,6 +99,7 @@ Plan plan_voxel_fit(const VoxelFit& fit, std::map<std::string, ArraySpec, std::l
   Split& split = plan.splits.emplace_back(Split{.axes = {{"dwi", 0}}});
   for (const auto& [name, spec] : plan.outputs) split.axes[name] = 0;
   plan.scratch_bytes = [bytes = fit.scratch_bytes()](int, std::int64_t) { return bytes; };
+  plan.sharing = Sharing::parallel;
   plan.start = [fit](Context& context) { return std::make_unique<VoxelFitTask>(context, fit); };
   return plan;
 }

@@ -58,6 +58,8 @@ class VoxelFitTask : public Task {
   VoxelFitTask(Context& context, VoxelFit fit);
 
   void run(const Slab& slab) override;
+  State save(const Slab& whole_ports) override;
+  void restore(const State& state, const Slab& whole_ports) override;
   void finish(const Slab& whole_ports) override;
 
  private:

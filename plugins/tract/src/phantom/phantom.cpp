@@ -84,6 +84,7 @@ Plan plan_phantom(Step& step) {
   plan.outputs["mask"] = grid.spec(DType::uint8);
   plan.splits.push_back({.axes = {{"dwi", 0}, {"mask", 0}}});
   plan.scratch_bytes = [bytes = buffer_bytes(gradients)](int, std::int64_t) { return bytes; };
+  plan.sharing = Sharing::parallel;
   plan.start = [=](Context& context) {
     return std::make_unique<phantom::PhantomTask>(context, record, gradients);
   };

@@ -131,6 +131,18 @@ class ReadTask : public Task {
     });
   }
 
+  State save(const Slab& /*whole_ports*/) override {
+    State state;
+    state.put("non_finite", non_finite_.load());
+    state.put("faint_lead", faint_lead_.load());
+    return state;
+  }
+
+  void restore(const State& state, const Slab& /*whole_ports*/) override {
+    non_finite_ += state.get<std::int64_t>("non_finite");
+    faint_lead_ += state.get<std::int64_t>("faint_lead");
+  }
+
   void finish(const Slab& /*whole_ports*/) override {
     const Gradients gradients = gradients_of(scan_.table);
     Value::List shells;
@@ -199,6 +211,7 @@ Plan plan_read(Step& step) {
   dwi.attributes = stored.attributes;
   attach(scan.table, dwi);
   plan.splits.push_back({.axes = {{"dwi", 0}}, .granule = reader->granule(0).value_or(1)});
+  plan.sharing = Sharing::parallel;
   plan.start = [scan](Context& context) { return std::make_unique<reading::ReadTask>(context, scan); };
   return plan;
 }

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "common/streamlines.hpp"
+#include "formats/device_state.hpp"
 #include "formats/staging.hpp"
 #include "formats/table_writer.hpp"
 #include "kernels/streamlines/records.cuh"
@@ -136,6 +137,18 @@ class ConnectomeTask : public Task {
                  {"edges", edges_}});
   }
 
+  State save(const Slab& /*whole_ports*/) override {
+    State state;
+    state.put_bytes("edges", formats::download_bytes(context_, edges_.data(), edges_.bytes()));
+    return state;
+  }
+
+  void restore(const State& state, const Slab& /*whole_ports*/) override {
+    const auto sums = state.get_vector<std::uint64_t>("edges");
+    make_edges(sums.size() * sizeof(std::uint64_t));
+    formats::merge_words(context_, edges_.data(), sums);
+  }
+
   void finish(const Slab& whole_ports) override {
     prepare(whole_ports);
     std::vector<Edge> edges(edge_count(std::ssize(labels_)));
@@ -151,8 +164,14 @@ class ConnectomeTask : public Task {
     Nodes nodes = number_nodes(slab.input("labels"), settings_.ignored);
     labels_ = std::move(nodes.labels);
     nodes_ = context_.upload(nodes.image);
-    edges_ = context_.allocate(edge_count(std::ssize(labels_)) * sizeof(Edge));
-    context_.fill(edges_.data(), 0, edges_.bytes());
+    make_edges(edge_count(std::ssize(labels_)) * sizeof(Edge));
+  }
+
+  /// Their number comes with the labels, or before those with a restored state.
+  void make_edges(std::size_t bytes) {
+    if (edges_.bytes() >= bytes) return;
+    edges_ = context_.allocate(bytes);
+    context_.fill(edges_.data(), 0, bytes);
   }
 
   /// The whole square, with the labels as its first row and column.
@@ -207,6 +226,7 @@ Plan plan_connectome(Step& step) {
     return buffer_bytes<std::uint16_t>(settings.grid.voxels()) +
            buffer_bytes<Edge>(edge_count(planned_labels));
   };
+  plan.sharing = Sharing::parallel;
   plan.start = [=](Context& context) { return std::make_unique<ConnectomeTask>(context, settings); };
   return plan;
 }

@@ -1,6 +1,7 @@
 #include <kiln/error.hpp>
 
 #include "common/streamlines.hpp"
+#include "formats/device_state.hpp"
 #include "streamlines/launch.hpp"
 #include "streamlines/operations.hpp"
 
@@ -16,10 +17,21 @@ class DensityTask : public Task {
                 {{"map", map_}, {"density", counts(slab)}});
   }
 
+  State save(const Slab& whole_ports) override {
+    State state;
+    state.put_bytes("density", formats::download_bytes(context_, counts(whole_ports),
+                                                       whole_ports.output("density").bytes()));
+    return state;
+  }
+
+  void restore(const State& state, const Slab& whole_ports) override {
+    formats::merge_words(context_, counts(whole_ports), state.get_vector<std::uint32_t>("density"));
+  }
+
   void finish(const Slab& whole_ports) override { counts(whole_ports); }
 
  private:
-  /// Cleared on first use, which is in `finish` if no slab came.
+  /// Cleared on first use, which need not be in `run`.
   void* counts(const Slab& slab) {
     const ArrayView& density = slab.output("density");
     if (!is_cleared_) context_.fill(density.data, 0, density.bytes());
@@ -43,6 +55,7 @@ Plan plan_density(Step& step) {
   Plan plan;
   plan.outputs["density"] = grid.spec(DType::uint32);
   plan.splits = {{.axes = {{"streamlines", 0}}}};
+  plan.sharing = Sharing::parallel;
   plan.start = [=](Context& context) { return std::make_unique<DensityTask>(context, grid); };
   return plan;
 }

@@ -37,14 +37,28 @@ class LoadTractogramTask : public Task {
   /// Yields the streamlines that start in the slab's stretch.
   void run(const Slab& slab) override {
     const std::int64_t wanted = slab.items.end * loaded_points_per_item - points_;
-    coordinates_.clear();
-    offsets_.assign(1, 0);
+    forget_streamlines();
     while (offsets_.back() < wanted && read_next()) {
     }
     const RaggedView out = context_.ragged_output("streamlines", std::ssize(offsets_) - 1, offsets_.back());
     std::ranges::copy(offsets_, out.offsets);
     std::ranges::copy(coordinates_, out.as<float>());
     points_ += out.rows;
+  }
+
+  State save(const Slab& /*whole_ports*/) override {
+    State state;
+    state.put("seen", seen_);
+    return state;
+  }
+
+  /// Reads up to there again, since a compressed file, or one with a checksum, has no other way in.
+  void restore(const State& state, const Slab& /*whole_ports*/) override {
+    for (const auto seen = state.get<std::int64_t>("seen"); seen_ < seen; points_ += offsets_.back()) {
+      context_.check_cancelled();
+      forget_streamlines();
+      if (!read_next()) refuse("{} has changed since the run that is resumed", name_);
+    }
   }
 
   void finish(const Slab& /*whole_ports*/) override {
@@ -55,6 +69,11 @@ class LoadTractogramTask : public Task {
   }
 
  private:
+  void forget_streamlines() {
+    coordinates_.clear();
+    offsets_.assign(1, 0);
+  }
+
   bool read_next() {
     if (!reader_->read_next(coordinates_)) {
       if (seen_ == header_.streamlines.value_or(seen_)) return false;
@@ -101,6 +120,7 @@ Plan plan_load(Step& step) {
   plan.outputs["streamlines"] =
       streamlines_spec(header.grid ? header.grid : reference, loaded_items(header), planned_points_per_item);
   plan.splits = {{.axes = {{"streamlines", 0}}}};
+  plan.sharing = Sharing::resumable;
   plan.start = [=](Context& context) {
     return std::make_unique<LoadTractogramTask>(context, open_tractogram(path, reference), path.string());
   };

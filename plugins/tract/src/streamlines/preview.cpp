@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "common/streamlines.hpp"
+#include "formats/device_state.hpp"
 #include "formats/png.hpp"
 #include "formats/staging.hpp"
 #include "streamlines/launch.hpp"
@@ -55,6 +56,16 @@ class DrawTractogramTask : public Task {
     launch_over(context_, "preview", slab.ragged_input("streamlines"), {{"canvas", canvas_}, {"ink", ink_}});
   }
 
+  State save(const Slab& /*whole_ports*/) override {
+    State state;
+    state.put_bytes("ink", formats::download_bytes(context_, ink_.data(), ink_.bytes()));
+    return state;
+  }
+
+  void restore(const State& state, const Slab& /*whole_ports*/) override {
+    formats::merge_words(context_, ink_.data(), state.get_vector<std::uint64_t>("ink"));
+  }
+
   void finish(const Slab& /*whole_ports*/) override {
     std::vector<::tract::Ink> ink(pixels_of(canvas_));
     context_.download(ink.data(), ink_.data(), ink.size() * sizeof(::tract::Ink));
@@ -81,6 +92,7 @@ Plan plan_preview(Step& step) {
   Plan plan;
   plan.splits = {{.axes = {{"streamlines", 0}}}};
   plan.scratch_bytes = [=](int, std::int64_t) { return buffer_bytes<::tract::Ink>(pixels_of(canvas)); };
+  plan.sharing = Sharing::parallel;
   plan.start = [=](Context& context) { return std::make_unique<DrawTractogramTask>(context, canvas, path); };
   return plan;
 }

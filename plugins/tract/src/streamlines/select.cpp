@@ -6,6 +6,7 @@
 
 #include "common/prefix_sum.hpp"
 #include "common/streamlines.hpp"
+#include "formats/device_state.hpp"
 #include "streamlines/launch.hpp"
 #include "streamlines/operations.hpp"
 #include "streamlines/regions.hpp"
@@ -76,14 +77,14 @@ class SelectTask : public Task {
   SelectTask(Context& context, Rules rules, std::int64_t planned_streamlines)
       : context_(context),
         rules_(std::move(rules)),
-        wanted_(rules_.stop_after.value_or(INT64_MAX)),
         planned_streamlines_(planned_streamlines),
         prefix_sum_(context, planned_streamlines),
         tallies_(context.upload(std::vector<std::uint64_t>(verdict_kinds))) {}
 
   void run(const Slab& slab) override {
     const RaggedView& in = slab.ragged_input("streamlines");
-    if (in.lists == 0 || wanted_ == 0) return;
+    if (wanted() == 0) return context_.end_at(slab.items.begin);
+    if (in.lists == 0) return;
     if (!regions_) regions_ = {rules_.include.upload(context_, slab), rules_.exclude.upload(context_, slab)};
     work_.reserve(context_, in.lists, planned_streamlines_);
     launch_over(context_, "select_judge", in,
@@ -93,23 +94,39 @@ class SelectTask : public Task {
                  {"exclude", regions_->second},
                  {"verdicts", work_.verdicts},
                  {"is_accepted", work_.counts}});
-    const std::int64_t taken = std::min(sum_counts(in.lists), wanted_);
+    const std::int64_t taken = std::min(sum_counts(in.lists), wanted());
     launch_over(context_, "select_list", in,
                 {{"verdicts", work_.verdicts},
                  {"ranks", work_.sums},
-                 {"wanted", wanted_},
+                 {"wanted", wanted()},
                  {"sources", work_.sources},
                  {"sizes", work_.counts},
                  {"tallies", tallies_}});
-    warn_if_fruitless(in.lists, taken);
+    judged_ += in.lists;
+    accepted_ += taken;
+    // Only this task sees the whole input, which may then be endless.
+    if (rules_.stop_after) warn_if_fruitless();
     if (taken == 0) return;
 
     const RaggedView out = context_.ragged_output("selected", taken, sum_counts(taken));
     context_.copy(out.offsets, work_.sums.data(), (taken + 1) * sizeof(std::int64_t));
     launch_over(context_, "select_gather", {in.data, out.offsets, taken},
                 {{"sources", work_.sources}, {"gathered", out.data}});
-    wanted_ -= taken;
-    if (wanted_ == 0) context_.end_at(slab.items.end);
+    if (wanted() == 0) context_.end_at(slab.items.end);
+  }
+
+  State save(const Slab& /*whole_ports*/) override {
+    State state;
+    state.put_bytes("tallies", formats::download_bytes(context_, tallies_.data(), tallies_.bytes()));
+    state.put("judged", judged_);
+    state.put("accepted", accepted_);
+    return state;
+  }
+
+  void restore(const State& state, const Slab& /*whole_ports*/) override {
+    formats::merge_words(context_, tallies_.data(), state.get_vector<std::uint64_t>("tallies"));
+    judged_ += state.get<std::int64_t>("judged");
+    accepted_ += state.get<std::int64_t>("accepted");
   }
 
   void finish(const Slab& /*whole_ports*/) override {
@@ -117,10 +134,11 @@ class SelectTask : public Task {
     context_.download(tallies.data(), tallies_.data(), sizeof(tallies));
     for (std::size_t kind = 0; kind < tallies.size(); ++kind)
       context_.report(verdict_names[kind], tallies[kind]);
+    warn_if_fruitless();
     if (rules_.has_exclude && tallies[::tract::excluded] == 0 && tallies[::tract::accepted] > 0)
       context_.warn(
           "no streamline was rejected for entering 'exclude'; is it in the same space as they are?");
-    if (rules_.stop_after && wanted_ > 0) {
+    if (rules_.stop_after && wanted() > 0) {
       context_.warn(
           fmt::format("the input ran out with {} of the {} streamlines accepted that `stop_after` asks for",
                       tallies[::tract::accepted], *rules_.stop_after));
@@ -128,14 +146,15 @@ class SelectTask : public Task {
   }
 
  private:
-  // The input may be endless, so this cannot wait for `finish`.
-  void warn_if_fruitless(std::int64_t judged, std::int64_t taken) {
-    if (taken > 0) patience_ = 0;
-    if (patience_ <= 0 || (patience_ -= judged) > 0) return;
+  [[nodiscard]] std::int64_t wanted() const { return rules_.stop_after.value_or(INT64_MAX) - accepted_; }
+
+  void warn_if_fruitless() {
+    constexpr std::int64_t patience = 100'000;
+    if (accepted_ > 0 || judged_ < patience) return;
     context_.warn(
         fmt::format("none of the first {} streamlines was accepted; check the limits and regions, and how "
                     "the tracker stops",
-                    first_patience));
+                    patience));
   }
 
   std::int64_t sum_counts(std::int64_t count) {
@@ -144,9 +163,8 @@ class SelectTask : public Task {
 
   Context& context_;
   Rules rules_;
-  static constexpr std::int64_t first_patience = 100'000;
-  std::int64_t patience_ = first_patience;
-  std::int64_t wanted_;
+  std::int64_t judged_ = 0;
+  std::int64_t accepted_ = 0;
   std::int64_t planned_streamlines_;
   PrefixSum prefix_sum_;
   Buffer tallies_;
@@ -173,6 +191,7 @@ Plan plan_select(Step& step) {
            rules.include.scratch_bytes() + rules.exclude.scratch_bytes() +
            buffer_bytes<std::uint64_t>(::tract::verdict_kinds);
   };
+  plan.sharing = rules.stop_after ? Sharing::resumable : Sharing::parallel;
   plan.start = [=](Context& context) {
     return std::make_unique<selection::SelectTask>(context, rules,
                                                    context.max_items() * most_streamlines_per_item);

@@ -22,6 +22,20 @@ class WriteTractogramTask : public Task {
     points_ += streamlines.rows;
   }
 
+  State save(const Slab& /*whole_ports*/) override {
+    State state;
+    state.put_bytes("file", writer_->save().pack());
+    state.put("streamlines", streamlines_);
+    state.put("points", points_);
+    return state;
+  }
+
+  void restore(const State& state, const Slab& /*whole_ports*/) override {
+    writer_->restore(State::unpack(state.bytes("file")));
+    streamlines_ += state.get<std::int64_t>("streamlines");
+    points_ += state.get<std::int64_t>("points");
+  }
+
   void finish(const Slab& /*whole_ports*/) override {
     writer_->close();
     context_.report("streamlines", streamlines_);
@@ -58,6 +72,7 @@ Plan plan_write(Step& step) {
   require_streamlines(step.input("streamlines"));
   Plan plan;
   plan.splits = {{.axes = {{"streamlines", 0}}}};
+  plan.sharing = Sharing::resumable;
   plan.start = [path = step.path("path"), create = choose_writer(step)](Context& context) {
     return std::make_unique<WriteTractogramTask>(context, create(formats::stage(context, path)));
   };

@@ -83,6 +83,7 @@ Plan plan_resample(Step& step) {
     return finder->scratch_bytes() + buffer_bytes<Position>(points) + buffer_bytes<int>(points * directions) +
            buffer_bytes<float>(points * finder->slots.count()) + buffer_bytes<int>(points * most_peaks);
   };
+  plan.sharing = Sharing::parallel;
   plan.start = [=](Context& context) { return std::make_unique<Resampler>(context, finder); };
   return plan;
 }

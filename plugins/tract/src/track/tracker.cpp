@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "common/prefix_sum.hpp"
+#include "formats/device_state.hpp"
 
 namespace kiln::tract::track {
 namespace {
@@ -51,6 +52,22 @@ class Tracker : public Task {
                   fmt::format("{}; raise --memory, or lower `max_peaks` to {}, for which it is planned",
                               error.what(), plan_->planned_streamlines()));
     }
+  }
+
+  State save(const Slab& /*whole_ports*/) override {
+    State state;
+    state.put_bytes("counters", formats::download_bytes(context_, counters_.data(), counters_.bytes()));
+    state.put("seed_points", seed_points_);
+    state.put("streamline_count", streamline_count_);
+    state.put("point_count", point_count_);
+    return state;
+  }
+
+  void restore(const State& state, const Slab& /*whole_ports*/) override {
+    formats::merge_words(context_, counters_.data(), state.get_vector<std::int64_t>("counters"));
+    seed_points_ += state.get<std::int64_t>("seed_points");
+    streamline_count_ += state.get<std::int64_t>("streamline_count");
+    point_count_ += state.get<std::int64_t>("point_count");
   }
 
   void finish(const Slab& /*whole_ports*/) override {

@@ -77,6 +77,7 @@ Plan plan_tracking(Step& step, OdfSource source, Rule rule) {
       grid, tracker->seeds.most, std::int64_t{tracker->planned_streamlines()} * (2 * rules.max_steps + 1));
   plan.splits = {{.axes = {{"streamlines", 0}}, .granule = suits_a_cpu ? seeds_for_a_cpu : seeds_for_a_gpu}};
   plan.scratch_bytes = [tracker](int, std::int64_t seeds) { return tracker->scratch_bytes(seeds); };
+  plan.sharing = Sharing::parallel;
   plan.start = [tracker](Context& context) { return start_tracker(context, tracker); };
   return plan;
 }

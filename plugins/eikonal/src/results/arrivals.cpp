@@ -54,6 +54,18 @@ class WriteArrivalsTask : public Task {
     }
   }
 
+  State save(const Slab& /*whole_ports*/) override {
+    State state;
+    table_.save(state);
+    state.put("unreached", unreached_);
+    return state;
+  }
+
+  void restore(const State& state, const Slab& /*whole_ports*/) override {
+    table_.restore(state);
+    unreached_ += state.get<std::int64_t>("unreached");
+  }
+
   void finish(const Slab& /*whole_ports*/) override {
     table_.close();
     if (unreached_ > 0)
@@ -63,8 +75,6 @@ class WriteArrivalsTask : public Task {
   }
 
  private:
-  Context& context_;
-  std::int64_t unreached_ = 0;
   [[nodiscard]] std::vector<std::string> header() const {
     if (as_pairs_) return {"source", "receiver", "time"};
     std::vector<std::string> columns = {"source"};
@@ -72,10 +82,12 @@ class WriteArrivalsTask : public Task {
     return columns;
   }
 
+  Context& context_;
   std::vector<std::string> sources_;
   std::vector<std::string> receivers_;
   bool as_pairs_;
   formats::TableWriter table_;
+  std::int64_t unreached_ = 0;
 };
 
 }  // namespace
@@ -89,6 +101,7 @@ Plan plan_arrivals(Step& step) {
   plan.outputs["arrivals"].axes.push_back({"receiver", std::ssize(survey->receivers)});
   if (is_batch(survey->times)) plan.splits = {survey->split("arrivals")};
   plan.scratch_bytes = [survey](int, std::int64_t) { return survey->scratch_bytes(); };
+  plan.sharing = Sharing::parallel;
   plan.start = [survey](Context& context) { return std::make_unique<ArrivalsTask>(context, survey); };
   return plan;
 }
@@ -96,6 +109,7 @@ Plan plan_arrivals(Step& step) {
 Plan plan_write_arrivals(Step& step) {
   Plan plan;
   plan.splits = {{.axes = {{"arrivals", 0}}}};
+  plan.sharing = Sharing::resumable;
   plan.start = [path = step.path("path"), spec = step.input("arrivals"),
                 as_pairs = step.param("layout") == "pairs"](Context& context) {
     return std::make_unique<WriteArrivalsTask>(context, formats::stage(context, path), spec, as_pairs);

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <kiln/error.hpp>
 #include <memory>
 
@@ -32,6 +34,8 @@ struct View {
   }
 };
 
+using Line = std::array<ContourMap::Spot, 2>;
+
 class ContoursTask : public Task {
  public:
   ContoursTask(Context& context, View view)
@@ -53,6 +57,21 @@ class ContoursTask : public Task {
     }
   }
 
+  State save(const Slab& /*whole_ports*/) override {
+    State state;
+    state.put("kept", kept_);
+    state.put("lines", lines_);
+    state.put("seen_rays", seen_rays_);
+    return state;
+  }
+
+  void restore(const State& state, const Slab& /*whole_ports*/) override {
+    // What a task has not seen of the slice is zero bits.
+    std::ranges::transform(kept_, state.get_vector<std::byte>("kept"), kept_.begin(), std::bit_or());
+    std::ranges::copy(state.get_vector<Line>("lines"), std::back_inserter(lines_));
+    seen_rays_ += state.get<std::int64_t>("seen_rays");
+  }
+
   void finish(const Slab& /*whole_ports*/) override {
     std::vector<double>& values = view_.slice.values;
     values.resize(view_.box.elements());
@@ -68,7 +87,7 @@ class ContoursTask : public Task {
   Context& context_;
   View view_;
   std::vector<std::byte> kept_;
-  std::vector<std::array<ContourMap::Spot, 2>> lines_;
+  std::vector<Line> lines_;
   std::int64_t seen_rays_ = 0;
 };
 
@@ -142,6 +161,8 @@ Plan plan_contours(Step& step) {
     plan.splits[0].axes["rays"] = 0;
     if (!is_batch(times)) plan.splits[0].axes.erase("times");
   }
+  // Only its place among all rays tells which field a ray belongs to.
+  plan.sharing = step.has_input("rays") ? Sharing::resumable : Sharing::parallel;
   plan.start = [view](Context& context) { return std::make_unique<ContoursTask>(context, view); };
   return plan;
 }

@@ -34,6 +34,18 @@ class RaysTask : public Task {
     trace(slab, rays);
   }
 
+  State save(const Slab& /*whole_ports*/) override {
+    State state;
+    state.put("unreached", unreached_);
+    state.put("short", short_);
+    return state;
+  }
+
+  void restore(const State& state, const Slab& /*whole_ports*/) override {
+    unreached_ += state.get<std::int64_t>("unreached");
+    short_ += state.get<std::int64_t>("short");
+  }
+
   void finish(const Slab& /*whole_ports*/) override {
     context_.report("unreached_receivers", unreached_);
     context_.report("short_rays", short_);
@@ -80,6 +92,18 @@ class WriteRaysTask : public Task {
     }
   }
 
+  State save(const Slab& /*whole_ports*/) override {
+    State state;
+    table_.save(state);
+    state.put("written", written_);
+    return state;
+  }
+
+  void restore(const State& state, const Slab& /*whole_ports*/) override {
+    table_.restore(state);
+    written_ = state.get<std::size_t>("written");
+  }
+
   void finish(const Slab& /*whole_ports*/) override { table_.close(); }
 
  private:
@@ -117,6 +141,7 @@ Plan plan_rays(Step& step) {
   plan.scratch_bytes = [survey](int, std::int64_t items) {
     return survey->scratch_bytes() + buffer_bytes<std::int64_t>(items * std::ssize(survey->receivers));
   };
+  plan.sharing = Sharing::parallel;
   plan.start = [survey, placement = Frame(step, domain).placement(domain)](Context& context) {
     return std::make_unique<RaysTask>(context, survey, placement);
   };
@@ -127,6 +152,7 @@ Plan plan_write_rays(Step& step) {
   static_cast<void>(rays_per_field(step.input("rays")));
   Plan plan;
   plan.splits = {{.axes = {{"rays", 0}}}};
+  plan.sharing = Sharing::resumable;
   plan.start = [path = step.path("path"), spec = step.input("rays")](Context& context) {
     return std::make_unique<WriteRaysTask>(formats::stage(context, path), spec);
   };

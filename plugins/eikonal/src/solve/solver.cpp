@@ -20,6 +20,13 @@ std::array<std::int64_t, 3> tile_shape_of(const Value::Map& macros) {
   return {find(macros, "PPT") != nullptr ? macro("PPT") * 32 / (y * x) : macro("TILE_Z"), y, x};
 }
 
+/// Enough to keep the device busy.
+std::int64_t fields_to_fill(const Value::Map& macros, std::int64_t nodes) {
+  const bool is_for_a_cpu = member(macros, "KERNEL") == Value("serial");
+  return is_for_a_cpu ? std::clamp<std::int64_t>((1 << 21) / nodes, 1, 8)
+                      : std::clamp<std::int64_t>((1 << 24) / nodes, 1, 1024);
+}
+
 const void* data_of(const Slab& slab, std::string_view port) {
   return slab.inputs.contains(port) ? slab.input(port).data : nullptr;
 }
@@ -73,7 +80,7 @@ SolverPlan::SolverPlan(Step& step, Domain grid, const Request& request)
   }
   const DType signs = seeding == Seeding::level_set ? request.image : DType::uint8;
   step.use("finish", {.constants = {real_type, {"IMAGE_TYPE", type_constant(signs)}}});
-  const auto tile = tile_shape_of(step.use(
+  const Value::Map macros = step.use(
       "solve",
       {.constants = {real_type,
                      {"DIMENSIONS", domain.dimensions()},
@@ -81,8 +88,8 @@ SolverPlan::SolverPlan(Step& step, Domain grid, const Request& request)
                      {"FACTORED", request.factored},
                      {"HAS_SPEED", step.has_input("speed")},
                      {"EQUAL_SPACING", order == 1 && !request.factored && domain.has_cubic_cells()}},
-       .facts = {
-           {"real_bytes", size_of(real)}, {"nodes", domain.grid().nodes}, {"fields", request.fields}}}));
+       .facts = {{"real_bytes", size_of(real)}, {"nodes", domain.grid().nodes}, {"fields", request.fields}}});
+  const auto tile = tile_shape_of(macros);
   for (int axis = 0; axis < 3; ++axis) {
     tiling.tile[axis] = static_cast<int>(tile.at(axis));
     tiling.count[axis] = static_cast<int>(ceil_div(domain.grid().size[axis], tile.at(axis)));
@@ -91,6 +98,8 @@ SolverPlan::SolverPlan(Step& step, Domain grid, const Request& request)
   const std::int64_t layer = domain.grid().nodes / domain.grid().size[0];
   if (tiles_per_field() > most_tiles || layer * (tile[0] + 2 * order) > std::numeric_limits<int>::max())
     refuse("the grid {} is too wide; make its longest axis the first", domain.array(real).to_string());
+
+  fields_at_once = std::min(fields_to_fill(macros, domain.grid().nodes), most_tiles / tiles_per_field());
 
   // One path may wind through every tile many times, with two rounds for each visit.
   const std::int64_t generous =
@@ -101,8 +110,6 @@ SolverPlan::SolverPlan(Step& step, Domain grid, const Request& request)
 std::int64_t SolverPlan::tiles_per_field() const {
   return std::int64_t{tiling.count[0]} * tiling.count[1] * tiling.count[2];
 }
-
-std::int64_t SolverPlan::most_fields() const { return most_tiles / tiles_per_field(); }
 
 std::size_t SolverPlan::scratch_bytes(std::int64_t fields, std::int64_t sources) const {
   const std::int64_t tiles = fields * tiles_per_field();
@@ -237,6 +244,22 @@ Progress Solver::download_progress() const {
 }
 
 double Solver::latest() { return std::bit_cast<double>(download_progress().latest); }
+
+State Solver::save() const {
+  State state;
+  state.put("rounds", rounds_);
+  state.put("visits", visits_);
+  state.put("sweeps", sweeps_);
+  state.put("solved_tiles", solved_tiles_);
+  return state;
+}
+
+void Solver::restore(const State& state) {
+  rounds_ += state.get<std::int64_t>("rounds");
+  visits_ += state.get<std::int64_t>("visits");
+  sweeps_ += state.get<std::int64_t>("sweeps");
+  solved_tiles_ += state.get<std::int64_t>("solved_tiles");
+}
 
 void Solver::report() const {
   const auto tiles = static_cast<double>(std::max<std::int64_t>(solved_tiles_, 1));

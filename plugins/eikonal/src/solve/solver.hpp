@@ -26,8 +26,6 @@ struct SolverPlan {
   SolverPlan(Step& step, Domain grid, const Request& request);
 
   [[nodiscard]] std::int64_t tiles_per_field() const;
-  /// The most fields that one solve takes.
-  [[nodiscard]] std::int64_t most_fields() const;
   [[nodiscard]] std::size_t scratch_bytes(std::int64_t fields, std::int64_t sources) const;
 
   Domain domain;
@@ -37,6 +35,9 @@ struct SolverPlan {
   double tolerance;
   bool nan_is_wall;
   std::int64_t max_rounds;
+  /// The fields of a batch that are solved together. They share an order of visits, which shows in their last
+  /// bits, so this number depends on nothing but the grid and the variant.
+  std::int64_t fields_at_once;
   Queue tiling{};  ///< Without its memory.
 };
 
@@ -68,6 +69,10 @@ class Solver {
   [[nodiscard]] const Buffer& fields() const { return fields_; }
   /// The last solve's largest finite time since a field's start. Waits for the device.
   [[nodiscard]] double latest();
+
+  /// The counts behind `report`.
+  [[nodiscard]] State save() const;
+  void restore(const State& state);
   void report() const;
 
  private:

@@ -17,7 +17,7 @@ struct TravelTime {
 
   /// Of one solve, in a slab of so many items.
   [[nodiscard]] std::int64_t fields(int split, std::int64_t items) const {
-    return is_batch ? std::min(slab_capacity(split, items, std::ssize(sources)), solver.most_fields()) : 1;
+    return is_batch ? std::min(slab_capacity(split, items, std::ssize(sources)), solver.fields_at_once) : 1;
   }
   [[nodiscard]] std::int64_t points(std::int64_t fields) const {
     return is_batch ? fields : std::ssize(sources);
@@ -51,6 +51,8 @@ class TravelTimeTask : public Task {
     }
   }
 
+  State save(const Slab& /*whole_ports*/) override { return solver_.save(); }
+  void restore(const State& state, const Slab& /*whole_ports*/) override { solver_.restore(state); }
   void finish(const Slab& /*whole_ports*/) override { solver_.report(); }
 
  private:
@@ -91,14 +93,15 @@ Plan plan_travel_time(Step& step) {
   Plan plan;
   ArraySpec& times = plan.outputs["times"] = domain.array(request.real);
   attach_sources(times, sources);
-  if (batch) {
-    times.axes.insert(times.axes.begin(), {"source", request.fields});
-    plan.splits.push_back({.axes = {{"times", 0}}});
-  }
   const Value& label = step.param("label");
   const auto work = std::make_shared<const TravelTime>(
       TravelTime{SolverPlan(step, domain, request), std::move(sources), batch,
                  !step.param("overtake").as_bool(), label.is_null() ? 0 : static_cast<int>(label.as_int())});
+  if (batch) {
+    times.axes.insert(times.axes.begin(), {"source", request.fields});
+    plan.splits.push_back({.axes = {{"times", 0}}, .granule = work->solver.fields_at_once});
+    plan.sharing = Sharing::parallel;
+  }
   plan.scratch_bytes = [work](int split, std::int64_t items) {
     const std::int64_t fields = work->fields(split, items);
     return work->solver.scratch_bytes(fields, work->points(fields));

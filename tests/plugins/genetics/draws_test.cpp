@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "plugins/genetics/helpers.hpp"
+#include "support/dealing.hpp"
 
 namespace kiln::test::genetics {
 namespace {
@@ -67,6 +68,23 @@ TEST_P(GeneticDraws, TakeParametersPerElementInAnySlabs) {
   save_npy(folder / "bounds.npy", HostArray::of(DType::float64, {37, 5}, bounds));
   EXPECT_THAT(error_of([&] { drawn(folder, steps, {.device = GetParam(), .slab_items = 3}); }),
               HasSubstr("cannot draw the element 101"));
+}
+
+TEST_P(GeneticDraws, AreTheSameHoweverTheyAreDealtOutAndSoIsTheFirstFlaw) {
+  std::vector<float> means = noise(11, 1);
+  const auto run = [&](const RunSettings& way) {
+    save_npy(folder / "means.npy", HostArray::of(DType::float32, {11}, means));
+    return run_steps(folder, R"(
+- {op: io.read, path: means.npy}
+- {op: genetics.truncated_normal, lower: 0}
+- {op: io.write, path: draws.npy})",
+                     way);
+  };
+  expect_same_however_dealt({.device = GetParam(), .slab_items = 2}, run);
+  means[3] = means[6] = NAN;
+  EXPECT_THAT(
+      error_of([&] { run({.device = GetParam(), .slab_items = 2, .members = 3, .keeps_stopping = true}); }),
+      HasSubstr("cannot draw the element 3,"));
 }
 
 }  // namespace

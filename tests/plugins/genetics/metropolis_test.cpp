@@ -2,6 +2,7 @@
 #include <random>
 
 #include "plugins/genetics/helpers.hpp"
+#include "support/dealing.hpp"
 
 namespace kiln::test::genetics {
 namespace {
@@ -19,8 +20,9 @@ __device__ double log_likelihood(const double* p, const double* data, long long 
   return NAN;
 })";
 
-Report run_chains(const TempFolder& folder, const std::string& device, double target,
-                  const std::string& keys) {
+Report run_chains(const TempFolder& folder, const std::string& device, double target, const std::string& keys,
+                  RunSettings settings = {}) {
+  settings.device = device;
   folder.write("model.cuh", targets);
   save_npy(folder / "data.npy", HostArray::of(DType::float64, {2}, std::vector{0.0, target}));
   return run_steps(folder,
@@ -29,7 +31,7 @@ Report run_chains(const TempFolder& folder, const std::string& device, double ta
 - {{id: fit, op: genetics.metropolis, model: model.cuh, {}}}
 - {{op: io.write, path: trace.npy}})",
                                keys),
-                   {.device = device});
+                   settings);
 }
 
 double posterior(const Report& report, const std::string& parameter, const std::string& measure) {
@@ -57,6 +59,13 @@ TEST_P(MetropolisChains, AdaptToANarrowCorrelatedTarget) {
   double variance = 0;
   for (const double error : errors) variance += error * error / 99;
   EXPECT_NEAR(posterior(report, "y", "ess") * variance / 99, 1, 0.45);
+}
+
+TEST_P(MetropolisChains, GoOnFromACheckpointWithTheSameBits) {
+  const std::string keys = fmt::format(
+      "{}, chains: 5, iterations: 2100, burn_in: 700, thin: 3, path: s.tsv, trace_table: t.csv, plot: t.png",
+      two_unknowns);
+  expect_same_however_dealt({}, [&](auto& way) { return run_chains(folder, GetParam(), 0, keys, way); });
 }
 
 TEST_P(MetropolisChains, MixAsWellAsTheoryAllowsInTenDimensions) {

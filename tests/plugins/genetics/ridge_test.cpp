@@ -4,6 +4,7 @@
 
 #include "plugins/genetics/helpers.hpp"
 #include "plugins/genetics/single_site_sampler.hpp"
+#include "support/dealing.hpp"
 
 namespace kiln::test::genetics {
 namespace {
@@ -197,6 +198,18 @@ TEST_P(RidgeRegression, MeetsBglrOnWheat) {
   EXPECT_GT(inner(ours, theirs) / std::sqrt(inner(ours, ours) * inner(theirs, theirs)), 0.999);
   EXPECT_NEAR(ridge_posterior(probit, "marker_variance"), 0.0078, 0.0009);
   EXPECT_NEAR(ridge_posterior(probit, "intercept"), 0.095, 0.02);
+}
+
+TEST_P(RidgeRegression, GoesOnFromACheckpointWithTheSameBits) {
+  for (const char* response : {"gaussian", "probit"}) {
+    const Trial trial(folder, 14, 5, true);
+    const std::string steps = fmt::format(
+        "- {{op: genetics.ridge, markers: x.tsv, phenotypes: y.tsv, trait: y, response: {}, chains: 2, "
+        "iterations: 9000, path: g.tsv, effects: b.tsv, summary: s.tsv}}",
+        response);
+    expect_same_however_dealt({.device = GetParam()},
+                              [&](auto& way) { return run_steps(folder, steps, way); });
+  }
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include "plugins/genetics/helpers.hpp"
 #include "plugins/genetics_simulate/experiment.hpp"
+#include "support/dealing.hpp"
 
 namespace kiln::test::simulate {
 namespace {
@@ -15,6 +16,12 @@ const std::string every_class =
     "{fraction: 0.05, s: -1, h: 0},"
     " {fraction: 0.05, s: -0.001}, {fraction: 0.1, s: -0.003}, {fraction: 0.2, s: {gamma_mean: -0.01, "
     "gamma_shape: 0.3}}]";
+
+/// For the same kernel, but nobody dies.
+const std::string mild_classes =
+    "[{fraction: 0.1, s: 0.02}, {fraction: 0.1, s: 0.04}, {fraction: 0.1, s: -0.06, effect_sd: 0.5}, "
+    "{fraction: 0.1, s: 0.08},"
+    " {fraction: 0.1, s: -0.1}, {fraction: 0.5, s: {gamma_mean: 0.1, gamma_shape: 0.25}, h: 1}]";
 
 Outcome run_model(const TempFolder& folder, const std::string& device, const std::string& extra,
                   const RunSettings& settings = {}, int replicates = 3, int sites = 1511) {
@@ -129,6 +136,41 @@ TEST_P(Identity, HoldsAcrossRoundsSlabsAndGrowth) {
   }
 }
 
+TEST_P(Identity, HoldsHoweverReplicatesAreDealtOutOrResumed) {
+  for (const std::string& kernel : {spread, resident}) {
+    expect_same_however_dealt({}, [&](auto& way) {
+      return run_model(folder, GetParam(), kernel + ", round_generations: 4", way, 3, 101).report;
+    });
+  }
+}
+
+TEST_P(Identity, HoldsAtCheckpointsOfAMatrixThatGrowsOrIsNeverRenewed) {
+  for (const char* mutation_rate : {"4e-6", "0"}) {
+    const std::string steps = fmt::format(R"(
+- {{id: founders, op: genetics.random_founders, individuals: 30, length_bp: 1e6, sites: 50, frequency: neutral}}
+- {{op: genetics.simulate, inputs: {{haplotypes: founders.haplotypes, sites: founders.sites}}, generations: 15,
+   record_every: 4, length_bp: 1e6, mutation_rate: {}, recombination_rate: 1e-6, mutation_classes: {},
+   founder_classes: {}, selection: gaussian, width: 3, round_generations: 3, replicates: 5, sample: 4, columns: 1, {}}}
+- {{op: genetics.write_records, path: summary.csv}}
+- {{op: genetics.plot_series, inputs: {{series: simulate.series}}, path: series.png, statistics: [pi]}}
+- {{op: genetics.write_vcf, inputs: {{haplotypes: simulate.haplotypes, sites: simulate.sites}}, path: sample.vcf.gz}})",
+                                          mutation_rate, mild_classes, mild_classes, resident);
+    expect_same_however_dealt({.device = GetParam(), .slab_items = 3, .force_copies = true},
+                              [&](auto& way) { return run_steps(folder, steps, way); });
+  }
+}
+
+TEST_P(Identity, HoldsAtCheckpointsBetweenTheBatchesOfASlab) {
+  const std::string keys = fmt::format(
+      "individuals: 2, generations: 4, record_every: 2, length_bp: 1e6, mutation_rate: 1e-6, "
+      "recombination_rate: 0, "
+      "mutation_classes: {}, round_generations: 2, sample: 2, replicates: {}, {}",
+      mild_classes, GetParam() == "cpu" ? 600 : 17'000, resident);
+  expect_same_however_dealt({}, [&](auto& way) {
+    return run_experiment(folder, GetParam(), {keys, "", way}).report;
+  });
+}
+
 TEST_P(Identity, HoldsWhenABatchOutgrowsTheMemory) {
   const auto run = [&](std::size_t memory) {
     return run_experiment(folder, GetParam(),
@@ -197,19 +239,14 @@ TEST_P(Identity, HoldsOverThousandsOfLaunchesAllOfWhichAreTimed) {
   EXPECT_LE(step.kernels[0].seconds + step.kernels[1].seconds, step.seconds);
 }
 
-// An offspring of founders without variation has a Poisson number of independent factors 1 + hs. The classes
-// are those above, to share their kernel.
+// An offspring of founders without variation has a Poisson number of independent factors 1 + hs.
 TEST_P(Identity, ClassesHaveTheirFractionsAndGammaItsMeanAndShape) {
-  const std::string classes =
-      "[{fraction: 0.1, s: 0.02}, {fraction: 0.1, s: 0.04}, {fraction: 0.1, s: -0.06, effect_sd: 0.5}, "
-      "{fraction: 0.1, s: 0.08},"
-      " {fraction: 0.1, s: -0.1}, {fraction: 0.5, s: {gamma_mean: 0.1, gamma_shape: 0.25}, h: 1}]";
   const Outcome outcome = run_experiment(
       folder, GetParam(),
       {fmt::format(
           "individuals: 1, generations: 1, length_bp: 1000, mutation_rate: 1e-3, recombination_rate: 0, "
           "replicates: 20000, mutation_classes: {}, {}",
-          classes, resident)});
+          mild_classes, resident)});
   const double mean = 0.1 * (0.01 + 0.02 - 0.03 + 0.04 - 0.05) + 0.5 * 0.1;
   const double square = 0.1 * (1 + 4 + 9 + 16 + 25) * 1e-4 + 0.5 * 0.01 * (1 + 1 / 0.25);
   std::vector<double> squares;

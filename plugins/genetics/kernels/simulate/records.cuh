@@ -181,6 +181,7 @@ struct Progress {
   int extinct_at;       ///< The first generation that found no viable parent, or 0.
   int slow_at;          ///< The first in which a parent took thousands of tries to draw, or 0.
   int columns[2];       ///< Of each table of loci. More than the capacity asks the host for room.
+  int most_columns;     ///< That any renewal has asked for.
   int births_before[longest_round + 1];
   int gametes[longest_round];
 };

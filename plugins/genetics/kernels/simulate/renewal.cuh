@@ -35,6 +35,9 @@ __device__ __forceinline__ void survey(const Replicate& replicate) {
     for (int step = 1; step <= timeline.round; ++step)
       progress.births_before[step] = births += progress.births_before[step];
     progress.columns[replicate.renewals & 1] = survivors + births;
+    // The others renew for the sample only because they share the sampled replicate's batch.
+    if (replicate.generation <= timeline.generations || replicate.slot == 0)
+      progress.most_columns = max(progress.most_columns, survivors + births);
   }
 }
 

@@ -11,6 +11,7 @@
 #include "regression/design.hpp"
 #include "regression/eigensystem.hpp"
 #include "regression/regression.hpp"
+#include "sampling/stretches.hpp"
 #include "sampling/trace.hpp"
 
 namespace kiln::genetics {
@@ -155,9 +156,9 @@ class Regression {
     const Buffer draws = context.allocate(chains_ * iterations_ * sizeof(RidgeDraw));
     // Launches are short enough for an interruption to be heard.
     const std::int64_t sweep_cost = std::int64_t{model.rank} * (is_probit_ ? model.stride : 100);
-    const auto launch_sweeps = static_cast<int>(1 + 1'000'000'000 / sweep_cost);
+    const std::int64_t launch_sweeps = std::min<std::int64_t>(1 + 1'000'000'000 / sweep_cost, 4096);
     std::vector<double> sums;
-    for (int begin = 0; begin < iterations_; begin += launch_sweeps) {
+    const auto advance = [&](Range sweeps) {
       context.launch("gibbs", {{"components", components},
                                {"directions", directions},
                                {"by_line", by_line},
@@ -166,11 +167,16 @@ class Regression {
                                {"means", means},
                                {"trace", draws},
                                {"model", model},
-                               {"begin", begin},
-                               {"end", std::min(begin + launch_sweeps, iterations_)}});
+                               {"begin", static_cast<int>(sweeps.begin)},
+                               {"end", static_cast<int>(sweeps.end)}});
       sums = fetch<double>(context, means.data(), chains_ * model.rank);
-      context.check_cancelled();
-    }
+    };
+    const auto changed = [&](std::int64_t sweeps) {
+      return std::vector<DeviceBytes>{{work.data(), work.bytes()},
+                                      {means.data(), means.bytes()},
+                                      {draws.data(), sweeps * chains_ * sizeof(RidgeDraw)}};
+    };
+    Stretches{iterations_, launch_sweeps, advance, changed}.run(context);
 
     const std::int64_t kept = chains_ * (iterations_ - model.burn_in);
     Posterior posterior{

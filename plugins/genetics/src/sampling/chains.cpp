@@ -6,6 +6,7 @@
 #include <kiln/sizes.hpp>
 
 #include "common/tasks.hpp"
+#include "sampling/stretches.hpp"
 
 namespace kiln::genetics {
 namespace {
@@ -81,7 +82,7 @@ Trace MetropolisChains::run(Context& context, const std::vector<Unknown>& unknow
   const Buffer counters = context.allocate(schedule_.chains * sizeof(ChainTally));
   const Buffer bounds = context.upload(unknowns);
   std::vector<ChainTally> tallies;
-  for (std::int64_t begin = 0; begin < iterations_; begin += launch_iterations) {
+  const auto advance = [&](Range stretch) {
     context.launch(job_, {{"states", states},
                           {"tallies", counters},
                           {"trace", trace.data},
@@ -89,8 +90,8 @@ Trace MetropolisChains::run(Context& context, const std::vector<Unknown>& unknow
                           {"data", data},
                           {"data_size", data_size},
                           {"schedule", schedule_},
-                          {"begin", begin},
-                          {"end", std::min(begin + launch_iterations, iterations_)}});
+                          {"begin", stretch.begin},
+                          {"end", stretch.end}});
     tallies = fetch<ChainTally>(context, counters.data(), schedule_.chains);
     if (std::ranges::any_of(tallies,
                             [](const ChainTally& tally) { return std::isnan(tally.log_likelihood); })) {
@@ -98,8 +99,14 @@ Trace MetropolisChains::run(Context& context, const std::vector<Unknown>& unknow
           "the log-likelihood is not finite at or near the parameters' 'start'; choose another, and check "
           "the data for NaN");
     }
-    context.check_cancelled();
-  }
+  };
+  const auto changed = [&](std::int64_t reached) {
+    const std::int64_t draws = std::max<std::int64_t>(reached - schedule_.burn_in, 0) / schedule_.thin;
+    return std::vector<DeviceBytes>{{states.data(), states.bytes()},
+                                    {counters.data(), counters.bytes()},
+                                    {trace.data, draws * (trace.bytes() / trace.shape[0])}};
+  };
+  Stretches{iterations_, launch_iterations, advance, changed}.run(context);
   report_tallies(context, tallies, iterations_ - schedule_.burn_in);
   return {names_, schedule_.chains, fetch<double>(context, trace.data, trace.elements())};
 }

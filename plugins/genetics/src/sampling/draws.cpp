@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "common/tasks.hpp"
+#include "formats/device_state.hpp"
 #include "sampling/sampling.hpp"
 
 namespace kiln::genetics {
@@ -76,6 +77,18 @@ class DrawTask : public Task {
                              {"stream", stream_}});
   }
 
+  State save(const Slab& /*whole_ports*/) override {
+    State state;
+    state.put_bytes("first_invalid",
+                    formats::download_bytes(context_, first_invalid_.data(), first_invalid_.bytes()));
+    return state;
+  }
+
+  void restore(const State& state, const Slab& /*whole_ports*/) override {
+    formats::merge_words(context_, first_invalid_.data(), state.get_vector<std::uint64_t>("first_invalid"),
+                         std::ranges::min);
+  }
+
   void finish(const Slab& /*whole_ports*/) override {
     const std::uint64_t index = fetch<std::uint64_t>(context_, first_invalid_.data(), 1).front();
     if (index != none)
@@ -140,6 +153,7 @@ Plan plan_draws(Step& step, Distribution distribution) {
   plan.outputs["draws"] = spec;
   if (spec.rank() > 0) plan.splits = {split};
   plan.scratch_bytes = [](int, std::int64_t) { return buffer_bytes<std::uint64_t>(1); };
+  plan.sharing = Sharing::parallel;
   plan.start = [family, seed = step.param("random_seed").as_int(),
                 stream = static_cast<int>(step.param("stream").as_int())](Context& context) {
     return std::make_unique<draws::DrawTask>(context, family, seed, stream);

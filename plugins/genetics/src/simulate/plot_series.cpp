@@ -30,15 +30,28 @@ struct Spread {
 class SeriesPlotter : public Task {
  public:
   SeriesPlotter(Context& context, std::filesystem::path path, std::vector<std::string> names,
-                std::vector<std::string> chosen)
-      : context_(context), path_(std::move(path)), names_(std::move(names)), chosen_(std::move(chosen)) {}
+                std::vector<std::string> chosen, std::size_t width)
+      : context_(context),
+        path_(std::move(path)),
+        names_(std::move(names)),
+        chosen_(std::move(chosen)),
+        width_(width) {}
 
   void run(const Slab& slab) override {
     const ArrayView& series = slab.input("series");
-    width_ = series.shape[2];
     spreads_.resize(series.shape[1] * width_);
     for (std::int64_t i = 0; i < series.elements(); ++i)
       spreads_[i % spreads_.size()].add(series.as<double>()[i]);
+  }
+
+  State save(const Slab& /*whole_ports*/) override {
+    State state;
+    state.put("spreads", spreads_);
+    return state;
+  }
+
+  void restore(const State& state, const Slab& /*whole_ports*/) override {
+    spreads_ = state.get_vector<Spread>("spreads");
   }
 
   void finish(const Slab& /*whole_ports*/) override {
@@ -74,7 +87,7 @@ class SeriesPlotter : public Task {
   std::filesystem::path path_;
   std::vector<std::string> names_;
   std::vector<std::string> chosen_;
-  std::size_t width_ = 0;
+  std::size_t width_;
   std::vector<Spread> spreads_;  ///< (record, statistic).
 };
 
@@ -95,8 +108,10 @@ Plan plan_plot_series(Step& step) {
     step.refuse_param("path", "a plot's name must end in .png");
   Plan plan;
   plan.splits.push_back({.axes = {{"series", 0}}});
-  plan.start = [=, path = step.path("path")](Context& context) {
-    return std::make_unique<simulate::SeriesPlotter>(context, path, names, chosen);
+  plan.sharing = Sharing::resumable;  // The running means round by the order of the replicates.
+  plan.start = [=, path = step.path("path"),
+                width = step.input("series").axes.back().size](Context& context) {
+    return std::make_unique<simulate::SeriesPlotter>(context, path, names, chosen, width);
   };
   return plan;
 }

@@ -44,6 +44,13 @@ class RecordWriter : public Task {
     }
   }
 
+  State save(const Slab& /*whole_ports*/) override {
+    State state;
+    table_.save(state);
+    return state;
+  }
+
+  void restore(const State& state, const Slab& /*whole_ports*/) override { table_.restore(state); }
   void finish(const Slab& /*whole_ports*/) override { table_.close(); }
 
  private:
@@ -79,6 +86,7 @@ std::vector<std::string> statistics_in(const ArraySpec& spec) {
 Plan plan_write_records(Step& step) {
   Plan plan;
   plan.splits.push_back({.axes = {{"records", 0}}});
+  plan.sharing = Sharing::resumable;
   plan.start = [path = step.path("path"),
                 names = simulate::statistics_in(step.input("records"))](Context& context) {
     return std::make_unique<simulate::RecordWriter>(context, path, names);

@@ -145,6 +145,7 @@ Plan plan_simulate(Step& step) {
   plan.scratch_bytes = [=](int split, std::int64_t max_items) {
     return simulation_bytes(*model, *schedule, slab_capacity(split, max_items, replicates));
   };
+  plan.sharing = Sharing::parallel;
   plan.start = [=](Context& context) {
     return start_simulation(context, *model, *schedule,
                             slab_capacity(context.split(), context.max_items(), replicates));

@@ -5,14 +5,19 @@
 #include <chrono>
 #include <kiln/error.hpp>
 #include <kiln/sizes.hpp>
+#include <optional>
 #include <utility>
 
 #include "common/tasks.hpp"
+#include "formats/device_state.hpp"
 #include "kernels/simulate/phases.cuh"
+#include "simulate/findings.hpp"
 #include "simulate/workspace.hpp"
 
 namespace kiln::genetics::simulate {
 namespace {
+
+using Clock = std::chrono::steady_clock;
 
 /// Batches of one size, so that the last does not leave the device half idle.
 std::int64_t batch_for(const Schedule& schedule, std::int64_t replicates) {
@@ -22,11 +27,8 @@ std::int64_t batch_for(const Schedule& schedule, std::int64_t replicates) {
 class Simulation : public Task {
  public:
   Simulation(Context& context, const Model& model, const Schedule& schedule, std::int64_t replicates)
-      : context_(context),
-        model_(model),
-        schedule_(schedule),
-        batch_(batch_for(schedule, replicates)),
-        workspace_(empty_workspace()) {
+      : context_(context), model_(model), schedule_(schedule), batch_(batch_for(schedule, replicates)) {
+    renew_workspace(schedule.capacity);
     const Demography& demography = model.demography;
     timeline_.stages = keep(demography.stages);
     timeline_.cohorts = keep(demography.cohorts);
@@ -43,33 +45,91 @@ class Simulation : public Task {
 
   void run(const Slab& slab) override {
     connect(slab);
-    if (genome_.knots == nullptr) {
-      clear_sample(slab);
-      make_tables();
-    }
-    const ArrayView& summary = slab.output("summary");
-    const Range replicates = summary.range(0);
-    for (std::int64_t done = 0; done < replicates.size();) {
-      slots_ = std::min(batch_, replicates.size() - done);
-      timeline_.first_replicate = static_cast<int>(replicates.begin + done);
-      timeline_.summary = summary.as<Statistics>() + done;
-      timeline_.series = slab.output("series").as<Statistics>() + done * schedule_.records;
-      if (try_batch()) done += slots_;
+    if (genome_.knots == nullptr) make_tables();
+    const std::int64_t replicates = slab.output("summary").shape[0];
+    std::optional<State> saved = context_.saved_within_slab();
+    done_ = saved ? restore_rows(*saved, slab) : 0;
+    while (done_ < replicates) {
+      if (!try_batch(slab, std::exchange(saved, {}))) continue;
+      done_ += std::exchange(slots_, 0);
+      if (done_ < replicates && context_.wants_save_within_slab()) context_.save_within_slab(save_rows(slab));
     }
   }
 
-  void finish(const Slab& /*whole_ports*/) override {
-    context_.report("generations", timeline_.generations);
-    context_.report("morgans", static_cast<double>(genome_.genetic_length) / morgan_scale);
-    context_.report("founder_sites", founder_sites_);
-    context_.report("round_generations", schedule_.round);
-    context_.report("planned_columns", schedule_.capacity);
-    context_.report("columns", workspace_->arena().capacity);
+  State save(const Slab& whole_ports) override {
+    State state;
+    state.put("findings", findings_);
+    for (const char* port : sample_ports) {
+      if (!has_sample_ || !whole_ports.outputs.contains(port)) continue;
+      const ArrayView& sample = whole_ports.output(port);
+      state.put_bytes(port, formats::download_bytes(context_, sample.data, sample.bytes()));
+    }
+    return state;
+  }
+
+  void restore(const State& state, const Slab& whole_ports) override {
+    findings_.add(state.get<Findings>("findings"));
+    for (const char* port : sample_ports) {
+      if (!state.has(port)) continue;
+      formats::upload_bytes(context_, whole_ports.output(port).data, state.bytes(port));
+      has_sample_ = true;
+    }
+  }
+
+  void finish(const Slab& whole_ports) override {
+    if (!has_sample_) clear_sample(whole_ports);
+    findings_.report(context_, model_, schedule_);
   }
 
  private:
-  [[nodiscard]] std::unique_ptr<Workspace> empty_workspace() const {
-    return std::make_unique<Workspace>(context_, Workspace::Sizes::of(model_, schedule_), batch_);
+  static constexpr std::array sample_ports = {"haplotypes", "sites"};
+  static constexpr std::array row_ports = {"summary", "series"};
+
+  /// The slab's rows so far, with those that the batch under way has begun.
+  State save_rows(const Slab& slab) {
+    State state = save(slab);
+    state.put("done", done_);
+    for (const char* port : row_ports) {
+      const ArrayView& rows = slab.output(port);
+      state.put_bytes(port, formats::download_bytes(context_, rows.data,
+                                                    rows.bytes() / rows.shape[0] * (done_ + slots_)));
+    }
+    return state;
+  }
+
+  /// Returns the replicates that were done.
+  std::int64_t restore_rows(const State& state, const Slab& slab) {
+    restore(state, slab);
+    for (const char* port : row_ports)
+      formats::upload_bytes(context_, slab.output(port).data, state.bytes(port));
+    return state.get<std::int64_t>("done");
+  }
+
+  /// Where a batch stood when it was saved.
+  struct Checkpoint {
+    std::int64_t batch;
+    int capacity;
+    int generation;  ///< The last that was made.
+  };
+
+  [[nodiscard]] int matrix_of(int generation) const {
+    return (generation + renewals_through(timeline_, generation)) & 1;
+  }
+
+  void offer_checkpoint(const Slab& slab, int generation) {
+    if (generation >= timeline_.generations || !context_.wants_save_within_slab()) return;
+    if (!workspace_->is_worth_saving(std::chrono::duration<double>(Clock::now() - began_).count())) return;
+    State state = save_rows(slab);
+    state.put("checkpoint", Checkpoint{batch_, workspace_->arena().capacity, generation});
+    workspace_->save(state, matrix_of(generation));
+    context_.save_within_slab(state);
+  }
+
+  void renew_workspace(int capacity) {
+    Workspace::Sizes sizes = Workspace::Sizes::of(model_, schedule_);
+    sizes.capacity = capacity;
+    workspace_.reset();
+    workspace_ = std::make_unique<Workspace>(context_, sizes, batch_);
   }
 
   template <class T>
@@ -88,13 +148,13 @@ class Simulation : public Task {
     ports_.sample_words = schedule_.sample_words;
   }
 
-  /// The sample stays empty where none is asked for, or the first replicate is another task's.
+  /// The sample is empty where none is asked for.
   void clear_sample(const Slab& slab) {
-    if (ports_.sample_bits != nullptr)
-      context_.fill(ports_.sample_bits, 0, slab.output("haplotypes").bytes());
-    if (ports_.sample_table == nullptr) return;
-    const std::vector<Site> unused(std::int64_t{ports_.sample_words} * sites_per_word);
-    context_.upload(ports_.sample_table, unused.data(), unused.size() * sizeof(Site));
+    if (slab.outputs.contains("haplotypes"))
+      context_.fill(slab.output("haplotypes").data, 0, slab.output("haplotypes").bytes());
+    if (!slab.outputs.contains("sites")) return;
+    const std::vector<Site> unused(std::int64_t{schedule_.sample_words} * sites_per_word);
+    context_.upload(slab.output("sites").data, unused.data(), unused.size() * sizeof(Site));
   }
 
   /// These depend on the founders' sites, which planning does not see.
@@ -108,7 +168,8 @@ class Simulation : public Task {
         lay_out_genome(context_, model_.karyotype, sites,
                        effects.table ? effects.table->of_sites(sites, model_.karyotype.names, context_)
                                      : std::vector<double>());
-    founder_sites_ = static_cast<int>(tables.founder_sites.size());
+    findings_.founder_sites = std::ssize(tables.founder_sites);
+    findings_.genetic_length = tables.knots.back().genetic;
     ports_.founder_sites = keep(tables.founder_sites);
     ports_.founder_classes = keep(effects.founder_classes);
     ports_.founder_class_count = static_cast<int>(effects.founder_classes.size());
@@ -125,52 +186,77 @@ class Simulation : public Task {
   }
 
   /// False if the matrices outgrew the memory. The batch is then halved, which changes no replicate's result.
-  bool try_batch() {
+  bool try_batch(const Slab& slab, std::optional<State> saved) {
     try {
-      run_batch();
+      const int first = begin_batch(slab, saved);
+      saved.reset();
+      run_batch(slab, first);
       return true;
     } catch (const Error& error) {
       if (error.status() != Status::out_of_memory || batch_ == 1) throw;
     }
     batch_ = ceil_div(slots_, 2);
-    workspace_.reset();
-    workspace_ = empty_workspace();
+    renew_workspace(schedule_.capacity);
     return false;
   }
 
-  void run_batch() {
+  /// Returns the first generation that is still to be made.
+  int begin_batch(const Slab& slab, const std::optional<State>& saved) {
+    std::optional<Checkpoint> checkpoint;
+    if (saved && saved->has("checkpoint")) checkpoint = saved->get<Checkpoint>("checkpoint");
+    if (checkpoint) batch_ = checkpoint->batch;
+    const ArrayView& summary = slab.output("summary");
+    slots_ = std::min(batch_, summary.shape[0] - done_);
+    timeline_.first_replicate = static_cast<int>(summary.offset[0] + done_);
+    timeline_.summary = summary.as<Statistics>() + done_;
+    timeline_.series = slab.output("series").as<Statistics>() + done_ * schedule_.records;
     const bool is_sample_used = ports_.sample_bits != nullptr || ports_.sample_table != nullptr;
     ports_.sample_size =
         is_sample_used && timeline_.first_replicate == 0 ? static_cast<int>(schedule_.sampled.size()) : 0;
+
+    if (checkpoint) renew_workspace(checkpoint->capacity);
+    columns_ = static_cast<int>(findings_.founder_sites);
+    workspace_->reset(slots_, columns_);
+    if (!saved || !checkpoint) return 0;
+    workspace_->restore(*saved, matrix_of(checkpoint->generation));
+    make_room();  // Only for `columns_`.
+    return checkpoint->generation + 1;
+  }
+
+  void run_batch(const Slab& slab, int first) {
     const int last = timeline_.generations + (ports_.sample_size > 0 ? 1 : 0);
-    workspace_->reset(slots_, founder_sites_);
-    columns_ = founder_sites_;
     if (schedule_.is_resident) {
-      run_resident(last);
+      run_resident(slab, first, last);
     } else {
-      for (int generation = 0; generation <= last; ++generation) run_generation(generation);
+      for (int generation = first; generation <= last; ++generation) {
+        run_generation(generation);
+        offer_checkpoint(slab, generation);
+      }
     }
     const int sample_columns = checked_progress().front().columns[renewals_through(timeline_, last) & 1];
-    if (ports_.sample_size > 0 && sample_columns > ports_.sample_words * sites_per_word) {
+    if (ports_.sample_size == 0) return;
+    if (sample_columns > ports_.sample_words * sites_per_word) {
       refuse("{} sites segregate, more than the sample was planned for; set 'columns' to that",
              sample_columns);
     }
+    has_sample_ = true;
   }
 
   /// A launch takes whole rounds, and few enough that an interruption is soon noticed.
-  void run_resident(int last) {
-    using Clock = std::chrono::steady_clock;
+  void run_resident(const Slab& slab, int first, int last) {
     constexpr std::chrono::duration<double> launch_time(0.25);
     constexpr double fastest_rise = 8;
     std::int64_t rounds = 1;
-    for (std::int64_t reached = 0; reached < last;) {
-      reached = std::min<std::int64_t>(reached + rounds * std::max(schedule_.round, 1), last);
+    for (int reached = std::max(first - 1, 0); reached < last;) {
+      reached =
+          static_cast<int>(std::min<std::int64_t>(reached + rounds * std::max(schedule_.round, 1), last));
       const Clock::time_point start = Clock::now();
       do {
-        launch("breed", {{"last_generation", static_cast<int>(reached)}});
+        launch("breed", {{"last_generation", reached}});
       } while (make_room());
       const double rise = std::min(launch_time / (Clock::now() - start), fastest_rise);
       rounds = std::max<std::int64_t>(static_cast<std::int64_t>(rise * static_cast<double>(rounds)), 1);
+      offer_checkpoint(slab, reached);
     }
   }
 
@@ -232,17 +318,8 @@ class Simulation : public Task {
 
   [[nodiscard]] std::vector<Progress> checked_progress() {
     std::vector<Progress> all = workspace_->progress();
-    for (std::size_t slot = 0; slot < all.size(); ++slot) {
-      if (all[slot].slow_at != 0 && !std::exchange(has_warned_, true)) {
-        context_.warn(fmt::format(
-            "replicate {} is slow: in generation {}, a deme's best fitness is hundreds of times its mean or "
-            "more, and a parent takes as many tries to draw; weaker selection or truncation is faster",
-            timeline_.first_replicate + slot + 1, all[slot].slow_at - 1));
-      }
-      if (all[slot].extinct_at == 0) continue;
-      refuse("replicate {} died out: in generation {}, every individual of a deme had a fitness of 0",
-             timeline_.first_replicate + slot + 1, all[slot].extinct_at - 1);
-    }
+    int replicate = timeline_.first_replicate;
+    for (const Progress& progress : all) findings_.note(context_, replicate++, progress);
     return all;
   }
 
@@ -265,8 +342,10 @@ class Simulation : public Task {
   Genome genome_{};
   Timeline timeline_{};
   Ports ports_{};
-  int founder_sites_ = 0;
-  bool has_warned_ = false;
+  Clock::time_point began_ = Clock::now();
+  Findings findings_;
+  bool has_sample_ = false;
+  std::int64_t done_ = 0;   ///< The replicates of the slab that are finished.
   std::int64_t slots_ = 0;  ///< The replicates of the batch under way,
   int columns_ = 0;         ///< and the most columns that one has.
 };

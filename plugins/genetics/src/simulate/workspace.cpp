@@ -1,9 +1,12 @@
 #include "simulate/workspace.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <kiln/error.hpp>
 
 #include "common/tasks.hpp"
+#include "formats/device_state.hpp"
 #include "kernels/simulate/phases.cuh"
 
 namespace kiln::genetics::simulate {
@@ -132,6 +135,30 @@ void Workspace::grow(std::int64_t columns) {
   }
   sizes_ = larger;
   describe_arena();
+}
+
+bool Workspace::is_worth_saving(double seconds) const {
+  constexpr double small_bytes = 64e6;
+  constexpr double bytes_per_second = 20e6;
+  // A save exists several times over on its way to the disk.
+  const double most_bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)) / 8;
+  const auto bytes = static_cast<double>((parts_.bytes() + matrices_[0].bytes()) / slots_ * used_slots_);
+  return bytes <= std::min(small_bytes + seconds * bytes_per_second, most_bytes);
+}
+
+void Workspace::save(State& state, int matrix) const {
+  const auto used_part = [&](const Buffer& buffer) {
+    return formats::download_bytes(context_, buffer.data(), buffer.bytes() / slots_ * used_slots_);
+  };
+  state.put_bytes("progress", used_part(progress_));
+  state.put_bytes("parts", used_part(parts_));
+  state.put_bytes("matrix", used_part(matrices_.at(matrix)));
+}
+
+void Workspace::restore(const State& state, int matrix) {
+  formats::upload_bytes(context_, progress_.data(), state.bytes("progress"));
+  formats::upload_bytes(context_, parts_.data(), state.bytes("parts"));
+  formats::upload_bytes(context_, matrices_.at(matrix).data(), state.bytes("matrix"));
 }
 
 void Workspace::describe_arena() {

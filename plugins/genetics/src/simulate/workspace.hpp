@@ -41,6 +41,15 @@ class Workspace {
   /// Makes room for more than this many columns, and keeps the replicates' state.
   void grow(std::int64_t columns);
 
+  /// Whether a save would fit the host's memory, and cost little beside this much work. The engine knows what
+  /// a save costs only once there has been one.
+  [[nodiscard]] bool is_worth_saving(double seconds) const;
+  /// Between two generations. Only the matrix that holds the last one is saved: 0 for the even, 1 for the
+  /// odd.
+  void save(State& state, int matrix) const;
+  /// Into a workspace with the capacity that the saved one had, after `reset`.
+  void restore(const State& state, int matrix);
+
  private:
   void describe_arena();
 

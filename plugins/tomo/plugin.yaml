@@ -64,6 +64,7 @@ jobs:
   backproject: jobs/backproject.yaml
   stage_slices: jobs/stage_slices.yaml
   project: jobs/project.yaml
+  unstage: jobs/unstage.yaml
   solver_survey: jobs/solver_survey.yaml
   solver_prepare: jobs/solver_prepare.yaml
   solver_place: jobs/solver_place.yaml

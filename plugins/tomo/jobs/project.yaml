@@ -25,14 +25,14 @@ kernels:
     macros: &tensor_macros
       SLICE_BLOCK: {values: [16, 32, 64, 128], default: 32, summary: Slices that share one set of weights.}
       STORAGE: {values: [float16, split], summary: "Data and weights as one half each, or as two."}
-      TILE_BINS: {values: [8, 16], default: 16, summary: The bins of a block's tile.}
-      TILE_VIEWS: {values: [16, 32], summary: Its projections.}
+      TILE_BINS: {values: [8, 12, 16], summary: The bins of a block's tile.}
+      TILE_VIEWS: {values: [16, 32], default: 32, summary: Its projections.}
       PATCH_BINS: {values: [2, 4, 8], default: 4, summary: The bins of a patch; its other rays are further projections.}
       PATCHES: {values: [1, 2], summary: Patches whose sums a team holds.}
-      SLOT_PIXELS: {values: [26, 36, 48], default: 36, summary: The pixels of a line that fit in a stage.}
+      SLOT_PIXELS: {values: [26, 34, 48], default: 34, summary: The pixels of a line that fit in a stage.}
       STRIP_LINES: {values: [256, 512], default: 512, summary: The most lines that a launch sums.}
       STAGES: {values: [3, 4], summary: Blocks of 8 lines in shared memory.}
-      BURST: {values: [1], summary: Pairs of pixels whose weights are made before their products start.}
+      BURST: {values: [1, 2, 4], default: 2, summary: Pairs of pixels whose weights are made before their products start.}
       TEAM: {values: [32], summary: Threads that work on one product.}
     let:
       halves: "STORAGE == 'split' ? 2 * SLICE_BLOCK : SLICE_BLOCK"
@@ -41,12 +41,13 @@ kernels:
       threads: summing + 128
       at_launch: 65536 / threads / 8 * 8
       registers: "TEAM == 32 ? at_launch : (at_launch * threads - 4096) / summing / 8 * 8"
-      bytes: STAGES * (SLOT_PIXELS * 16 * halves + 16) + 16 * SLICE_BLOCK + 32 * TILE_VIEWS + STRIP_LINES * (patches + 1) + 16
+      bytes: STAGES * (SLOT_PIXELS * 16 * halves + 16) + 24 * TILE_VIEWS + STRIP_LINES * (patches + 5) + 16
     constraints:
       - halves <= 128 && bytes <= 227 * 1024
-      - 2 * PATCH_BINS * TILE_VIEWS >= TEAM && 2 * SLOT_PIXELS >= 3 * TILE_BINS + 12
+      - TILE_BINS % PATCH_BINS == 0 && 2 * PATCH_BINS * TILE_VIEWS % TEAM == 0 && patches % PATCHES == 0
+      - 2 * SLOT_PIXELS >= 3 * TILE_BINS + 12
       - summing >= 256 && threads <= 1024
-      - PATCHES * halves / 2 + 32 <= registers
+      - PATCHES * halves / 2 + 24 + 4 * BURST * halves / SLICE_BLOCK <= registers
     block: [threads]
     grid: [bunch * tiles, "ceil_div(fans, bunch)", groups]
     shared_bytes: bytes
@@ -58,33 +59,39 @@ kernels:
     requires: {arch: sm_90a}
     macros:
       <<: *tensor_macros
-      BURST: {values: [1, 2, 3], default: 2, summary: Pairs of pixels whose weights are made before their products start.}
+      BURST: {values: [1, 2, 3, 4, 6], default: 2, summary: Pairs of pixels whose weights are made before their products start.}
       TEAM: {values: [128], summary: Threads that work on one product.}
 
 work: {amount: updates, unit: updates}
 reference: {KERNEL: gather, SLICE_BLOCK: 2}
-# `slices` picks the kernel and `group` only the size of a group, as for the back projector.
+# `slices` picks the kernel and the tile, and `group` only the size of a group, so that a cap on memory does not change
+# the sums until it leaves too few slices for tensor cores.
 shipped:
   sm_90:
-    - {KERNEL: wgmma, SLICE_BLOCK: 128, STORAGE: float16, when: "5 * round_up(group, 128) < 6 * round_up(group, 64)"}
-    - {KERNEL: wgmma, SLICE_BLOCK: 64, STORAGE: float16, when: "group > 32"}
-    - {KERNEL: wgmma, SLICE_BLOCK: 32, STORAGE: float16, when: "group > 16"}
-    - {KERNEL: wgmma, SLICE_BLOCK: 16, STORAGE: float16, when: "slices > 4"}
+    - {KERNEL: wgmma, SLICE_BLOCK: 128, STORAGE: float16, BURST: 3,
+       when: "3 * round_up(group, 128) < 4 * round_up(group, 64)"}
+    - {KERNEL: wgmma, SLICE_BLOCK: 64, STORAGE: float16, STAGES: 4, BURST: 6, when: group > 32}
+    - {KERNEL: wgmma, SLICE_BLOCK: 32, STORAGE: float16, BURST: 6, when: slices > 32 && group > 16}
+    - {KERNEL: wgmma, SLICE_BLOCK: 16, STORAGE: float16, BURST: 6, when: slices > 32 && group > 2}
+    - {KERNEL: mma, SLICE_BLOCK: 32, STORAGE: float16, TILE_BINS: 12, PATCH_BINS: 2, when: group > 16}
+    - {KERNEL: mma, SLICE_BLOCK: 16, STORAGE: float16, TILE_BINS: 12, PATCH_BINS: 2, when: group > 2}
     - {KERNEL: wgmma, SLICE_BLOCK: 64, STORAGE: split, when: "7 * round_up(group, 64) < 8 * round_up(group, 32)"}
-    - {KERNEL: wgmma, SLICE_BLOCK: 32, STORAGE: split, when: "group > 16"}
-    - {KERNEL: wgmma, SLICE_BLOCK: 16, STORAGE: split, when: "slices > 8"}
+    - {KERNEL: wgmma, SLICE_BLOCK: 32, STORAGE: split, when: group > 16}
+    - {KERNEL: wgmma, SLICE_BLOCK: 16, STORAGE: split, when: group > 4}
   sm_80:
-    - {KERNEL: mma, SLICE_BLOCK: 64, STORAGE: float16, when: "group > 32"}
-    - {KERNEL: mma, SLICE_BLOCK: 32, STORAGE: float16, when: "slices > 4"}
-    - {KERNEL: mma, SLICE_BLOCK: 32, STORAGE: split, when: "group > 16"}
+    - {KERNEL: mma, SLICE_BLOCK: 64, STORAGE: float16, PATCH_BINS: 2, when: group > 32}
+    - {KERNEL: mma, SLICE_BLOCK: 32, STORAGE: float16, PATCH_BINS: 2, when: group > 16}
+    - {KERNEL: mma, SLICE_BLOCK: 16, STORAGE: float16, PATCH_BINS: 2, when: group > 2}
+    - {KERNEL: mma, SLICE_BLOCK: 32, STORAGE: split, PATCH_BINS: 2, when: group > 16}
   cuda: # Within the 99 KiB of shared memory that every GPU since sm_80 has.
-    - {KERNEL: mma, SLICE_BLOCK: 32, STORAGE: float16, when: "slices > 4"}
-    - {KERNEL: mma, SLICE_BLOCK: 16, STORAGE: split, when: "slices > 8"}
-    - {KERNEL: gather, SLICE_BLOCK: 4, when: "slices > 2"}
-    - {KERNEL: gather, SLICE_BLOCK: 2, when: "slices > 1"}
+    - {KERNEL: mma, SLICE_BLOCK: 32, STORAGE: float16, PATCH_BINS: 2, when: group > 16}
+    - {KERNEL: mma, SLICE_BLOCK: 16, STORAGE: float16, PATCH_BINS: 2, when: group > 2}
+    - {KERNEL: mma, SLICE_BLOCK: 16, STORAGE: split, PATCH_BINS: 2, when: group > 4}
+    - {KERNEL: gather, SLICE_BLOCK: 4, when: group > 2}
+    - {KERNEL: gather, SLICE_BLOCK: 2, when: group > 1}
     - {KERNEL: gather, SLICE_BLOCK: 1}
   cpu:
-    - {KERNEL: gather, SLICE_BLOCK: 16, TILE_BINS: 16, RAY_THREADS: 1, when: group > 8}
-    - {KERNEL: gather, SLICE_BLOCK: 8, TILE_BINS: 16, RAY_THREADS: 1, when: group > 4}
-    - {KERNEL: gather, SLICE_BLOCK: 4, TILE_BINS: 16, RAY_THREADS: 1, when: group > 1}
-    - {KERNEL: gather, SLICE_BLOCK: 1, TILE_BINS: 16, RAY_THREADS: 1}
+    - {KERNEL: gather, SLICE_BLOCK: 16, RAY_THREADS: 1, when: group > 8}
+    - {KERNEL: gather, SLICE_BLOCK: 8, RAY_THREADS: 1, when: group > 4}
+    - {KERNEL: gather, SLICE_BLOCK: 4, RAY_THREADS: 1, when: group > 1}
+    - {KERNEL: gather, SLICE_BLOCK: 1, RAY_THREADS: 1}

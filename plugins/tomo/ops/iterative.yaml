@@ -49,6 +49,6 @@ params:
     summary: "For `start: fbp`, as in tomo.fbp."
   padding: {type: string, default: edge, choices: [edge, zero], summary: "For `start: fbp`, as in tomo.fbp."}
   weighting: {type: string, default: covered, choices: [uniform, gaps, covered], summary: "For `start: fbp`, as in tomo.fbp."}
-jobs: [filter_pack, filter_multiply, filter_unpack, mask, stage, backproject, stage_slices, project, solver_survey,
-       solver_prepare, solver_place, solver_residual, solver_descend, solver_products,
+jobs: [filter_pack, filter_multiply, filter_unpack, mask, stage, backproject, stage_slices, project, unstage,
+       solver_survey, solver_prepare, solver_place, solver_residual, solver_descend, solver_products,
        solver_combine, solver_tv_dual, solver_tv_step]

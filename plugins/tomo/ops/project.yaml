@@ -16,4 +16,4 @@ params:
   angle_unit: {type: string, default: degrees, choices: [degrees, radians], summary: The unit of the angles.}
   columns: {type: int32, min: 1, max: 65536, optional: true, summary: "The detector's width; that of `like`, or else of a slice, if unset."}
   center: {type: float64, min: -100000, max: 100000, optional: true, unit: pixels, summary: "The column of the axis, in place of the input; the middle if unset."}
-jobs: [slice_peaks, stage_slices, project]
+jobs: [slice_peaks, stage_slices, project, unstage]

@@ -29,13 +29,14 @@ std::vector<Variant> variants_on(const std::string& name) {
   add("mma", "SLICE_BLOCK: 16, STORAGE: split");
   if (name == "cpu") add("wgmma", "SLICE_BLOCK: 16, STORAGE: float16");
   if (name == "cpu") return variants;
-  add("mma", "SLICE_BLOCK: 32, STORAGE: float16, PATCHES: 2, PATCH_BINS: 2");
+  add("mma", "SLICE_BLOCK: 32, STORAGE: float16, TILE_BINS: 12, PATCH_BINS: 2");
   variants.push_back({"{KERNEL: gather, SLICE_BLOCK: 1, TILE_BINS: 64}", 1e-5});
   if (target.arch != 90) return variants;
-  for (const char* macros : {"SLICE_BLOCK: 128, STORAGE: float16", "SLICE_BLOCK: 64, STORAGE: split",
-                             "SLICE_BLOCK: 64, STORAGE: float16", "SLICE_BLOCK: 16, STORAGE: float16",
-                             "SLICE_BLOCK: 32, STORAGE: float16, TILE_BINS: 8, TILE_VIEWS: 32, PATCH_BINS: 8",
-                             "SLICE_BLOCK: 32, STORAGE: split, STAGES: 4, STRIP_LINES: 256, BURST: 1"}) {
+  for (const char* macros :
+       {"SLICE_BLOCK: 128, STORAGE: float16, BURST: 3", "SLICE_BLOCK: 64, STORAGE: split",
+        "SLICE_BLOCK: 64, STORAGE: float16, STAGES: 4, BURST: 6",
+        "SLICE_BLOCK: 16, STORAGE: float16, TILE_BINS: 16, PATCHES: 2, SLOT_PIXELS: 48",
+        "SLICE_BLOCK: 32, STORAGE: split, PATCH_BINS: 8, STRIP_LINES: 256, SLOT_PIXELS: 26"}) {
     add("wgmma", macros);
   }
   return variants;

@@ -22,6 +22,12 @@ __device__ __forceinline__ Half2 operator-(Half2 a, Half2 b) {
   return a;
 }
 
+/// `a - b`, brought between 0 and 1.
+__device__ __forceinline__ Half2 saturated_difference(Half2 a, Half2 b) {
+  asm("sub.rn.sat.f16x2 %0, %0, %1;" : "+r"(a.bits) : "r"(b.bits));
+  return a;
+}
+
 __device__ __forceinline__ Half2 operator*(Half2 a, Half2 b) {
   asm("mul.rn.f16x2 %0, %0, %1;" : "+r"(a.bits) : "r"(b.bits));
   return a;
@@ -78,6 +84,11 @@ inline Half2 fma(Half2 a, Half2 b, Half2 c) {
 
 inline Half2 operator-(Half2 a, Half2 b) { return fma(b, Half2(-1.0f, -1.0f), a); }
 inline Half2 operator*(Half2 a, Half2 b) { return fma(a, b, Half2(-0.0f, -0.0f)); }
+
+inline Half2 saturated_difference(Half2 a, Half2 b) {
+  const float2 difference = (a - b).to_float2();
+  return {__saturatef(difference.x), __saturatef(difference.y)};
+}
 
 inline Half2 one_if_equal(Half2 a, Half2 b) {
   const float2 x = a.to_float2();

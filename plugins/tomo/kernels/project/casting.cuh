@@ -5,11 +5,12 @@
 
 namespace tomo {
 
-/// A staged slice has this many pixels of zeros all round.
-constexpr int image_border = 8;
+/// Staged lines of pixels have this many zeros before and after them, which is more than any tile reaches.
+constexpr int line_gap = 64;
 /// The lines that the tensor-core projector takes at once.
 constexpr int stage_lines = 8;
-/// Blocks that run together take this many neighbouring fans, and so find each other's pixels in the L2 cache.
+/// Blocks that run together take this many neighbouring fans, and so find each other's pixels in the L2
+/// cache.
 constexpr int fans_in_bunch = 8;
 
 /// One projection. Its rays cross lines of pixels, rows or columns, at 45 degrees or more. Counted from the
@@ -30,25 +31,22 @@ struct Fan {
   bool crosses_rows;
 };
 
-/// One launch: some groups of slices, and a strip of lines for each of some fans. It adds to each sample of the
-/// sinogram once at most, so the sums do not depend on the order of blocks.
-///
-/// The staged slices are [group][row][column][lane]. As floats, each group is followed by its transpose.
+/// One launch: some groups of slices, and a strip of lines for each of some fans. No two of its blocks share
+/// a ray, so the sums do not depend on their order.
 struct Casting {
+  /// [group][rows, then columns][line][pixel][lane], with a stage of zero lines after each image.
   void* staged;
+  float* sums;  ///< [group][view][bin][lane]
   const View* views;
   const Fan* fans;
   const Lane* lanes;   ///< [group][lane]
   const double* axes;  ///< For each group, the bin under the rotation axis.
   const float* peaks;  ///< For each slice, its largest magnitude; only for data staged as halves.
-  float* sinogram;
+  int view_count;
+  int bins;
+  int size;  ///< The side of a slice.
   int fan_count;
   int strip;
-  int size;  ///< The side of a slice.
-  int rows;
-  int columns;
-  int first_bin;  ///< No lane has a column for the bins before this,
-  int end_bin;    ///< or from this on.
 };
 
 }  // namespace tomo

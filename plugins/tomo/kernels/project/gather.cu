@@ -12,16 +12,17 @@ constexpr int tile_views = TILE_VIEWS;
 constexpr int threads = RAY_THREADS;
 constexpr int rays = tile_bins * tile_views / threads;  // Of one thread.
 
+using Pixel = Pack<float, slices>;
+
 /// Places on a line are pixels in fixed point, since a float is too coarse on a wide slice.
 constexpr double one_pixel = 4294967296.0;
 
 // Neighbouring threads take few bins of several views, which touch fewer cache lines than many bins of one.
 constexpr int run_of_bins = threads == 1 ? tile_bins : 8;
 __device__ inline int view_of(int ray) { return (ray * threads + threadIdx.x) / run_of_bins % tile_views; }
-__device__ inline int bin_of(const Casting& casting, int ray) {
+__device__ inline int bin_of(int ray) {
   const int index = ray * threads + threadIdx.x;
-  return casting.first_bin + tile_of_block() * tile_bins + index / (run_of_bins * tile_views) * run_of_bins +
-         index % run_of_bins;
+  return tile_of_block() * tile_bins + index / (run_of_bins * tile_views) * run_of_bins + index % run_of_bins;
 }
 
 extern "C" __global__ void __launch_bounds__(threads) project(Casting casting) {
@@ -35,21 +36,22 @@ extern "C" __global__ void __launch_bounds__(threads) project(Casting casting) {
   float steepness[rays];
   for (int ray = 0; ray < rays; ++ray) {
     const View view = casting.views[fan.first + min(view_of(ray), fan.count - 1)];
-    const double from_axis = bin_of(casting, ray) - casting.axes[group];
-    places[ray] = static_cast<long long>(((from_axis + middle * view.across) / view.along + middle + 0.5) * one_pixel);
+    const double from_axis = bin_of(ray) - casting.axes[group];
+    places[ray] =
+        static_cast<long long>(((from_axis + middle * view.across) / view.along + middle + 0.5) * one_pixel);
     steps[ray] = static_cast<long long>(-view.across / view.along * one_pixel);
     steepness[ray] = fabsf(static_cast<float>(view.along));
   }
 
-  const float* line = static_cast<const float*>(casting.staged) +
-                      staged_pixel(casting, 2 * group + (fan.crosses_rows ? 0 : 1), 0, 0) * slices;
-  Pack<float, slices> sums[rays] = {};
+  const Pixel* line =
+      static_cast<const Pixel*>(casting.staged) + staged_pixel(casting, group, fan.crosses_rows, 0, 0);
+  Pixel sums[rays] = {};
 #pragma unroll 4
-  for (int v = 0; v < casting.size; ++v, line += staged_side(casting) * slices) {
+  for (int v = 0; v < casting.size; ++v, line += line_pitch(casting)) {
     int nearest[rays];
     float weights[3][rays];
     for (int ray = 0; ray < rays; ++ray) {
-      // Beyond the slice, all three pixels lie in its border.
+      // Beyond the slice, all three pixels lie in a gap.
       nearest[ray] = min(max(static_cast<int>(places[ray] >> 32), -2), casting.size + 1);
       const float beyond = __uint_as_float(static_cast<uint32_t>(places[ray]) >> 9 | 0x3f800000) - 1.5f;
       const float at_nearest = beyond * steepness[ray];
@@ -59,23 +61,18 @@ extern "C" __global__ void __launch_bounds__(threads) project(Casting casting) {
       places[ray] += steps[ray];
     }
     for (int ray = 0; ray < rays; ++ray) {
-      const float* pixel = line + nearest[ray] * slices;
-      const Pack<float, slices> before = load<slices>(pixel - slices);
-      const Pack<float, slices> at = load<slices>(pixel);
-      const Pack<float, slices> after = load<slices>(pixel + slices);
+      const Pixel* __restrict__ near = line + nearest[ray];
+#pragma unroll
       for (int s = 0; s < slices; ++s) {
-        sums[ray].at[s] +=
-            fmaf(weights[0][ray], before.at[s], fmaf(weights[2][ray], after.at[s], weights[1][ray] * at.at[s]));
+        sums[ray].at[s] += fmaf(weights[0][ray], near[-1].at[s],
+                                fmaf(weights[2][ray], near[1].at[s], weights[1][ray] * near[0].at[s]));
       }
     }
   }
 
-  for (int s = 0; s < slices; ++s) {
-    const RowWriter writer(casting, group * slices + s, Storage::float32);
-    for (int ray = 0; ray < rays; ++ray) {
-      if (view_of(ray) >= fan.count) continue;
-      const long long start = RowWriter::start_of(casting, casting.views[fan.first + view_of(ray)]);
-      writer.add(casting, start, bin_of(casting, ray), sums[ray].at[s]);
-    }
+  for (int ray = 0; ray < rays; ++ray) {
+    if (view_of(ray) < fan.count && bin_of(ray) < casting.bins)
+      store(casting.sums + summed_ray(casting, group, fan.first + view_of(ray), bin_of(ray)) * slices,
+            sums[ray]);
   }
 }

@@ -1,4 +1,5 @@
-// A block lays out one row of a group's slices as the forward projectors read it: scaled and interleaved.
+// A block lays out one row of a group's slices as the forward projectors read it: scaled and interleaved, as
+// a line of its own and as a pixel of every column.
 #include "../backproject/staging.cuh"
 #include "common.cuh"
 
@@ -7,7 +8,6 @@ using namespace tomo;
 extern "C" __global__ void __launch_bounds__(block)
     stage_slices(Casting casting, const float* __restrict__ volume, unsigned long long* flaws,
                  long long counted_begin, long long counted_end) {
-  constexpr int images = storage == Storage::float32 ? 2 : 1;
   const int y = blockIdx.x;
   const int group = blockIdx.y;
   const long long size = casting.size;
@@ -30,10 +30,8 @@ extern "C" __global__ void __launch_bounds__(block)
         if (!usable(voxel)) flaw_count += counted >> i & 1;
         values.at[i] = usable(voxel) ? voxel * factors[i] : 0.0f;
       }
-      store_part(casting.staged, staged_pixel(casting, group * images, y, x), part * lanes_at_once, values);
-      if constexpr (images == 2)
-        store_part(casting.staged, staged_pixel(casting, group * images + 1, x, y), part * lanes_at_once,
-                   values);
+      store_part(casting.staged, staged_pixel(casting, group, true, y, x), part * lanes_at_once, values);
+      store_part(casting.staged, staged_pixel(casting, group, false, x, y), part * lanes_at_once, values);
     }
   }
   tally(flaws, flaw_count);

@@ -1,8 +1,8 @@
 // The tile of the tensor-core projector: a few bins of each view of a fan, through one strip of lines.
 //
 // Each view's bins are chosen so that all the tile's rays meet on the strip's middle line. A stage holds 8
-// lines, each shifted by whole pixels to follow the rays, as rows [pixel][line] of all the slices. One product
-// takes 2 pixels x 8 lines to a patch of rays.
+// lines, each shifted by whole pixels to follow the rays, as rows [pixel][line] of all the slices. One
+// product takes 2 pixels x 8 lines to a patch of rays.
 #pragma once
 
 #include "../backproject/tensor_ring.cuh"
@@ -22,6 +22,8 @@ constexpr int patches_across = tile_bins / patch_bins;
 constexpr int patches = patches_across * (tile_views / patch_views);
 constexpr int summing_threads = patches / patches_per_team * team_size;
 constexpr int threads = summing_threads + loading_threads;
+
+static_assert(slot_pixels + stage_lines < line_gap);
 
 constexpr int pixel_bytes = Layout::bytes_of_8_rows;
 constexpr int slot_bytes = slot_pixels * pixel_bytes;
@@ -43,13 +45,14 @@ struct Spine {
 /// The tile's rays in one view. Ray i crosses a line `start + i * pitch + line * drift + lag` pixels from the
 /// spine.
 struct Comb {
-  long long sinogram_start;
   float start;
   float pitch;
   float drift;
   float steepness;  ///< The bins that a pixel is wide.
   int first_bin;
-  int bins;  ///< Those that this tile answers for.
+  int end_bin;  ///< Of those that this tile answers for.
+
+  __device__ bool has_bins() const { return end_bin > max(first_bin, 0); }
 };
 
 /// Pixels of a stage, counted from the spine.
@@ -60,7 +63,7 @@ struct Window {
 
 struct Shared {
   unsigned char ring[slots * slot_bytes];
-  RowWriter writers[slices];
+  float2 lags[STRIP_LINES / 2];
   Comb combs[tile_views];
   Window of_stage[max_stages];
   Window of_patch[max_stages][patches];
@@ -74,7 +77,9 @@ __device__ inline int first_bin_of(int patch) { return patch % patches_across * 
 __device__ inline int first_view_of(int patch) { return patch / patches_across * patch_views; }
 
 /// Tiles count from the slice's middle.
-__device__ inline int signed_tile() { return tile_of_block() - static_cast<int>(gridDim.x / fans_in_bunch / 2); }
+__device__ inline int signed_tile() {
+  return tile_of_block() - static_cast<int>(gridDim.x / fans_in_bunch / 2);
+}
 
 __device__ inline Spine find_spine(const Casting& casting, const Fan& fan) {
   const int half = fan.strip_lines / 2;
@@ -88,17 +93,16 @@ __device__ inline Comb find_comb(const Casting& casting, const Fan& fan, const S
   // Neighbouring tiles must round their common edge alike, so no operation is left for the compiler to fuse.
   const double middle_bin = fma(spine.middle_line - middle, view.across, casting.axes[blockIdx.z]);
   const double bins_per_tile = __dmul_rn(fan.tile_step, view.along);
-  const int first = static_cast<int>(ceil(fma(static_cast<double>(signed_tile()), bins_per_tile, middle_bin)));
+  const int first =
+      static_cast<int>(ceil(fma(static_cast<double>(signed_tile()), bins_per_tile, middle_bin)));
   const int end = static_cast<int>(ceil(fma(signed_tile() + 1.0, bins_per_tile, middle_bin)));
-  const bool is_seen = index < fan.count && first < casting.end_bin && end > casting.first_bin;
   const double pitch = 1 / view.along;
-  return {RowWriter::start_of(casting, view),
-          static_cast<float>((first - middle_bin) * pitch + middle - spine.middle_pixel),
+  return {static_cast<float>((first - middle_bin) * pitch + middle - spine.middle_pixel),
           static_cast<float>(pitch),
           static_cast<float>(-view.across * pitch - spine.slope),
           fabsf(static_cast<float>(view.along)),
           first,
-          is_seen ? end - first : 0};
+          index < fan.count ? min(end, casting.bins) : 0};
 }
 
 /// The pixels that reach a patch's bins, in whole pairs.
@@ -116,16 +120,18 @@ __device__ inline Window find_window(const Shared& shared, const Spine& spine, i
   }
   float least_lag = 1;
   float most_lag = 0;
-  for (int line = 0; line < stage_lines; ++line) {
-    least_lag = fminf(least_lag, spine.lag(top + line));
-    most_lag = fmaxf(most_lag, spine.lag(top + line));
+  for (int i = 0; i < stage_lines / 2; ++i) {
+    const float2 lags = shared.lags[stage * stage_lines / 2 + i];
+    least_lag = fminf(least_lag, fminf(lags.x, lags.y));
+    most_lag = fmaxf(most_lag, fmaxf(lags.x, lags.y));
   }
   const int first = static_cast<int>(floorf(lowest + least_lag)) + 1;
   const int count = static_cast<int>(ceilf(highest + most_lag)) - first;
   return {first, first + (count + 1) / 2 * 2};
 }
 
-__device__ inline void find_windows(const Casting& casting, const Fan& fan, const Spine& spine, Shared& shared) {
+__device__ inline void find_windows(const Casting& casting, const Fan& fan, const Spine& spine,
+                                    Shared& shared) {
   const int lines = min(fan.strip_lines, casting.size - casting.strip * fan.strip_lines);
   const int stages = (lines + stage_lines - 1) / stage_lines;
   for (int i = threadIdx.x; i < stages * patches; i += threads) {
@@ -155,11 +161,10 @@ __device__ __forceinline__ void load_stages(const Casting& casting, const Fan& f
   const int column = thread % pieces * 8;
   const int line_in_stage = thread / pieces % stage_lines;
   const int first_pixel = thread / (pieces * stage_lines);
-  const char* origin =
-      static_cast<const char*>(casting.staged) + staged_pixel(casting, blockIdx.z, 0, 0) * row_bytes + 2 * column;
-  const int to_next_row = staged_side(casting) * row_bytes;
-  const unsigned per_pixel = fan.crosses_rows ? row_bytes : to_next_row;
-  const int per_line = fan.crosses_rows ? to_next_row : row_bytes;
+  const int first_line = spine.middle_line + spine.line_of(shared.first_stage) + line_in_stage;
+  const char* source =
+      static_cast<const char*>(casting.staged) + 2 * column +
+      staged_pixel(casting, blockIdx.z, fan.crosses_rows, first_line, first_pixel) * row_bytes;
   const kiln::SharedAddress ring =
       kiln::shared_address(shared.ring) + Layout::at(first_pixel * stage_lines + line_in_stage, column);
 
@@ -169,17 +174,15 @@ __device__ __forceinline__ void load_stages(const Casting& casting, const Fan& f
   for (int stage = shared.first_stage; stage <= shared.end_stage; ++stage, turn.advance()) {
     if (stage < shared.end_stage) {
       const Window window = shared.of_stage[stage];
-      const int line = spine.line_of(stage) + line_in_stage;
-      const char* source = origin + static_cast<long long>(spine.middle_line + line) * per_line;
-      const int end = spine.pixel(line) + window.end;
-      kiln::SharedAddress to = ring + turn.slot * slot_bytes;
+      const char* from =
+          source + (spine.pixel(spine.line_of(stage) + line_in_stage) + window.first) * row_bytes;
+      const int wanted = window.end - window.first - first_pixel;
+      source += line_pitch(casting) * pixel_bytes;
       if (turn.lap > 0) shared.drained[turn.slot].wait(turn.lap - 1);
-#pragma unroll 4
-      for (int pixel = spine.pixel(line) + window.first + first_pixel; pixel < end; pixel += pixels_at_once) {
-        // Any pixel beyond either end of the line is read from the border after it.
-        const unsigned held = min(static_cast<unsigned>(pixel), static_cast<unsigned>(casting.size));
-        kiln::copy_16_async(to, source + static_cast<uint64_t>(held) * per_pixel, true);
-        to += pixels_at_once * pixel_bytes;
+#pragma unroll
+      for (int pixel = 0; pixel < slot_pixels; pixel += pixels_at_once) {
+        kiln::copy_16_async(ring + turn.slot * slot_bytes + pixel * pixel_bytes, from + pixel * row_bytes,
+                            pixel < wanted);
       }
     }
     wait_for_last_stage();

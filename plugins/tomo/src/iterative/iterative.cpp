@@ -47,24 +47,32 @@ std::optional<std::filesystem::path> read_plot_path(const Step& step) {
 }
 
 /// `back` is the back projector as tomo.fbp would use it.
-Problem::Setup declare_problem(Step& step, BackProjector::Setup back, const Algorithm& algorithm, bool half_acquisition) {
+Problem::Setup declare_problem(Step& step, BackProjector::Setup back, const Algorithm& algorithm,
+                               bool half_acquisition) {
   constexpr double widest_gap_of_full_turn = 31 * degree;
   const ArraySpec& sinogram = step.input("sinogram");
   const std::vector<double>& radians = sinogram.axes[angle_axis].coordinates;
   if (half_acquisition) check_full_turn(step, radians);
   back.table = make_projection_table(radians, Weighting::uniform);
   back.columns = static_cast<int>(sinogram.axes[column_axis].size);
-  for (const char* job : {"solver_survey", "solver_prepare", "solver_place", "solver_products", "solver_combine"})
+  for (const char* job :
+       {"solver_survey", "solver_prepare", "solver_place", "solver_products", "solver_combine"})
     step.use(job);
   for (const std::string_view job : algorithm.jobs) step.use(job);
   const Value& ripple = step.param("ripple");
-  return {.forward = Projector::declare(
-              step, {.radians = radians, .rows = back.rows, .columns = back.columns, .size = back.size, .fractions = back.fractions}),
-          .back = back,
-          .is_full_turn = half_acquisition || widest_gap(radians, 2 * std::numbers::pi) < widest_gap_of_full_turn,
-          .adds_ripple = ripple.is_null() ? find(sinogram.attributes, projected_attribute) == nullptr : ripple.as_bool(),
-          .images = algorithm.images,
-          .sinograms = algorithm.sinograms};
+  return {
+      .forward = Projector::declare(step, {.radians = radians,
+                                           .rows = back.rows,
+                                           .columns = back.columns,
+                                           .size = back.size,
+                                           .per_row = back.per_row,
+                                           .fractions = back.fractions}),
+      .back = back,
+      .is_full_turn = half_acquisition || widest_gap(radians, 2 * std::numbers::pi) < widest_gap_of_full_turn,
+      .adds_ripple =
+          ripple.is_null() ? find(sinogram.attributes, projected_attribute) == nullptr : ripple.as_bool(),
+      .images = algorithm.images,
+      .sinograms = algorithm.sinograms};
 }
 
 GridRule read_grid_rule(const Step& step, const Problem::Setup& problem) {
@@ -90,15 +98,17 @@ IterativeSetup declare_iterative(Step& step) {
     if (step.has_input("initial")) step.refuse_param("start", "the input `initial` already gives the start");
     start = Reconstructor::declare(step, sinogram, center);
   }
-  const std::optional<CircularMask> mask = start ? std::exchange(start->mask, {}) : CircularMask::declare(step);
+  const std::optional<CircularMask> mask =
+      start ? std::exchange(start->mask, {}) : CircularMask::declare(step);
   const Problem::Setup problem = declare_problem(
-      step, start ? start->projector : BackProjector::declare(step, sinogram, center, half_acquisition), algorithm,
-      half_acquisition);
+      step, start ? start->projector : BackProjector::declare(step, sinogram, center, half_acquisition),
+      algorithm, half_acquisition);
   const Value& iterations = step.param("iterations");
   return {.algorithm = &algorithm,
           .problem = problem,
           .grids = read_grid_rule(step, problem),
-          .iterations = iterations.is_null() ? algorithm.default_iterations : static_cast<int>(iterations.as_int()),
+          .iterations =
+              iterations.is_null() ? algorithm.default_iterations : static_cast<int>(iterations.as_int()),
           .bounds = read_bounds(step, algorithm),
           .regularization = read_regularization(step, algorithm),
           .start = start,
@@ -116,7 +126,8 @@ Plan plan_iterative(Step& step) {
   ArraySpec& volume = plan.outputs["volume"];
   if (setup.mask) setup.mask->note(volume);
   Split& by_rows = plan.splits[0];
-  if (setup.problem.forward.lanes > back.lanes) by_rows.granule = setup.problem.forward.lanes * back.fractions;
+  if (setup.problem.forward.lanes > back.lanes)
+    by_rows.granule = setup.problem.forward.lanes * back.fractions;
   if (step.has_input("initial")) {
     if (step.input("initial").shape() != volume.shape())
       refuse("`initial` is {}, but the result is {}", step.input("initial").to_string(), volume.to_string());

@@ -108,6 +108,7 @@ Plan plan_project(Step& step) {
              .rows = slices.size,
              .columns = static_cast<int>(columns),
              .size = static_cast<int>(pixels.size),
+             .per_row = has_centers && step.input("center").rank() == 1,
              .fractions = has_centers ? fractions_of(step.input("center"), slices.size) : 1});
   if (setup.stores_halves) step.use("slice_peaks");
   std::optional<double> center;
@@ -122,7 +123,7 @@ Plan plan_project(Step& step) {
                               .attributes = {{projected_attribute, true}}};
   Split by_rows{.axes = {{"volume", 0}, {"sinogram", row_axis}},
                 .granule = setup.lanes == 1 ? 1 : setup.lanes * setup.fractions};
-  if (has_centers && step.input("center").rank() == 1) by_rows.axes["center"] = 0;
+  if (setup.per_row) by_rows.axes["center"] = 0;
   if (step.has_input("like") && step.input("like").axes[row_axis].size == slices.size)
     by_rows.axes["like"] = row_axis;
   plan.splits = {by_rows};

@@ -19,17 +19,20 @@ class Projector {
     std::int64_t rows = 0;
     int columns = 0;
     int size = 0;
+    bool per_row = false;
     std::int64_t fractions = 1;  ///< How many different fractional parts the centres are expected to have.
     // What the chosen variant needs:
     TileShape tile = {};
     int lanes = 1;
     bool stores_halves = false;
-    int pixel_bytes = 0;
+    int value_bytes = 0;
+    std::int64_t planned_rows = 0;  ///< The slab that it was chosen for.
   };
 
-  /// Declares the jobs `stage_slices` and `project`, and completes a setup that holds the geometry.
+  /// Declares the jobs `stage_slices`, `project` and `unstage`, and completes a setup that holds the
+  /// geometry.
   static Setup declare(Step& step, Setup setup);
-  static std::size_t scratch_bytes(const Setup& setup, std::int64_t max_rows);
+  static std::size_t scratch_bytes(Setup setup, std::int64_t max_rows);
 
   Projector(Context& context, const Setup& setup, std::int64_t max_rows);
 
@@ -51,6 +54,7 @@ class Projector {
   Buffer axes_;
   Buffer peaks_;
   Buffer staged_;
+  Buffer sums_;
   RepairCounters flaws_;
 };
 

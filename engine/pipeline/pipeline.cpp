@@ -174,9 +174,12 @@ class PipelineReader {
   }
 
   bool check_input_path(StepSpec& step, const Param& param, const fs::path& path, const Location& where) {
-    step.input_paths.push_back(path);
     std::error_code error;
-    if (fs::exists(path, error)) return true;
+    const bool exists = fs::exists(path, error);
+    // A pattern is for the operation to match, or to refuse.
+    if (!exists && path.filename().string().find('*') != std::string::npos) return true;
+    step.input_paths.push_back(path);
+    if (exists) return true;
     std::vector<std::string> neighbours = param.choices;
     std::error_code no_folder;
     for (const auto& entry : fs::directory_iterator(path.parent_path(), no_folder)) {

@@ -7,7 +7,7 @@
 # with `kiln check` which steps they leave. docs/beamline.md is the guide.
 version: 1
 vars:
-  input: null # a DataExchange or NXtomo file, or a folder of TIFF projections, flats and darks
+  input: null # a DataExchange or NXtomo file, a folder of TIFF projections, flats and darks, or scan/tomo_*.tif
   output: null # the ending chooses the format: .h5, .npy or .tif, or a folder for one TIFF a slice
 
   # Only for files that follow neither layout, or that are wrong about something. For TIFF, the first three are files,
@@ -101,7 +101,8 @@ steps:
     exclude_flats: ${exclude_flats}
     exclude_darks: ${exclude_darks}
     group_rows: ${bin_rows} # so that binned rows stream with the slices that they become
-    average_references: {if: "${paganin}", then: true} # or every flat would lie on the device whole
+    # Beside whole projections, every flat would lie on the device whole.
+    average_references: {if: "${paganin}", then: {if: "${outliers}", then: robust, else: true}}
 
   - id: bin
     op: tomo.bin

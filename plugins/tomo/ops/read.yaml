@@ -8,7 +8,9 @@ outputs:
   flats: {summary: "(frame, row, column): the beam without the sample."}
   darks: {summary: "(frame, row, column): the detector without the beam."}
 params:
-  path: {type: input_path, summary: "An HDF5 file, a folder with TIFF files, or a TIFF file with a page for each projection."}
+  path:
+    type: input_path
+    summary: An HDF5 file; or TIFF projections, as a folder, a pattern like scan/tomo_*.tif or one file of many pages.
   data_path:
     type: string
     optional: true
@@ -49,8 +51,11 @@ params:
   angle_stride: {type: int64, default: 1, min: 1, summary: "Take every n-th projection, from the first."}
   average_references:
     type: bool
+    choices: [robust]
     default: false
-    summary: Give the mean flat and the mean dark, one float32 frame each, which saves memory on the device.
+    summary: >-
+      Give the mean flat and the mean dark, one float32 frame each, which saves memory on the device. `robust` leaves
+      zingers out of the means.
   group_rows:
     type: int32
     default: 1

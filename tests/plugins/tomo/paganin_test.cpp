@@ -168,9 +168,9 @@ TEST_P(Paganin, AsksForWhatIsUnknownAndDoubtsWrongUnits) {
     return retrieve(folder, input, "delta_beta: 100, " + keys, {GetParam()});
   };
   const auto refusal = [&](const std::string& keys) { return error_of([&] { run(keys); }); };
-  EXPECT_THAT(refusal("distance: 1, pixel_size: 1e-6"), AllOf(HasSubstr("keV"), HasSubstr("set `energy`")));
-  EXPECT_THAT(refusal("energy: 20, pixel_size: 1e-6"), HasSubstr("set `distance`"));
-  EXPECT_THAT(refusal("energy: 20, distance: 1"), HasSubstr("set `pixel_size`"));
+  EXPECT_THAT(refusal("distance: 1"),
+              AllOf(HasSubstr("`energy` (of the photons, in keV)"), HasSubstr("`pixel_size`")));
+  EXPECT_THAT(refusal("energy: 20, pixel_size: 1e-6"), HasSubstr("set them: `distance`"));
   EXPECT_THAT(refusal("energy: 20, distance: 5000, pixel_size: 1e-6"), HasSubstr("check their units"));
   EXPECT_THAT(run("energy: 20, distance: 1, pixel_size: 6.5").report.warnings,
               ElementsAre(HasSubstr("pixels of 6.5 m")));

@@ -224,15 +224,15 @@ TEST_P(Beamline, ReconstructsAHalfAcquisitionIntoLevels) {
 TEST_P(Beamline, ThePassOverProjectionsNeedsNoRoomForAllFlats) {
   simulate();
   const Variables switches = {{"outliers", "true"}, {"paganin", "true"}};
-  const Volume few = run(switches);
   constexpr int copies = 400;
   const std::string frames = flats.bytes;
   for (int i = 1; i < copies; ++i) flats.bytes += frames;
   flats.shape[0] *= copies;
   save();
-  const Volume many = run(switches, {.memory = flats.bytes.size() - scan_pixels});
-  EXPECT_EQ(many.passes(), few.passes());
-  EXPECT_LT(relative_l2(many.array.values(), few.array.values()), 1e-6);
+  const Volume uncapped = run(switches);
+  const Volume capped = run(switches, {.memory = flats.bytes.size() - scan_pixels});
+  EXPECT_EQ(capped.passes(), uncapped.passes());
+  EXPECT_LT(relative_l2(capped.array.values(), uncapped.array.values()), 1e-6);
 }
 
 }  // namespace

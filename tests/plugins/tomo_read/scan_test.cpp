@@ -218,6 +218,28 @@ TEST_F(Scan, AveragesFlatsAndDarksWithoutWhatIsNotFinite) {
   EXPECT_EQ(reported(report, "read", "flats").as_int(), 11);
 }
 
+TEST_F(Scan, ARobustAverageLeavesOutZingersAlone) {
+  // Several bands of rows, with a last run of pixels that is not whole.
+  const Shape shape = {10, 70, 501};
+  constexpr std::int64_t pixels = std::int64_t{70} * 501;
+  std::vector<std::uint16_t> flats(10 * pixels);
+  std::vector<double> expected(pixels);
+  for (std::int64_t i = 0; i < std::ssize(flats); ++i) {
+    const std::int64_t pixel = i % pixels;
+    const bool is_zinger = pixel % 13 == 0 && i / pixels == pixel % 10;
+    flats[i] = static_cast<std::uint16_t>(is_zinger ? 60000 : pixel + 7 * (i / pixels));
+    expected[pixel] += is_zinger ? 0 : flats[i] / (pixel % 13 == 0 ? 9.0 : 10.0);
+  }
+  slab_items = 0;
+  for (const Hdf5Storage& storage : {Hdf5Storage{}, Hdf5Storage{.chunk = {1, 70, 501}, .gzip = true}}) {
+    Hdf5Builder(path)
+        .array("/exchange/data", counting_array({1, 70, 501}))
+        .array("/exchange/data_white", HostArray::of(DType::uint16, shape, flats), storage);
+    read("path: scan.h5, angles: [0], average_references: robust");
+    EXPECT_LT(relative_l2(ports["flats"].array.values(), expected), 1e-7);
+  }
+}
+
 TEST_F(Scan, NoOutputMayReplaceALinkedFile) {
   Hdf5Builder(folder / "frames.h5").array("/data", frames);
   Hdf5Builder(path).external_link("/exchange/data", "frames.h5", "/data");

@@ -50,7 +50,7 @@ TEST_F(TiffScan, TellsThePartsByTheirNamesAndSortsThemNaturally) {
       {"b/raw/x1.tif", "b/raw/x2.tif", "b/raw/x3.tif", "b/flats/x1.tif", "b/flats/x2.tif", "b/darks/x1.tif"});
   write_scan({"c/dark_ale_proj1.tif", "c/dark_ale_proj2.tif", "c/dark_ale_proj3.tif", "c/dark_ale_ref1.tif",
               "c/dark_ale_ref2.tif", "c/dark_ale_dark1.tif"});
-  for (const char* name : {"a", "b/", "c"}) {
+  for (const char* name : {"a", "b/", "c", "a/tomo_*.tif", "a/tomo_*"}) {
     read(fmt::format("path: {}", name));
     expect_the_scan();
     expect_degrees("projections", {0, 90, 180});
@@ -68,6 +68,7 @@ TEST_F(TiffScan, PatternsFoldersAndFilesNameTheParts) {
     expect_the_scan();
   }
   EXPECT_THAT(refusal("path: a, data_path: 'tomo*'"), HasSubstr("no TIFF file matches"));
+  EXPECT_THAT(refusal("path: a/tomo*.tif"), HasSubstr("no TIFF file matches"));
   EXPECT_THAT(refusal("path: a, data_path: '*', flats_path: 'beam*'"),
               HasSubstr("beam1.tif is named as two parts"));
 }
@@ -76,6 +77,7 @@ TEST_F(TiffScan, ReadsFilesOfManyPages) {
   write("sample.tif", 0, 3);
   write("flats.tif", 3, 2);
   write("off.tif", 5);
+  write("other/flat_1.tif", 9);
   read("path: sample.tif, darks_path: off.tif");
   expect_the_scan();
   EXPECT_THAT(report.warnings, ElementsAre(HasSubstr("flats.tif as the flats")));

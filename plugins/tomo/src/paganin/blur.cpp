@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <kiln/error.hpp>
+#include <kiln/text.hpp>
 #include <numbers>
 #include <optional>
 
@@ -32,32 +34,43 @@ std::optional<double> pixel_side(const ArraySpec& array, int axis, int other_axi
   return std::nullopt;
 }
 
-double given_or_stored(const Step& step, const char* param, std::optional<double> stored,
-                       const char* meaning) {
-  if (const Value& given = step.param(param); !given.is_null()) return given.as_number();
-  if (!stored) {
-    step.refuse_param(param,
-                      fmt::format("the scan does not give {} with a known unit; set `{}`", meaning, param));
+/// Gathers what neither a parameter nor the scan gives, so that one message can ask for all of it.
+class Quantities {
+ public:
+  explicit Quantities(const Step& step) : step_(step) {}
+
+  double take(const char* param, const char* meaning, std::optional<double> stored) {
+    if (const Value& given = step_.param(param); !given.is_null()) return given.as_number();
+    if (!stored) missing_.push_back(fmt::format("`{}` ({})", param, meaning));
+    return stored.value_or(0);
   }
-  return *stored;
-}
+
+  void require_all() const {
+    if (!missing_.empty())
+      refuse("the scan gives no usable value for these, so set them: {}", join(missing_));
+  }
+
+ private:
+  const Step& step_;
+  std::vector<std::string> missing_;
+};
 
 }  // namespace
 
 Blur blur_of(Step& step, const ArraySpec& projections) {
-  const double energy = given_or_stored(step, "energy", positive_attribute(projections, energy_attribute),
-                                        "the photons' energy (keV)");
-  const double distance =
-      given_or_stored(step, "distance", positive_attribute(projections, distance_attribute),
-                      "the distance from the sample to the detector (metres)");
-  const auto side = [&](int axis, int other_axis) {
-    return given_or_stored(step, "pixel_size", pixel_side(projections, axis, other_axis),
-                           "the size of a pixel (metres)");
-  };
-  const double width = side(column_axis, row_axis);
+  Quantities quantities(step);
+  const double energy =
+      quantities.take("energy", "of the photons, in keV", positive_attribute(projections, energy_attribute));
+  const double distance = quantities.take("distance", "from the sample to the detector, in metres",
+                                          positive_attribute(projections, distance_attribute));
+  const double width =
+      quantities.take("pixel_size", "in metres", pixel_side(projections, column_axis, row_axis));
+  quantities.require_all();
+  const double height =
+      quantities.take("pixel_size", "in metres", pixel_side(projections, row_axis, column_axis));
   const double length = std::sqrt(wavelength_at_1_kev / energy * distance *
                                   step.param("delta_beta").as_number() / (4 * std::numbers::pi));
-  Blur blur{length / side(row_axis, column_axis), length / width, {}};
+  Blur blur{length / height, length / width, {}};
   blur.values = {
       {"energy", energy}, {"distance", distance}, {"pixel_size", width}, {"blur_pixels", blur.columns}};
 

@@ -38,8 +38,6 @@ Region region_from_params(const Step& step, const formats::ArrayReader& stack);
 /// 0 to `count` - 1.
 Indices all_frames(std::int64_t count);
 Frames select_frames(Frames stack, Indices frames, Region region);
-/// One float32 frame. Samples that are not finite are left out, and a pixel with no others is NaN.
-Frames mean_frame(Frames stack);
 Frames constant_frame(std::uint8_t value, std::int64_t rows, std::int64_t columns);
 
 struct FramePort {

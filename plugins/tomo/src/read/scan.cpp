@@ -7,6 +7,7 @@
 #include "formats/array_files.hpp"
 #include "kiln/error.hpp"
 #include "read/exclusion.hpp"
+#include "read/mean_frame.hpp"
 #include "read/read.hpp"
 #include "read/source.hpp"
 
@@ -23,7 +24,8 @@ std::vector<T> picked(const std::vector<T>& values, const Indices& indices) {
 
 ScanSource open_scan(Step& step) {
   const std::filesystem::path path = step.path("path");
-  const bool is_tiff = is_directory(path) || formats::format_of(path) == formats::Format::tiff;
+  const bool is_tiff = is_directory(path) || formats::format_of(path) == formats::Format::tiff ||
+                       path.filename().string().ends_with('*');
   return is_tiff ? open_tiff_scan(step) : open_hdf5_scan(step);
 }
 
@@ -120,7 +122,8 @@ class Scan {
     }
     check_frame_size(*set.stack);
     Frames frames = select_frames(set.stack, picked(set.indices, kept), region_);
-    if (step_.param("average_references").as_bool()) frames = mean_frame(frames);
+    if (const Value& average = step_.param("average_references"); average != Value(false))
+      frames = mean_frame(frames, average.is_string() ? Averaging::robust : Averaging::plain);
     return port_of(name, frames->spec().dtype, {"frame", frames->spec().axes[frame_axis].size}, frames);
   }
 

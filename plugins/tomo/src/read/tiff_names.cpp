@@ -104,36 +104,60 @@ std::vector<std::string> patterns_of(const Paths& files) {
 }
 
 /// Sorts the TIFF files in `folder` and in its subfolders, but for those that parameters have `taken`.
-std::map<Part, Paths> sort_by_name(const Path& folder, const std::set<Path>& taken) {
+std::map<Part, Paths> sort_by_name(const Path& folder, const std::set<Path>& taken,
+                                   const Paths& given_projections) {
   std::map<Part, Paths> parts;
   const auto add = [&](const Path& file, Part part) {
     if (!taken.contains(file.lexically_normal())) parts[part].push_back(file);
   };
   for (const Path& file : entries_of(folder, is_tiff_file)) add(file, part_named(file));
-  // Beside projections, any other subfolder holds something else, such as reconstructed slices.
-  const bool has_projections = !parts[Part::projections].empty();
+  // Beside projections, any other subfolder holds something else, such as slices or another scan.
+  const bool has_projections = !parts[Part::projections].empty() || !given_projections.empty();
   for (const Path& subfolder : entries_of(folder, is_a_folder)) {
     const Part part = part_named(subfolder);
-    if (part == Part::projections && has_projections) continue;
+    const bool holds_given = !given_projections.empty() && given_projections[0].parent_path() == subfolder;
+    if (part == Part::projections && has_projections && !holds_given) continue;
     for (const Path& file : entries_of(subfolder, is_tiff_file))
       add(file, part == Part::projections ? part_named(file) : part);
   }
   return parts;
 }
 
+/// Those that no parameter names.
+TiffSeries only_series(const Paths& files, const Path& folder) {
+  const std::vector<std::string> patterns = patterns_of(files);
+  if (patterns.size() == 1) return {patterns[0], files};
+  if (patterns.empty()) {
+    refuse(
+        "the folder {} holds no TIFF files of projections; if it does, set `data_path` to their pattern, "
+        "such as tomo_*.tif",
+        folder.string());
+  }
+  const auto shown = std::min<std::ptrdiff_t>(std::ssize(patterns), 8);
+  refuse("the folder {} holds {} series of TIFF files; set `data_path` to that of the projections: {}",
+         folder.string(), patterns.size(), join({patterns.begin(), patterns.begin() + shown}));
+}
+
+/// Where `path` is itself a file or a pattern.
+TiffSeries series_at_path(const Step& step, const Path& path) {
+  if (!step.param("data_path").is_null()) {
+    step.refuse_param(
+        "data_path",
+        fmt::format("{} names the projections already; give a folder to choose in it", path.string()));
+  }
+  TiffSeries series{path.string(), files_at(path)};
+  if (series.files.empty()) step.refuse_param("path", fmt::format("no TIFF file matches {}", path.string()));
+  return series;
+}
+
 }  // namespace
 
 TiffScanFiles find_tiff_files(Step& step) {
   const Path path = step.path("path");
-  const bool is_one_file = !is_a_folder(path);
-  const Path folder = is_one_file ? path.parent_path() : path;
-  if (is_one_file && !step.param("data_path").is_null())
-    step.refuse_param(
-        "data_path",
-        fmt::format("{} holds the projections; give a folder to choose among files", path.string()));
-  TiffScanFiles scan{
-      is_one_file ? TiffSeries{path.string(), {path}} : given_series(step, "data_path", folder),
-      given_series(step, "flats_path", folder), given_series(step, "darks_path", folder)};
+  const bool is_folder = is_a_folder(path);
+  const Path folder = is_folder ? path : path.parent_path();
+  TiffScanFiles scan{is_folder ? given_series(step, "data_path", folder) : series_at_path(step, path),
+                     given_series(step, "flats_path", folder), given_series(step, "darks_path", folder)};
 
   std::set<Path> taken;
   for (const TiffSeries* series : {&scan.projections, &scan.flats, &scan.darks}) {
@@ -143,26 +167,14 @@ TiffScanFiles find_tiff_files(Step& step) {
                file.string());
     }
   }
-  std::map<Part, Paths> found = sort_by_name(folder, taken);
-  if (scan.projections.files.empty()) {
-    const std::vector<std::string> patterns = patterns_of(found[Part::projections]);
-    if (patterns.empty())
-      refuse(
-          "the folder {} holds no TIFF files of projections; if it does, set `data_path` to their pattern, "
-          "such as tomo_*.tif",
-          folder.string());
-    if (patterns.size() > 1)
-      refuse("the folder {} holds {} series of TIFF files; set `data_path` to that of the projections: {}",
-             folder.string(), patterns.size(),
-             join({patterns.begin(), patterns.begin() + std::min<std::ptrdiff_t>(std::ssize(patterns), 8)}));
-    scan.projections = {patterns[0], found[Part::projections]};
-  }
+  std::map<Part, Paths> found = sort_by_name(folder, taken, scan.projections.files);
+  if (scan.projections.files.empty()) scan.projections = only_series(found[Part::projections], folder);
   const auto complete = [&](TiffSeries& series, Part part, const char* name) {
     if (!series.files.empty() || found[part].empty()) return;
     const std::vector<std::string> patterns = patterns_of(found[part]);
     series = {join(patterns), found[part]};
     // Those beside one file, or under several names, may belong to another scan.
-    if (is_one_file || patterns.size() > 1)
+    if (scan.projections.files.size() == 1 || patterns.size() > 1)
       step.warn(fmt::format("took {1} as the {0}; set `{0}_path` to choose", name, series.name));
   };
   complete(scan.flats, Part::flats, "flats");

@@ -18,7 +18,7 @@ namespace {
 using Path = std::filesystem::path;
 using Paths = std::vector<Path>;
 
-enum class Part { projections, flats, darks };
+enum class ScanPart { projections, flats, darks };
 
 bool is_a_folder(const Path& path) {
   std::error_code error;
@@ -66,22 +66,22 @@ TiffSeries given_series(const Step& step, const char* param, const Path& folder)
 }
 
 /// By the last word in the name that tells one, since the sample's own name comes first.
-Part part_named(const Path& entry) {
+ScanPart part_named(const Path& entry) {
   static const std::set<std::string> flats = {"flat",  "flats",  "flatfield", "flatfields",
                                               "white", "whites", "ref",       "refs",
                                               "ff",    "ob",     "openbeam",  "bak"};
   static const std::set<std::string> darks = {"dark", "darks", "darkfield", "darkfields", "df", "dc", "drk"};
   static const std::set<std::string> projections = {"proj", "projs", "projection", "projections", "tomo"};
-  Part part = Part::projections;
+  ScanPart part = ScanPart::projections;
   std::string word;
   for (const char letter : to_lower(entry.filename().string()) + '.') {
     if (letter >= 'a' && letter <= 'z') {
       word += letter;
       continue;
     }
-    if (flats.contains(word)) part = Part::flats;
-    if (darks.contains(word)) part = Part::darks;
-    if (projections.contains(word)) part = Part::projections;
+    if (flats.contains(word)) part = ScanPart::flats;
+    if (darks.contains(word)) part = ScanPart::darks;
+    if (projections.contains(word)) part = ScanPart::projections;
     word.clear();
   }
   return part;
@@ -104,21 +104,21 @@ std::vector<std::string> patterns_of(const Paths& files) {
 }
 
 /// Sorts the TIFF files in `folder` and in its subfolders, but for those that parameters have `taken`.
-std::map<Part, Paths> sort_by_name(const Path& folder, const std::set<Path>& taken,
-                                   const Paths& given_projections) {
-  std::map<Part, Paths> parts;
-  const auto add = [&](const Path& file, Part part) {
+std::map<ScanPart, Paths> sort_by_name(const Path& folder, const std::set<Path>& taken,
+                                       const Paths& given_projections) {
+  std::map<ScanPart, Paths> parts;
+  const auto add = [&](const Path& file, ScanPart part) {
     if (!taken.contains(file.lexically_normal())) parts[part].push_back(file);
   };
   for (const Path& file : entries_of(folder, is_tiff_file)) add(file, part_named(file));
   // Beside projections, any other subfolder holds something else, such as slices or another scan.
-  const bool has_projections = !parts[Part::projections].empty() || !given_projections.empty();
+  const bool has_projections = !parts[ScanPart::projections].empty() || !given_projections.empty();
   for (const Path& subfolder : entries_of(folder, is_a_folder)) {
-    const Part part = part_named(subfolder);
+    const ScanPart part = part_named(subfolder);
     const bool holds_given = !given_projections.empty() && given_projections[0].parent_path() == subfolder;
-    if (part == Part::projections && has_projections && !holds_given) continue;
+    if (part == ScanPart::projections && has_projections && !holds_given) continue;
     for (const Path& file : entries_of(subfolder, is_tiff_file))
-      add(file, part == Part::projections ? part_named(file) : part);
+      add(file, part == ScanPart::projections ? part_named(file) : part);
   }
   return parts;
 }
@@ -167,9 +167,9 @@ TiffScanFiles find_tiff_files(Step& step) {
                file.string());
     }
   }
-  std::map<Part, Paths> found = sort_by_name(folder, taken, scan.projections.files);
-  if (scan.projections.files.empty()) scan.projections = only_series(found[Part::projections], folder);
-  const auto complete = [&](TiffSeries& series, Part part, const char* name) {
+  std::map<ScanPart, Paths> found = sort_by_name(folder, taken, scan.projections.files);
+  if (scan.projections.files.empty()) scan.projections = only_series(found[ScanPart::projections], folder);
+  const auto complete = [&](TiffSeries& series, ScanPart part, const char* name) {
     if (!series.files.empty() || found[part].empty()) return;
     const std::vector<std::string> patterns = patterns_of(found[part]);
     series = {join(patterns), found[part]};
@@ -177,8 +177,8 @@ TiffScanFiles find_tiff_files(Step& step) {
     if (scan.projections.files.size() == 1 || patterns.size() > 1)
       step.warn(fmt::format("took {1} as the {0}; set `{0}_path` to choose", name, series.name));
   };
-  complete(scan.flats, Part::flats, "flats");
-  complete(scan.darks, Part::darks, "darks");
+  complete(scan.flats, ScanPart::flats, "flats");
+  complete(scan.darks, ScanPart::darks, "darks");
   return scan;
 }
 

@@ -109,7 +109,7 @@ Plan plan_resize(Step& step, Bins rows, Bins columns, std::optional<DType> resul
   const ArraySpec& projections = step.input("projections");
   Plan plan;
   plan.sharing = Sharing::parallel;
-  Split by_row;
+  Split along_rows;
   for (const ResizedStack& stack : resized_stacks) {
     const bool is_given = step.has_input(stack.port);
     const ArraySpec& input = is_given ? step.input(stack.port) : projections;
@@ -126,7 +126,7 @@ Plan plan_resize(Step& step, Bins rows, Bins columns, std::optional<DType> resul
     output.affine.reset();
     output.axes = {is_given ? output.axes[0] : Axis{"frame", 0}, rows.of(output.axes[row_axis]),
                    columns.of(output.axes[column_axis])};
-    by_row.axes[stack.port] = row_axis;
+    along_rows.axes[stack.port] = row_axis;
     if (!is_given) continue;
     step.use(stack.job, {.constants = {{"SAMPLE_TYPE", kernel_type(input.dtype)},
                                        {"RESULT_TYPE", kernel_type(output.dtype)},
@@ -135,7 +135,7 @@ Plan plan_resize(Step& step, Bins rows, Bins columns, std::optional<DType> resul
   }
 
   const bool keeps_row_axis = rows.count == projections.axes[row_axis].size;
-  if (keeps_row_axis) plan.splits.push_back(by_row);
+  if (keeps_row_axis) plan.splits.push_back(along_rows);
   plan.splits.push_back({.axes = {{"projections", angle_axis}}, .early_outputs = {"flats", "darks"}});
   plan.start = [=](Context& context) {
     return std::make_unique<ResizeTask>(context, rows, columns, keeps_row_axis && context.split() == 0);

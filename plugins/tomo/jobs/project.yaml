@@ -64,8 +64,8 @@ kernels:
 
 work: {amount: updates, unit: updates}
 reference: {KERNEL: gather, SLICE_BLOCK: 2}
-# `slices` picks the kernel and the tile, and `group` only the size of a group, so that a cap on memory does not change
-# the sums until it leaves too few slices for tensor cores.
+# `slices` counts those that could share a group, and `group` those that a slab can hold. Where it costs little, only
+# `slices` picks the tile, so that a cap on memory does not change the sums.
 shipped:
   sm_90:
     - {KERNEL: wgmma, SLICE_BLOCK: 128, STORAGE: float16, BURST: 3,
@@ -74,10 +74,11 @@ shipped:
     - {KERNEL: wgmma, SLICE_BLOCK: 32, STORAGE: float16, BURST: 6, when: slices > 32 && group > 16}
     - {KERNEL: wgmma, SLICE_BLOCK: 16, STORAGE: float16, BURST: 6, when: slices > 32 && group > 2}
     - {KERNEL: mma, SLICE_BLOCK: 32, STORAGE: float16, TILE_BINS: 12, PATCH_BINS: 2, when: group > 16}
-    - {KERNEL: mma, SLICE_BLOCK: 16, STORAGE: float16, TILE_BINS: 12, PATCH_BINS: 2, when: group > 2}
+    - {KERNEL: mma, SLICE_BLOCK: 16, STORAGE: float16, TILE_BINS: 12, PATCH_BINS: 2, when: slices > 16 && group > 2}
+    - {KERNEL: mma, SLICE_BLOCK: 16, STORAGE: float16, TILE_VIEWS: 16, PATCH_BINS: 2, BURST: 4, when: group > 2}
     - {KERNEL: wgmma, SLICE_BLOCK: 64, STORAGE: split, when: "7 * round_up(group, 64) < 8 * round_up(group, 32)"}
-    - {KERNEL: wgmma, SLICE_BLOCK: 32, STORAGE: split, when: group > 16}
-    - {KERNEL: wgmma, SLICE_BLOCK: 16, STORAGE: split, when: group > 4}
+    - {KERNEL: mma, SLICE_BLOCK: 32, STORAGE: split, TILE_BINS: 12, PATCH_BINS: 2, BURST: 1, when: group > 16}
+    - {KERNEL: mma, SLICE_BLOCK: 16, STORAGE: split, TILE_BINS: 12, PATCH_BINS: 2, when: group > 4}
   sm_80:
     - {KERNEL: mma, SLICE_BLOCK: 64, STORAGE: float16, PATCH_BINS: 2, when: group > 32}
     - {KERNEL: mma, SLICE_BLOCK: 32, STORAGE: float16, PATCH_BINS: 2, when: group > 16}

@@ -26,6 +26,7 @@ struct Volume {
 
   [[nodiscard]] std::vector<std::string> passes() const {
     std::vector<std::string> names;
+    names.reserve(report.passes.size());
     for (const PassReport& pass : report.passes) names.push_back(join(pass.steps, " "));
     return names;
   }

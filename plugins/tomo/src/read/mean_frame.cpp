@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
-#include <memory>
+#include <type_traits>
 #include <utility>
 
 #include "common/axes.hpp"
@@ -18,21 +19,18 @@ class PixelSums {
  public:
   static constexpr std::int64_t width = 32;
 
-  PixelSums() { peaks_.fill(-largest_usable); }
-
-  void add(const float* pixels, std::int64_t count) {
+  /// Reads `width` samples, even at the end of a frame.
+  template <class Sample>
+  void add(const Sample* pixels) {
     std::array<float, width> samples{};
-    std::copy_n(pixels, count, samples.begin());
+    for (std::size_t i = 0; i < width; ++i) samples[i] = pixels[i];
     for (std::size_t i = 0; i < width; ++i) {
-      const bool is_usable = std::abs(samples[i]) <= largest_usable;
+      const int is_usable = std::is_integral_v<Sample> || std::abs(samples[i]) <= largest_usable;
+      const auto sample = std::bit_cast<float>(std::bit_cast<int>(samples[i]) & -is_usable);
       counts_[i] += is_usable;
-      peaks_[i] = std::max(peaks_[i], is_usable ? samples[i] : -largest_usable);
-      samples[i] = is_usable ? samples[i] : 0.0F;
-    }
-    for (std::size_t i = 0; i < width; ++i) {
-      const double sample = samples[i];
+      peaks_[i] = peaks_[i] > sample ? peaks_[i] : sample;
       sums_[i] += sample;
-      squares_[i] += sample * sample;
+      squares_[i] += double{sample} * sample;
     }
   }
 
@@ -40,7 +38,7 @@ class PixelSums {
     if (counts_[i] == 0) return NAN;
     const double plain = sums_[i] / counts_[i];
     const int others = counts_[i] - 1;
-    if (averaging == Averaging::plain || others < fewest_others) return plain;
+    if (averaging == Averaging::plain || others < fewest_others || peaks_[i] == 0) return plain;
     const double peak = peaks_[i];
     const double rest = (sums_[i] - peak) / others;
     const double variance = (squares_[i] - peak * peak - others * rest * rest) / (others - 1);
@@ -79,7 +77,7 @@ class MeanFrame : public formats::ArrayReader {
   /// Threads take bands of rows that stay in their caches. Where frames are compressed whole there is one
   /// band, and they share the reading and adding within it.
   void read_piece(const ArrayView& piece) const override {
-    constexpr std::int64_t band_pixels = 16384;
+    constexpr std::int64_t band_pixels = 65536;
     const std::int64_t columns = piece.shape[column_axis];
     const std::int64_t rows = round_up(ceil_div(band_pixels, columns), stack_->block()[row_axis]);
     parallel_for(ceil_div(piece.shape[row_axis], rows), [&](std::size_t index) {
@@ -88,29 +86,35 @@ class MeanFrame : public formats::ArrayReader {
       band.data = piece.as<float>() + first * columns;
       band.offset[row_axis] += first;
       band.shape[row_axis] = std::min(rows, piece.shape[row_axis] - first);
-      average(band);
+      // Most detectors give 16 bits, and converting them apart would double the time.
+      if (stack_->spec().dtype == DType::uint16) {
+        average<std::uint16_t>(band, DType::uint16);
+      } else {
+        average<float>(band, DType::float32);
+      }
     });
   }
 
-  void average(const ArrayView& band) const {
+  template <class Sample>
+  void average(const ArrayView& band, DType dtype) const {
     const std::int64_t pixels = band.elements();
     const std::int64_t count = stack_->spec().axes[frame_axis].size;
     const std::int64_t batch = std::min(round_up(8, stack_->block()[frame_axis]), count);
-    const auto samples = std::make_unique_for_overwrite<float[]>(batch * pixels);
+    std::vector<Sample> samples(batch * pixels + PixelSums::width);
     std::vector<PixelSums> sums(ceil_div(pixels, PixelSums::width));
-    ArrayView frames = band;
-    frames.data = samples.get();
+    ArrayView frames{samples.data(), dtype, band.shape, band.offset};
     for (std::int64_t first = 0; first < count; first += batch) {
       frames.offset[frame_axis] = first;
       frames.shape[frame_axis] = std::min(batch, count - first);
       stack_->read(frames);
-      add_frames(frames, sums);
+      add_frames<Sample>(frames, sums);
     }
     for (std::int64_t i = 0; i < pixels; ++i)
       band.as<float>()[i] =
           static_cast<float>(sums[i / PixelSums::width].mean(i % PixelSums::width, averaging_));
   }
 
+  template <class Sample>
   static void add_frames(const ArrayView& frames, std::vector<PixelSums>& sums) {
     constexpr std::int64_t run_pixels = 512 * PixelSums::width;
     const std::int64_t pixels = frames.shape[row_axis] * frames.shape[column_axis];
@@ -119,8 +123,7 @@ class MeanFrame : public formats::ArrayReader {
       for (std::int64_t pixel = begin; pixel < std::min(begin + run_pixels, pixels);
            pixel += PixelSums::width) {
         for (std::int64_t frame = 0; frame < frames.shape[frame_axis]; ++frame) {
-          sums[pixel / PixelSums::width].add(frames.as<float>() + frame * pixels + pixel,
-                                             std::min(PixelSums::width, pixels - pixel));
+          sums[pixel / PixelSums::width].add(frames.as<Sample>() + frame * pixels + pixel);
         }
       }
     });

@@ -117,8 +117,10 @@ class Simulation : public Task {
   }
 
   void offer_checkpoint(const Slab& slab, int generation) {
-    if (generation >= timeline_.generations || !context_.wants_save_within_slab()) return;
-    if (!workspace_->is_worth_saving(std::chrono::duration<double>(Clock::now() - began_).count())) return;
+    const std::chrono::duration<double> worked = Clock::now() - began_;
+    if (generation >= timeline_.generations || !workspace_->is_worth_saving(worked.count())) return;
+    // Asked last, since the engine times a save from its answer.
+    if (!context_.wants_save_within_slab()) return;
     State state = save_rows(slab);
     state.put("checkpoint", Checkpoint{batch_, workspace_->arena().capacity, generation});
     workspace_->save(state, matrix_of(generation));
@@ -219,7 +221,7 @@ class Simulation : public Task {
     workspace_->reset(slots_, columns_);
     if (!saved || !checkpoint) return 0;
     workspace_->restore(*saved, matrix_of(checkpoint->generation));
-    make_room();  // Only for `columns_`.
+    make_room();  // The room is there, but this also counts the columns.
     return checkpoint->generation + 1;
   }
 

@@ -156,16 +156,24 @@ class Scheduler {
     return producers;
   }
 
+  // Slabs can be shared and resumed, so a pass does not give them up for a step that takes only what they
+  // have gathered.
+  [[nodiscard]] bool gains_by_joining_whole(int step) const {
+    return std::ranges::any_of(pipeline_.steps[step].inputs, [&](const auto& input) {
+      const PassStep* producer = open_.find(input.second.step);
+      return producer != nullptr &&
+             (open_.extent <= 1 || output_cut(pipeline_, *producer, input.second.port).axis >= 0);
+    });
+  }
+
   bool try_to_join(int step) {
     Group group = waiting_producers(step);
-    const bool follows_open =
-        std::any_of(group.begin(), group.end(), [&](int other) { return open_.find(other); });
     group.insert(step);
     for (const PassStep& member : open_.steps) group.insert(member.step);
     auto pass = arrange(group);
     if (!pass) return false;
     const bool is_whole = pass->steps[0].split < 0;
-    if ((is_whole && !open_.steps.empty() && !follows_open) || !fits(*pass)) return false;
+    if ((is_whole && !open_.steps.empty() && !gains_by_joining_whole(step)) || !fits(*pass)) return false;
     open_ = std::move(*pass);
     return true;
   }

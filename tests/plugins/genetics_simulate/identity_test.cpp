@@ -155,8 +155,11 @@ TEST_P(Identity, HoldsAtCheckpointsOfAMatrixThatGrowsOrIsNeverRenewed) {
 - {{op: genetics.plot_series, inputs: {{series: simulate.series}}, path: series.png, statistics: [pi]}}
 - {{op: genetics.write_vcf, inputs: {{haplotypes: simulate.haplotypes, sites: simulate.sites}}, path: sample.vcf.gz}})",
                                           mutation_rate, mild_classes, mild_classes, resident);
-    expect_same_however_dealt({.device = GetParam(), .slab_items = 3, .force_copies = true},
-                              [&](auto& way) { return run_steps(folder, steps, way); });
+    const Report report =
+        expect_same_however_dealt({.device = GetParam(), .slab_items = 3, .force_copies = true},
+                                  [&](auto& way) { return run_steps(folder, steps, way); });
+    // The sample's writer, which takes it whole, must not keep the replicates from being dealt out.
+    EXPECT_EQ(report.passes.at(1).items, 5);
   }
 }
 

@@ -28,5 +28,7 @@ def paganin(kiln: Kiln, options: Namespace) -> Iterator[Figure]:
     name, unit = f"paganin/{options.size}", "ms/projection"
     yield Figure(name, unit, 1e3 * median(seconds), {"seconds": seconds, "step": run.step(names[-1])})
 
-    for peer in run_peer_module("httomolibgpu", "kiln_bench.paganin_peer", str(options.size), str(options.repeats)):
+    for peer in run_peer_module(
+        "httomolibgpu", "kiln_bench.paganin_peer", str(options.size), str(options.repeats)
+    ):
         yield Figure(name, unit, 1e3 * median(peer["seconds"]), peer, measured_peer=peer["name"])

@@ -14,6 +14,17 @@ target_link_libraries(kiln_formats
 # GCC vectorises loops of unknown length only from -O3.
 set_source_files_properties(convert.cpp hdf5/filters.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 
+find_path(DEFLATE_INCLUDE_DIR libdeflate.h)
+find_library(DEFLATE_LIBRARY deflate)
+if(DEFLATE_INCLUDE_DIR AND DEFLATE_LIBRARY)
+  target_sources(kiln_formats PRIVATE inflate/with_libdeflate.cpp)
+  target_include_directories(kiln_formats SYSTEM PRIVATE ${DEFLATE_INCLUDE_DIR})
+  target_link_libraries(kiln_formats PRIVATE ${DEFLATE_LIBRARY})
+else()
+  message(STATUS "No libdeflate: zlib will inflate HDF5 chunks, more slowly")
+  target_sources(kiln_formats PRIVATE inflate/with_zlib.cpp)
+endif()
+
 if(TIFF_FOUND)
   target_sources(kiln_formats PRIVATE tiff/handle.cpp tiff/pages.cpp tiff/reader.cpp)
   target_link_libraries(kiln_formats PRIVATE TIFF::TIFF)

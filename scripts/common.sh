@@ -50,6 +50,7 @@ declare -A without_optional=(
   [ninja-build:ninja]="Make does the build"
   [libboost-context-dev]="kernels with barriers or warp operations run only on a GPU"
   [hdf5-filter-plugin]="HDF5 files compressed with LZ4 need a plugin from elsewhere"
+  [libdeflate-dev]="HDF5 files compressed with gzip are read more slowly"
   [libtiff-dev]="TIFF files cannot be read"
 )
 

@@ -1,12 +1,12 @@
 #include "formats/hdf5/filters.hpp"
 
-#include <zlib.h>
-
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <new>
 
 #include "formats/hdf5/lz4_check.hpp"
+#include "formats/inflate.hpp"
 #include "kiln/error.hpp"
 
 namespace kiln::formats::hdf5 {
@@ -14,10 +14,9 @@ namespace {
 
 ChunkBytes inflate_chunk(const ChunkBytes& stored, std::size_t limit) {
   ChunkBytes plain(limit);
-  uLongf bytes = limit;
-  const int status = uncompress(plain.data.get(), &bytes, stored.data.get(), stored.size);
-  if (status != Z_OK) refuse("gzip reports a {}", zError(status));
-  plain.size = bytes;
+  const auto bytes = inflate_whole({stored.data.get(), stored.size}, {plain.data.get(), limit});
+  if (!bytes) refuse("it is not valid gzip data");
+  plain.size = *bytes;
   return plain;
 }
 

@@ -69,9 +69,7 @@ FlatWriter::FlatWriter(const Destination& destination, const ArraySpec& spec, st
 FlatWriter::FlatWriter(const Destination& destination, const ArraySpec& spec, const std::string& header,
                        Opening opening)
     : FlatWriter(destination, spec, std::ssize(header), opening) {
-  if (opening == Opening::join) return;
-  file_.write(std::array{Extent{0, std::as_bytes(std::span(header))}});
-  file_.flush();
+  if (opening == Opening::create) file_.write(std::array{Extent{0, std::as_bytes(std::span(header))}});
 }
 
 std::vector<int> FlatWriter::stream_axes(int rank) {

@@ -10,6 +10,8 @@
 
 namespace kiln::formats {
 
+constexpr std::int64_t huge_page_bytes = std::int64_t{2} << 20;
+
 /// Whether a file of this name would live in memory.
 bool lives_in_memory(const std::filesystem::path& path);
 
@@ -21,15 +23,17 @@ class MappedRange {
   MappedRange(const MappedRange&) = delete;
   MappedRange& operator=(const MappedRange&) = delete;
 
-  /// Gives these bytes their pages, so that writing them cannot fault, and returns their address. Null if
-  /// that fails, as on a full file system or before Linux 5.14.
+  /// Most systems give tmpfs no huge pages unasked, but will turn a small page and the hole around it into
+  /// one. This plants the small page. That costs least on one thread, before any `acquire`.
+  void seed(std::int64_t offset) const;
+  /// Gives these bytes, which lie in one huge page, their memory so that writing them cannot fault, and
+  /// returns their address. Null if that fails, as on a full file system or before Linux 5.14.
   [[nodiscard]] std::byte* acquire(Range bytes) const;
-  /// Keeps the pages from counting as the process's memory.
-  void release(Range bytes) const;
 
  private:
   [[nodiscard]] bool advise(Range bytes, int advice) const;
 
+  int descriptor_;
   std::int64_t file_bytes_;
   Range mapped_;
   void* room_;                  ///< Holds the mapping, and what aligns it.

@@ -14,7 +14,7 @@
 namespace kiln::formats {
 namespace {
 
-constexpr std::int64_t window_bytes = std::int64_t{2} << 20;
+constexpr std::int64_t window_bytes = huge_page_bytes;
 
 /// The parts of extents that lie in one window of the file, which is the work of one thread.
 using FileWindow = std::vector<Extent>;
@@ -52,7 +52,6 @@ bool copy_into(const MappedRange& mapping, const FileWindow& window) {
   if (start == nullptr) return false;
   for (const auto& [offset, bytes] : window)
     std::memcpy(start + (offset - range.begin), bytes.data(), bytes.size());
-  mapping.release(range);
   return true;
 }
 
@@ -84,7 +83,10 @@ SharedFile::SharedFile(const Destination& destination, std::int64_t size, Openin
 void SharedFile::write(std::span<const Extent> extents) const {
   const std::vector<FileWindow> windows = cut_into_windows(extents);
   std::optional<MappedRange> mapping;
-  if (is_in_memory_ && is_worth_mapping(extents)) mapping.emplace(file_, size_, range_of(extents));
+  if (is_in_memory_ && is_worth_mapping(extents)) {
+    mapping.emplace(file_, size_, range_of(extents));
+    for (const FileWindow& window : windows) mapping->seed(window[0].offset);
+  }
   parallel_for(windows.size(), [&](std::size_t i) {
     if (mapping && is_worth_mapping(windows[i]) && copy_into(*mapping, windows[i])) return;
     for (const auto& [offset, bytes] : windows[i]) file_.write(offset, bytes.data(), bytes.size());

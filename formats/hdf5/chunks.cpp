@@ -67,7 +67,7 @@ class ChunkReader : public LibraryReader {
 
   void read_chunk(const ArrayView& chunk, const ArrayView& piece) const {
     const ChunkPlace place = locate(chunk.offset);
-    fill_overlap(chunk, piece, [&](ArrayView part) {
+    fill_overlap(chunk, piece, [&](const ArrayView& part) {
       // The library knows the fill value.
       if (place.bytes == 0) return LibraryReader::read_piece(part);
       if (file_ && filters_.empty()) {

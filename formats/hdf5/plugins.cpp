@@ -58,9 +58,8 @@ void add_folders_under(const std::filesystem::path& prefix, Folders& folders) {
 
 Folders plugin_folders() {
   Folders folders;
-  std::istringstream listed(environment_text("HDF5_PLUGIN_PATH"));
+  std::istringstream listed(environment_text("HDF5_PLUGIN_PATH") + ":" + H5_DEFAULT_PLUGINDIR);
   for (std::string folder; std::getline(listed, folder, ':');) folders.emplace_back(folder);
-  folders.emplace_back(H5_DEFAULT_PLUGINDIR);
   for (const char* name : {"VIRTUAL_ENV", "CONDA_PREFIX"}) add_folders_under(environment_text(name), folders);
   add_folders_under(std::filesystem::path(environment_text("HOME")) / ".local", folders);
   for (const char* prefix : {"/usr/local", "/usr"}) add_folders_under(prefix, folders);

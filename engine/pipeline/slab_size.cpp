@@ -121,7 +121,14 @@ void size_slabs(const Pipeline& pipeline, Pass& pass, const Budget& budget) {
     resize(to_granules(items));
     return fits(flow.memory_need(), budget);
   });
-  resize(budget.slab_items > 0 ? std::min(budget.slab_items, all) : to_granules(affordable));
+  std::int64_t chosen = to_granules(affordable);
+  // A few items fewer are better than small pieces.
+  const std::int64_t spare = chosen % whole_granules(piece_limit, host_granule);
+  if (!is_ragged && chosen < std::min(granule, all) && 8 * spare <= chosen) {
+    resize(chosen - spare);
+    if (fits(flow.memory_need(), budget)) chosen -= spare;
+  }
+  resize(budget.slab_items > 0 ? std::min(budget.slab_items, all) : chosen);
   if (!fits(flow.memory_need(), budget)) refuse_pass(pipeline, pass, flow.memory_need(), budget);
 }
 

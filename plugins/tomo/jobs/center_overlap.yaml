@@ -1,7 +1,7 @@
 summary: Compares the halves of a full turn, one mirrored, about every half pixel.
 source: kernels/center_overlap.cu
 entry: center_overlap
-args: [slopes, matches, lines_per_sector, width]
+args: [features, matches, lines_per_sector, width]
 macros:
   BLOCK: {values: [32, 128, 256], default: 128, summary: Threads per block.}
 block: [BLOCK]

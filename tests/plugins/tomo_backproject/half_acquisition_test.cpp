@@ -90,6 +90,14 @@ TEST_P(OverlapSearch, WarnsThatAnObjectRoundAboutTheAxisSaysLittle) {
   EXPECT_THAT(report.warnings, testing::ElementsAre(HasSubstr("uncertain")));
 }
 
+TEST_P(OverlapSearch, ComesCloseOnAPlainCylinderAndWarns) {
+  for (const double center : {20.6, 378.4}) {
+    const Report report = search(spoiled(scan_of({{40, 0, 300, 0.01}}, 400, center), 0.005F, 1), GetParam());
+    EXPECT_NEAR(center_in(report), center, 1);
+    EXPECT_THAT(report.warnings, testing::ElementsAre(HasSubstr("uncertain")));
+  }
+}
+
 TEST_P(OverlapSearch, AsksForACentreWhereItCannotTell) {
   const auto refusal = [&](const Scan& scan, const std::string& keys = "center: auto") {
     return error_of([&] { search(scan, GetParam(), keys); });

@@ -65,7 +65,7 @@ TEST_P(CenterSweep, ShowsEachSliceUnderItsLabelInOneWindow) {
   ASSERT_EQ(sheet.shape, (Shape{6 + 2 * 90, 6 + 3 * 70}));
   const std::vector<double> greys = sheet.values();
   std::vector<std::vector<double>> labels(5);
-  for (int tile = 0; tile < 5; ++tile) {
+  for (std::int64_t tile = 0; tile < 5; ++tile) {
     const auto grey = [&](int y, int x) {
       return greys[(6 + tile / 3 * 90 + y) * sheet.shape[1] + 6 + tile % 3 * 70 + x];
     };

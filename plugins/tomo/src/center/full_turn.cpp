@@ -1,7 +1,9 @@
 #include "center/full_turn.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <span>
 #include <utility>
 
 #include "common/overlap.hpp"
@@ -18,6 +20,18 @@ double median_of(std::vector<float> values) {
   const auto middle = values.begin() + std::ssize(values) / 2;
   std::ranges::nth_element(values, middle);
   return *middle;
+}
+
+/// In runs of a fixed length, which the compiler turns into vector instructions.
+void add_scaled(std::span<float> sums, const float* terms, float factor) {
+  constexpr std::size_t run = 8;
+  std::size_t first = 0;
+  for (; first + run <= sums.size(); first += run) {
+    std::array<float, run> scaled{};
+    for (std::size_t i = 0; i < run; ++i) scaled[i] = factor * terms[first + i];
+    for (std::size_t i = 0; i < run; ++i) sums[first + i] += scaled[i];
+  }
+  for (; first < sums.size(); ++first) sums[first] += factor * terms[first];
 }
 
 double tolerated_asymmetry(const std::vector<float>& profile) {
@@ -60,28 +74,24 @@ FullTurn::FullTurn(std::vector<float> samples, std::int64_t columns)
   }
 }
 
-std::int64_t FullTurn::margin(double sigma) { return static_cast<std::int64_t>(std::ceil(2.5 * sigma)); }
-
-std::vector<float> FullTurn::slopes(std::int64_t pool, double sigma) const {
-  const std::int64_t reach = margin(sigma);
+std::vector<float> FullTurn::features(const Scale& scale) const {
+  const auto [pool, sigma, of_values] = scale;
+  const std::int64_t reach = scale.margin();
   const std::int64_t width = columns_ - 2 * reach;
   const std::int64_t lines = std::ssize(moving_) / columns_ / pool;
   std::vector<float> result(lines * width);
   std::vector<float> pooled(columns_);
   for (std::int64_t line = 0; line < lines; ++line) {
     std::ranges::fill(pooled, 0);
-    for (std::int64_t i = line * pool; i < (line + 1) * pool; ++i) {
-      for (std::int64_t column = 0; column < columns_; ++column)
-        pooled[column] += moving_[i * columns_ + column];
-    }
-    float* out = &result[line * width];
-    for (std::int64_t distance = 1; distance <= reach; ++distance) {
+    for (std::int64_t i = line * pool; i < (line + 1) * pool; ++i)
+      add_scaled(pooled, &moving_[i * columns_], 1);
+    const double sign = 2 * line < lines ? 1 : -1;
+    for (std::int64_t distance = -reach; distance <= reach; ++distance) {
       const double x = static_cast<double>(distance) / sigma;
-      const auto tap = static_cast<float>(x * std::exp(-0.5 * x * x) / (sigma * static_cast<double>(pool)));
-      const float* before = &pooled[reach - distance];
-      const float* after = &pooled[reach + distance];
-      for (std::int64_t column = 0; column < width; ++column)
-        out[column] += tap * (after[column] - before[column]);
+      const double tap =
+          (of_values ? sign : x) * std::exp(-0.5 * x * x) / (sigma * static_cast<double>(pool));
+      add_scaled(std::span(result).subspan(line * width, width), &pooled[reach + distance],
+                 static_cast<float>(tap));
     }
   }
   return result;

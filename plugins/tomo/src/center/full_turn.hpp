@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -14,14 +15,20 @@ class FullTurn {
 
   /// The mean of each column; NaN if it is lost.
   [[nodiscard]] const std::vector<float>& profile() const { return profile_; }
-  /// Below this, a slope is only the rounding of the samples.
+  /// Below this, a feature is only the rounding of the samples.
   [[nodiscard]] double rounding() const { return 1e-6 * largest_; }
 
-  /// The columns at either end that `slopes` leaves out.
-  static std::int64_t margin(double sigma);
-  /// The slopes along the detector of what moves, smoothed by a Gaussian and averaged over runs of `pool`
-  /// lines.
-  [[nodiscard]] std::vector<float> slopes(std::int64_t pool, double sigma) const;
+  struct Scale {
+    std::int64_t pool = 1;  ///< Lines that are averaged.
+    double sigma = 1;       ///< Of the Gaussian across columns.
+    bool of_values = false;
+
+    /// The columns at either end that `features` leaves out.
+    [[nodiscard]] std::int64_t margin() const { return static_cast<std::int64_t>(std::ceil(2.5 * sigma)); }
+  };
+  /// The smoothed slopes of what moves, or its values with those of the second half turn negated. Either way,
+  /// opposite features cancel about the right centre.
+  [[nodiscard]] std::vector<float> features(const Scale& scale) const;
 
   /// Whether the profile is as symmetric about `center` as its stripes and an uneven beam allow.
   [[nodiscard]] bool mirrors_about(double center) const;

@@ -21,9 +21,9 @@ constexpr std::int64_t most_sectors = 30;
 constexpr std::int64_t fewest_angles = 32;
 constexpr std::int64_t fewest_columns = 16;
 
-/// Lines that are averaged, and the smoothing across columns. The coarser scales bring a faint object out of
-/// the noise, but need a wider overlap.
-constexpr std::array<std::pair<std::int64_t, double>, 4> scales = {{{2, 1.5}, {3, 4}, {6, 10}, {6, 25}}};
+/// The coarser scales bring a faint object out of the noise, but need a wider overlap.
+constexpr std::array<FullTurn::Scale, 4> slope_scales = {{{2, 1.5}, {3, 4}, {6, 10}, {6, 25}}};
+constexpr FullTurn::Scale value_scale = {6, 1.5, true};
 
 /// Agreements, out of 1: above the first a match is sure, and below the second it is not worth giving.
 constexpr double sure_agreement = 0.85;
@@ -31,6 +31,8 @@ constexpr double least_agreement = 0.4;
 /// The same for standard errors, in pixels.
 constexpr double sure_error = 0.35;
 constexpr double largest_error = 2;
+/// An agreement that needs no support from the profile.
+constexpr double full_agreement = 0.95;
 /// How many standard deviations a match must lie above what noise gives.
 constexpr double significance = 6;
 
@@ -39,7 +41,7 @@ struct Match {
   float energy;
 };
 
-/// For each sector and each doubled centre, counted in the columns of the slopes.
+/// For each sector and each doubled centre, counted in the columns of the features.
 struct Matches {
   std::int64_t sectors = 0;
   std::int64_t columns = 0;
@@ -139,12 +141,7 @@ OverlapSearch::OverlapSearch(Context& context, Setup setup)
       matches_(context.allocate(buffer_bytes<overlap::Match>(2 * setup_.sectors * setup_.columns))) {}
 
 OverlapSearch::Result OverlapSearch::find(const ArrayView& sinogram, std::int64_t row) {
-  const FullTurn turn = resample(sinogram, row);
-  std::vector<Estimate> estimates;
-  for (const auto& [pool, sigma] : overlap::scales) {
-    if (const auto estimate = search_at_scale(turn, pool, sigma)) estimates.push_back(*estimate);
-  }
-  Result result = judge(turn, estimates);
+  Result result = search(resample(sinogram, row));
   const double per_column = 1 / setup_.step;
   result.center = std::round(result.center * per_column) / per_column;
   return result;
@@ -164,27 +161,62 @@ FullTurn OverlapSearch::resample(const ArrayView& sinogram, std::int64_t row) {
   return {std::move(samples), setup_.columns};
 }
 
-std::optional<OverlapSearch::Estimate> OverlapSearch::search_at_scale(const FullTurn& turn, std::int64_t pool,
-                                                                      double sigma) {
-  const std::int64_t margin = FullTurn::margin(sigma);
+OverlapSearch::Result OverlapSearch::search(const FullTurn& turn) {
+  using Outcome = CenterSearch::Outcome;
+  std::optional<Estimate> best = search_slopes(turn);
+  if (best && best->agreement >= overlap::sure_agreement && best->error <= overlap::sure_error) {
+    return {Outcome::found, best->center};
+  }
+  const std::optional<Estimate> of_values = search_at_scale(turn, overlap::value_scale);
+  if (of_values && turn.has_matter_about(of_values->center) && (!best || of_values->error < best->error)) {
+    best = of_values;
+  }
+  if (best && best->agreement >= overlap::least_agreement) return {Outcome::uncertain, best->center};
+
+  // An object that is round about the axis does not move, but its profile is symmetric.
+  const auto match = match_mirrored({turn.profile(), turn.profile()}, setup_.lowest, setup_.highest);
+  const bool is_object = match && turn.has_matter_about(match->center);
+  return is_object ? Result{Outcome::uncertain, match->center} : Result{Outcome::featureless};
+}
+
+// The clearest match says where the centre is, and the sharpest of those that confirm it, exactly where.
+std::optional<OverlapSearch::Estimate> OverlapSearch::search_slopes(const FullTurn& turn) {
+  std::vector<Estimate> estimates;
+  for (const FullTurn::Scale& scale : overlap::slope_scales) {
+    if (const auto estimate = search_at_scale(turn, scale)) estimates.push_back(*estimate);
+  }
+  if (estimates.empty()) return std::nullopt;
+  const Estimate clearest = std::ranges::max(estimates, {}, &Estimate::agreement);
+  Estimate sharpest = clearest;
+  for (const Estimate& each : estimates) {
+    const bool confirms = std::abs(each.center - clearest.center) <= 0.5 + 3 * clearest.error;
+    if (confirms && each.error < sharpest.error) sharpest = {each.center, clearest.agreement, each.error};
+  }
+  return sharpest;
+}
+
+std::optional<OverlapSearch::Estimate> OverlapSearch::search_at_scale(const FullTurn& turn,
+                                                                      const FullTurn::Scale& scale) {
+  const std::int64_t margin = scale.margin();
+  const std::int64_t lines_per_sector = overlap::lines_per_sector / scale.pool;
   const std::int64_t columns = setup_.columns - 2 * margin;
   const Range allowed{
       std::max<std::int64_t>(0, std::llround(2 * setup_.lowest) - 2 * margin),
       std::min<std::int64_t>(2 * columns - 1, std::llround(2 * setup_.highest) - 2 * margin + 1)};
   if (allowed.size() < 3) return std::nullopt;
 
-  const std::vector<float> slopes = turn.slopes(pool, sigma);
-  context_.upload(lines_.data(), slopes.data(), slopes.size() * sizeof(float));
-  context_.launch("center_overlap", {{"slopes", lines_},
+  const std::vector<float> features = turn.features(scale);
+  context_.upload(lines_.data(), features.data(), features.size() * sizeof(float));
+  context_.launch("center_overlap", {{"features", lines_},
                                      {"matches", matches_},
                                      {"sectors", setup_.sectors},
-                                     {"lines_per_sector", static_cast<int>(overlap::lines_per_sector / pool)},
+                                     {"lines_per_sector", static_cast<int>(lines_per_sector)},
                                      {"width", static_cast<int>(columns)}});
   overlap::Matches matches{.sectors = setup_.sectors, .columns = columns};
   context_.download(matches.table.data(), matches_.data(), matches.table.size() * sizeof(overlap::Match));
 
   const auto center_at = [&](double index) { return index / 2 + static_cast<double>(margin); };
-  const std::int64_t lines = setup_.sectors * (overlap::lines_per_sector / pool);
+  const std::int64_t lines = setup_.sectors * lines_per_sector;
   std::int64_t best = -1;
   double best_score = 0;
   double best_agreement = 0;
@@ -194,13 +226,14 @@ std::optional<OverlapSearch::Estimate> OverlapSearch::search_at_scale(const Full
     const double agreement = 1 - (matches.sum(&overlap::Match::left, index) + floor) /
                                      (matches.sum(&overlap::Match::energy, index) + floor);
     // Of noise alone. The smoothing makes one sample of several columns.
-    const double deviation = std::sqrt((2 * sigma + 2) / samples);
+    const double deviation = std::sqrt((2 * scale.sigma + 2) / samples);
     const double score = agreement - 2 * deviation * (1 - agreement);
-    if (matches.width(index) < 2 * sigma || !(agreement > overlap::significance * deviation) ||
+    if (matches.width(index) < 2 * scale.sigma || !(agreement > overlap::significance * deviation) ||
         score <= best_score)
       continue;
     // The rim of a round object, as it sways, can look somewhat like its own mirror image.
-    if (agreement < 0.95 && !turn.mirrors_about(center_at(static_cast<double>(index)))) continue;
+    if (agreement < overlap::full_agreement && !turn.mirrors_about(center_at(static_cast<double>(index))))
+      continue;
     best = index;
     best_score = score;
     best_agreement = agreement;
@@ -208,27 +241,6 @@ std::optional<OverlapSearch::Estimate> OverlapSearch::search_at_scale(const Full
   const auto minimum = best < 0 ? std::nullopt : overlap::minimum_near(matches, best, allowed);
   if (!minimum || minimum->error / 2 > overlap::largest_error) return std::nullopt;
   return Estimate{center_at(minimum->index), best_agreement, minimum->error / 2};
-}
-
-OverlapSearch::Result OverlapSearch::judge(const FullTurn& turn,
-                                           const std::vector<Estimate>& estimates) const {
-  using Outcome = CenterSearch::Outcome;
-  const auto clearest = std::ranges::max_element(estimates, {}, &Estimate::agreement);
-  if (clearest == estimates.end() || clearest->agreement < overlap::least_agreement) {
-    // An object that is round about the axis does not move, but its profile is symmetric.
-    const auto match = match_mirrored({turn.profile(), turn.profile()}, setup_.lowest, setup_.highest);
-    const bool is_object = match && turn.has_matter_about(match->center);
-    return is_object ? Result{Outcome::uncertain, match->center} : Result{Outcome::featureless};
-  }
-  // The clearest match says where the centre is, and the sharpest of those that confirm it, exactly where.
-  Estimate sharpest = *clearest;
-  for (const Estimate& each : estimates) {
-    const bool confirms = std::abs(each.center - clearest->center) <= 0.5 + 3 * clearest->error;
-    if (confirms && each.error < sharpest.error) sharpest = each;
-  }
-  const bool is_sure =
-      clearest->agreement >= overlap::sure_agreement && sharpest.error <= overlap::sure_error;
-  return {is_sure ? Outcome::found : Outcome::uncertain, sharpest.center};
 }
 
 }  // namespace kiln::tomo

@@ -15,7 +15,8 @@ namespace kiln::tomo {
 /// that both see, so the two half turns are compared about each half pixel of the detector.
 ///
 /// It compares the slopes of what moves. Stripes do not move, a flickering beam has no slope, and air has
-/// nothing but noise, so none of them can pass for a match.
+/// nothing but noise, so none of them can pass for a match. Only where the slopes say little, on a smooth
+/// object, does it turn to values, and then it is never sure.
 class OverlapSearch {
  public:
   struct Setup {
@@ -46,8 +47,9 @@ class OverlapSearch {
   };
 
   FullTurn resample(const ArrayView& sinogram, std::int64_t row);
-  std::optional<Estimate> search_at_scale(const FullTurn& turn, std::int64_t pool, double sigma);
-  [[nodiscard]] Result judge(const FullTurn& turn, const std::vector<Estimate>& estimates) const;
+  Result search(const FullTurn& turn);
+  std::optional<Estimate> search_slopes(const FullTurn& turn);
+  std::optional<Estimate> search_at_scale(const FullTurn& turn, const FullTurn::Scale& scale);
 
   Context& context_;
   Setup setup_;

@@ -14,7 +14,7 @@ extern "C" __global__ void __launch_bounds__(block)
     const float* sources[lanes_at_once];
     int shifts[lanes_at_once];
     float factors[lanes_at_once];
-    int flaws_in_lane[lanes_at_once] = {};
+    bool is_flawed = false;
     for (int i = 0; i < lanes_at_once; ++i) {
       const Lane lane = batch.lanes[blockIdx.y * lanes + part * lanes_at_once + i];
       const bool is_empty = lane.row < 0 || projection.source < 0;
@@ -29,15 +29,19 @@ extern "C" __global__ void __launch_bounds__(block)
       for (int i = 0; i < lanes_at_once; ++i) {
         const unsigned column = bin + shifts[i];
         const float sample = column < static_cast<unsigned>(columns) ? __ldg(sources[i] + column) : 0.0f;
-        flaws_in_lane[i] += !usable(sample);
+        is_flawed |= !usable(sample);
         values.at[i] = usable(sample) ? sample * factors[i] : 0.0f;
       }
       store_part(batch.staged, line * batch.bins + bin, part * lanes_at_once, values);
     }
-    for (int i = 0; i < lanes_at_once; ++i) {
-      if (flaws_in_lane[i] == 0) continue;
+    // Flaws are rare, so they are counted in a loop of their own.
+    for (int i = 0; i < lanes_at_once && is_flawed; ++i) {
       const int row = batch.lanes[blockIdx.y * lanes + part * lanes_at_once + i].row;
-      if (row >= counted_begin && row < counted_end) flaw_count += flaws_in_lane[i];
+      if (row < counted_begin || row >= counted_end) continue;
+      for (int bin = threadIdx.x / threads_per_bin; bin < batch.bins; bin += block / threads_per_bin) {
+        const unsigned column = bin + shifts[i];
+        flaw_count += column < static_cast<unsigned>(columns) && !usable(sources[i][column]);
+      }
     }
   }
   tally(flaws, flaw_count);

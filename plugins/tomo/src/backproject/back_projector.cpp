@@ -18,8 +18,6 @@ using ::tomo::projection_multiple;
 
 // A longer run of additions in float would cost the `exact` class its accuracy.
 constexpr int longest_sum = 4096;
-// Staging less than this at once saves little, unless memory is very short.
-constexpr std::int64_t small_stage_bytes = std::int64_t{16} << 20;
 
 void check_inputs(const ArraySpec& sinogram, const ArraySpec& center) {
   if (sinogram.elements() == 0) refuse("the sinogram is empty: {}", sinogram.to_string());
@@ -75,7 +73,9 @@ BackProjector::Setup BackProjector::declare(Step& step, const ArraySpec& sinogra
   setup.bin_bytes = setup.lanes * (storage == "float16" ? 2 : 4);
   setup.max_projections =
       on_tensor_cores ? static_cast<int>(find(macros, "CACHE_BLOCK")->as_int()) : longest_sum;
-  setup.is_starved = step.item_limit() && setup.lanes > 2 * group_room(step, setup.rows, setup.fractions);
+  setup.planned_rows = step.item_limit().value_or(setup.rows);
+  const std::int64_t full = std::min<std::int64_t>(setup.lanes, setup.rows);
+  if (full > 2 * setup.planned_rows) setup.parts = full / setup.planned_rows;
   step.use("stage", {.constants = {{"LANES", setup.lanes}, {"STORAGE", storage}}});
   return setup;
 }
@@ -97,13 +97,10 @@ Plan BackProjector::plan(const Step& step, const Setup& setup) {
   return plan;
 }
 
-BackProjector::Capacity BackProjector::capacity_of(const Setup& setup, std::int64_t max_rows) {
+BackProjector::Capacity BackProjector::capacity_of(const Setup& setup, std::int64_t max_rows,
+                                                   std::int64_t parts) {
   const std::int64_t all = std::ssize(setup.table.projections);
   const int bins = 2 * reach_of(setup.size);
-  // Where memory forces slabs smaller than a group, the staged data shrink with them. Only this makes the
-  // rounding of a slice depend on its slab.
-  std::int64_t parts = std::min<std::int64_t>(setup.lanes, setup.rows) / max_rows;
-  if (!setup.is_starved) parts = std::min(parts, all * bins * setup.bin_bytes / small_stage_bytes);
   const std::int64_t launches = std::max(ceil_div(all, setup.max_projections), parts);
   const std::int64_t projections = round_up(ceil_div(all, launches), projection_multiple);
   // The limit on a texture's height also keeps the groups within a grid's.
@@ -115,15 +112,27 @@ BackProjector::Capacity BackProjector::capacity_of(const Setup& setup, std::int6
 
 std::size_t BackProjector::scratch_bytes(const Setup& setup, std::int64_t max_rows) {
   const std::int64_t groups = most_groups(setup, max_rows);
-  return capacity_of(setup, max_rows).bytes + buffer_bytes<Projection>(std::ssize(setup.table.projections)) +
+  // If memory allows only smaller slabs than a group, the step is planned again for them. What that will need
+  // is the answer here, or the search for the slabs' size would settle on too few rows.
+  const std::int64_t parts =
+      std::max(setup.parts, std::min<std::int64_t>(setup.lanes, setup.planned_rows) / max_rows);
+  return capacity_of(setup, max_rows, parts).bytes +
+         buffer_bytes<Projection>(std::ssize(setup.table.projections)) +
          buffer_bytes<Lane>(groups * setup.lanes) + buffer_bytes<double>(groups) +
          buffer_bytes<float>(max_rows) + RepairCounters::scratch_bytes;
+}
+
+bool BackProjector::works_in_place(const Setup& setup, std::int64_t max_rows) {
+  const Capacity capacity = capacity_of(setup, max_rows, setup.parts);
+  return capacity.projections >= std::ssize(setup.table.projections) &&
+         capacity.groups >= most_groups(setup, max_rows) &&
+         setup.angles * setup.columns <= std::int64_t{setup.size} * setup.size;
 }
 
 BackProjector::BackProjector(Context& context, const Setup& setup, std::int64_t max_rows)
     : context_(context),
       setup_(setup),
-      capacity_(capacity_of(setup, max_rows)),
+      capacity_(capacity_of(setup, max_rows, setup.parts)),
       projections_(context.upload(setup.table.projections)),
       lanes_(context.allocate(most_groups(setup, max_rows) * setup.lanes * sizeof(Lane))),
       axes_(context.allocate(most_groups(setup, max_rows) * sizeof(double))),

@@ -28,7 +28,10 @@ class BackProjector {
     bool uses_texture = false;
     int bin_bytes = 0;
     int max_projections = 0;  ///< In one launch.
-    bool is_starved = false;  ///< Memory allows slabs of only a small part of a group.
+    /// The projections are staged in this many parts at least, where memory allows slabs of only a small part
+    /// of a group. It is settled with the variant, so that a slice's rounding never depends on its slab.
+    std::int64_t parts = 1;
+    std::int64_t planned_rows = 0;  ///< The most that a slab was known to hold when the variant was chosen.
   };
 
   /// Reads the step's inputs `sinogram` and `center` and its parameters `size` and `weighting`, and declares
@@ -40,6 +43,9 @@ class BackProjector {
   /// With the output `volume`, and the split along rows, which any tasks may share.
   static Plan plan(const Step& step, const Setup& setup);
   static std::size_t scratch_bytes(const Setup& setup, std::int64_t max_rows);
+  /// Whether `apply` has read all of `filtered` before it writes to the volume, and the volume is as large.
+  /// The two may then be the same memory.
+  static bool works_in_place(const Setup& setup, std::int64_t max_rows);
 
   BackProjector(Context& context, const Setup& setup, std::int64_t max_rows);
 
@@ -61,7 +67,7 @@ class BackProjector {
     int bins;
     std::size_t bytes;
   };
-  static Capacity capacity_of(const Setup& setup, std::int64_t max_rows);
+  static Capacity capacity_of(const Setup& setup, std::int64_t max_rows, std::int64_t parts);
 
   SliceGroups upload_groups(const ArrayView& center, std::int64_t rows);
 

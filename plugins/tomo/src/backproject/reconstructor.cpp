@@ -15,6 +15,7 @@ namespace kiln::tomo {
 namespace {
 
 std::size_t filtered_bytes(const Reconstructor::Setup& setup, std::int64_t rows) {
+  if (BackProjector::works_in_place(setup.projector, rows)) return 0;
   return buffer_bytes<float>(setup.projector.angles * rows * setup.projector.columns);
 }
 
@@ -54,8 +55,10 @@ Reconstructor::Reconstructor(Context& context, const Setup& setup, std::int64_t 
     : context_(context),
       setup_(setup),
       filter_(context, setup.filter, max_rows),
-      filtered_(context.allocate(filtered_bytes(setup, max_rows))),
-      projector_(context, setup.projector, max_rows) {}
+      projector_(context, setup.projector, max_rows) {
+  if (const std::size_t bytes = filtered_bytes(setup, max_rows); bytes > 0)
+    filtered_ = context.allocate(bytes);
+}
 
 double Reconstructor::mask_radius(const ArrayView& center) const {
   if (!setup_.mask) return 0;
@@ -65,7 +68,9 @@ double Reconstructor::mask_radius(const ArrayView& center) const {
 }
 
 void Reconstructor::apply(const Slab& slab) {
-  filter_.apply(slab, filtered_.as<float>(), projector_.peaks());
+  const ArrayView& volume = slab.output("volume");
+  float* rows = filtered_.bytes() > 0 ? filtered_.as<float>() : volume.as<float>();
+  filter_.apply(slab, rows, projector_.peaks());
 
   const ArrayView& given = slab.input("center");
   std::vector<double> centers(given.as<double>(), given.as<double>() + given.elements());
@@ -73,9 +78,7 @@ void Reconstructor::apply(const Slab& slab) {
   Slab filtered = slab;
   filtered.inputs.at("center").data = centers.data();
   const double radius = mask_radius(given);
-  projector_.apply(filtered_.as<float>(), filtered, radius);
-
-  const ArrayView& volume = slab.output("volume");
+  projector_.apply(rows, filtered, radius);
   if (setup_.mask) setup_.mask->apply(context_, volume, volume, radius);
 }
 

@@ -46,7 +46,7 @@ class Reconstructor {
   Context& context_;
   Setup setup_;
   RowFilter filter_;
-  Buffer filtered_;
+  Buffer filtered_;  ///< Empty if the filtered rows can wait in the volume.
   BackProjector projector_;
 };
 

@@ -79,13 +79,13 @@ class Kiln:
         self.device_name = run.report["device_name"]
         return run
 
-    def run_steps(self, steps: list[Json], macros: str = "{}") -> Run:
+    def run_steps(self, steps: list[Json], macros: str = "{}", arguments: Sequence[str] = ()) -> Run:
         """Runs a pipeline of these steps, which may refer to the variable `macros`."""
         pipeline = self.folder / "pipeline.yaml"
         uses_macros = any("macros" in step for step in steps)
         content = {"version": 1, "vars": {"macros": {}}, "steps": steps}
         pipeline.write_text(json.dumps(content, indent=1), encoding="utf-8")
-        return self.run(pipeline, {"macros": macros} if uses_macros else {})
+        return self.run(pipeline, {"macros": macros} if uses_macros else {}, arguments=arguments)
 
     def clear_folder(self) -> None:
         for file in self.folder.iterdir():

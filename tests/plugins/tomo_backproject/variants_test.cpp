@@ -23,7 +23,12 @@ Engine& engine() {
   return shared;
 }
 
-const Job& back_projector() { return *engine().registry().find("tomo.backproject").operation->jobs.back(); }
+const Job& back_projector() {
+  for (const auto& job : engine().registry().find("tomo.backproject").operation->jobs) {
+    if (job->name == "backproject") return *job;
+  }
+  fail("tomo.backproject has no job of its own name");
+}
 
 // A seeded sample in which each value of each macro occurs, and each SLICE_BLOCK with each value of the
 // macros that change the arithmetic. KILN_TEST_VARIANTS=N adds N more for each kernel.

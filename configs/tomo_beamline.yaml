@@ -191,11 +191,12 @@ steps:
   - id: window
     op: tomo.window
     when: ${dtype}
-    unless: ${window}
+    unless: ["${window}", "${dtype == float32}"]
     inputs: {volume: &volume [iterative, fbp]}
   - id: quantize
     op: tomo.quantize
     when: ${dtype}
+    unless: ${dtype == float32}
     inputs: {volume: *volume, window: window}
     dtype: ${dtype}
     window: ${window}

@@ -74,10 +74,11 @@ steps:
   - id: window
     op: tomo.window
     when: ${dtype}
-    unless: ${window}
+    unless: ["${window}", "${dtype == float32}"]
   - id: quantize
     op: tomo.quantize
     when: ${dtype}
+    unless: ${dtype == float32}
     inputs: {volume: fbp.volume, window: window.window}
     dtype: ${dtype}
     window: ${window}

@@ -7,8 +7,8 @@ inputs:
   volume: {dtype: float32, rank: 3, summary: "Slices, as (slice, row, column)."}
   window: {dtype: float64, rank: 1, memory: host, optional: true, summary: From tomo.window; used unless the parameter is given.}
 outputs:
-  levels: {dtype: [uint8, uint16, float32], rank: 3, summary: The volume in `dtype`.}
+  levels: {dtype: [uint8, uint16], rank: 3, summary: The volume in `dtype`.}
 params:
-  dtype: {type: string, default: uint16, choices: [uint8, uint16, float32], summary: The type of the output; float32 changes nothing.}
+  dtype: {type: string, default: uint16, choices: [uint8, uint16], summary: The type of the output.}
   window: {type: list(float64), optional: true, summary: "The values [low, high] of the first and the last level."}
 jobs: [quantize]

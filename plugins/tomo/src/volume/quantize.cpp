@@ -96,19 +96,6 @@ class QuantizeTask : public Task {
   RepairCounters counters_;
 };
 
-/// For `dtype: float32`, so that one variable of a pipeline can name any type of output.
-class KeepFloatsTask : public Task {
- public:
-  explicit KeepFloatsTask(Context& context) : context_(context) {}
-
-  void run(const Slab& slab) override {
-    context_.copy(slab.output("levels").data, slab.input("volume").data, slab.input("volume").bytes());
-  }
-
- private:
-  Context& context_;
-};
-
 void check_window(const Step& step, const QuantizeSetup& setup) {
   if (setup.window) {
     if (!setup.can_use(*setup.window))
@@ -127,7 +114,7 @@ void check_window(const Step& step, const QuantizeSetup& setup) {
 Plan plan_quantize(Step& step) {
   const ArraySpec& volume = step.input("volume");
   if (volume.elements() == 0) refuse("the volume is empty: {}", volume.to_string());
-  const QuantizeSetup setup{.dtype = parse_dtype(step.param("dtype").as_string()).value_or(DType::float32),
+  const QuantizeSetup setup{.dtype = step.param("dtype") == "uint8" ? DType::uint8 : DType::uint16,
                             .window = GreyWindow::read(step, "window"),
                             .masked = masked_value(volume),
                             .voxels = volume.elements()};
@@ -135,11 +122,6 @@ Plan plan_quantize(Step& step) {
   ArraySpec& levels = plan.outputs["levels"] = volume;
   plan.splits = {{.axes = {{"volume", 0}, {"levels", 0}}}};
   plan.sharing = Sharing::parallel;
-  if (setup.dtype == DType::float32) {
-    plan.start = [](Context& context) { return std::make_unique<KeepFloatsTask>(context); };
-    return plan;
-  }
-
   check_window(step, setup);
   step.use("quantize", {.constants = {{"LEVEL_TYPE", std::string(kernel_type_of(setup.dtype))}}});
   levels.dtype = setup.dtype;

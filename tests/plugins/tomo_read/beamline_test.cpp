@@ -169,12 +169,18 @@ TEST_P(Beamline, TheCentreCountsCroppedAndBinnedColumns) {
 
 TEST_P(Beamline, OnlyPaganinReslicesAndNoWayOfDealingOutChangesTheResult) {
   simulate();
+  // Four pixels without beam, which make one dead bin.
+  for (std::int64_t row = 0; row < flats.shape[0] * scan_rows; ++row) {
+    if (row % scan_rows < 2) flats.bytes.replace(2 * (row * scan_columns + 10), 4, 4, '\0');
+  }
+  save();
   Variables all = {
       {"bin", "2"}, {"outliers", "true"}, {"stripes", "true"}, {"stripe_size", "5"}, {"center", "25"}};
   EXPECT_THAT(run(all).passes(), ElementsAre("center", "read bin outliers correct stripes fbp write"));
   for (const char* paganin : {"false", "true"}) {
     all["paganin"] = paganin;
     const Volume whole = run(all);
+    EXPECT_EQ(reported(whole.report, "correct", "dead_pixels").as_int(), 1);
     for (const RunSettings& settings :
          {RunSettings{.slab_items = 2, .members = 3}, RunSettings{.slab_items = 5, .keeps_stopping = true}}) {
       const Volume volume = run(all, settings);
@@ -220,6 +226,27 @@ TEST_P(Beamline, ReconstructsAHalfAcquisitionIntoLevels) {
     return reported(unwindowed.report, "quantize", name).as_number();
   };
   EXPECT_LT(unwindowed.error_in_core(55, (disc_value - level("offset")) / level("scale")), 0.03);
+}
+
+TEST_P(Beamline, ItsStepsOnTheirOwnShareAPassOverProjections) {
+  simulate();
+  const Report report = run_steps(folder, R"(
+- {id: read, op: tomo.read, path: scan.h5, angle_range: [0, 180], pixel_size: 2.0e-6}
+- {op: tomo.crop, inputs: {flats: read.flats, darks: read.darks}, rows: [2, 11]}
+- {op: tomo.bin, inputs: {flats: crop.flats, darks: crop.darks}, rows: 3}
+- {op: tomo.flat_field, inputs: {flats: bin.flats, darks: bin.darks}, log: false}
+- {op: tomo.paganin, delta_beta: 100}
+- {op: tomo.minus_log}
+- {op: io.write, path: out.h5})",
+                                  {.device = GetParam(), .slab_items = 7, .members = 2});
+  EXPECT_THAT((Volume{{}, report}.passes()), ElementsAre("read crop bin flat_field paganin minus_log write"));
+  const ArraySpec spec = formats::open_array(folder / "out.h5")->spec();
+  EXPECT_EQ(spec.shape(), (Shape{scan_angles, 3, scan_columns}));
+  EXPECT_DOUBLE_EQ(spec.axes[1].spacing.value_or(0), 6e-6);
+  EXPECT_EQ(spec.axes[2].spacing, 2e-6);
+  // The chord through the middle of the disc, whose radius is 90% of the way to the nearer edge.
+  EXPECT_NEAR(read_all(folder / "out.h5").values().at(50),
+              2 * 0.9 * (scan_columns - 1 - scan_center) * disc_value, 0.03);
 }
 
 TEST_P(Beamline, ThePassOverProjectionsNeedsNoRoomForAllFlats) {

@@ -186,6 +186,10 @@ class Scheduler {
     for (const auto& input : consumer.inputs) {
       const int source = input.second.step;
       const auto cuts_it = [&](const Split& split) { return split.axes.contains(input.first); };
+      const auto gives_it_early = [&](const Split& split) {
+        return split.early_outputs.contains(input.second.port);
+      };
+      if (std::ranges::any_of(pipeline_.steps[source].plan.splits, gives_it_early)) continue;
       const bool is_waiting = !done_.contains(source) && open_.find(source) == nullptr;
       if (is_waiting && std::none_of(splits.begin(), splits.end(), cuts_it)) run_alone(source);
     }

@@ -22,8 +22,7 @@ int gpu_count() {
 }
 
 CUdevice gpu_at(int ordinal) {
-  const int count = gpu_count();
-  if (count == 0) fail("the NVIDIA driver sees no GPU");
+  const int count = count_cuda_devices();
   if (ordinal >= count) fail("the last GPU is cuda:{}", count - 1);
   CUdevice gpu = 0;
   check(Driver::get().cuDeviceGet(&gpu, ordinal), "cannot find the GPU");
@@ -126,6 +125,20 @@ std::unique_ptr<Device> open_cuda_device(int ordinal) {
   cuda::require_compatible(gpu);
   cuda::find_nvrtc();  // Without it the GPU would have nothing to run.
   return std::make_unique<cuda::CudaDevice>(ordinal, gpu);
+}
+
+int count_cuda_devices() {
+  const int count = cuda::gpu_count();
+  if (count == 0) fail("the NVIDIA driver sees no GPU");
+  return count;
+}
+
+std::string cuda_device_uuid(int ordinal) {
+  CUuuid uuid{};
+  cuda::check(cuda::Driver::get().cuDeviceGetUuid_v2(&uuid, cuda::gpu_at(ordinal)), "cannot query the GPU");
+  std::string digits;
+  for (const char byte : uuid.bytes) digits += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+  return digits;
 }
 
 std::vector<std::string> describe_cuda() {

@@ -28,6 +28,7 @@ class Driver {
   KILN_IMPORT(cuDeviceGetAttribute);
   KILN_IMPORT(cuDeviceGetCount);
   KILN_IMPORT(cuDeviceGetName);
+  KILN_IMPORT(cuDeviceGetUuid_v2);
   KILN_IMPORT(cuDevicePrimaryCtxRetain);
   KILN_IMPORT(cuDeviceTotalMem);
   KILN_IMPORT(cuDriverGetVersion);

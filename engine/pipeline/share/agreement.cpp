@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/system.hpp"
+#include "device/choice.hpp"
 #include "kiln/error.hpp"
 #include "pipeline/resume/fingerprint.hpp"
 
@@ -29,7 +30,7 @@ std::string from_lead(Crew& crew, const std::function<std::string()>& work) {
 
 Budget common_budget(Crew& crew, const Device& device, Budget own, std::size_t cap) {
   own.host_bytes = least_share(crew, host_name(), own.host_bytes);
-  own.device_bytes = least_share(crew, host_name() + " " + device.id(), own.device_bytes);
+  own.device_bytes = least_share(crew, hardware_of(device), own.device_bytes);
   // Once more, since the members may have been given different caps.
   own.device_bytes = least_share(crew, std::to_string(crew.member()),
                                  cap > 0 ? std::min(cap, own.device_bytes) : own.device_bytes);

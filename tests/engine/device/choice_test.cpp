@@ -1,3 +1,4 @@
+#include "device/choice.hpp"
 #include "device/cuda/cuda_device.hpp"
 #include "device/device.hpp"
 #include "support/fixtures.hpp"
@@ -48,6 +49,18 @@ TEST(OpenDevice, AutoTakesTheCpuOnlyForTheCauseThatStopsCuda) {
   } else {
     EXPECT_THAT(error_of([] { open_device("cuda"); }, Status::failure), HasSubstr(reason));
   }
+}
+
+TEST(DeviceList, NamesEachEntryInFull) {
+  using ::testing::ElementsAre;
+  EXPECT_THAT(split_device_list("cuda:0,12,cuda:0"), ElementsAre("cuda:0", "cuda:12", "cuda:0"));
+  EXPECT_THAT(split_device_list("auto"), ElementsAre("auto"));
+}
+
+TEST(DeviceList, RanksOfANodeTakeItsEntriesInTurn) {
+  EXPECT_EQ(open_device_of_rank("cpu,cuda:999", 2).device->id(), "cpu");
+  EXPECT_THAT(error_of([] { open_device_of_rank("cpu,cuda:999", 3); }, Status::failure),
+              HasSubstr("'cuda:999'"));
 }
 
 TEST(DescribeCuda, SaysSomethingOnAnyMachine) { EXPECT_THAT(describe_cuda().at(0), StartsWith("CUDA")); }

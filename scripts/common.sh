@@ -51,6 +51,8 @@ declare -A without_optional=(
   [libboost-context-dev]="kernels with barriers or warp operations run only on a GPU"
   [hdf5-filter-plugin]="HDF5 files compressed with LZ4 need a plugin from elsewhere"
   [libdeflate-dev]="HDF5 files compressed with gzip are read more slowly"
+  [libopenmpi-dev]="kiln refuses to run as several ranks"
+  [openmpi-bin:mpirun]="there is no mpirun"
   [libtiff-dev]="TIFF files cannot be read"
 )
 

@@ -17,6 +17,7 @@ struct PipelineArguments {
   std::string arch;
   std::string memory;
   std::string report;
+  bool resume = false;
 };
 
 struct TuneArguments {
@@ -28,10 +29,12 @@ struct TuneArguments {
   std::string macro_set;
 };
 
-void run(Engine& engine, const PipelineArguments& arguments);
+// Every rank of an MPI job runs these two. A process that is alone is a crew of one.
+void run(Engine& engine, Crew& ranks, const PipelineArguments& arguments);
+void tune_steps(Engine& engine, Crew& ranks, const PipelineArguments& arguments, const TuneArguments& tuning);
+
 void check(Engine& engine, const PipelineArguments& arguments);
 void compile(Engine& engine, const PipelineArguments& arguments);
-void tune_steps(Engine& engine, const PipelineArguments& arguments, const TuneArguments& tuning);
 
 /// Lists all operations, those of a plugin, or describes one.
 void ops(Engine& engine, const std::string& name);

@@ -4,6 +4,7 @@
 #include "cli/terminal.hpp"
 #include "core/files.hpp"
 #include "core/system.hpp"
+#include "crew/launcher.hpp"
 #include "device/cpu/cpu_device.hpp"
 #include "device/cuda/cuda_device.hpp"
 #include "jit/compiler.hpp"
@@ -44,6 +45,7 @@ void doctor(Engine& engine) {
   if (!cpu_has_fibers())
     rows.push_back({"CPU", "built without Boost.Context, so kernels with barriers cannot run"});
   rows.push_back({"C++ compiler", finding([] { return make_host_compiler()->describe(); })});
+  rows.push_back({"MPI", finding(describe_mpi)});
   rows.push_back({"--device auto", finding([] {
                     const OpenedDevice opened = open_device("auto");
                     return opened.device->id() + ": " + opened.reason;

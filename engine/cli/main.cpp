@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "cli/commands.hpp"
+#include "cli/execution.hpp"
 #include "cli/terminal.hpp"
 #include "core/system.hpp"
 #include "kiln/error.hpp"
@@ -10,20 +11,18 @@
 namespace kiln::cli {
 namespace {
 
-constexpr int exit_failure = 1;
-constexpr int exit_bad_input = 2;
-constexpr int exit_interrupted = 130;
-
 class CommandLine {
  public:
   CommandLine() {
     app_.set_version_flag("--version", "kiln " + std::string(version()));
     app_.require_subcommand(0, 1);
 
-    CLI::App& run_command = add_pipeline_command("run", "Run a pipeline", run);
+    CLI::App& run_command = add_shared_command("run", "Run a pipeline", run);
     add_device(run_command);
     add_memory(run_command);
     add_report(run_command);
+    run_command.add_flag("--resume", arguments_.resume,
+                         "Go on from where an earlier run stopped, if one did");
 
     CLI::App& check_command =
         add_pipeline_command("check", "Find a pipeline's mistakes, and write nothing", check);
@@ -48,37 +47,25 @@ class CommandLine {
   }
 
   int execute(int argc, char** argv) {
+    const std::optional<Launch> launch = find_launch();
+    // What ranks do not share, such as a mistake in the usage, is left to the first.
+    const bool is_first = !launch || launch->rank == 0;
     try {
-      if (argc > 1 && argv[1][0] != '-') check_command_name(argv[1]);
+      if (is_first && argc > 1 && argv[1][0] != '-') check_command_name(argv[1]);
       app_.parse(argc, argv);
+      if (shared_action_) return run_shared(shared_action_, launch);
+      if (!is_first) return 0;
       if (!action_) refuse("name a command\n\n{}", app_.help());
-      Terminal terminal;
-      Engine engine(terminal, default_plugin_path(), default_cache_folder());
-      action_(engine);
-      if (std::fflush(stdout) != 0) fail("cannot write to the standard output");
-      return 0;
+      return run_alone(action_);
     } catch (const CLI::ParseError& error) {
-      return app_.exit(error) == 0 ? 0 : exit_bad_input;
-    } catch (const Error& error) {
-      if (error.status() == Status::interrupted)
-        return complain("interrupted; no output was written", exit_interrupted);
-      return complain(error.what(), error.status() == Status::bad_input ? exit_bad_input : exit_failure);
-    } catch (const std::bad_alloc&) {
-      return complain("out of host memory", exit_failure);
+      return !is_first || app_.exit(error) == 0 ? 0 : exit_bad_input;
     } catch (const std::exception& error) {
-      return complain(error.what(), exit_failure);
+      complain(message_of(error));
+      return exit_status_of(error);
     }
   }
 
  private:
-  static int complain(std::string_view message, int status) {
-    // Several mistakes each start a line with their place, as editors expect.
-    const bool has_lines = message.find('\n') != std::string_view::npos;
-    static_cast<void>(
-        std::fputs(fmt::format("error:{}{}\n", has_lines ? '\n' : ' ', printable(message)).c_str(), stderr));
-    return status;
-  }
-
   void check_command_name(const std::string& typed) {
     std::vector<std::string> names;
     for (const CLI::App* command : app_.get_subcommands({})) names.push_back(command->get_name());
@@ -87,17 +74,26 @@ class CommandLine {
     }
   }
 
-  CLI::App& add_command(const std::string& name, const std::string& summary,
-                        const std::function<void(Engine&)>& action) {
+  CLI::App& add_command(const std::string& name, const std::string& summary, const Action& action) {
     return *app_.add_subcommand(name, summary)->callback([this, action] { action_ = action; });
   }
 
   CLI::App& add_pipeline_command(const std::string& name, const std::string& summary,
                                  const std::function<void(Engine&, const PipelineArguments&)>& action) {
-    CLI::App& command = add_command(name, summary, [this, action](Engine& engine) {
-      catch_interruptions();
+    return with_pipeline(add_command(name, summary, [this, action](Engine& engine) {
+      catch_interruptions(false);
       action(engine, arguments_);
-    });
+    }));
+  }
+
+  CLI::App& add_shared_command(const std::string& name, const std::string& summary,
+                               const std::function<void(Engine&, Crew&, const PipelineArguments&)>& action) {
+    return with_pipeline(*app_.add_subcommand(name, summary)->callback([this, action] {
+      shared_action_ = [this, action](Engine& engine, Crew& ranks) { action(engine, ranks, arguments_); };
+    }));
+  }
+
+  CLI::App& with_pipeline(CLI::App& command) {
     command
         .add_option("pipeline", arguments_.pipeline, "A YAML file, or the name of one that comes with Kiln")
         ->required();
@@ -108,10 +104,11 @@ class CommandLine {
   }
 
   void add_tune_command() {
-    CLI::App& command = add_pipeline_command("tune", "Find and store each step's fastest correct variant",
-                                             [this](Engine& engine, const PipelineArguments& arguments) {
-                                               tune_steps(engine, arguments, tuning_);
-                                             });
+    CLI::App& command =
+        add_shared_command("tune", "Find and store each step's fastest correct variant",
+                           [this](Engine& engine, Crew& ranks, const PipelineArguments& arguments) {
+                             tune_steps(engine, ranks, arguments, tuning_);
+                           });
     add_device(command);
     add_memory(command);
     command.add_option("--step", tuning_.steps, "Tune this step alone; may be repeated")
@@ -133,7 +130,8 @@ class CommandLine {
   }
 
   void add_device(CLI::App& command) {
-    command.add_option("--device", arguments_.device, "auto (the default), cpu, cuda or cuda:N");
+    command.add_option("--device", arguments_.device,
+                       "auto (the default), cpu, cuda or cuda:N; or several GPUs, as cuda:0,1 or cuda:all");
   }
   void add_memory(CLI::App& command) {
     command.add_option("--memory", arguments_.memory, "Cap the device's working memory, as in 256M")
@@ -144,7 +142,8 @@ class CommandLine {
   }
 
   CLI::App app_{"Kiln runs YAML pipelines of GPU operations.", "kiln"};
-  std::function<void(Engine&)> action_;
+  Action action_;
+  SharedAction shared_action_;
   PipelineArguments arguments_;
   TuneArguments tuning_;
   std::string word_;

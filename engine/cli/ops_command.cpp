@@ -20,6 +20,7 @@ Rows port_rows(const std::vector<Port>& ports) {
   for (const Port& port : ports) {
     std::vector<std::string> dtypes;
     std::vector<std::string> facts;
+    dtypes.reserve(port.dtypes.size());
     for (const DType dtype : port.dtypes) dtypes.emplace_back(name_of(dtype));
     if (!port.like.empty()) facts.push_back("like " + port.like);
     if (!dtypes.empty()) facts.push_back(dtypes.size() > 4 ? "several types" : join(dtypes, "|"));

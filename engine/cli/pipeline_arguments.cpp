@@ -56,25 +56,14 @@ Pipeline load(Engine& engine, const PipelineArguments& arguments, const std::opt
               const std::string& device_name) {
   PipelineRequest request = request_for(arguments, target);
   request.find_tuned = tune::stored_winners(engine, device_name);
-  Pipeline pipeline = load_pipeline(request, engine.registry());
-  if (!arguments.report.empty()) check_output_option("--report", arguments.report, pipeline);
-  return pipeline;
+  return load_pipeline(request, engine.registry());
 }
 
 RunOptions run_options(const PipelineArguments& arguments) {
-  if (arguments.memory.empty()) return {};
   const std::size_t bytes = parse_bytes(arguments.memory).value_or(0);
-  if (bytes == 0) refuse("--memory takes a size such as 256M or 4G, not '{}'", arguments.memory);
-  return {.memory = bytes};
-}
-
-std::unique_ptr<Device> open(Engine& engine, const PipelineArguments& arguments) {
-  OpenedDevice opened = open_device(arguments.device);
-  if (!opened.reason.empty()) {
-    engine.note(
-        fmt::format("device: {} ({}): {}", opened.device->id(), opened.device->name(), opened.reason));
-  }
-  return std::move(opened.device);
+  if (bytes == 0 && !arguments.memory.empty())
+    refuse("--memory takes a size such as 256M or 4G, not '{}'", arguments.memory);
+  return {.memory = bytes, .resume = arguments.resume};
 }
 
 }  // namespace kiln::cli

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
 #include <optional>
 
 #include "cli/commands.hpp"
@@ -11,8 +10,7 @@ namespace kiln::cli {
 
 PipelineRequest request_for(const PipelineArguments& arguments, const std::optional<Target>& target);
 
-/// Uses the tuning results of the named device, or without a name those of any device of the target. Also
-/// refuses a `--report` path that cannot be written.
+/// Uses the tuning results of the named device, or without a name those of any device of the target.
 Pipeline load(Engine& engine, const PipelineArguments& arguments, const std::optional<Target>& target,
               const std::string& device_name = "");
 
@@ -21,8 +19,5 @@ void check_output_option(std::string_view option, const std::filesystem::path& p
                          std::vector<std::filesystem::path> outputs = {});
 
 RunOptions run_options(const PipelineArguments& arguments);
-
-/// Opens `--device`, and says which one `auto` took and why.
-std::unique_ptr<Device> open(Engine& engine, const PipelineArguments& arguments);
 
 }  // namespace kiln::cli

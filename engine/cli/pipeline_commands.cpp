@@ -1,6 +1,11 @@
+#include <cstdlib>
+
+#include "cli/devices.hpp"
 #include "cli/pipeline_arguments.hpp"
 #include "cli/terminal.hpp"
 #include "core/files.hpp"
+#include "crew/finish.hpp"
+#include "crew/thread_crew.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
 #include "pipeline/adapt.hpp"
@@ -12,6 +17,10 @@ Target parse_arch(const std::string& text) {
   const auto target = Target::parse(text);
   if (!target) refuse("--arch takes cpu or an architecture such as sm_90, not '{}'", text);
   return {target->backend, target->arch};
+}
+
+void check_report(const PipelineArguments& arguments, const Pipeline& pipeline) {
+  if (!arguments.report.empty()) check_output_option("--report", arguments.report, pipeline);
 }
 
 void write_report(const PipelineArguments& arguments, const Report& report) {
@@ -31,14 +40,43 @@ void say_what_was_found(Engine& engine, const Report& report) {
   }
 }
 
+Report run_on_threads(Engine& engine, const Pipeline& pipeline, const Devices& devices,
+                      const RunOptions& options) {
+  std::vector<std::string> names(devices.size());
+  for (std::size_t i = 0; i < names.size(); ++i) names[i] = member_name(devices, i);
+  const auto give_up = [](const std::string& message) {
+    complain(message);
+    std::_Exit(EXIT_FAILURE);
+  };
+  Report report;
+  as_crew_of_threads(names, [&](Crew& crew) {
+    RunOptions shared = options;
+    shared.crew = &crew;
+    const auto take_part = [&] {
+      Report own = run_pipeline(engine, pipeline, *devices[crew.member()], shared);
+      if (crew.leads()) report = std::move(own);
+    };
+    finish_together(crew, take_part, give_up);
+  });
+  return report;
+}
+
 }  // namespace
 
-void run(Engine& engine, const PipelineArguments& arguments) {
+void run(Engine& engine, Crew& ranks, const PipelineArguments& arguments) {
   const Stopwatch stopwatch;
-  const RunOptions options = run_options(arguments);
-  const auto device = open(engine, arguments);
-  const Pipeline pipeline = load(engine, arguments, device->target(), device->name());
-  Report report = run_pipeline(engine, pipeline, *device, options);
+  RunOptions options;
+  together(ranks, [&] { options = run_options(arguments); });
+  if (ranks.size() > 1) options.crew = &ranks;
+  const Devices devices = open_devices(engine, ranks, arguments.device);
+  Pipeline pipeline;
+  together(ranks, [&] {
+    pipeline = load(engine, arguments, devices[0]->target(), devices[0]->name());
+    if (ranks.leads()) check_report(arguments, pipeline);
+  });
+  Report report = devices.size() == 1 ? run_pipeline(engine, pipeline, *devices[0], options)
+                                      : run_on_threads(engine, pipeline, devices, options);
+  if (!ranks.leads()) return;
   report.seconds = stopwatch.seconds();
   write_report(arguments, report);
   say_what_was_found(engine, report);
@@ -70,7 +108,9 @@ void check(Engine& engine, const PipelineArguments& arguments) {
 
 void compile(Engine& engine, const PipelineArguments& arguments) {
   const Target target = parse_arch(arguments.arch);
-  const Report report = compile_pipeline(engine, load(engine, arguments, target), target);
+  const Pipeline pipeline = load(engine, arguments, target);
+  check_report(arguments, pipeline);
+  const Report report = compile_pipeline(engine, pipeline, target);
   write_report(arguments, report);
   engine.note(fmt::format("{}: {} compiled, {} already in the cache, in {:.2f} s", target.to_string(),
                           report.cache_misses, report.cache_hits, report.seconds));

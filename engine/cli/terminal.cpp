@@ -50,7 +50,9 @@ std::string bar_line(const Progress& progress, double seconds, int width) {
 
 }  // namespace
 
-Terminal::Terminal() : is_terminal_(isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb") {}
+Terminal::Terminal(bool is_silent)
+    : is_silent_(is_silent),
+      is_terminal_(!is_silent && isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb") {}
 
 Terminal::~Terminal() { erase_bar(); }
 
@@ -58,7 +60,7 @@ void Terminal::warning(const std::string& message) { note("warning: " + message)
 
 void Terminal::note(const std::string& message) {
   erase_bar();
-  show(printable(message) + "\n");
+  if (!is_silent_) show(printable(message) + "\n");
 }
 
 void Terminal::progress(const Progress& progress) {
@@ -83,10 +85,10 @@ void Terminal::erase_bar() {
   bar_is_shown_ = false;
 }
 
-void catch_interruptions() {
+void catch_interruptions(bool is_rank) {
   struct sigaction action {};
   action.sa_handler = [](int /*signal*/) { interruption_asked = true; };
-  action.sa_flags = SA_RESTART | SA_RESETHAND;
+  action.sa_flags = is_rank ? SA_RESTART : SA_RESTART | SA_RESETHAND;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
   // A closed terminal ends the run as tidily, unless nohup has asked for it to go on.
@@ -103,6 +105,14 @@ void catch_interruptions() {
     _exit(1);
   };
   for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigaction(fault, &action, nullptr);
+}
+
+void ask_for_interruption() { interruption_asked = true; }
+
+void complain(std::string_view message) {
+  // Several mistakes each start a line with their place, as editors expect.
+  const bool has_lines = message.find('\n') != std::string_view::npos;
+  show(fmt::format("error:{}{}\n", has_lines ? '\n' : ' ', printable(message)));
 }
 
 std::string printable(std::string_view text) {

@@ -11,7 +11,8 @@ namespace kiln::cli {
 /// Messages and the progress bar, on stderr. The bar shows only on a terminal, and only for long work.
 class Terminal : public Listener {
  public:
-  Terminal();
+  /// A silent one only listens for interruptions.
+  explicit Terminal(bool is_silent);
   ~Terminal() override;
 
   void warning(const std::string& message) override;
@@ -22,6 +23,7 @@ class Terminal : public Listener {
  private:
   void erase_bar();
 
+  bool is_silent_;
   bool is_terminal_;
   bool bar_is_shown_ = false;
   Progress last_;
@@ -30,8 +32,14 @@ class Terminal : public Listener {
 };
 
 /// From now on Ctrl-C, SIGTERM and SIGHUP ask the work to stop and tidy up. A repeat ends the process at
-/// once.
-void catch_interruptions();
+/// once, unless it is a rank, which may get one signal both from the scheduler and from its launcher.
+void catch_interruptions(bool is_rank);
+
+/// As if Ctrl-C had been pressed.
+void ask_for_interruption();
+
+/// Prints an error on stderr.
+void complain(std::string_view message);
 
 /// With control characters, other than line ends and tabs, made visible, so that no file name drives the
 /// terminal.

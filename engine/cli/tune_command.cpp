@@ -1,10 +1,12 @@
 #include <array>
 
+#include "cli/devices.hpp"
 #include "cli/pipeline_arguments.hpp"
 #include "cli/terminal.hpp"
 #include "core/files.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
+#include "tune/remote_station.hpp"
 #include "tune/reports.hpp"
 
 namespace kiln::cli {
@@ -54,9 +56,7 @@ const Operation& exported_operation(const Pipeline& pipeline, const tune::Option
   refuse("--export writes the macros of one step; choose with --step from: {}", join(ids));
 }
 
-}  // namespace
-
-void tune_steps(Engine& engine, const PipelineArguments& arguments, const TuneArguments& tuning) {
+tune::Options tune_options(const PipelineArguments& arguments, const TuneArguments& tuning) {
   tune::Options options{tuning.steps,
                         tuning.jobs,
                         {},
@@ -64,14 +64,18 @@ void tune_steps(Engine& engine, const PipelineArguments& arguments, const TuneAr
                         run_options(arguments).memory,
                         print_sweep};
   if (!tuning.budget.empty()) options.budget_seconds = parse_duration("--budget", tuning.budget);
-  const auto device = open(engine, arguments);
-  const PipelineRequest request = request_for(arguments, device->target());
+  return options;
+}
+
+void lead_tuning(Engine& engine, Device& device, tune::Stations& stations, const tune::Options& options,
+                 const PipelineArguments& arguments, const TuneArguments& tuning) {
+  const PipelineRequest request = request_for(arguments, device.target());
   const Pipeline pipeline = load_pipeline(request, engine.registry());
   check_output_options(arguments, tuning, pipeline);
   const Operation* exported =
-      tuning.macro_set.empty() ? nullptr : &exported_operation(pipeline, options, device->target());
+      tuning.macro_set.empty() ? nullptr : &exported_operation(pipeline, options, device.target());
 
-  const tune::Results results = tune::tune_pipeline(engine, request, *device, options);
+  const tune::Results results = tune::tune_pipeline(engine, request, device, stations, options);
   if (!arguments.report.empty()) {
     const bool is_page = to_lower(arguments.report).ends_with(".html");
     write_file_atomically(arguments.report, is_page ? tune::to_html(results) : tune::to_t4(results));
@@ -84,6 +88,23 @@ void tune_steps(Engine& engine, const PipelineArguments& arguments, const TuneAr
   }
   if (!failures.empty()) fail("{}", join(failures, "\n"));
   if (exported != nullptr) write_file_atomically(tuning.macro_set, tune::to_macro_set(results, *exported));
+}
+
+}  // namespace
+
+void tune_steps(Engine& engine, Crew& ranks, const PipelineArguments& arguments,
+                const TuneArguments& tuning) {
+  tune::Options options;
+  together(ranks, [&] { options = tune_options(arguments, tuning); });
+  const Devices devices = open_devices(engine, ranks, arguments.device);
+  const auto station_on = [&](std::size_t i) {
+    return tune::make_local_station(engine, *devices[i],
+                                    ranks.size() > 1 ? ranks.name() : member_name(devices, i));
+  };
+  tune::pool_stations(engine, ranks, station_on(0), [&](tune::Stations& stations) {
+    for (std::size_t i = 1; i < devices.size(); ++i) stations.push_back(station_on(i));
+    lead_tuning(engine, *devices[0], stations, options, arguments, tuning);
+  });
 }
 
 }  // namespace kiln::cli

@@ -1,15 +1,15 @@
 #include "tune/job_sweep.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <future>
-#include <set>
+#include <mutex>
 
-#include "core/named.hpp"
 #include "core/stopwatch.hpp"
 #include "core/system.hpp"
-#include "jit/record.hpp"
 #include "kiln/error.hpp"
-#include "pipeline/step_runner.hpp"
+#include "kiln/sizes.hpp"
+#include "tune/candidate.hpp"
 #include "tune/search.hpp"
 #include "tune/statistics.hpp"
 
@@ -28,60 +28,21 @@ constexpr double challenger_slowness = 1.3;
 constexpr std::size_t least_rounds = 5;
 constexpr std::size_t most_rounds = 15;
 
-MacrosByJob macros_of(const PlannedStep& step) {
-  MacrosByJob macros;
-  for (const Variant& variant : step.variants) macros[variant.job->name] = variant.macros;
-  return macros;
-}
-
-// PTX holds names and comments that never reach the device.
-std::string signature_of(const Runnable& runnable, const std::string& trace) {
-  std::vector<std::string> fields = {trace};
-  for (const auto& binary : runnable.binaries)
-    fields.insert(fields.end(), {binary->cubin.empty() ? binary->ptx : binary->cubin, binary->host_code});
-  return digest_of(fields);
-}
-
-/// A variant on its way from the plan through the compiler to the worker.
-struct Candidate {
-  std::size_t index;
-  Trial trial;
-  Runnable runnable = {};
-  std::vector<CompileRequest> requests = {};
-};
-using Batch = std::vector<Candidate>;
-
-Batch compile(Batch batch, Jit& jit) {
-  std::vector<CompileRequest> requests;
-  for (const Candidate& one : batch)
-    requests.insert(requests.end(), one.requests.begin(), one.requests.end());
-  const auto outcomes = jit.get_all(requests);
-  auto outcome = outcomes.begin();
-  for (Candidate& one : batch) {
-    for (std::size_t i = 0; i < one.requests.size(); ++i, ++outcome) {
-      one.runnable.binaries.push_back(outcome->binary);
-      try {
-        if (outcome->error) std::rethrow_exception(outcome->error);
-      } catch (const Error& error) {
-        one.trial.check = {Verdict::compile, error.what()};
-      }
-    }
-  }
-  return batch;
-}
-
 class JobSweep {
  public:
-  JobSweep(Sweep& sweep, const Space& space, Engine& engine, WorkerProcess& worker, Journal& journal,
+  JobSweep(Sweep& sweep, const Space& space, Engine& engine, Stations& stations, Journal& journal,
            double budget_seconds)
       : sweep_(sweep),
         space_(space),
         engine_(engine),
-        worker_(worker),
+        stations_(stations),
+        lead_(*stations[0]),
         journal_(journal),
         budget_seconds_(budget_seconds),
         target_(space.query().target.value_or(Target{})),
-        search_(space.variants(), search_seed) {}
+        search_(space.variants(), search_seed) {
+    for (const auto& station : stations) turns_.try_emplace(station->identity().hardware);
+  }
 
   void run() {
     resume();
@@ -89,11 +50,11 @@ class JobSweep {
     for (const std::size_t index : space_.favourites()) {
       if (!trials_.contains(index)) search_.reserve(first.emplace_back(index));
     }
-    Batch favourites = compile(plan(first), engine_.jit());
+    Batch favourites = compile_batch(plan_batch(space_, first), lead_);
     if (set_reference()) {
       for (Candidate& candidate : favourites) {
         if (candidate.index == 0 || candidate.index == space_.incumbent() || has_time_to_search())
-          screen(candidate);
+          screen(candidate, 0);
       }
       const Trial& usual = trials_.at(0);
       if (usual.macros == sweep_.reference && !usual.check.is_correct()) blame_reference(usual.check);
@@ -122,31 +83,13 @@ class JobSweep {
 
   [[nodiscard]] std::string label() const { return sweep_.step + "/" + sweep_.job; }
 
-  [[nodiscard]] Batch plan(const std::vector<std::size_t>& indices) const {
-    Batch batch;
-    for (const std::size_t index : indices) {
-      Candidate& candidate = batch.emplace_back(Candidate{index, {space_.variants()[index]}});
-      std::optional<PlannedStep> step;
-      try {
-        step = space_.plan(candidate.trial.macros);
-      } catch (const Error& error) {
-        candidate.trial.check = {Verdict::constraints, error.what()};
-        continue;
-      }
-      const Variant& variant = variant_of(*step, space_.job());
-      candidate.trial.accuracy = name_of(variant.accuracy);
-      candidate.runnable = {macros_of(*step), {}, criterion_for(variant, step->accuracy)};
-      candidate.requests = compile_requests(*step, target_);
-    }
-    return batch;
-  }
-
   bool set_reference() {
     const PlannedStep step = space_.plan_reference();
     sweep_.reference = variant_of(step, space_.job()).macros;
     Measurement outcome;
     try {
-      outcome = worker_.set_reference(make_runnable(step, engine_.jit(), target_));
+      reference_ = make_runnable(step, engine_.jit(), target_);
+      outcome = lead_.set_reference(reference_);
     } catch (const Error& error) {
       engine_.throw_if_interrupted();
       if (error.status() != Status::compile) throw;
@@ -164,22 +107,73 @@ class JobSweep {
         outcome.reason, outcome.verdict == Verdict::timeout ? "; raise --timeout, or lower --memory" : "");
   }
 
+  // Each station has a thread. All learn from one search, and are dealt a first batch before any starts.
   void search() {
-    // On a GPU the next batch compiles while this one is timed. On the CPU that would disturb the timing.
-    const auto policy = target_.is_cuda() ? std::launch::async : std::launch::deferred;
-    const std::size_t size = std::clamp(usable_cores(), 2, 8);
-    const auto next_batch = [&] {
-      return std::async(policy, compile, plan(search_.propose(size)), std::ref(engine_.jit()));
-    };
-    for (auto coming = next_batch(); has_time_to_search();) {
-      Batch batch = coming.get();
-      if (batch.empty()) return;
-      if (target_.is_cuda()) coming = next_batch();
-      for (Candidate& candidate : batch) {
-        if (has_time_to_search()) screen(candidate);
-      }
-      if (!target_.is_cuda()) coming = next_batch();
+    const std::size_t share =
+        ceil_div(std::ssize(space_.variants()) - std::ssize(trials_), std::ssize(stations_));
+    batch_size_ = std::min<std::size_t>(std::clamp(usable_cores(), 2, 8), share);
+    std::vector<Batch> first(stations_.size());
+    std::ranges::generate(first, [&] { return next_batch(); });
+    std::vector<std::future<void>> searches;
+    for (std::size_t member = 0; member < stations_.size(); ++member) {
+      const auto policy = member == 0 ? std::launch::deferred : std::launch::async;
+      searches.push_back(std::async(policy, &JobSweep::search_on, this, member, std::move(first[member])));
     }
+    for (auto& search : searches) search.get();
+  }
+
+  void search_on(std::size_t member, Batch first) try {
+    if (first.empty() || !may_search()) return;
+    Station& station = *stations_[member];
+    auto coming = start_compiling(std::move(first), station);
+    if (member != 0) share_reference(station);
+    while (may_search()) {
+      Batch batch = coming.get();
+      if (batch.empty()) break;
+      if (target_.is_cuda()) coming = start_compiling(next_batch(), station);
+      for (Candidate& candidate : batch) {
+        const auto turn = take_turn(station);
+        if (may_search()) screen(candidate, member);
+      }
+      if (!target_.is_cuda()) coming = start_compiling(next_batch(), station);
+    }
+    if (member != 0) station.rest();
+  } catch (...) {
+    is_given_up_ = true;
+    throw;
+  }
+
+  std::unique_lock<std::mutex> take_turn(const Station& station) {
+    return std::unique_lock(turns_.at(station.identity().hardware));
+  }
+
+  // On a GPU the next batch compiles while this one is timed. On the CPU that would disturb the timing.
+  std::future<Batch> start_compiling(Batch batch, Station& station) {
+    if (target_.is_cuda())
+      return std::async(std::launch::async, compile_batch, std::move(batch), std::ref(station));
+    return std::async(std::launch::deferred, [this, &station, planned = std::move(batch)] {
+      const auto turn = take_turn(station);
+      return compile_batch(planned, station);
+    });
+  }
+
+  void share_reference(Station& station) {
+    const auto turn = take_turn(station);
+    const Measurement outcome = station.set_reference(reference_);
+    if (!outcome.is_correct()) {
+      fail("{}: the reference variant of {} runs on the first device, but not here: {}",
+           station.identity().name, label(), outcome.reason);
+    }
+  }
+
+  Batch next_batch() {
+    const std::lock_guard lock(findings_);
+    return plan_batch(space_, search_.propose(batch_size_));
+  }
+
+  bool may_search() {
+    const std::lock_guard lock(findings_);
+    return !is_given_up_ && has_time_to_search();
   }
 
   [[nodiscard]] bool has_time_to_search() const {
@@ -189,27 +183,32 @@ class JobSweep {
     return seconds_spent() + std::min(finals_seconds, budget_seconds_ / 2) < budget_seconds_;
   }
 
-  void screen(Candidate& candidate) {
-    // An interrupt also ends the compilers, which is no fault of their variants.
+  void screen(Candidate& candidate, std::size_t member) {
     engine_.throw_if_interrupted();
+    Station& station = *stations_[member];
     Trial& trial = candidate.trial;
-    if (trial.check.is_correct()) trial.check = worker_.check(candidate.runnable);
+    trial.member = member;
+    if (trial.check.is_correct()) trial.check = station.check(candidate.runnable);
     if (trial.check.is_correct()) trial.signature = signature_of(candidate.runnable, trial.check.trace);
-    while (trial.check.is_correct() && wants_repeat(trial)) time(trial, candidate.runnable);
+    while (trial.check.is_correct() && wants_repeat(trial)) time(candidate, station);
+
+    const std::lock_guard lock(findings_);
     journal_.add(trial, seconds_spent());
     keep(candidate.index, std::move(trial));
     engine_.progress({label(), "variant", std::ssize(trials_), std::ssize(space_.variants())});
   }
 
-  [[nodiscard]] bool wants_repeat(const Trial& trial) const {
+  bool wants_repeat(const Trial& trial) {
+    const std::lock_guard lock(findings_);
     if (trial.seconds.empty()) return !timed_.contains(trial.signature);
     const double fastest = std::ranges::min(trial.seconds);
     return trial.seconds.size() < first_repeats &&
            fastest < std::max(hopeless_seconds, hopeless_slowness * best_seconds_);
   }
 
-  void time(Trial& trial, const Runnable& runnable) {
-    Measurement run = worker_.time(runnable);
+  void time(Candidate& candidate, Station& station) const {
+    Trial& trial = candidate.trial;
+    Measurement run = station.time(candidate.runnable);
     if (!run.is_correct()) {
       trial.check = std::move(run);
       return;
@@ -245,23 +244,23 @@ class JobSweep {
     return chosen;
   }
 
-  // The repeats that picked the finalists flatter them, so all are timed afresh. False if one of them fails.
+  // The repeats that picked the finalists flatter them, so all are timed afresh, on one device.
+  // False if one of them fails.
   bool hold_finals() {
-    Batch batch = compile(plan(finalists()), engine_.jit());
-    engine_.throw_if_interrupted();
+    Batch batch = compile_batch(plan_batch(space_, finalists()), lead_);
     const auto has_failed = [&](const Candidate& one) {
       if (!one.trial.check.is_correct()) trials_[one.index].check = one.trial.check;
       return !one.trial.check.is_correct();
     };
     for (Candidate& one : batch) {
-      if (one.trial.check.is_correct()) one.trial.check = worker_.check(one.runnable);
+      if (one.trial.check.is_correct()) one.trial.check = lead_.check(one.runnable);
       if (has_failed(one)) return false;
     }
     for (std::size_t round = 0; wants_round(batch, round); ++round) {
       engine_.progress({label() + " finals", "round", static_cast<std::int64_t>(round), most_rounds});
       for (std::size_t i = 0; i < batch.size(); ++i) {
         Candidate& one = batch[(i + round) % batch.size()];
-        time(one.trial, one.runnable);
+        time(one, lead_);
         if (has_failed(one)) return false;
       }
     }
@@ -302,11 +301,18 @@ class JobSweep {
   Sweep& sweep_;
   const Space& space_;
   Engine& engine_;
-  WorkerProcess& worker_;
+  Stations& stations_;
+  Station& lead_;
   Journal& journal_;
   double budget_seconds_;
   Target target_;
   Stopwatch stopwatch_;
+  Runnable reference_;
+  std::size_t batch_size_ = 0;
+  std::atomic<bool> is_given_up_ = false;
+  std::map<std::string, std::mutex> turns_;  // By hardware. Held by the station that is measuring on it.
+
+  std::mutex findings_;  // While stations search, it guards what follows, the journal and the space.
   GuidedSearch search_;
   std::map<std::size_t, Trial> trials_;  // By index in the space.
   std::map<std::string, double> timed_;  // Seconds by signature.
@@ -315,18 +321,9 @@ class JobSweep {
 
 }  // namespace
 
-Runnable make_runnable(const PlannedStep& step, Jit& jit, const Target& target) {
-  Runnable runnable{macros_of(step), {}};
-  for (const Jit::Outcome& outcome : jit.get_all(compile_requests(step, target))) {
-    if (outcome.error) std::rethrow_exception(outcome.error);
-    runnable.binaries.push_back(outcome.binary);
-  }
-  return runnable;
-}
-
-void sweep_job(Sweep& sweep, const Space& space, Engine& engine, WorkerProcess& worker, Journal& journal,
+void sweep_job(Sweep& sweep, const Space& space, Engine& engine, Stations& stations, Journal& journal,
                double budget_seconds) {
-  JobSweep(sweep, space, engine, worker, journal, budget_seconds).run();
+  JobSweep(sweep, space, engine, stations, journal, budget_seconds).run();
 }
 
 }  // namespace kiln::tune

@@ -24,6 +24,7 @@ struct Trial {
   bool is_tied = false;  ///< With the winner.
   /// The variant that was timed in its place.
   std::optional<Value::Map> same_as = {};
+  std::size_t member = 0;  ///< The station that first tried it.
 };
 
 struct Sweep {

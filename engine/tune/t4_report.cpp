@@ -45,6 +45,7 @@ Value result_of(const Sweep& sweep, const Trial& trial) {
                     {"default", trial.is_default},
                     {"winner", trial.is_winner},
                     {"tie", trial.is_tied},
+                    {"member", trial.member},
                     {"same_as", trial.same_as ? *trial.same_as : Value()}};
 }
 
@@ -78,6 +79,7 @@ std::string to_t4(const Results& results) {
                                                     {"pipeline", results.pipeline},
                                                     {"device", results.device},
                                                     {"compiler", results.compiler},
+                                                    {"members", list_of(results.members)},
                                                     {"sweeps", sweeps}}},
                             {"results", entries}});
 }

@@ -1,6 +1,7 @@
 #include "tune/tune.hpp"
 
 #include <algorithm>
+#include <future>
 #include <limits>
 
 #include "core/named.hpp"
@@ -8,6 +9,7 @@
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
 #include "pipeline/adapt.hpp"
+#include "tune/candidate.hpp"
 #include "tune/job_sweep.hpp"
 #include "tune/winners.hpp"
 
@@ -27,10 +29,11 @@ bool has_choice(const Pipeline& pipeline, int step, const Job& job, const Target
 
 class Tuner {
  public:
-  Tuner(Engine& engine, PipelineRequest request, Device& device, const Options& options)
+  Tuner(Engine& engine, PipelineRequest request, Device& device, Stations& stations, const Options& options)
       : engine_(engine),
         request_(std::move(request)),
         device_(device),
+        stations_(stations),
         target_(device.target()),
         options_(options),
         winners_(engine, device.name()) {
@@ -44,6 +47,7 @@ class Tuner {
   Results run() {
     const std::vector<int> steps = steps_to_tune(pipeline_, options_, target_);
     results_ = {pipeline_.path.string(), device_.name(), engine_.jit().describe_compiler(target_)};
+    for (const auto& station : stations_) results_.members.push_back(station->identity().name);
     if (steps.empty()) engine_.note("no step has more than one variant to try");
     for (std::size_t i = 0; i < steps.size(); ++i) {
       const double left = options_.budget_seconds.value_or(0) - stopwatch_.seconds();
@@ -57,40 +61,65 @@ class Tuner {
  private:
   void tune_step(int index, double deadline) {
     // As a run does, so that variants are tuned for the slabs that they will get.
-    static_cast<void>(schedule_and_adapt(pipeline_, target_, budget_for(&device_, {options_.memory})));
-    SampleShape shape = choose_shape(index);
+    const Budget budget = budget_of_station();
+    static_cast<void>(schedule_and_adapt(pipeline_, target_, budget));
+    SampleShape shape = choose_shape(index, budget);
     const Sample sample = capture_sample(engine_, pipeline_, index, shape, device_, {options_.memory});
     WorkerSetup setup{pipeline_.path,
                       request_.settings,
                       {},
                       device_.id(),
-                      options_.memory,
+                      crowding() == 1 ? options_.memory : budget.device_bytes,
                       index,
                       pipeline_.steps[index].item_limit,
                       shape,
                       compile_inspection(engine_.jit(), target_)};
     // Not only those of the planned steps: the worker also checks the steps that `when` drops.
     for (const Plugin& plugin : engine_.registry().plugins()) setup.plugins.push_back(plugin.folder());
-    WorkerProcess worker(engine_, std::move(setup), sample, options_.timeout_seconds);
+    hand_out(setup, sample);
 
     PlannedStep& step = pipeline_.steps[index];
     std::vector<const Job*> done;
     // A winner changes the other jobs' shares, and may bring other jobs in, so each turn looks afresh.
-    for (auto waiting = waiting_jobs(index, worker, done); !waiting.empty();
-         waiting = waiting_jobs(index, worker, done)) {
+    for (auto waiting = waiting_jobs(index, done); !waiting.empty(); waiting = waiting_jobs(index, done)) {
       double shares = 0;
       for (const auto& [share, job] : waiting) shares += share;
       const auto [share, job] = waiting[0];
       done.push_back(job);
-      tune_job(Space(pipeline_, index, *job, target_), step, sample, worker,
+      tune_job(Space(pipeline_, index, *job, target_), step, sample,
                (deadline - stopwatch_.seconds()) * share / shares);
       step = replan(step, pipeline_, target_);
     }
+    for (const auto& station : stations_) station->drop_step();
+  }
+
+  // The most stations that share one piece of hardware.
+  [[nodiscard]] std::size_t crowding() const {
+    std::map<std::string, std::size_t> counts;
+    std::size_t most = 0;
+    for (const auto& station : stations_) most = std::max(most, ++counts[station->identity().hardware]);
+    return most;
+  }
+
+  [[nodiscard]] Budget budget_of_station() const {
+    Budget budget = budget_for(&device_, {});
+    budget.device_bytes /= crowding();
+    if (options_.memory > 0) budget.device_bytes = std::min(budget.device_bytes, options_.memory);
+    return budget;
+  }
+
+  void hand_out(const WorkerSetup& setup, const Sample& sample) {
+    std::vector<std::future<void>> deliveries;
+    deliveries.reserve(stations_.size());
+    for (const auto& station : stations_) {
+      deliveries.push_back(std::async(std::launch::async, &Station::take_step, station.get(), setup,
+                                      std::cref(sample.file()), options_.timeout_seconds));
+    }
+    for (auto& delivery : deliveries) delivery.get();
   }
 
   // All variants run on one slab, so it must suit the one that wants the largest.
-  [[nodiscard]] SampleShape choose_shape(int index) const {
-    const Budget budget = budget_for(&device_, {options_.memory});
+  [[nodiscard]] SampleShape choose_shape(int index, const Budget& budget) const {
     SampleShape usual = choose_sample(pipeline_, index, budget);
     if (usual.split < 0) return usual;
     const auto granule_of = [&](const PlannedStep& step) {
@@ -115,8 +144,7 @@ class Tuner {
   }
 
   // The jobs still to sweep, with their shares of the step's time, the largest first.
-  std::vector<std::pair<double, const Job*>> waiting_jobs(int index, WorkerProcess& worker,
-                                                          const std::vector<const Job*>& done) {
+  std::vector<std::pair<double, const Job*>> waiting_jobs(int index, const std::vector<const Job*>& done) {
     const PlannedStep& step = pipeline_.steps[index];
     std::vector<std::pair<double, const Job*>> waiting;
     for (const Variant& variant : step.variants) {
@@ -124,7 +152,7 @@ class Tuner {
         waiting.emplace_back(1, variant.job);
     }
     if (waiting.empty() || step.variants.size() == 1) return waiting;
-    Measurement profile = profile_of(step, worker);
+    Measurement profile = profile_of(step);
     if (!profile.is_correct() || profile.seconds <= 0) return waiting;
 
     for (auto& [share, job] : waiting)
@@ -138,17 +166,16 @@ class Tuner {
     return {};
   }
 
-  Measurement profile_of(const PlannedStep& step, WorkerProcess& worker) {
+  Measurement profile_of(const PlannedStep& step) {
     try {
-      return worker.time(make_runnable(step, engine_.jit(), target_));
+      return stations_[0]->time(make_runnable(step, engine_.jit(), target_));
     } catch (const Error& error) {
       if (error.status() != Status::compile) throw;
       return {Verdict::compile};
     }
   }
 
-  void tune_job(const Space& space, const PlannedStep& step, const Sample& sample, WorkerProcess& worker,
-                double budget_share) {
+  void tune_job(const Space& space, const PlannedStep& step, const Sample& sample, double budget_share) {
     const Job& job = space.job();
     const Slab& slab = sample.slabs()[0];
     Sweep sweep{step.id, job.name, name_of(step.accuracy), ""};
@@ -174,7 +201,7 @@ class Tuner {
                                   : large_space_seconds;
     engine_.note(
         fmt::format("{}/{}: {} variants, on {}", step.id, job.name, space.variants().size(), sweep.slab));
-    sweep_job(sweep, space, engine_, worker, journal, options_.budget_seconds ? budget_share : unbudgeted);
+    sweep_job(sweep, space, engine_, stations_, journal, options_.budget_seconds ? budget_share : unbudgeted);
 
     if (winner.source != source_digest(job, engine_.jit())) {
       sweep.failure = "its source changed during the sweep";
@@ -200,6 +227,7 @@ class Tuner {
   Engine& engine_;
   PipelineRequest request_;
   Device& device_;
+  Stations& stations_;
   Target target_;
   const Options& options_;
   Stopwatch stopwatch_;
@@ -214,6 +242,7 @@ class Tuner {
 std::vector<int> steps_to_tune(const Pipeline& pipeline, const Options& options, const Target& target) {
   const auto& ids = options.steps;
   std::vector<std::string> known;
+  known.reserve(pipeline.steps.size());
   for (const PlannedStep& step : pipeline.steps) known.push_back(step.id);
   for (const std::string& id : ids) {
     if (!contains(known, id))
@@ -239,7 +268,23 @@ std::vector<int> steps_to_tune(const Pipeline& pipeline, const Options& options,
 }
 
 Results tune_pipeline(Engine& engine, PipelineRequest request, Device& device, const Options& options) {
-  return Tuner(engine, std::move(request), device, options).run();
+  Stations stations;
+  stations.push_back(make_local_station(engine, device, device.id()));
+  return tune_pipeline(engine, std::move(request), device, stations, options);
+}
+
+Results tune_pipeline(Engine& engine, PipelineRequest request, Device& device, Stations& stations,
+                      const Options& options) {
+  const Station::Identity& first = stations[0]->identity();
+  for (const auto& station : stations) {
+    const Station::Identity& other = station->identity();
+    if (other.product == first.product) continue;
+    refuse(
+        "times on different devices cannot be compared, but {} has {} and {} has {}; tune each kind by "
+        "itself",
+        first.name, first.product, other.name, other.product);
+  }
+  return Tuner(engine, std::move(request), device, stations, options).run();
 }
 
 }  // namespace kiln::tune

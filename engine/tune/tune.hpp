@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "pipeline/run.hpp"
+#include "tune/station.hpp"
 #include "tune/sweep.hpp"
 
 namespace kiln::tune {
@@ -25,6 +26,7 @@ struct Results {
   std::string pipeline;
   std::string device;
   std::string compiler;
+  std::vector<std::string> members = {};  ///< The stations' names.
   std::vector<Sweep> sweeps = {};
 };
 
@@ -33,5 +35,10 @@ std::vector<int> steps_to_tune(const Pipeline& pipeline, const Options& options,
 
 /// Sweeps the steps' jobs one at a time, and stores each winner. The request's target must be the device's.
 Results tune_pipeline(Engine& engine, PipelineRequest request, Device& device, const Options& options);
+
+/// The same, with the variants shared out among stations, of which the first is on `device`. Refuses stations
+/// of different products, whose times cannot be compared.
+Results tune_pipeline(Engine& engine, PipelineRequest request, Device& device, Stations& stations,
+                      const Options& options);
 
 }  // namespace kiln::tune

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 #include <set>
 
 #include "core/files.hpp"
@@ -266,7 +267,11 @@ std::vector<StoredFile> stored_files(const fs::path& cache_folder) {
 FindTuned stored_winners(Engine& engine, const std::string& device_name) {
   std::error_code absent;
   if (!fs::is_directory(tuning_folder(engine.cache_folder()), absent)) return {};
-  return std::bind_front(&Winners::find, std::make_shared<Winners>(engine, device_name));
+  return [winners = std::make_shared<Winners>(engine, device_name), mutex = std::make_shared<std::mutex>()](
+             const Job& job, const VariantQuery& query) {
+    const std::lock_guard lock(*mutex);
+    return winners->find(job, query);
+  };
 }
 
 }  // namespace kiln::tune

@@ -74,7 +74,7 @@ struct StoredFile {
 };
 std::vector<StoredFile> stored_files(const std::filesystem::path& cache_folder);
 
-/// For `PipelineRequest::find_tuned`. Unset if nothing was ever tuned.
+/// For `PipelineRequest::find_tuned`, and safe across threads. Unset if nothing was ever tuned.
 FindTuned stored_winners(Engine& engine, const std::string& device_name);
 
 }  // namespace kiln::tune

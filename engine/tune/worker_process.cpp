@@ -62,8 +62,12 @@ Binaries compile_inspection(Jit& jit, const Target& target) {
   return binaries;
 }
 
-WorkerProcess::WorkerProcess(Engine& engine, WorkerSetup setup, const Sample& sample, double timeout_seconds)
-    : engine_(engine), setup_(std::move(setup)), sample_(sample), timeout_seconds_(timeout_seconds) {}
+WorkerProcess::WorkerProcess(Engine& engine, WorkerSetup setup, const Descriptor& sample,
+                             double timeout_seconds)
+    : engine_(engine),
+      setup_(std::move(setup)),
+      sample_(out_of_the_way(sample)),
+      timeout_seconds_(timeout_seconds) {}
 
 WorkerProcess::~WorkerProcess() { stop(); }
 
@@ -89,7 +93,7 @@ void WorkerProcess::start() {
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     fail("cannot connect to a worker: {}", system_message(errno));
   socket_ = Descriptor(ends[0]);
-  process_ = spawn_worker(out_of_the_way(Descriptor(ends[1])), out_of_the_way(sample_.file()));
+  process_ = spawn_worker(out_of_the_way(Descriptor(ends[1])), sample_);
   Measurement outcome = exchange(setup_.to_message(), patience_seconds);
   if (outcome.is_correct() && reference_)
     outcome = exchange(*reference_, reference_slowness * timeout_seconds_);

@@ -16,7 +16,7 @@ Binaries compile_inspection(Jit& jit, const Target& target);
 /// What a variant does wrong is a verdict. Only a worker that cannot start is an error.
 class WorkerProcess {
  public:
-  WorkerProcess(Engine& engine, WorkerSetup setup, const Sample& sample, double timeout_seconds);
+  WorkerProcess(Engine& engine, WorkerSetup setup, const Descriptor& sample, double timeout_seconds);
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;
   ~WorkerProcess();
@@ -26,18 +26,19 @@ class WorkerProcess {
   Measurement check(const Runnable& variant);
   /// Warms the variant up if it has not run lately.
   Measurement time(const Runnable& variant);
+  /// Returns how it ended, in words. The next request starts another. It also ends with the thread that
+  /// started it.
+  std::string stop();
 
  private:
   void start();
-  /// Returns how it ended, in words.
-  std::string stop();
   Measurement ask(const Message& request);
   Measurement exchange(const Message& request, double run_seconds);
   bool wait_for_message(double seconds);
 
   Engine& engine_;
   WorkerSetup setup_;
-  const Sample& sample_;
+  Descriptor sample_;
   double timeout_seconds_;
   std::optional<Message> reference_;
   pid_t process_ = 0;

@@ -45,11 +45,23 @@ std::array<int, 2> open_channel(Command::Messages kind) {
   return {ends[0], open(ptsname(ends[0]), O_RDWR | O_NOCTTY | O_CLOEXEC)};
 }
 
+Words after_kiln(Words arguments) {
+  arguments.insert(arguments.begin(), install_prefix() / "bin/kiln");
+  return arguments;
+}
+
 }  // namespace
 
 Command::Command(Words arguments, const std::filesystem::path& folder, const Environment& changes,
+                 Messages messages)
+    : Command(folder, after_kiln(std::move(arguments)), changes, messages) {}
+
+Command Command::of_program(Words words, const std::filesystem::path& folder, const Environment& changes) {
+  return {folder, std::move(words), changes, Messages::to_pipe};
+}
+
+Command::Command(const std::filesystem::path& folder, Words words, const Environment& changes,
                  Messages messages) {
-  arguments.insert(arguments.begin(), install_prefix() / "bin/kiln");
   Words entries = environment_with(changes);
   const auto [read_end, write_end] = open_channel(messages);
   messages_ = read_end;
@@ -58,13 +70,14 @@ Command::Command(Words arguments, const std::filesystem::path& folder, const Env
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, (logs_ / "out").c_str(), O_WRONLY | O_CREAT,
                                    0600);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_adddup2(&actions, write_end, STDERR_FILENO);
   posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
-  const int error = posix_spawn(&child_, arguments[0].c_str(), &actions, nullptr,
-                                pointers_to(arguments).data(), pointers_to(entries).data());
+  const int error = posix_spawn(&child_, words[0].c_str(), &actions, nullptr, pointers_to(words).data(),
+                                pointers_to(entries).data());
   posix_spawn_file_actions_destroy(&actions);
   close(write_end);
-  if (error != 0) fail("cannot run {}: {}", arguments[0], system_message(error));
+  if (error != 0) fail("cannot run {}: {}", words[0], system_message(error));
 }
 
 Command::~Command() {

@@ -29,6 +29,8 @@ class Command {
   /// `changes` apply to this process's environment.
   Command(Words arguments, const std::filesystem::path& folder, const Environment& changes,
           Messages messages);
+  /// Of another program, such as a launcher, whose path is the first word.
+  static Command of_program(Words words, const std::filesystem::path& folder, const Environment& changes);
   Command(const Command&) = delete;
   Command& operator=(const Command&) = delete;
   ~Command();
@@ -39,6 +41,8 @@ class Command {
   Outcome finish();
 
  private:
+  Command(const std::filesystem::path& folder, Words words, const Environment& changes, Messages messages);
+
   TempFolder logs_;
   pid_t child_ = 0;
   int messages_ = -1;

@@ -1,0 +1,24 @@
+#include "engine/cli/launching.hpp"
+
+#include "core/files.hpp"
+#include "jit/process.hpp"
+
+namespace kiln::test {
+
+bool has_mpi() {
+  return find_program("mpirun") && std::filesystem::exists(install_prefix() / "lib/kiln/libkiln_mpi.so");
+}
+
+Words mpirun(int ranks) {
+  Words words = {find_program("mpirun").value(), "--allow-run-as-root", "--oversubscribe"};
+  for (const auto& [name, value] : Environment{{"pml", "ob1"},
+                                               {"btl", "self,vader"},
+                                               {"btl_vader_single_copy_mechanism", "none"},
+                                               {"oob_tcp_if_include", "lo"},
+                                               {"odls_base_sigkill_timeout", "0"}})
+    words.insert(words.end(), {"--mca", name, value});
+  words.insert(words.end(), {"-n", std::to_string(ranks)});
+  return words;
+}
+
+}  // namespace kiln::test

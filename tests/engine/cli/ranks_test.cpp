@@ -141,6 +141,11 @@ TEST_P(EveryKindOfWork, GivesTheResultOfOneProcess) {
   const std::string& name = std::get<0>(GetParam());
   if (!has_barriers(name)) GTEST_SKIP() << "built without Boost.Context";
   save_npy(folder / "speed.npy", HostArray::of(DType::float32, {30, 40}, std::vector<float>(1200, 2)));
+  folder.write("tracking.yaml", R"(vars: {output: null}
+steps:
+- {id: scan, op: tract.phantom, shape: [15, 17, 13], directions: 64}
+- {op: tract.bootstrap, inputs: {seeds: scan.mask, stop_map: scan.mask}, seed_count: 150, stop_threshold: 0.5}
+- {op: tract.write, path: "${output}"})");
   folder.write("sources.txt", "i j\n1 1\n5 30\n20 7\n28 38\n14.5 20\n3 17\n9 9\n");
   folder.write("receivers.txt", "i j\n0 39\n29 0\n15 15\n");
   const Result alone = result_of({}, name);
@@ -159,7 +164,7 @@ const std::vector<Work> kinds_of_work = {
     {"slabs",
      "volume.npy",
      {"tomo_demo", "--set", "columns=48", "--set", "axis=24.25", "--set", "angles=60", "--set", "rows=37"}},
-    {"seeds", "tracts.tck", {"tract_phantom", "--set", "shape=[15,17,13]", "--set", "seed_count=150"}},
+    {"seeds", "tracts.tck", {"tracking.yaml"}},
     {"sources",
      "times.tsv",
      {"eikonal_stations", "--set", "speed=speed.npy", "--set", "sources=sources.txt", "--set",

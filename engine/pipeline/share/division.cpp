@@ -66,7 +66,7 @@ void size_for_crew(const Pipeline& pipeline, Pass& pass, const Budget& budget, i
   // A source of lists may have far fewer items than it planned for.
   const bool is_ragged = has_ragged_ports(pipeline, pass);
   pass.limit_slabs(is_ragged
-                       ? ceil_div(pass.items.size(), members * 8)
+                       ? ceil_div(pass.items.size(), std::int64_t{8} * members)
                        : round_up(ceil_div(pass.items.size(), members), device_granule(pipeline, pass)));
   if (is_ragged && !first.parallel.sent.empty()) pass.limit_slabs(pass.piece_items);
 

@@ -23,8 +23,7 @@ TEST_P(DealtSources, GiveTheSameTablesRaysAndPictures) {
     settings = way;
     run({batch_of(9), "op: eikonal.contours, path: plain.png, field: 3, size: 64",
          "id: rays, op: eikonal.rays, " + receivers, "op: eikonal.write_rays, path: rays.tsv",
-         "id: with_rays, op: eikonal.contours, inputs: {times: solve, rays: rays}, path: rays.png, field: 5, "
-         "size: 64",
+         "id: map, op: eikonal.contours, inputs: {times: solve, rays: rays}, path: r.png, field: 5, size: 64",
          "id: arrivals, op: eikonal.arrivals, " + receivers, "op: eikonal.write_arrivals, path: times.csv",
          "id: again, op: eikonal.arrivals, " + receivers});
     return report;

@@ -15,7 +15,7 @@ TEST_P(DealtPlanes, GiveTheSameMaskMapsAndCounts) {
   scan.save(folder);
   // Only the member that has the third plane sees that this mask covers anything.
   std::vector<float> marks(scan.voxels());
-  marks[2 * 5 * 3] = 1;
+  marks[2 * scan.shape[1] * scan.shape[2]] = 1;
   save_image(folder / "marks.nii", HostArray::of(DType::float32, scan.shape, marks), left_handed);
   const std::string steps = std::string(read_step) + R"(
 - {id: marks, op: io.read, path: marks.nii}

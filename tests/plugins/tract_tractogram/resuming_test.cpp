@@ -35,7 +35,7 @@ TEST_P(DealtStreamlines, GiveTheSameFirstFewThatAreAccepted) {
 
 TEST(TractogramWriters, GoOnFromASaveWhateverFollowedIt) {
   const TempFolder folder;
-  std::vector<float> points = noise(3 * 20'000, 1);
+  std::vector<float> points = noise(60'000, 1);
   std::vector<std::int64_t> offsets = {0, 1, 129, 20'000};
   const auto first = [&](std::int64_t lists) {
     return RaggedView{points.data(), offsets.data(), lists, offsets[lists]};

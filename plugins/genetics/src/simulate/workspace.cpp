@@ -142,8 +142,8 @@ bool Workspace::is_worth_saving(double seconds) const {
   constexpr double bytes_per_second = 20e6;
   // A save exists several times over on its way to the disk.
   static const double most_bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)) / 8;
-  const auto bytes = static_cast<double>((parts_.bytes() + matrices_[0].bytes()) / slots_ * used_slots_);
-  return bytes <= std::min(small_bytes + seconds * bytes_per_second, most_bytes);
+  const std::size_t bytes = (parts_.bytes() + matrices_[0].bytes()) / slots_ * used_slots_;
+  return static_cast<double>(bytes) <= std::min(small_bytes + seconds * bytes_per_second, most_bytes);
 }
 
 void Workspace::save(State& state, int matrix) const {

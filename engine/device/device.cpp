@@ -74,6 +74,12 @@ void Stream::download_rows(void* host, const StridedBytes& device) {
   }
 }
 
+void Stream::copy_rows(const StridedBytes& to, const StridedBytes& from) {
+  for (std::size_t row = 0; row < to.rows; ++row)
+    copy(static_cast<std::byte*>(to.data) + row * to.pitch,
+         static_cast<std::byte*>(from.data) + row * from.pitch, to.row_bytes);
+}
+
 void Stream::launch(const Function& function, const LaunchShape& shape, std::span<const Argument> arguments) {
   check_arguments(function, arguments);
   check_shape(function, shape);

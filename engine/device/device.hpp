@@ -71,6 +71,8 @@ class Stream {
   virtual void upload_rows(const StridedBytes& device, const void* host);
   virtual void download_rows(void* host, const StridedBytes& device);
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+  /// Between equal numbers of equally long rows.
+  virtual void copy_rows(const StridedBytes& to, const StridedBytes& from);
   virtual void fill(void* device, std::uint8_t byte, std::size_t bytes) = 0;
   /// The plan runs on this stream, and its workspace counts as the device's memory in use.
   virtual std::unique_ptr<Fft> make_fft(const FftSpec& spec) = 0;

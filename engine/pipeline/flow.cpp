@@ -28,7 +28,9 @@ Flow::Flow(const Pipeline& pipeline, const Pass& pass, bool device_is_host)
   for (const PassStep& member : pass.steps) add_step(member);
   const auto drain = [&](Stage::Kind kind, const PortId& port) {
     const Cut cut = output_cut(pipeline, *pass.find(port.step), port.port);
-    add_stage(kind, channel_for(port, cut, Memory::host), nullptr);
+    const bool is_resident = pass.resident.contains(port);
+    const int channel = channel_for(port, cut, is_resident ? Memory::device : Memory::host);
+    stages_[add_stage(kind, channel, nullptr)].is_resident = is_resident;
   };
   for (const PortId& port : pass.kept) drain(Stage::Kind::keep, port);
   for (const PortId& port : pass.sent) drain(Stage::Kind::send, port);
@@ -58,7 +60,9 @@ Rounds Flow::rounds(bool on_host) const {
           pass_.slab_items, pass_.deal};
 }
 
-Rounds Flow::rounds(const Stage& stage) const { return rounds(stage.kind != Stage::Kind::device_steps); }
+Rounds Flow::rounds(const Stage& stage) const {
+  return rounds(stage.kind != Stage::Kind::device_steps && !stage.is_resident);
+}
 
 Rounds Flow::rounds(const Channel& channel) const {
   return rounds(channel.memory == Memory::host &&
@@ -113,10 +117,15 @@ int Flow::channel_for(const PortId& port, Cut cut, Memory memory) {
     source = i;
   }
   if (source < 0) {
-    const Channel loaded{.port = port, .cut = cut, .is_constant = cut.axis < 0};
+    const bool is_resident = pass_.resident.contains(port);
+    const Channel loaded{.port = port,
+                         .cut = cut,
+                         .memory = is_resident ? Memory::device : Memory::host,
+                         .is_constant = cut.axis < 0};
     const Stage::Kind kind = pass_.received.contains(port) ? Stage::Kind::receive : Stage::Kind::load;
     source = stages_[add_stage(kind, -1, &loaded)].to;
-    if (memory == Memory::host) return source;
+    stages_.back().is_resident = is_resident;
+    if (memory == loaded.memory) return source;
   }
   if (device_is_host_) {
     channels_[source].memory = Memory::device;  // It counts against the device's limit.

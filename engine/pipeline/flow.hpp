@@ -37,6 +37,11 @@ struct Stage {
   std::vector<Member> members = {};  ///< Of steps.
   int from = -1;                     ///< Of the other kinds: channels.
   int to = -1;
+  bool is_resident = false;  ///< It loads or keeps an array that waits on the device.
+
+  [[nodiscard]] bool uses_device() const {
+    return is_resident || kind == Kind::upload || kind == Kind::device_steps || kind == Kind::download;
+  }
 };
 
 struct MemoryNeed {

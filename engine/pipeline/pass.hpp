@@ -33,6 +33,8 @@ struct Pass {
   /// does not claim as much host memory. The last piece of a slab may be smaller.
   std::int64_t piece_items = 1;
   std::set<PortId> kept = {};  ///< Outputs that later passes read.
+  /// The arrays that wait in the device's memory, rather than on the host, while it runs.
+  std::set<PortId> resident = {};
   // Only in the parts of a pass that a crew shares.
   Deal deal = {};
   std::set<PortId> sent = {};      ///< Outputs that go to the lead.

@@ -4,6 +4,7 @@
 
 #include "kiln/error.hpp"
 #include "pipeline/pass_attempt.hpp"
+#include "pipeline/residence.hpp"
 #include "pipeline/share/agreement.hpp"
 
 namespace kiln {
@@ -74,9 +75,10 @@ void run_passes(const std::vector<Pass>& passes, RunState& state) {
     const ProgressRecord& all = state.logbook.record();
     return ProgressRecord{.passes_done = all.passes_done, .stores = all.stores}.to_state().pack();
   })));
-  const std::vector<Pass> chosen = passes_to_run(state.pipeline, passes, record.passes_done, record.stores);
+  std::vector<Pass> chosen = passes_to_run(state.pipeline, passes, record.passes_done, record.stores);
   const auto first_new = chosen.end() - (std::ssize(passes) - record.passes_done);
   for (auto pass = chosen.begin(); pass != chosen.end(); ++pass) {
+    keep_on_device({pass, chosen.end()}, state);
     PassOutcome outcome = run_with_room(*pass, pass < first_new, state);
     state.report.passes.push_back(outcome.report);
     std::set<PortId> needed;

@@ -170,7 +170,7 @@ class Run {
   }
 
   Report stream(const std::vector<Pass>& passes) {
-    Stores own(pipeline_, workspace_, crew_);
+    Stores own(pipeline_, workspace_, crew_, options_.small_array_bytes);
     RunState state{
         engine_, device_, crew_, pipeline_, options_, budget_, workspace_, logbook_, stores_for(crew_, own)};
     load_all_kernels(state);
@@ -245,7 +245,7 @@ void rehearse_pipeline(Engine& engine, const Pipeline& pipeline, Device& device,
   as_crew_of_threads({device.id()}, [&](Crew& alone) {
     Workspace workspace(pipeline);
     Logbook logbook(engine, workspace);
-    Stores stores(pipeline, workspace, alone);
+    Stores stores(pipeline, workspace, alone, 0);
     RunState state{engine, device, alone, pipeline, options, budget, workspace, logbook, stores};
     load_all_kernels(state);
     run_passes(passes, state);

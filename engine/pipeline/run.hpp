@@ -18,6 +18,8 @@ struct RunOptions {
   bool resume = false;          ///< Go on from the progress that an earlier run recorded, if there is any.
   /// Those who share the run; null to work alone. Every member runs the same pipeline, on its own device.
   Crew* crew = nullptr;
+  /// Arrays up to this size wait for later passes in files, from which a run can be resumed at little cost.
+  std::size_t small_array_bytes = std::size_t{64} << 20;
   /// Fill outputs and scratch memory with NaNs before they are written, so that a missed element shows.
   bool poison = false;
   /// Upload and download slabs on the CPU too, so that a machine without a GPU can test those stages.

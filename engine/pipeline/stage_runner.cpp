@@ -32,8 +32,7 @@ StageRunner::StageRunner(const Stage& stage, const Flow& flow, ChannelMemory& me
       attempt_(attempt),
       state_(attempt.state),
       control_(control) {
-  if (stage.kind == Kind::upload || stage.kind == Kind::device_steps || stage.kind == Kind::download)
-    stream_ = state_.device.make_stream();
+  if (stage.uses_device()) stream_ = state_.device.make_stream();
   if (stage.kind == Kind::send || stage.kind == Kind::receive) relay_.emplace(attempt.link, moved().port);
   for (const Stage::Member& member : stage.members) start(member);
 }
@@ -242,6 +241,7 @@ void StageRunner::move() {
   const bool passes_on = stage_.kind == Kind::keep || stage_.kind == Kind::send;
   if (passes_on && moved().cut.axis < 0 && !leads()) return;
   if (relay_) return relay(*relay_);
+  if (stage_.is_resident) return move_resident();
   moved().is_ragged ? move_ragged() : move_dense();
 }
 
@@ -260,6 +260,14 @@ void StageRunner::relay(Relay& relay) {
   } else {
     relay.send(memory_.dense(stage_.from, round_));
   }
+}
+
+void StageRunner::move_resident() {
+  const bool is_load = stage_.kind == Kind::load;
+  const ArrayView slab = memory_.dense(is_load ? stage_.to : stage_.from, round_);
+  const StridedBytes stored = part_of(state_.stores.dense(moved().port).view(), slab, moved().cut.axis);
+  const StridedBytes packed{slab.data, stored.row_bytes, stored.row_bytes, stored.rows};
+  stream_->copy_rows(is_load ? packed : stored, is_load ? stored : packed);
 }
 
 void StageRunner::move_dense() {

@@ -55,6 +55,7 @@ class StageRunner {
   [[noreturn]] void fail_offsets(const PortId& port) const;
   void move();
   void relay(Relay& relay);
+  void move_resident();
   void move_dense();
   void move_ragged();
   void wait_for_device();

@@ -42,20 +42,23 @@ Buffer map_huge_pages(std::size_t bytes) {
 
 }  // namespace
 
-Store::Store(const ArraySpec& spec) : shape_(spec.shape()), memory_(map_huge_pages(spec.bytes())) {}
+Store::Store(const ArraySpec& spec) : Store(spec, map_huge_pages(spec.bytes())) {}
+
+Store::Store(const ArraySpec& spec, Buffer memory)
+    : whole_(whole_view(memory.data(), spec.dtype, spec.shape())), memory_(std::move(memory)) {}
 
 Store::Store(const ArraySpec& spec, std::unique_ptr<ScratchFile> file)
-    : shape_(spec.shape()), file_(std::move(file)) {}
+    : whole_(whole_view(nullptr, spec.dtype, spec.shape())), file_(std::move(file)) {}
 
 void Store::write(const ArrayView& slab) {
-  for_each_byte_run(shape_, slab, [&](const std::byte* data, std::size_t offset, std::size_t bytes) {
+  for_each_byte_run(whole_.shape, slab, [&](const std::byte* data, std::size_t offset, std::size_t bytes) {
     if (file_) return file_->write(offset, data, bytes);
     std::memcpy(memory_.as<std::byte>() + offset, data, bytes);
   });
 }
 
 void Store::read(const ArrayView& slab) const {
-  for_each_byte_run(shape_, slab, [&](std::byte* data, std::size_t offset, std::size_t bytes) {
+  for_each_byte_run(whole_.shape, slab, [&](std::byte* data, std::size_t offset, std::size_t bytes) {
     if (file_) return file_->read(offset, data, bytes);
     std::memcpy(data, memory_.as<std::byte>() + offset, bytes);
   });

@@ -16,16 +16,20 @@ class Store {
  public:
   /// In host memory.
   explicit Store(const ArraySpec& spec);
+  /// In this memory, which may be a device's: then only `view` is of use.
+  Store(const ArraySpec& spec, Buffer memory);
   Store(const ArraySpec& spec, std::unique_ptr<ScratchFile> file);
 
   /// Several threads may write different slabs at once.
   void write(const ArrayView& slab);
   void read(const ArrayView& slab) const;
+  /// All of an array that is in memory.
+  [[nodiscard]] const ArrayView& view() const { return whole_; }
   /// See `ScratchFile::flush`.
   void flush();
 
  private:
-  Shape shape_;
+  ArrayView whole_;
   Buffer memory_;
   std::unique_ptr<ScratchFile> file_;
 };

@@ -9,22 +9,36 @@
 namespace kiln {
 namespace {
 
-constexpr std::size_t largest_small_store = std::size_t{64} << 20;
-
-std::size_t room_in_host_memory() {
+std::optional<std::size_t> chosen_room() {
   const auto chosen = environment("KILN_RESLICE_MEMORY");
-  if (!chosen) return available_host_bytes() / 2;
-  const auto bytes = parse_bytes(*chosen);
-  if (!bytes) refuse("KILN_RESLICE_MEMORY takes a size such as 0 or 16G, not '{}'", *chosen);
-  return *bytes;
+  const auto bytes = chosen ? parse_bytes(*chosen) : std::nullopt;
+  if (chosen && !bytes) refuse("KILN_RESLICE_MEMORY takes a size such as 0 or 16G, not '{}'", *chosen);
+  return bytes;
 }
 
 }  // namespace
 
 std::string store_name(const PortId& port) { return fmt::format("array-{}-{}", port.step, port.port); }
 
-Stores::Stores(const Pipeline& pipeline, const Workspace& workspace, const Crew& crew)
-    : pipeline_(pipeline), workspace_(workspace), crew_(crew) {}
+Stores::Stores(const Pipeline& pipeline, const Workspace& workspace, const Crew& crew,
+               std::size_t small_bytes)
+    : pipeline_(pipeline), workspace_(workspace), crew_(crew), small_bytes_(small_bytes) {}
+
+bool Stores::prefers_memory(const PortId& port) const {
+  return crew_.shares_memory() &&
+         (workspace_.progress_folder().empty() || pipeline_.spec(port).bytes() > small_bytes_);
+}
+
+void Stores::try_to_hold_on(Device& device, const PortId& port) {
+  const ArraySpec& spec = pipeline_.spec(port);
+  if (!prefers_memory(port) || spec.bytes() > chosen_room().value_or(spec.bytes())) return;
+  try {
+    dense_.try_emplace(port, spec, device.allocate(spec.bytes()));
+    resident_.insert(port);
+  } catch (const Error& error) {
+    if (error.status() != Status::out_of_memory) throw;
+  }
+}
 
 void Stores::open(const Pass& pass, const std::set<std::string>& files) {
   // A network file system shows other nodes' writes only in a file that is opened after them.
@@ -32,8 +46,9 @@ void Stores::open(const Pass& pass, const std::set<std::string>& files) {
     if (in_files_.contains(port) || (!dense_.contains(port) && !ragged_.contains(port)))
       open_file(port, false);
   }
-  std::size_t room = pass.kept.empty() ? 0 : room_in_host_memory();
+  std::size_t room = pass.kept.empty() ? 0 : chosen_room().value_or(available_host_bytes() / 2);
   for (const PortId& port : pass.kept) {
+    if (resident_.contains(port)) continue;
     dense_.erase(port);
     ragged_.erase(port);
     in_files_.erase(port);
@@ -48,12 +63,10 @@ void Stores::open(const Pass& pass, const std::set<std::string>& files) {
 void Stores::make(const PortId& port, std::size_t& room) {
   const ArraySpec& spec = pipeline_.spec(port);
   if (spec.is_ragged) return static_cast<void>(ragged_.try_emplace(port, spec, workspace_.scratch_folder()));
-  const bool records = !workspace_.progress_folder().empty();
-  const bool prefers_memory = crew_.shares_memory() && (!records || spec.bytes() > largest_small_store);
-  if (prefers_memory && spec.bytes() <= room) {
+  if (prefers_memory(port) && spec.bytes() <= room) {
     room -= spec.bytes();
     dense_.try_emplace(port, spec);
-  } else if (records) {
+  } else if (!workspace_.progress_folder().empty()) {
     open_file(port, true);
   } else {
     dense_.try_emplace(port, spec, std::make_unique<ScratchFile>(workspace_.scratch_folder()));
@@ -72,6 +85,7 @@ void Stores::retain(const std::set<PortId>& ports) {
   const auto is_spent = [&](const auto& entry) { return !ports.contains(entry.first); };
   std::erase_if(dense_, is_spent);
   std::erase_if(ragged_, is_spent);
+  std::erase_if(resident_, [&](const PortId& port) { return !ports.contains(port); });
   std::erase_if(in_files_, [&](const PortId& port) {
     if (ports.contains(port)) return false;
     std::error_code ignored;

@@ -18,11 +18,15 @@ std::string store_name(const PortId& port);
 /// The arrays of a run that wait for later passes. The members of a crew that are in one process share one of
 /// these.
 ///
-/// Small arrays go in the workspace, where they outlast the process. Large ones stay in host memory while
-/// that has room, and must then be made again if the run is resumed.
+/// Small arrays go in the workspace, where they outlast the process. Large ones stay on the device or
+/// in host memory while those have room, and must then be made again if the run is resumed.
 class Stores {
  public:
-  Stores(const Pipeline& pipeline, const Workspace& workspace, const Crew& crew);
+  Stores(const Pipeline& pipeline, const Workspace& workspace, const Crew& crew, std::size_t small_bytes);
+
+  /// Has a large array wait on the device, if that has the memory. Call it before `open`.
+  void try_to_hold_on(Device& device, const PortId& port);
+  [[nodiscard]] const std::set<PortId>& resident() const { return resident_; }
 
   /// Opens what the pass reads, and makes what it keeps. `files` names those that an earlier run has begun.
   void open(const Pass& pass, const std::set<std::string>& files);
@@ -39,15 +43,18 @@ class Stores {
   [[nodiscard]] std::map<PortId, std::int64_t> ends_of_lists() const;
 
  private:
+  [[nodiscard]] bool prefers_memory(const PortId& port) const;
   void make(const PortId& port, std::size_t& room);
   void open_file(const PortId& port, bool may_create);
 
   const Pipeline& pipeline_;
   const Workspace& workspace_;
   const Crew& crew_;
+  std::size_t small_bytes_;
   std::map<PortId, Store> dense_;
   std::map<PortId, RaggedStore> ragged_;
   std::set<PortId> in_files_;
+  std::set<PortId> resident_;
 };
 
 }  // namespace kiln

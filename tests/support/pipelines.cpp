@@ -44,14 +44,16 @@ Report run_once(Engine& engine, const PipelineRequest& request, const RunSetting
   }
   Report report;
   as_crew_of_threads(names, [&](Crew& crew) {
-    Report own = run_pipeline(engine, pipeline, *members[crew.member()],
-                              {.memory = settings.memory,
-                               .slab_items = settings.slab_items,
-                               .resume = resumes,
-                               .crew = &crew,
-                               .poison = true,
-                               .force_copies = settings.force_copies,
-                               .keeps_stopping = settings.keeps_stopping});
+    Report own =
+        run_pipeline(engine, pipeline, *members[crew.member()],
+                     {.memory = settings.memory,
+                      .slab_items = settings.slab_items,
+                      .resume = resumes,
+                      .crew = &crew,
+                      .small_array_bytes = settings.stores_in_memory ? 0 : RunOptions{}.small_array_bytes,
+                      .poison = true,
+                      .force_copies = settings.force_copies,
+                      .keeps_stopping = settings.keeps_stopping});
     if (crew.leads()) report = std::move(own);
   });
   return report;

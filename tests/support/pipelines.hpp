@@ -47,6 +47,7 @@ struct RunSettings {
   /// Interrupts the run whenever it has recorded progress, and resumes it, until it is done. Tasks are then
   /// always asked to save within their slabs.
   bool keeps_stopping = false;
+  bool stores_in_memory = false;  ///< Treats small arrays between passes as it does large ones.
 };
 
 /// Throws the `Error` that `kiln run` would print.

@@ -68,6 +68,17 @@ class CudaStream final : public Stream {
           "cannot copy within the GPU");
   }
 
+  void copy_rows(const StridedBytes& to, const StridedBytes& from) override {
+    if (!suits_2d_copy(to) || !suits_2d_copy(from)) return Stream::copy_rows(to, from);
+    CUDA_MEMCPY2D rows = shape_of(to);
+    rows.srcMemoryType = rows.dstMemoryType = CU_MEMORYTYPE_DEVICE;
+    rows.srcDevice = device_address(from.data);
+    rows.srcPitch = from.pitch;
+    rows.dstDevice = device_address(to.data);
+    rows.dstPitch = to.pitch;
+    check(context_.enter().cuMemcpy2DAsync(&rows, stream_), "cannot copy within the GPU");
+  }
+
   void fill(void* device, std::uint8_t byte, std::size_t bytes) override {
     if (bytes == 0) return;
     check(context_.enter().cuMemsetD8Async(device_address(device), byte, bytes, stream_),

@@ -46,6 +46,7 @@ TEST_P(Streaming, RandomPipelinesGiveOneResultAtAnySlabSize) {
     for (const int slab_items : {0, 1, 3, 4}) {
       RunSettings settings = on(GetParam(), slab_items);
       settings.force_copies = (seed + slab_items) % 3 != 0;
+      settings.stores_in_memory = seed % 4 != 0;
       check(pipeline, settings);
     }
   }
@@ -57,6 +58,7 @@ TEST_P(Streaming, RandomPipelinesGiveOneResultWhenSharedAndResumed) {
     SCOPED_TRACE(pipeline.steps);
     RunSettings settings = on(GetParam(), seed % 4);
     settings.force_copies = seed % 5 < 2;
+    settings.stores_in_memory = seed % 11 < 5;
     settings.members = 1 + static_cast<int>(seed % 3);
     settings.keeps_stopping = settings.members == 1 || seed % 7 < 3;
     SCOPED_TRACE(fmt::format("{} members, stopping {}", settings.members, settings.keeps_stopping));
@@ -91,6 +93,7 @@ TEST_P(Streaming, RandomPipelinesKeepWithinAnyMemoryCapOrAreRefusedAtOnce) {
     const std::size_t volume_bytes = 4 * element_count(pipeline.shape);
     RunSettings settings = on(GetParam());
     settings.force_copies = seed % 2 == 0;
+    settings.stores_in_memory = seed % 3 != 0;
     // No step needs more than this, even whole.
     settings.memory = 3 * volume_bytes + 4;
     check(pipeline, settings);
@@ -158,6 +161,24 @@ TEST_P(Streaming, ReslicesALargeArrayWithinTheCap) {
   std::iota(counted.begin(), counted.end(), 0);
   EXPECT_TRUE(read_file(folder / "out.raw") == HostArray::of(DType::uint32, {}, counted).bytes);
   EXPECT_THAT(folder.names(), ElementsAre("out.raw", "out.raw.kiln.json", "pipeline.yaml"));
+}
+
+TEST_P(Streaming, ReslicesOnTheDeviceWhereThereIsRoom) {
+  constexpr std::size_t volume_bytes = std::size_t{40} * 30 * 20 * 4;
+  for (const std::size_t cap : {volume_bytes, 2 * volume_bytes}) {
+    RunSettings settings = on(GetParam(), 2, cap);
+    settings.force_copies = settings.stores_in_memory = true;
+    const Report report = run_steps(folder, R"(
+- {op: probe.count, shape: [40, 30, 20]}
+- {op: probe.gate}
+- {op: probe.smear, reach: 0, cut: [1]}
+- {op: io.write, path: out.npy})",
+                                    settings);
+    EXPECT_THAT(passes_of(report), ElementsAre("count gate", "smear write"));
+    EXPECT_EQ(report.peak_device_bytes > volume_bytes, cap > volume_bytes);
+    const std::vector<double> values = load_npy(folder / "out.npy").values();
+    for (int i = 0; i < 24'000; ++i) ASSERT_EQ(values.at(i), 9 * i);
+  }
 }
 
 TEST_P(Streaming, ReslicesWhereTheOnlySharedAxisWouldNotFit) {

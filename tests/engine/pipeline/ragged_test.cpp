@@ -219,7 +219,7 @@ TEST_P(Ragged, NoItemsStillFinishEveryTask) {
 TEST_P(Ragged, ADenseArrayIsNeverCutShort) {
   const std::string steps = R"(
 - {op: probe.count, shape: [9, 1, 1]}
-- {op: probe.gate, end_at: 4}
+- {op: probe.gate, end_at: 4, sharing: none}
 - {op: io.write, path: out.npy})";
   EXPECT_EQ(error_of([&] { run_steps(folder, steps, copying(GetParam(), 2)); }, Status::failure),
             "step 'gate': it ends at item 4 of 9, which would leave its dense output incomplete");

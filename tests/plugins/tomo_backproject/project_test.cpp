@@ -152,7 +152,7 @@ TEST_P(Project, IsTheAdjointOfTheBackProjector) {
 }
 
 TEST_P(Project, GivesTheSameBitsAndCountsHoweverItIsShared) {
-  const Scan scan{even_angles(6, 0, 7), 4, 15, {7.5, 6.5, 7.25, 7.5}, {}};
+  const Scan scan{even_angles(6, 0, 30), 4, 15, {7, 1, 7.25, 13}, {}};
   std::vector<float> volume = noisy_volume(scan, 7);
   volume[5] = volume[800] = 0;
   const std::vector<float> clean = volume;
@@ -182,6 +182,8 @@ TEST_P(Project, TakesItsGeometryFromParameters) {
   EXPECT_LT(error_with("angle_range: [0, 180], endpoint: false, projections: 6"), 1e-5);
   scan = {{180 / std::numbers::pi, 0}, 3, 14, {8.2}, {}, 11};
   EXPECT_LT(error_with("angles: [1, 0], angle_unit: radians, columns: 14, center: 8.2"), 1e-5);
+  scan = {{30}, 3, 600, {400.5}, {}, 11};  // No pixel comes near most of these columns.
+  EXPECT_LT(error_with("angles: [30], columns: 600, center: 400.5"), 1e-5);
 
   EXPECT_THAT(error_of([&] { error_with("columns: 3"); }), HasSubstr("there are no angles"));
   EXPECT_THAT(error_of([&] { error_with("angles: []"); }), HasSubstr("has no angles"));

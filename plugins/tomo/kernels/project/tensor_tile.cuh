@@ -90,8 +90,11 @@ __device__ inline Spine find_spine(const Casting& casting, const Fan& fan) {
 __device__ inline Comb find_comb(const Casting& casting, const Fan& fan, const Spine& spine, int index) {
   const View view = casting.views[fan.first + min(index, fan.count - 1)];
   const double middle = 0.5 * (casting.size - 1);
+  // The whole bins before the axis depend on the other rows of the slab, so they stay out of all rounding.
+  const int before_axis = static_cast<int>(floor(casting.axes[blockIdx.z]));
   // Neighbouring tiles must round their common edge alike, so no operation is left for the compiler to fuse.
-  const double middle_bin = fma(spine.middle_line - middle, view.across, casting.axes[blockIdx.z]);
+  const double middle_bin =
+      fma(spine.middle_line - middle, view.across, casting.axes[blockIdx.z] - before_axis);
   const double bins_per_tile = __dmul_rn(fan.tile_step, view.along);
   const int first =
       static_cast<int>(ceil(fma(static_cast<double>(signed_tile()), bins_per_tile, middle_bin)));
@@ -101,8 +104,8 @@ __device__ inline Comb find_comb(const Casting& casting, const Fan& fan, const S
           static_cast<float>(pitch),
           static_cast<float>(-view.across * pitch - spine.slope),
           fabsf(static_cast<float>(view.along)),
-          first,
-          index < fan.count ? min(end, casting.bins) : 0};
+          before_axis + first,
+          index < fan.count ? min(before_axis + end, casting.bins) : 0};
 }
 
 /// The pixels that reach a patch's bins, in whole pairs.

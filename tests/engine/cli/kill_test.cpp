@@ -2,6 +2,7 @@
 #include <chrono>
 #include <csignal>
 #include <random>
+#include <set>
 #include <thread>
 
 #include "core/files.hpp"
@@ -37,11 +38,12 @@ class KilledRun : public Cli, public testing::WithParamInterface<std::string> {
     names_ = folder.names();
     for (const Value& path : member(report(), "outputs").as_list())
       expected_[path.as_string()] = read_file(path.as_string());
-    ASSERT_FALSE(expected_.empty());
+    const std::filesystem::path first = member(report(), "outputs").as_list().at(0).as_string();
+    progress_file_ = folder / (".kiln-partial-" + first.filename().string()) / "progress";
 
     arguments_.emplace_back("--resume");
     put_back_earlier_results();
-    // On a busy machine, a few more runs may be needed before one goes on from recorded progress.
+    // If chance has let no run go on from recorded progress, further kills wait for some.
     for (int run = 0; kills_ < kills_per_pipeline || resumed_items_ == 0; ++run) {
       ASSERT_LT(run, 20 * kills_per_pipeline) << kills_ << " kills";
       ASSERT_NO_FATAL_FAILURE(run_and_kill());
@@ -63,13 +65,25 @@ class KilledRun : public Cli, public testing::WithParamInterface<std::string> {
     for (const auto& [path, bytes] : expected_) write_file_atomically(path, earlier_result);
   }
 
+  /// Until the record has been written a few times; the first hold nothing that counts as progress.
+  void wait_for_progress() {
+    const std::size_t records = 2 + random_() % 6;
+    std::set<std::filesystem::file_time_type> times;
+    for (const Stopwatch waited; times.size() < records && waited.seconds() < 2 * moments_.max();) {
+      std::error_code absent;
+      const auto time = std::filesystem::last_write_time(progress_file_, absent);
+      if (!absent) times.insert(time);
+      std::this_thread::sleep_for(std::chrono::microseconds(200));
+    }
+  }
+
   void run_and_kill() {
     const std::chrono::duration<double> moment(moments_(random_));
     SCOPED_TRACE(fmt::format("kill {} after {:.3f} s", kills_ + 1, moment.count()));
     // Arrays wait for a later pass in a file, or in memory that the kill takes with it.
     environment["KILN_RESLICE_MEMORY"] = random_() % 3 == 0 ? "1G" : "0";
     Command command = start(arguments_);
-    std::this_thread::sleep_for(moment);
+    kills_ < kills_per_pipeline ? std::this_thread::sleep_for(moment) : wait_for_progress();
     command.send(SIGKILL);
     const Outcome outcome = command.finish();
     if (outcome.status != -1) return check_finished(outcome);
@@ -95,6 +109,7 @@ class KilledRun : public Cli, public testing::WithParamInterface<std::string> {
   TempFolder reports_;
   Value report_;
   Words arguments_;
+  std::filesystem::path progress_file_;
   std::map<std::string, std::string> expected_;  // The outputs of a plain run,
   Words names_;                                  // and all that it leaves in the folder.
   std::uniform_real_distribution<double> moments_;

@@ -59,7 +59,7 @@ class PassAttempt {
         flow_(state.pipeline, pass, state.budget.device_is_host),
         parts_(divide(state.pipeline, pass, {crew_.member(), crew_.size()})),
         link_(crew_, fmt::format("{:x} ", start.attempt)),
-        attempt_{state, link_, earlier_, start.has_marks ? mark_spacing(flow_, pass, members()) : 0},
+        attempt_{state, link_, earlier_, start.has_marks ? pass.slab_items * members() : 0},
         progress_{label_of(state.pipeline, pass), unit_of(state.pipeline, flow_)} {
     parts_.parallel.items.begin = parts_.serial.items.begin = start.item;
     const std::optional<Checkpoint>& checkpoint = state.logbook.record().checkpoint;

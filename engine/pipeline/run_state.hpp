@@ -31,7 +31,7 @@ struct Attempt {
   RunState& state;
   PassLink& link;
   const Snapshots& earlier;   ///< At the checkpoint from which it starts; only on the lead.
-  std::int64_t mark_spacing;  ///< 0 if it has no checkpoints.
+  std::int64_t mark_spacing;  ///< The items of one turn of slabs; 0 if it has no checkpoints.
 };
 
 }  // namespace kiln

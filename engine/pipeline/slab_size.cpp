@@ -104,7 +104,7 @@ void size_slabs(const Pipeline& pipeline, Pass& pass, const Budget& budget) {
     });
   });
   // Files are read faster in longer runs, so pieces are larger than a slab would be without its granule.
-  const std::int64_t piece_limit = budget.slab_items > 0 ? budget.slab_items / 2 : 2 * comfortable;
+  const std::int64_t piece_limit = budget.slab_items > 0 ? budget.slab_items / 2 : 4 * comfortable;
   const std::int64_t host_granule = granule_of(pipeline, pass, true);
   const bool is_ragged = has_ragged_ports(pipeline, pass);
   const auto resize = [&](std::int64_t items) {

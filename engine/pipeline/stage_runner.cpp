@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "kiln/error.hpp"
-#include "pipeline/resume/checkpoints.hpp"
 
 namespace kiln {
 namespace {
@@ -89,12 +88,16 @@ void StageRunner::run(std::int64_t round) {
 void StageRunner::pass_mark() {
   const std::optional<std::int64_t> front = rounds_.front(round_);
   if (attempt_.mark_spacing == 0 || !passes_marks(stage_) || !front) return;
-  if ((*front - rounds_.items.begin) % attempt_.mark_spacing != 0) return;
+  const std::int64_t done = *front - rounds_.items.begin;
+  const std::int64_t mark = done / attempt_.mark_spacing;
+  if (done % attempt_.mark_spacing != 0 || !pace_.wants(mark)) return;
   bool is_at_the_end = false;
   control_.with_ending([&](const Ending& ending) { is_at_the_end = *front >= ending.items().end; });
   if (is_at_the_end) return;
+  const double elapsed = since_start_.seconds();
   if (stage_.kind == Kind::keep) state_.stores.dense(moved().port).flush();
   attempt_.link.post(0, "mark", mark_message(*front, save_steps()));
+  if (!state_.options.keeps_stopping) pace_.note_save(mark, since_start_.seconds() - elapsed, elapsed);
 }
 
 Snapshots StageRunner::save_steps() {

@@ -10,6 +10,7 @@
 #include "pipeline/channel_memory.hpp"
 #include "pipeline/ending.hpp"
 #include "pipeline/ragged_transfer.hpp"
+#include "pipeline/resume/checkpoints.hpp"
 #include "pipeline/run_state.hpp"
 #include "pipeline/share/relay.hpp"
 
@@ -76,6 +77,8 @@ class StageRunner {
   RunState& state_;
   PassControl& control_;
   std::int64_t round_ = 0;
+  Stopwatch since_start_;
+  SavePace pace_;
   RaggedTransfer transfer_;
   std::optional<Relay> relay_;
   std::unique_ptr<Stream> stream_;

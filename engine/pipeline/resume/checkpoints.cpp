@@ -13,17 +13,14 @@ bool can_resume(const Pipeline& pipeline, const Pass& pass) {
   return std::ranges::all_of(pass.steps, allows_it) && !uses_stored_lists(pipeline, pass);
 }
 
-std::int64_t mark_spacing(const Flow& flow, const Pass& pass, int members) {
-  // What tasks on the device gather in whole outputs is the bulk of what they save.
-  constexpr std::int64_t streamed_per_saved_byte = 4;
-  std::int64_t saved = 1;
-  std::int64_t streamed = 1;
-  for (const Channel& channel : flow.channels()) {
-    if (channel.memory != Memory::device || channel.is_constant) continue;
-    (channel.cut.axis < 0 ? saved : streamed) += static_cast<std::int64_t>(flow.bytes(channel));
-  }
-  const std::int64_t slabs = streamed == 1 ? 1 : ceil_div(saved * streamed_per_saved_byte, streamed);
-  return std::min(slabs, pass.items.size() / pass.slab_items + 1) * pass.slab_items * members;
+void SavePace::note_save(std::int64_t mark, double cost, double elapsed) {
+  constexpr double work_per_save = 30;
+  constexpr double negligible_seconds = 0.001;
+  const double marks = work_per_save * (cost - negligible_seconds) / (elapsed / static_cast<double>(mark));
+  // It at most doubles, so that one slow save does not leave the rest of a pass without any.
+  stride_ = marks > static_cast<double>(stride_)       ? 2 * stride_
+            : 2 * marks < static_cast<double>(stride_) ? ceil_div(stride_, 2)
+                                                       : stride_;
 }
 
 bool passes_marks(const Stage& stage) { return !stage.members.empty() || stage.kind == Stage::Kind::keep; }
@@ -42,7 +39,8 @@ bool CheckpointCollector::add(const std::string& message) {
   partial.snapshots.merge(unpack_snapshots(mark.bytes("snapshots")));
   if (++partial.stages < stages_) return false;
   complete_ = {item, std::move(partial.snapshots)};
-  partial_.erase(item);
+  // Some stage has passed the earlier ones over.
+  partial_.erase(partial_.begin(), partial_.upper_bound(item));
   return true;
 }
 

@@ -14,8 +14,18 @@ namespace kiln {
 /// Whether the pass's steps, and the lists that it takes or keeps, allow it to start at a checkpoint.
 bool can_resume(const Pipeline& pipeline, const Pass& pass);
 
-/// The items from one mark to the next: a slab for each member, or several where saving costs much.
-std::int64_t mark_spacing(const Flow& flow, const Pass& pass, int members);
+/// Chooses the marks at which one stage saves: all of them, or every second, fourth and so on where saving
+/// would cost too much. Stages thus agree on some marks without consulting each other.
+class SavePace {
+ public:
+  /// Marks count from 1.
+  [[nodiscard]] bool wants(std::int64_t mark) const { return mark % stride_ == 0; }
+  /// The save at this mark took `cost`, and the pass has taken `elapsed` up to it, both in seconds.
+  void note_save(std::int64_t mark, double cost, double elapsed);
+
+ private:
+  std::int64_t stride_ = 1;
+};
 
 /// Whether the stage has anything that a checkpoint must wait for.
 bool passes_marks(const Stage& stage);

@@ -6,6 +6,7 @@
 #include "core/system.hpp"
 #include "engine/probe/test_plugins.hpp"
 #include "kiln/text.hpp"
+#include "pipeline/resume/checkpoints.hpp"
 #include "pipeline/resume/packing.hpp"
 #include "pipeline/resume/progress_record.hpp"
 #include "pipeline/run.hpp"
@@ -214,7 +215,7 @@ TEST_F(Resume, AFailureKeepsTheProgressOnlyIfThereIsSome) {
   error_of([&] { run("- {op: probe.gate, fail_at: 0}", {}); }, Status::failure);
   EXPECT_THAT(folder.names(), ElementsAre("in.npy", "pipeline.yaml"));
   error_of([&] { run("- {op: probe.gate, fail_at: 11}", {}); }, Status::failure);
-  EXPECT_GE(ProgressRecord::from_state(read_state(work / "progress").value()).checkpoint.value().item, 6);
+  EXPECT_GE(ProgressRecord::from_state(read_state(work / "progress").value()).checkpoint.value().item, 2);
 }
 
 TEST_F(Resume, ASecondRunWaitsForTheFirst) {
@@ -240,6 +241,22 @@ TEST_F(Resume, AnEarlierFolderThatHadSteppedAsideComesBack) {
   folder.write(".kiln-partial-out.npy/output.npy.earlier/slice", "earlier");
   error_of([&] { run("- {op: probe.gate, fail_at: 0}", {}); }, Status::failure);
   EXPECT_EQ(read_file(folder / "out.npy/slice"), "earlier");
+}
+
+TEST(SavePace, KeepsCostlySavesRareAndMissesNoCheapOne) {
+  const auto saves_in_1024_marks = [](double cost) {
+    SavePace pace;
+    int saves = 0;
+    for (int mark = 1; mark <= 1024; ++mark) {
+      if (!pace.wants(mark)) continue;
+      pace.note_save(mark, cost, 0.01 * mark);
+      ++saves;
+    }
+    return saves;
+  };
+  EXPECT_EQ(saves_in_1024_marks(0.0005), 1024);
+  // At marks 1, 2, 4, 8 and 16, and then at every 32nd.
+  EXPECT_EQ(saves_in_1024_marks(0.01), 5 + 32);
 }
 
 KILN_ON_EVERY_DEVICE(OutOfMemory);

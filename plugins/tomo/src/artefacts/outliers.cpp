@@ -7,6 +7,7 @@
 #include "artefacts/artefacts.hpp"
 #include "common/axes.hpp"
 #include "common/counters.hpp"
+#include "common/counting_task.hpp"
 #include "kernels/outlier_frames.cuh"
 
 namespace kiln::tomo {
@@ -32,10 +33,12 @@ std::vector<RepairCounters::Kind> counter_kinds() {
   return kinds;
 }
 
-class OutlierTask : public Task {
+class OutlierTask : public CountingTask {
  public:
   OutlierTask(Context& context, int height, double threshold)
-      : context_(context), height_(height), threshold_(threshold), counters_(context, counter_kinds()) {}
+      : context_(context), height_(height), threshold_(threshold), counters_(context, counter_kinds()) {
+    keep_counts_of(counters_);
+  }
 
   void run(const Slab& slab) override {
     const Shape& shape = slab.output("projections").shape;
@@ -54,13 +57,6 @@ class OutlierTask : public Task {
   }
 
   void finish(const Slab& /*whole_ports*/) override { counters_.report(); }
-
-  State save(const Slab& /*whole_ports*/) override {
-    State state;
-    counters_.save(state);
-    return state;
-  }
-  void restore(const State& state, const Slab& /*whole_ports*/) override { counters_.restore(state); }
 
  private:
   void clean(const Slab& slab, std::size_t index, Range counted_frames, Range counted_rows) {

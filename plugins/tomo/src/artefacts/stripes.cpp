@@ -7,6 +7,7 @@
 #include "artefacts/artefacts.hpp"
 #include "common/axes.hpp"
 #include "common/counters.hpp"
+#include "common/counting_task.hpp"
 #include "kernels/stripes/records.cuh"
 
 namespace kiln::tomo {
@@ -101,7 +102,7 @@ std::vector<std::string_view> jobs_of(const Setup& setup) {
   return jobs;
 }
 
-class StripeTask : public Task {
+class StripeTask : public CountingTask {
  public:
   StripeTask(Context& context, const Setup& setup)
       : context_(context),
@@ -114,7 +115,9 @@ class StripeTask : public Task {
                             {"large_columns", ""},
                             {"noise_free_rows", ""},
                             {"non_finite_samples",
-                             "samples that are not finite were interpolated from their neighbours"}}) {}
+                             "samples that are not finite were interpolated from their neighbours"}}) {
+    keep_counts_of(counters_);
+  }
 
   void run(const Slab& slab) override {
     const ArrayView& sinograms = slab.input("sinogram");
@@ -140,13 +143,6 @@ class StripeTask : public Task {
   }
 
   void finish(const Slab& /*whole_ports*/) override { counters_.report(); }
-
-  State save(const Slab& /*whole_ports*/) override {
-    State state;
-    counters_.save(state);
-    return state;
-  }
-  void restore(const State& state, const Slab& /*whole_ports*/) override { counters_.restore(state); }
 
  private:
   void clean(const Batch& batch, const float* sinograms, float* results) {

@@ -4,18 +4,21 @@
 
 #include "backproject/back_projector.hpp"
 #include "common/axes.hpp"
+#include "common/counting_task.hpp"
 #include "volume/mask.hpp"
 
 namespace kiln::tomo {
 namespace {
 
-class BackprojectTask : public Task {
+class BackprojectTask : public CountingTask {
  public:
   BackprojectTask(Context& context, const BackProjector::Setup& setup,
                   const std::optional<CircularMask>& mask)
       : context_(context),
         mask_(mask),
-        projector_(context, setup, slab_capacity(context.split(), context.max_items(), setup.rows)) {}
+        projector_(context, setup, slab_capacity(context.split(), context.max_items(), setup.rows)) {
+    keep_counts_of(projector_);
+  }
 
   void run(const Slab& slab) override {
     const ArrayView& sinogram = slab.input("sinogram");
@@ -27,14 +30,6 @@ class BackprojectTask : public Task {
   }
 
   void finish(const Slab& /*whole_ports*/) override { projector_.finish(); }
-
-  State save(const Slab& /*whole_ports*/) override {
-    State state;
-    projector_.save(state);
-    return state;
-  }
-
-  void restore(const State& state, const Slab& /*whole_ports*/) override { projector_.restore(state); }
 
  private:
   void find_peaks(const ArrayView& sinogram) {

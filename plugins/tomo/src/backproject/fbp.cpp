@@ -2,27 +2,22 @@
 
 #include "backproject/backproject.hpp"
 #include "backproject/reconstructor.hpp"
+#include "common/counting_task.hpp"
 
 namespace kiln::tomo {
 namespace {
 
-class FbpTask : public Task {
+class FbpTask : public CountingTask {
  public:
   FbpTask(Context& context, const Reconstructor::Setup& setup)
       : reconstructor_(context, setup,
-                       slab_capacity(context.split(), context.max_items(), setup.projector.rows)) {}
+                       slab_capacity(context.split(), context.max_items(), setup.projector.rows)) {
+    keep_counts_of(reconstructor_);
+  }
 
   void run(const Slab& slab) override { reconstructor_.apply(slab); }
 
   void finish(const Slab& /*whole_ports*/) override { reconstructor_.finish(); }
-
-  State save(const Slab& /*whole_ports*/) override {
-    State state;
-    reconstructor_.save(state);
-    return state;
-  }
-
-  void restore(const State& state, const Slab& /*whole_ports*/) override { reconstructor_.restore(state); }
 
  private:
   Reconstructor reconstructor_;

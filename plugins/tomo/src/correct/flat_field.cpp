@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "common/axes.hpp"
+#include "common/counting_task.hpp"
 #include "correct/calibrator.hpp"
 #include "correct/correct.hpp"
 #include "correct/normalizer.hpp"
@@ -23,12 +24,15 @@ struct Setup {
   }
 };
 
-class FlatFieldTask : public Task {
+class FlatFieldTask : public CountingTask {
  public:
   FlatFieldTask(Context& context, const Setup& setup)
       : context_(context),
         calibrator_(context, setup.frames, setup.max_rows(context.split(), context.max_items())),
-        normalizer_(context, setup.clip) {}
+        normalizer_(context, setup.clip) {
+    keep_counts_of(calibrator_);
+    keep_counts_of(normalizer_);
+  }
 
   void run(const Slab& slab) override {
     const ArrayView& projections = slab.input("projections");
@@ -47,18 +51,6 @@ class FlatFieldTask : public Task {
   void finish(const Slab& /*whole_ports*/) override {
     calibrator_.finish();
     normalizer_.finish();
-  }
-
-  State save(const Slab& /*whole_ports*/) override {
-    State state;
-    calibrator_.save(state);
-    normalizer_.save(state);
-    return state;
-  }
-
-  void restore(const State& state, const Slab& /*whole_ports*/) override {
-    calibrator_.restore(state);
-    normalizer_.restore(state);
   }
 
  private:

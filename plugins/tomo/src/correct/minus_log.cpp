@@ -1,6 +1,7 @@
 #include <kiln/sizes.hpp>
 #include <vector>
 
+#include "common/counting_task.hpp"
 #include "correct/correct.hpp"
 #include "correct/normalizer.hpp"
 
@@ -8,14 +9,16 @@ namespace kiln::tomo {
 namespace {
 
 /// Treats each line along the last axis as a frame with no offset and one gain.
-class MinusLogTask : public Task {
+class MinusLogTask : public CountingTask {
  public:
   MinusLogTask(Context& context, std::int64_t columns, double open_beam)
       : axis_(context.split()),
         columns_(columns),
         calibration_{context.upload(std::vector<float>(columns)),
                      context.upload(std::vector<float>(columns, static_cast<float>(1 / open_beam)))},
-        normalizer_(context, /*clip=*/false) {}
+        normalizer_(context, /*clip=*/false) {
+    keep_counts_of(normalizer_);
+  }
 
   void run(const Slab& slab) override {
     normalizer_.apply(slab, axis_, slab.input("transmission"), calibration_, columns_,
@@ -23,14 +26,6 @@ class MinusLogTask : public Task {
   }
 
   void finish(const Slab& /*whole_ports*/) override { normalizer_.finish(); }
-
-  State save(const Slab& /*whole_ports*/) override {
-    State state;
-    normalizer_.save(state);
-    return state;
-  }
-
-  void restore(const State& state, const Slab& /*whole_ports*/) override { normalizer_.restore(state); }
 
  private:
   int axis_;

@@ -3,27 +3,22 @@
 #include "filter/filter.hpp"
 
 #include "common/axes.hpp"
+#include "common/counting_task.hpp"
 #include "filter/row_filter.hpp"
 
 namespace kiln::tomo {
 namespace {
 
-class FilterTask : public Task {
+class FilterTask : public CountingTask {
  public:
   FilterTask(Context& context, const RowFilter::Setup& setup, std::int64_t rows)
-      : filter_(context, setup, slab_capacity(context.split(), context.max_items(), rows)) {}
+      : filter_(context, setup, slab_capacity(context.split(), context.max_items(), rows)) {
+    keep_counts_of(filter_);
+  }
 
   void run(const Slab& slab) override { filter_.apply(slab, slab.output("filtered").as<float>()); }
 
   void finish(const Slab& /*whole_ports*/) override { filter_.finish(); }
-
-  State save(const Slab& /*whole_ports*/) override {
-    State state;
-    filter_.save(state);
-    return state;
-  }
-
-  void restore(const State& state, const Slab& /*whole_ports*/) override { filter_.restore(state); }
 
  private:
   RowFilter filter_;

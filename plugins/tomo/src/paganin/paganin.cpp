@@ -10,6 +10,7 @@
 
 #include "common/axes.hpp"
 #include "common/counters.hpp"
+#include "common/counting_task.hpp"
 #include "correct/normalizer.hpp"
 #include "paganin/blur.hpp"
 
@@ -54,7 +55,7 @@ float curvature(double blur, std::int64_t size) {
   return static_cast<float>(std::pow(2 * std::numbers::pi * blur / static_cast<double>(size), 2));
 }
 
-class PaganinTask : public Task {
+class PaganinTask : public CountingTask {
  public:
   PaganinTask(Context& context, PaganinSetup setup)
       : context_(context),
@@ -63,6 +64,7 @@ class PaganinTask : public Task {
         fft_(context.make_fft(setup_.fft)),
         repairs_(context, Normalizer::repair_kinds()) {
     for (const auto& [name, value] : setup_.blur.values) context.report(name, value);
+    keep_counts_of(repairs_);
   }
 
   void run(const Slab& slab) override {
@@ -78,14 +80,6 @@ class PaganinTask : public Task {
   }
 
   void finish(const Slab& /*whole_ports*/) override { repairs_.report(); }
-
-  State save(const Slab& /*whole_ports*/) override {
-    State state;
-    repairs_.save(state);
-    return state;
-  }
-
-  void restore(const State& state, const Slab& /*whole_ports*/) override { repairs_.restore(state); }
 
  private:
   void filter(const float* in, float* out, std::int64_t frames, Range counted) {

@@ -7,18 +7,21 @@
 
 #include "backproject/grouping.hpp"
 #include "common/axes.hpp"
+#include "common/counting_task.hpp"
 #include "project/projector.hpp"
 #include "read/angles.hpp"
 
 namespace kiln::tomo {
 namespace {
 
-class ProjectTask : public Task {
+class ProjectTask : public CountingTask {
  public:
   ProjectTask(Context& context, const Projector::Setup& setup, std::optional<double> center)
       : context_(context),
         center_(center),
-        projector_(context, setup, slab_capacity(context.split(), context.max_items(), setup.rows)) {}
+        projector_(context, setup, slab_capacity(context.split(), context.max_items(), setup.rows)) {
+    keep_counts_of(projector_.flaws());
+  }
 
   void run(const Slab& slab) override {
     const ArrayView& volume = slab.input("volume");
@@ -30,16 +33,6 @@ class ProjectTask : public Task {
   }
 
   void finish(const Slab& /*whole_ports*/) override { projector_.flaws().report(); }
-
-  State save(const Slab& /*whole_ports*/) override {
-    State state;
-    projector_.flaws().save(state);
-    return state;
-  }
-
-  void restore(const State& state, const Slab& /*whole_ports*/) override {
-    projector_.flaws().restore(state);
-  }
 
  private:
   // To that kernel, a volume is one projection whose rows are whole slices.

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "common/counters.hpp"
+#include "common/counting_task.hpp"
 #include "volume/grey_window.hpp"
 #include "volume/mask.hpp"
 #include "volume/volume.hpp"
@@ -32,10 +33,12 @@ struct QuantizeSetup {
   }
 };
 
-class QuantizeTask : public Task {
+class QuantizeTask : public CountingTask {
  public:
   QuantizeTask(Context& context, const QuantizeSetup& setup)
-      : context_(context), setup_(setup), counters_(context, {{"clipped_voxels", ""}, {"nan_voxels", ""}}) {}
+      : context_(context), setup_(setup), counters_(context, {{"clipped_voxels", ""}, {"nan_voxels", ""}}) {
+    keep_counts_of(counters_);
+  }
 
   void run(const Slab& slab) override {
     const GreyWindow window = window_of(slab);
@@ -59,14 +62,6 @@ class QuantizeTask : public Task {
                       100 * share, window.low, window.high));
     }
   }
-
-  State save(const Slab& /*whole_ports*/) override {
-    State state;
-    counters_.save(state);
-    return state;
-  }
-
-  void restore(const State& state, const Slab& /*whole_ports*/) override { counters_.restore(state); }
 
  private:
   [[nodiscard]] GreyWindow window_of(const Slab& slab) const {

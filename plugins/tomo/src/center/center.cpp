@@ -230,8 +230,16 @@ void note_range(Plan& plan, const Value& lowest, const Value& highest) {
   set(plan.outputs.at("center").attributes, "range", Value::List{lowest, highest});
 }
 
-Plan plan_given(const Step& step, const ArraySpec& sinogram, const Value& center,
-                const CenterReport& report) {
+/// The usual cause is the centre of the whole detector, given for a cropped or binned one.
+void warn_if_near_edge(Step& step, double center, std::int64_t last) {
+  if (std::min(center, last - center) >= 0.1 * last) return;
+  step.warn(
+      fmt::format("the centre {} lies at the edge of the columns 0 to {}; count it after any cropping and "
+                  "binning, or set `half_acquisition`",
+                  center, last));
+}
+
+Plan plan_given(Step& step, const ArraySpec& sinogram, const Value& center, const CenterReport& report) {
   const std::int64_t rows = sinogram.axes[row_axis].size;
   const std::int64_t last = sinogram.axes[column_axis].size - 1;
   if (center.is_list() && std::ssize(center.as_list()) != rows) {
@@ -245,6 +253,7 @@ Plan plan_given(const Step& step, const ArraySpec& sinogram, const Value& center
           "center", fmt::format("{} is off the detector, whose columns are 0 to {}", each.to_string(), last));
     }
   }
+  if (!report.half_acquisition) warn_if_near_edge(step, centers.front().as_number(), last);
   Plan plan = center.is_list() ? center_for_each_row(sinogram) : one_center({});
   if (center.is_list()) {
     std::set<std::int64_t> fractions;

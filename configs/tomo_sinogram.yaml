@@ -3,19 +3,25 @@
 #   kiln run tomo_sinogram.yaml --set input=sinogram.tif --set angles=angles.txt --set output=slices.npy
 #
 # The result is float32 (slice, row, column), in attenuation per pixel. If your sinograms hold counts or
-# transmission, copy this file, add a step `{id: log, op: tomo.minus_log, open_beam: COUNTS}` after `read`, and let
-# `fbp` take `log.attenuation`.
+# transmission, set `open_beam`. Against rings, set `stripes`.
 version: 1
 vars:
   input: null # (angle, column) or (angle, row, column), as NPY, HDF5 or TIFF
   output: null # the ending chooses the format: .h5, .npy or .tif, or a folder for one TIFF a slice
   dataset: null # the dataset in an HDF5 file that holds several
   rows: null # [first, end) of the rows; all if unset
+  open_beam: null # for counts, their value where nothing absorbs, and 1 for transmission; unset for attenuation
 
   angles: null # a text file with one angle for each projection, in any order
   angle_unit: degrees # or radians
   angle_range: null # in place of the file, [first, last] of evenly spaced angles
   endpoint: null # false if the last projection lies one step before the end of that range
+
+  # A faulty pixel draws a stripe in the sinogram, and a ring in the slice.
+  stripes: false # true for all kinds, or one method: sorting (narrow), large (wide), dead (stuck pixels)
+  stripe_snr: 3 # lower flags more columns as dead or large
+  stripe_size: 21 # columns in the median of `sorting`; more removes more, also of the sample
+  stripe_large_size: 51 # over twice the width of the widest stripe
 
   # The column that the rotation axis projects to, counted from 0: `auto` searches one row, `per_row` searches each
   # (for a tilted axis), and a number, or a list with one for each row, is taken as given.
@@ -49,6 +55,19 @@ steps:
     angle_range: ${angle_range}
     endpoint: ${endpoint}
 
+  - id: log
+    op: tomo.minus_log
+    when: ${open_beam}
+    open_beam: ${open_beam}
+
+  - id: stripes
+    op: tomo.stripes
+    when: ${stripes}
+    method: {if: "${stripes != true}", then: "${stripes}"}
+    snr: ${stripe_snr}
+    size: ${stripe_size}
+    large_size: ${stripe_large_size}
+
   # A wrong centre turns points into arcs. The one found is in the report, as `values.center`.
   - id: center
     op: tomo.center
@@ -60,7 +79,7 @@ steps:
   # Filtered back projection. The axis lands in the middle of each slice.
   - id: fbp
     op: tomo.fbp
-    inputs: {sinogram: read.sinogram, center: center.center}
+    inputs: {sinogram: [stripes, log, read], center: center.center}
     filter: ${filter}
     padding: ${padding}
     size: ${size}

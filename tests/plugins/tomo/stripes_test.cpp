@@ -105,7 +105,7 @@ TEST_P(Stripes, EachMethodMatchesTheReference) {
   for (const char* name : {"sorting", "large", "dead", "combined"}) {
     const Result result = expect_reference(folder, input, {.name = name}, GetParam());
     EXPECT_GT(relative_l2(result.values, input.widened()), 0.01) << name;
-    EXPECT_THAT(result.report.warnings, testing::IsEmpty());
+    EXPECT_THAT(result.report.warnings, testing::Each(testing::HasSubstr("among only 157 columns")));
   }
   expect_reference(folder, input, {.size = 4, .large_size = 5, .snr = 1.5}, GetParam());
 }
@@ -210,7 +210,7 @@ TEST_P(Stripes, SamplesThatAreNotFiniteAreRepairedAndCounted) {
   const Result result = destripe(folder, keys_of({}), {.device = GetParam()});
   EXPECT_LT(relative_l2(result.values, expected), 0.01);
   EXPECT_EQ(result.count("non_finite_samples"), 62);
-  EXPECT_THAT(result.report.warnings, testing::ElementsAre(testing::HasSubstr("not finite")));
+  EXPECT_THAT(result.report.warnings, testing::Contains(testing::HasSubstr("not finite")));
 
   std::ranges::fill(input.values, std::nanf(""));
   input.save(folder);
@@ -242,23 +242,31 @@ TEST_P(Stripes, ASlabMayHoldSeveralBatches) {
   EXPECT_EQ(result.values, reference_destriping(input.widened(), input.rows, input.columns, method).values);
 }
 
+TEST_P(Stripes, WarnsOfMediansThatSpanMuchOfTheDetector) {
+  const auto warnings_at = [&](std::int64_t columns) {
+    const Shape shape = {20, 1, columns};
+    save_npy(folder / "in.npy", HostArray::of(DType::float32, shape, noise(element_count(shape), 1)));
+    return destripe(folder, "method: combined", {.device = GetParam()}).report.warnings;
+  };
+  EXPECT_THAT(warnings_at(192), testing::ElementsAre(testing::HasSubstr("`large_size` is 51"),
+                                                     testing::HasSubstr("`size` is 21")));
+  EXPECT_THAT(warnings_at(300), testing::SizeIs(1));
+  EXPECT_THAT(warnings_at(512), testing::IsEmpty());
+}
+
 TEST_P(Stripes, MeetsTheNeutronReference) {
   const auto input = test_data("tomo/sinogram_360_neutron_image.tif");
   if (!input) GTEST_SKIP() << "no test data";
   if (!has_tiff()) GTEST_SKIP() << "built without libtiff";
-  std::filesystem::copy(*input, folder / "counts.tif");
-  run_steps(folder, R"(
-- {op: io.read, path: counts.tif}
-- {op: tomo.minus_log, open_beam: 46904.149}
-- {op: tomo.stripes, snr: 3, large_size: 31, size: 5}
-- {op: io.write, path: destriped.npy})",
-            {.device = GetParam()});
-  run_steps(folder, R"(
-- {id: read, op: tomo.sinogram, path: destriped.npy, angle_range: [0, 360]}
-- {id: center, op: tomo.center, center: 245.5}
-- {op: tomo.fbp, inputs: {sinogram: read.sinogram, center: center.center}, accuracy: exact}
-- {op: io.write, path: slice.npy})",
-            {.device = GetParam()});
+  run_pipeline(shipped_pipeline("tomo_sinogram"), {.device = GetParam(),
+                                                   .variables = {{"input", *input},
+                                                                 {"output", folder / "slice.npy"},
+                                                                 {"angle_range", "[0, 360]"},
+                                                                 {"open_beam", "46904.149"},
+                                                                 {"stripes", "true"},
+                                                                 {"stripe_size", "5"},
+                                                                 {"stripe_large_size", "31"},
+                                                                 {"center", "245.5"}}});
   const std::vector<double> slice = load_npy(folder / "slice.npy").values();
   const std::vector<double> crop = load_npy(input->parent_path() / "neutron_fbp_destriped.npy").values();
   std::vector<double> found;

@@ -24,6 +24,9 @@ constexpr std::int64_t most_batch_rows = 4096;
 constexpr std::int64_t most_sort_spaces = 256;
 /// Keeps every launch within a grid's limits.
 constexpr std::int64_t longest_axis = 2'000'000;
+/// The widest medians that draw no warning.
+constexpr std::int64_t columns_per_window = 10;
+constexpr std::int64_t harmless_window = 5;
 
 struct Setup {
   std::vector<int> frames;  ///< In rising order of their angles.
@@ -191,6 +194,16 @@ std::vector<int> frames_by_angle(const Axis& axis) {
   return frames;
 }
 
+/// A median that spans much of the detector flattens the sample along with the stripes.
+void warn_if_wide(Step& step, const char* param, std::int64_t columns) {
+  const std::int64_t window = step.param(param).as_int();
+  if (window <= std::max(columns / columns_per_window, harmless_window)) return;
+  step.warn(
+      fmt::format("`{}` is {}, and a median of that many among only {} columns may take the sample for "
+                  "stripes; lower it, and compare with a slice that keeps its rings",
+                  param, window, columns));
+}
+
 Setup declare(Step& step) {
   const ArraySpec& sinogram = step.input("sinogram");
   const std::int64_t angles = sinogram.axes[angle_axis].size;
@@ -211,6 +224,8 @@ Setup declare(Step& step) {
               .removes_narrow = runs("sorting"),
               .large_size = static_cast<int>(step.param("large_size").as_int()),
               .snr = static_cast<float>(step.param("snr").as_number())};
+  if (setup.removes_large) warn_if_wide(step, "large_size", columns);
+  if (setup.removes_narrow) warn_if_wide(step, "size", columns);
   for (const std::string_view job : jobs_of(setup)) {
     JobRequest request{.facts = {{"angles", angles}, {"columns", columns}}};
     if (job == "stripes_median") request.constants = {{"WINDOW", step.param("size")}};

@@ -104,19 +104,20 @@ steps:
     # Beside whole projections, every flat would lie on the device whole.
     average_references: {if: "${paganin}", then: {if: "${outliers}", then: robust, else: true}}
 
-  - id: bin
-    op: tomo.bin
-    when: ["${bin != 1}", "${bin_rows != 1}"]
-    inputs: {flats: read.flats, darks: read.darks}
-    rows: ${bin_rows}
-    columns: ${bin}
-
+  # Before binning, which would leave a zinger too faint to find, yet bright enough to draw a streak.
   - id: outliers
     op: tomo.outliers
     when: ${outliers}
-    inputs: {flats: [bin.flats, read.flats], darks: [bin.darks, read.darks]}
+    inputs: {flats: read.flats, darks: read.darks}
     size: ${outlier_size}
     threshold: ${outlier_threshold}
+
+  - id: bin
+    op: tomo.bin
+    when: ["${bin != 1}", "${bin_rows != 1}"]
+    inputs: {flats: [outliers.flats, read.flats], darks: [outliers.darks, read.darks]}
+    rows: ${bin_rows}
+    columns: ${bin}
 
   # Counts become transmission, (I - dark) / (flat - dark), and then attenuation, its negative logarithm. If no other
   # step needs these, `center` and `fbp` take the counts and correct them on the way.
@@ -124,8 +125,8 @@ steps:
     op: tomo.flat_field
     when: &corrected_first ["${paganin}", "${stripes}", "${algorithm != fbp}"]
     inputs:
-      flats: &flats [outliers.flats, bin.flats, read.flats]
-      darks: &darks [outliers.darks, bin.darks, read.darks]
+      flats: &flats [bin.flats, outliers.flats, read.flats]
+      darks: &darks [bin.darks, outliers.darks, read.darks]
     log: {if: "${paganin}", then: false}
 
   # This needs whole projections and the later steps whole sinograms, so the scan waits in between, in host memory or in
@@ -150,7 +151,7 @@ steps:
   - id: center
     op: tomo.center
     inputs: &scan
-      sinogram: &sinogram [stripes, paganin, correct, outliers, bin, read]
+      sinogram: &sinogram [stripes, paganin, correct, bin, outliers, read]
       flats: {if: *corrected_first, else: *flats}
       darks: {if: *corrected_first, else: *darks}
     center: ${center}

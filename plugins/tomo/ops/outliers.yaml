@@ -5,14 +5,14 @@ description: >
 inputs:
   projections:
     dtype: &real [uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
-    rank: 3
-    summary: Counts as (angle, row, column).
-  flats: {dtype: *real, rank: 3, optional: true, summary: "Frames with the beam and no sample."}
-  darks: {dtype: *real, rank: 3, optional: true, summary: Frames without the beam.}
+    rank: [3, 4]
+    summary: Counts as (angle, row, column), or as (angle, group, row in the group, column) on their way to tomo.bin.
+  flats: {dtype: *real, rank: [3, 4], optional: true, summary: "Frames with the beam and no sample."}
+  darks: {dtype: *real, rank: [3, 4], optional: true, summary: Frames without the beam.}
 outputs:
-  projections: {rank: 3, summary: The projections without their outliers.}
-  flats: {rank: 3, optional: true, summary: "The same of the flats; no frames if there were none."}
-  darks: {rank: 3, optional: true, summary: "The same of the darks; no frames if there were none."}
+  projections: {rank: [3, 4], summary: The projections without their outliers.}
+  flats: {rank: [3, 4], optional: true, summary: "The same of the flats; no frames if there were none."}
+  darks: {rank: [3, 4], optional: true, summary: "The same of the darks; no frames if there were none."}
 params:
   size: {type: int32, default: 3, min: 3, max: 15, summary: The side of the neighbourhood; an odd number.}
   threshold:

@@ -140,6 +140,26 @@ TEST_P(Beamline, EachCorrectionRemovesItsFault) {
   EXPECT_THAT(error_of([&] { run({{"stripes", "sortng"}}); }), HasSubstr("did you mean 'sorting'"));
 }
 
+TEST_P(Beamline, OutliersAreFoundBeforeBinningHidesThem) {
+  simulate();
+  const Variables binned = {{"bin", "4"}, {"bin_rows", "3"}, {"center", "12.25"}};
+  const Volume clean = run(binned);
+  for (std::size_t i = 100; i < counts.size(); i += 1009) counts[i] += 20000;
+  save();
+  const auto error_of_volume = [&](const Volume& volume) {
+    return relative_l2(volume.array.values(), clean.array.values());
+  };
+  const double streaks = error_of_volume(run(binned));
+  Variables cleaning = {{"outliers", "true"}, {"outlier_size", "5"}, {"outlier_threshold", "10000"}};
+  const std::int64_t zingers = reported(run(cleaning).report, "outliers", "outliers").as_int();
+  cleaning.insert(binned.begin(), binned.end());
+  for (const RunSettings& settings : {RunSettings{}, RunSettings{.slab_items = 1, .members = 2}}) {
+    const Volume volume = run(cleaning, settings);
+    EXPECT_LT(error_of_volume(volume), streaks / 10);
+    EXPECT_EQ(reported(volume.report, "outliers", "outliers").as_int(), zingers);
+  }
+}
+
 TEST_P(Beamline, PaganinSmoothsByWhatTheFileSaysAndKeepsTheUnits) {
   simulate();
   const double plain = run({}).error_in_core(25);
@@ -163,6 +183,8 @@ TEST_P(Beamline, TheCentreCountsCroppedAndBinnedColumns) {
   EXPECT_NEAR(center, (scan_center - 4 + 0.5) / 2 - 0.5, 0.25);
   EXPECT_EQ(found.array.shape, (Shape{6, 46, 46}));
   EXPECT_TRUE(with(fmt::format("{}", center)).array.bytes == found.array.bytes);
+  EXPECT_THAT(found.report.warnings, testing::IsEmpty());
+  EXPECT_THAT(with("44").report.warnings, ElementsAre(HasSubstr("after any cropping and binning")));
   simulate();
   EXPECT_LT(with("23").error_in_core(15, 2 * disc_value), 0.02);
 }
@@ -176,7 +198,7 @@ TEST_P(Beamline, OnlyPaganinReslicesAndNoWayOfDealingOutChangesTheResult) {
   save();
   Variables all = {
       {"bin", "2"}, {"outliers", "true"}, {"stripes", "true"}, {"stripe_size", "5"}, {"center", "25"}};
-  EXPECT_THAT(run(all).passes(), ElementsAre("center", "read bin outliers correct stripes fbp write"));
+  EXPECT_THAT(run(all).passes(), ElementsAre("center", "read outliers bin correct stripes fbp write"));
   for (const char* paganin : {"false", "true"}) {
     all["paganin"] = paganin;
     const Volume whole = run(all);
@@ -190,7 +212,7 @@ TEST_P(Beamline, OnlyPaganinReslicesAndNoWayOfDealingOutChangesTheResult) {
                   Value(whole.report.steps[i].values).to_string());
     }
   }
-  EXPECT_THAT(run(all).passes(), testing::UnorderedElementsAre("read bin outliers correct paganin", "center",
+  EXPECT_THAT(run(all).passes(), testing::UnorderedElementsAre("read outliers bin correct paganin", "center",
                                                                "stripes fbp write"));
 }
 

@@ -33,6 +33,9 @@ std::vector<RepairCounters::Kind> counter_kinds() {
   return kinds;
 }
 
+/// Rows may come in groups, for tomo.bin. They then lie in memory as they do without, but slabs count groups.
+std::int64_t rows_in_group(const Shape& stack) { return stack.size() == 4 ? stack[row_axis + 1] : 1; }
+
 class OutlierTask : public CountingTask {
  public:
   OutlierTask(Context& context, int height, double threshold)
@@ -45,7 +48,8 @@ class OutlierTask : public CountingTask {
     const Range all{0, std::numeric_limits<int>::max()};
     const Range owned = owned_items(context_, slab, shape[row_axis]);
     if (context_.split() != by_angle) {
-      for (std::size_t i = 0; i < stacks.size(); ++i) clean(slab, i, all, owned);
+      const Range owned_rows{owned.begin * rows_in_group(shape), owned.end * rows_in_group(shape)};
+      for (std::size_t i = 0; i < stacks.size(); ++i) clean(slab, i, all, owned_rows);
       return;
     }
     clean(slab, 0, owned, all);
@@ -65,12 +69,13 @@ class OutlierTask : public CountingTask {
     const ArrayView& input = slab.input(port);
     const ArrayView& output = slab.output(port);
     const auto narrow = [](std::int64_t value) { return static_cast<int>(value); };
+    const std::int64_t group = rows_in_group(output.shape);
     const ::tomo::OutlierFrames frames{.height = height_,
-                                       .columns = narrow(output.shape[column_axis]),
-                                       .first_input_row = narrow(input.offset[row_axis]),
-                                       .input_rows = narrow(input.shape[row_axis]),
-                                       .first_row = narrow(output.offset[row_axis]),
-                                       .rows = narrow(output.shape[row_axis]),
+                                       .columns = narrow(output.shape.back()),
+                                       .first_input_row = narrow(input.offset[row_axis] * group),
+                                       .input_rows = narrow(input.shape[row_axis] * group),
+                                       .first_row = narrow(output.offset[row_axis] * group),
+                                       .rows = narrow(output.shape[row_axis] * group),
                                        .counted_frame_begin = narrow(counted_frames.begin),
                                        .counted_frame_end = narrow(counted_frames.end),
                                        .counted_row_begin = narrow(counted_rows.begin),
@@ -94,11 +99,12 @@ class OutlierTask : public CountingTask {
 /// Declares the stack's job, and returns what its output is.
 ArraySpec declare(Step& step, const Stack& stack) {
   const ArraySpec& projections = step.input("projections");
-  const std::int64_t rows = projections.axes[row_axis].size;
-  const std::int64_t columns = projections.axes[column_axis].size;
-  if (!step.has_input(stack.port)) return ArraySpec::of(projections.dtype, {0, rows, columns});
+  Shape shape = projections.shape();
+  shape[0] = 0;
+  if (!step.has_input(stack.port)) return ArraySpec::of(projections.dtype, shape);
   const ArraySpec& frames = step.input(stack.port);
-  if (frames.axes[row_axis].size != rows || frames.axes[column_axis].size != columns) {
+  shape[0] = frames.axes[0].size;
+  if (frames.shape() != shape) {
     refuse("the {} are {}, but the projections are {}; their rows and columns must agree", stack.port,
            frames.to_string(), projections.to_string());
   }
@@ -106,7 +112,7 @@ ArraySpec declare(Step& step, const Stack& stack) {
                                      {"SIDE", step.param("size")},
                                      {"BOTH_SIGNS", step.param("sign").as_string() == "both"},
                                      {"AUTOMATIC", step.param("threshold").is_string()}},
-                       .facts = {{"columns", columns}, {"sample_bytes", size_of(frames.dtype)}}});
+                       .facts = {{"columns", shape.back()}, {"sample_bytes", size_of(frames.dtype)}}});
   return frames;
 }
 
@@ -115,8 +121,9 @@ ArraySpec declare(Step& step, const Stack& stack) {
 
 Plan plan_outliers(Step& step) {
   const ArraySpec& projections = step.input("projections");
-  const std::int64_t rows = projections.axes[row_axis].size;
-  const std::int64_t columns = projections.axes[column_axis].size;
+  const std::int64_t group = outliers::rows_in_group(projections.shape());
+  const std::int64_t rows = projections.axes[row_axis].size * group;
+  const std::int64_t columns = projections.axes.back().size;
   const std::int64_t side = step.param("size").as_int();
   const Value& given = step.param("threshold");
   if (projections.elements() == 0) refuse("the input is empty: {}", projections.to_string());
@@ -130,8 +137,9 @@ Plan plan_outliers(Step& step) {
 
   Plan plan;
   plan.splits.resize(2);
-  plan.splits[outliers::by_row].halo = side / 2;
-  plan.splits[outliers::by_row].granule = 16;  // Whole patches, and a halo that adds little.
+  plan.splits[outliers::by_row].halo = ceil_div(side / 2, group);
+  plan.splits[outliers::by_row].granule =
+      ceil_div(std::int64_t{16}, group);  // Whole patches, and a halo that adds little.
   plan.splits[outliers::by_angle].axes = {{"projections", angle_axis}};
   plan.splits[outliers::by_angle].early_outputs = {"flats", "darks"};
   for (const outliers::Stack& stack : outliers::stacks) {

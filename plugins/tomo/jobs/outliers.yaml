@@ -1,7 +1,7 @@
 summary: Copies frames, and replaces the pixels that stand out from the median of their neighbourhood.
 source: kernels/outliers.cu
 entry: remove_outliers
-args: [frames, samples, results, threshold, counter]
+args: [frames, samples, witness, results, threshold, counter]
 macros:
   BLOCK: {values: [64, 128, 256], default: 128, summary: Threads per block.}
   VECTOR: {values: [1, 2, 4, 8], summary: The width of a thread's patch.}

@@ -8,6 +8,7 @@
 #include "samples.cuh"
 
 using Sample = SAMPLE_TYPE;
+using Witness = WITNESS_TYPE;
 constexpr int side = SIDE;
 constexpr bool both_signs = BOTH_SIGNS;
 constexpr bool is_automatic = AUTOMATIC;
@@ -75,6 +76,8 @@ __device__ inline int mirrored(int index, int count) {
 
 struct Frame {
   const Sample* samples;
+  /// The same rows of a dark or, for the darks, of a flat; or null.
+  const Witness* witness;
   const tomo::OutlierFrames& shape;
 
   /// By its index in the whole frame.
@@ -83,6 +86,19 @@ struct Frame {
            static_cast<long long>(mirrored(row, shape.height) - shape.first_input_row) * shape.columns;
   }
 };
+
+/// A hot pixel is as much too bright in every frame, and cancels in the flat field unless it is replaced in
+/// only some. A flat cannot show an excess below its least threshold, so that counts as a hot pixel's too.
+__device__ inline bool may_be_hot(const Frame& frame, int row, int column, Real excess) {
+  if (frame.witness == nullptr || excess <= 0) return false;
+  const int columns = frame.shape.columns;
+  const Witness* const line =
+      frame.witness + static_cast<long long>(row - frame.shape.first_input_row) * columns;
+  const auto own = static_cast<Real>(line[column]);
+  const Real beside = fmin(static_cast<Real>(line[mirrored(column - 1, columns)]),
+                           static_cast<Real>(line[mirrored(column + 1, columns)]));
+  return excess <= 2 * (own - beside) || excess <= spreads * least_spread * own;
+}
 
 /// Whether the pixel is an outlier; if so, `median` is set. A neighbour that is NaN counts as equal to the
 /// pixel.
@@ -114,7 +130,8 @@ __device__ inline bool is_outlier(const Frame& frame, int row, int column, Real 
     threshold =
         spreads * fmax(fmax(spread, least_spread * fabs(static_cast<Real>(median))), Real(is_integer));
   }
-  return (both_signs ? fabs(excess) : excess) > threshold;
+  return (both_signs ? fabs(excess) : excess) > threshold &&
+         !(is_automatic && may_be_hot(frame, row, column, excess));
 }
 
 struct Extremes {
@@ -153,7 +170,8 @@ __device__ inline Ordered comparable(Sample sample) {
 
 extern "C" __global__ void __launch_bounds__(block)
     remove_outliers(const tomo::OutlierFrames shape, const Sample* __restrict__ samples,
-                    Sample* __restrict__ results, double given_threshold, unsigned long long* counter) {
+                    const Witness* witness, Sample* __restrict__ results, double given_threshold,
+                    unsigned long long* counter) {
   const unsigned across = shape.columns / vector;
   const unsigned patches = across * ((shape.rows + patch_rows - 1) / patch_rows);
   const unsigned blocks = (patches + block - 1) / block;
@@ -163,7 +181,8 @@ extern "C" __global__ void __launch_bounds__(block)
   const int left = patch % across * vector;
   const int top = patch / across * patch_rows;
   const int rows = min(patch_rows, shape.rows - top);
-  const Frame frame{samples + static_cast<long long>(index) * shape.input_rows * shape.columns, shape};
+  const Frame frame{samples + static_cast<long long>(index) * shape.input_rows * shape.columns, witness,
+                    shape};
   Sample* const corner = results + (static_cast<long long>(index) * shape.rows + top) * shape.columns + left;
   // No two small integers differ by this much, and an `int` holds it.
   const auto threshold = static_cast<Real>(Gap(0.5) == 0 ? fmin(given_threshold, 1e6) : given_threshold);

@@ -1,7 +1,7 @@
 summary: Replace zingers in raw frames by the median of their neighbourhood.
 description: >
-  Put the step before the flat-field correction. Each frame is treated on its own and keeps its type. The step reports
-  the replaced pixels as `outliers`, `flat_outliers` and `dark_outliers`.
+  Put the step before the flat-field correction. Each frame keeps its type, and `threshold: auto` leaves hot pixels to
+  that correction. The step reports the replaced pixels as `outliers`, `flat_outliers` and `dark_outliers`.
 inputs:
   projections:
     dtype: &real [uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]

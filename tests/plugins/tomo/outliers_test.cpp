@@ -192,7 +192,7 @@ constexpr const char* read_stacks = R"(
 - {id: darks, op: io.read, path: darks.npy}
 - {id: flats, op: io.read, path: flats.npy}
 - {op: io.read, path: projections.npy}
-- {id: clean, op: tomo.outliers, sign: both, inputs: {flats: flats.array, darks: darks.array}}
+- {id: clean, op: tomo.outliers, sign: both, threshold: 20, inputs: {flats: flats.array, darks: darks.array}}
 )";
 
 TEST_P(Outliers, CleansFlatsAndDarksHoweverTheWorkIsDealtOut) {
@@ -213,7 +213,7 @@ TEST_P(Outliers, CleansFlatsAndDarksHoweverTheWorkIsDealtOut) {
       for (const auto& [name, count] :
            {std::pair{"projections", "outliers"}, {"flats", "flat_outliers"}, {"darks", "dark_outliers"}}) {
         expect_cleaned(stacks.at(name), load_npy(folder / fmt::format("clean_{}.npy", name)),
-                       reported(report, "clean", count), {.both_signs = true});
+                       reported(report, "clean", count), {.threshold = 20, .both_signs = true});
       }
     }
   }
@@ -225,7 +225,7 @@ TEST_P(Outliers, GivesTheSameInAPassAlongTheAngles) {
   std::filesystem::copy(*input, folder / "scan.h5");
   const std::string start = R"(
 - {id: read, op: tomo.read, path: scan.h5}
-- {id: clean, op: tomo.outliers, sign: both, inputs: {flats: read.flats, darks: read.darks}}
+- {id: clean, op: tomo.outliers, sign: both, threshold: 20, inputs: {flats: read.flats, darks: read.darks}}
 - {id: flat, op: tomo.flat_field, log: false, inputs: {flats: clean.flats, darks: clean.darks}}
 - {op: io.write, path: out.npy}
 )";

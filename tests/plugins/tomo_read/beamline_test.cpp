@@ -160,6 +160,32 @@ TEST_P(Beamline, OutliersAreFoundBeforeBinningHidesThem) {
   }
 }
 
+TEST_P(Beamline, HotPixelsAreLeftToTheFlatFieldAndZingersInTheDarksAreNot) {
+  simulate(fmt::format("shape: disc, value: {}, center: {}, unevenness: 0.05", disc_value, scan_center));
+  const auto brighten = [](HostArray& frames, std::int64_t pixel, std::int64_t step, double excess) {
+    std::vector<double> values = frames.values();
+    for (std::int64_t i = pixel; i < std::ssize(values); i += step) values[i] += excess;
+    frames =
+        HostArray::of(DType::uint16, frames.shape, std::vector<std::uint16_t>(values.begin(), values.end()));
+  };
+  for (const auto& [pixel, excess] :
+       std::map<int, int>{{140, 300}, {340, 1500}, {530, 4000}, {1010, 20000}}) {
+    for (std::size_t i = pixel; i < counts.size(); i += scan_pixels) counts[i] += excess;
+    for (HostArray* frames : {&flats, &darks}) brighten(*frames, pixel, scan_pixels, excess);
+  }
+  save();
+  for (const char* paganin : {"false", "true"}) {
+    const Volume plain = run({{"paganin", paganin}});
+    const Volume volume = run({{"paganin", paganin}, {"outliers", "true"}}, {.slab_items = 5, .members = 2});
+    EXPECT_EQ(reported(volume.report, "outliers", "dark_outliers").as_int(), 0);
+    EXPECT_LT(relative_l2(volume.array.values(), plain.array.values()), 2e-3);
+  }
+  brighten(darks, 700, scan_pixels + 7, 20000);
+  save();
+  EXPECT_EQ(reported(run({{"outliers", "true"}}).report, "outliers", "dark_outliers").as_int(),
+            darks.shape[0]);
+}
+
 TEST_P(Beamline, PaganinSmoothsByWhatTheFileSaysAndKeepsTheUnits) {
   simulate();
   const double plain = run({}).error_in_core(25);

@@ -22,9 +22,11 @@ constexpr int by_angle = 1;
 struct Stack {
   const char* port;
   const char* job;
+  const char* witness;  ///< The stack whose first frame tells hot pixels from zingers.
 };
-constexpr std::array<Stack, 3> stacks = {
-    {{"projections", "outliers"}, {"flats", "flat_outliers"}, {"darks", "dark_outliers"}}};
+constexpr std::array<Stack, 3> stacks = {{{"projections", "outliers", "darks"},
+                                          {"flats", "flat_outliers", "darks"},
+                                          {"darks", "dark_outliers", "flats"}}};
 
 std::vector<RepairCounters::Kind> counter_kinds() {
   std::vector<RepairCounters::Kind> kinds;
@@ -64,10 +66,11 @@ class OutlierTask : public CountingTask {
 
  private:
   void clean(const Slab& slab, std::size_t index, Range counted_frames, Range counted_rows) {
-    const auto [port, job] = stacks[index];
+    const auto [port, job, witness] = stacks[index];
     if (!slab.outputs.contains(port) || slab.output(port).elements() == 0) return;
     const ArrayView& input = slab.input(port);
     const ArrayView& output = slab.output(port);
+    const bool has_witness = slab.inputs.contains(witness) && slab.input(witness).elements() > 0;
     const auto narrow = [](std::int64_t value) { return static_cast<int>(value); };
     const std::int64_t group = rows_in_group(output.shape);
     const ::tomo::OutlierFrames frames{.height = height_,
@@ -82,6 +85,7 @@ class OutlierTask : public CountingTask {
                                        .counted_row_end = narrow(counted_rows.end)};
     context_.launch(job, {{"frames", frames},
                           {"samples", input.data},
+                          {"witness", has_witness ? slab.input(witness).data : nullptr},
                           {"results", output.data},
                           {"threshold", threshold_},
                           {"counter", counters_.buffer().as<std::uint64_t>() + index},
@@ -108,7 +112,9 @@ ArraySpec declare(Step& step, const Stack& stack) {
     refuse("the {} are {}, but the projections are {}; their rows and columns must agree", stack.port,
            frames.to_string(), projections.to_string());
   }
+  const DType witness = step.has_input(stack.witness) ? step.input(stack.witness).dtype : frames.dtype;
   step.use(stack.job, {.constants = {{"SAMPLE_TYPE", std::string(kernel_type_of(frames.dtype))},
+                                     {"WITNESS_TYPE", std::string(kernel_type_of(witness))},
                                      {"SIDE", step.param("size")},
                                      {"BOTH_SIGNS", step.param("sign").as_string() == "both"},
                                      {"AUTOMATIC", step.param("threshold").is_string()}},

@@ -36,7 +36,7 @@ vars:
   # Zingers are single bright pixels, and become straight streaks across a slice.
   outliers: false
   outlier_size: 3 # the side of the neighbourhood whose median replaces one
-  outlier_threshold: auto # counts above that median; `auto` follows the noise
+  outlier_threshold: auto # counts above that median; `auto` follows the noise, and leaves hot pixels to the darks
 
   # Paganin's phase retrieval turns the bright and dark fringes at edges into contrast between materials. It mixes
   # neighbouring rows, so a trial needs a few times `blur_pixels` (in the report) above and below the slice of interest.

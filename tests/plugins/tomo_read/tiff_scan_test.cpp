@@ -73,6 +73,17 @@ TEST_F(TiffScan, PatternsFoldersAndFilesNameTheParts) {
               HasSubstr("beam1.tif is named as two parts"));
 }
 
+TEST_F(TiffScan, WarnsOfAMissingFileAmongEvenAngles) {
+  write_scan({"a/t_08.tif", "a/t_09.tif", "a/t_11.tif", "a/t_12.tif", "a/flat.tif", "a/dark.tif"});
+  read("path: a");
+  EXPECT_THAT(report.warnings, ElementsAre(HasSubstr("t_11.tif follows t_09.tif")));
+  run_reader("tomo.read", "path: a, angles: [0, 40, 120, 160]", {"projections"});
+  EXPECT_THAT(report.warnings, IsEmpty());
+  write("a/t_10.tif", 0);
+  read("path: a");
+  EXPECT_THAT(report.warnings, IsEmpty());
+}
+
 TEST_F(TiffScan, ReadsFilesOfManyPages) {
   write("sample.tif", 0, 3);
   write("flats.tif", 3, 2);

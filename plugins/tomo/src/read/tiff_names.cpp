@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <optional>
 #include <set>
 
 #include "formats/array_files.hpp"
@@ -150,6 +151,27 @@ TiffSeries series_at_path(const Step& step, const Path& path) {
   return series;
 }
 
+std::optional<std::int64_t> last_number_in(const Path& file) {
+  constexpr const char* digits = "0123456789";
+  std::string name = file.stem().string();
+  name.erase(name.find_last_of(digits) + 1);
+  return parse_int(name.substr(name.find_last_not_of(digits) + 1));
+}
+
+/// A lost file, or a second scan, shifts evenly spaced angles. Numbers that mostly jump are no frame counter.
+void warn_of_jumps(Step& step, const Paths& files) {
+  std::vector<std::size_t> jumps;
+  for (std::size_t i = 1; i < files.size(); ++i) {
+    const auto before = last_number_in(files[i - 1]);
+    const auto number = last_number_in(files[i]);
+    if (!before || !number || *number - *before != 1) jumps.push_back(i);
+  }
+  if (jumps.empty() || 4 * jumps.size() > files.size()) return;
+  step.warn(fmt::format(
+      "{} follows {}, but `angle_range` spaces the projections evenly; if files are missing, give `angles`",
+      files[jumps[0]].string(), files[jumps[0] - 1].filename().string()));
+}
+
 }  // namespace
 
 TiffScanFiles find_tiff_files(Step& step) {
@@ -169,6 +191,7 @@ TiffScanFiles find_tiff_files(Step& step) {
   }
   std::map<ScanPart, Paths> found = sort_by_name(folder, taken, scan.projections.files);
   if (scan.projections.files.empty()) scan.projections = only_series(found[ScanPart::projections], folder);
+  if (!step.param("angle_range").is_null()) warn_of_jumps(step, scan.projections.files);
   const auto complete = [&](TiffSeries& series, ScanPart part, const char* name) {
     if (!series.files.empty() || found[part].empty()) return;
     const std::vector<std::string> patterns = patterns_of(found[part]);

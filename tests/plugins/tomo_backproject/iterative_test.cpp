@@ -188,6 +188,18 @@ TEST_P(Iterative, JoinsHalfAcquisitionOnEitherSideWithoutASeam) {
   }
 }
 
+TEST_P(Iterative, KeepsADiscsValueInASliceWiderThanTheField) {
+  Scan half_turn = scan_of({{{0, 0, 12, 1}}, {}}, even_angles(40, 0, 4.5), 30, 14.5);
+  Scan each_row = scan_of({{{0, 0, 12, 1}}, {}}, even_angles(80, 0, 4.5), 24, 8.5);
+  each_row.centers = {8.5, 9.5};
+  for (Scan scan : {half_turn, each_row}) {
+    scan.size = 60;
+    const Vector volume = solve(scan, "iterations: 60", {.device = GetParam()}).volume;
+    EXPECT_NEAR(mean_of(ring_of(volume, 60, 0, 0, 9)), 1, 0.01) << scan.columns;
+    EXPECT_THAT(ring_of(volume, 60, 0, 16, 60), testing::Each(0.0)) << scan.columns;
+  }
+}
+
 TEST_P(Iterative, GivesAMarginToTheSlicesOfAWideObjectAlone) {
   const Scan scan =
       scan_of({{{0, 0, 14, 1}}, {{0, 0, 26, 1}}, {{0, 0, 14, 1}}}, even_angles(45, 0, 4), 40, 19.5);

@@ -8,6 +8,9 @@
 namespace kiln::tomo {
 namespace {
 
+/// Rows are solved together only on one grid, so those of a tilted axis choose among few.
+constexpr int widths_per_detector = 64;
+
 /// The least side of at least `width` that has its middle where one of `size` has.
 int side_like(int size, double width) { return size + 2 * static_cast<int>(std::ceil((width - size) / 2)); }
 
@@ -27,7 +30,8 @@ Grid GridRule::choose(const SinogramSurvey& survey, double center) const {
   const Overlap overlap(center, columns);
   int side = without_margin().side;
   // Pixels that few angles see would take a share of the object, and leave its rim too dark.
-  if (is_full_turn && has_one_center && overlap.field < side) side = side_like(size, overlap.field);
+  const int step = has_one_center ? 1 : 1 + columns / widths_per_detector;
+  side = std::min(side, side_like(size, step * std::ceil(overlap.field / step)));
 
   // An edge at this share of the mean would leave a ring of about a tenth of the object's value.
   constexpr double open_edge = 0.05;

@@ -20,7 +20,7 @@ bool can_share(const Pipeline& pipeline, const Pass& pass) {
   return last != nullptr && !last->sample && pass.items.size() > 1 && !uses_stored_lists(pipeline, pass);
 }
 
-// Less than this takes a device as long, and may round otherwise.
+// Less than this takes a device as long.
 std::int64_t device_granule(const Pipeline& pipeline, const Pass& pass) {
   std::int64_t largest = 1;
   for (const PassStep& member : pass.steps) {

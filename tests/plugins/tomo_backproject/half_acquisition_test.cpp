@@ -98,6 +98,19 @@ TEST_P(OverlapSearch, ComesCloseOnAPlainCylinderAndWarns) {
   }
 }
 
+TEST_P(OverlapSearch, DoesNotTakeASwayingWallForTheAxis) {
+  const std::vector<Disc> tube = {{10, 0, 400, 0.005}, {10, 0, 320, -0.005}};
+  const std::vector<Disc> cylinder = {{20, 0, 400, 0.0025}};
+  for (const auto& [discs, level] : {std::pair(tube, 0.01F), std::pair(cylinder, 0.003F)}) {
+    for (unsigned seed = 1; seed <= 4; ++seed) {
+      Scan scan = scan_of(discs, 512, 40.6, even_angles(720, 0, 0.5));
+      const std::vector<float> white = noise(std::ssize(scan.sinogram), seed);
+      for (std::size_t i = 0; i < white.size(); ++i) scan.sinogram[i] += level * white[i];
+      EXPECT_NEAR(center_in(search(scan, GetParam())), 40.6, 1.5) << level << ", seed " << seed;
+    }
+  }
+}
+
 TEST_P(OverlapSearch, AsksForACentreWhereItCannotTell) {
   const auto refusal = [&](const Scan& scan, const std::string& keys = "center: auto") {
     return error_of([&] { search(scan, GetParam(), keys); });

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <complex>
 #include <kiln/sizes.hpp>
 #include <numbers>
 #include <utility>
@@ -33,6 +34,10 @@ constexpr double sure_error = 0.35;
 constexpr double largest_error = 2;
 /// An agreement that needs no support from the profile.
 constexpr double full_agreement = 0.95;
+/// A match of values with less than this yields to the profile.
+constexpr double fair_agreement = 0.8;
+/// The most of a match of slopes that may be mere sway.
+constexpr double most_sway = 0.75;
 /// How many standard deviations a match must lie above what noise gives.
 constexpr double significance = 6;
 
@@ -82,6 +87,22 @@ std::optional<Minimum> minimum_near(const Matches& matches, std::int64_t index, 
     squares += std::pow((part(1) - part(-1)) / 2 + shift * (part(-1) + part(1) - 2 * part(0)), 2);
   }
   return Minimum{static_cast<double>(index) + shift, std::sqrt(squares) / bend};
+}
+
+/// The energy of the features that goes up and down once in a turn, summed over the columns before each.
+std::vector<double> cumulative_sway(const std::vector<float>& features, std::int64_t columns) {
+  const std::int64_t lines = std::ssize(features) / columns;
+  std::vector<std::complex<double>> waves(columns);
+  for (std::int64_t line = 0; line < lines; ++line) {
+    const auto phase =
+        std::polar(1.0, 2 * std::numbers::pi * static_cast<double>(line) / static_cast<double>(lines));
+    for (std::int64_t column = 0; column < columns; ++column)
+      waves[column] += phase * double{features[line * columns + column]};
+  }
+  std::vector<double> sums(columns + 1);
+  for (std::int64_t column = 0; column < columns; ++column)
+    sums[column + 1] = sums[column] + 2 * std::norm(waves[column]) / static_cast<double>(lines);
+  return sums;
 }
 
 void check_scan(const Step& step, const ArraySpec& sinogram) {
@@ -168,15 +189,17 @@ OverlapSearch::Result OverlapSearch::search(const FullTurn& turn) {
     return {Outcome::found, best->center};
   }
   const std::optional<Estimate> of_values = search_at_scale(turn, overlap::value_scale);
-  if (of_values && turn.has_matter_about(of_values->center) && (!best || of_values->error < best->error)) {
-    best = of_values;
-  }
-  if (best && best->agreement >= overlap::least_agreement) return {Outcome::uncertain, best->center};
+  const bool takes_values =
+      of_values && turn.has_matter_about(of_values->center) && (!best || of_values->error < best->error);
+  if (takes_values) best = of_values;
+  if (best && best->agreement < overlap::least_agreement) best.reset();
+  if (best && (!takes_values || best->agreement >= overlap::fair_agreement))
+    return {Outcome::uncertain, best->center};
 
   // An object that is round about the axis does not move, but its profile is symmetric.
   const auto match = match_mirrored({turn.profile(), turn.profile()}, setup_.lowest, setup_.highest);
-  const bool is_object = match && turn.has_matter_about(match->center);
-  return is_object ? Result{Outcome::uncertain, match->center} : Result{Outcome::featureless};
+  if (match && turn.has_matter_about(match->center)) return {Outcome::uncertain, match->center};
+  return best ? Result{Outcome::uncertain, best->center} : Result{Outcome::featureless};
 }
 
 // The clearest match says where the centre is, and the sharpest of those that confirm it, exactly where.
@@ -217,21 +240,26 @@ std::optional<OverlapSearch::Estimate> OverlapSearch::search_at_scale(const Full
 
   const auto center_at = [&](double index) { return index / 2 + static_cast<double>(margin); };
   const std::int64_t lines = setup_.sectors * lines_per_sector;
+  const std::vector<double> sway = overlap::cumulative_sway(features, columns);
   std::int64_t best = -1;
   double best_score = 0;
   double best_agreement = 0;
   for (std::int64_t index = allowed.begin; index < allowed.end; ++index) {
     const double samples = static_cast<double>(lines) * matches.width(index);
     const double floor = samples * std::pow(turn.rounding(), 2);
-    const double agreement = 1 - (matches.sum(&overlap::Match::left, index) + floor) /
-                                     (matches.sum(&overlap::Match::energy, index) + floor);
+    const double energy = matches.sum(&overlap::Match::energy, index) + floor;
+    const double agreement = 1 - (matches.sum(&overlap::Match::left, index) + floor) / energy;
     // Of noise alone. The smoothing makes one sample of several columns.
     const double deviation = std::sqrt((2 * scale.sigma + 2) / samples);
     const double score = agreement - 2 * deviation * (1 - agreement);
     if (matches.width(index) < 2 * scale.sigma || !(agreement > overlap::significance * deviation) ||
         score <= best_score)
       continue;
-    // The rim of a round object, as it sways, can look somewhat like its own mirror image.
+    // The slopes of a smooth object that sways to and fro mirror each other about almost any column.
+    const std::int64_t first = std::max<std::int64_t>(0, index - (columns - 1));
+    if (!scale.of_values && sway[index - first + 1] - sway[first] > overlap::most_sway * agreement * energy)
+      continue;
+    // The rim of a round object can look somewhat like its own mirror image.
     if (agreement < overlap::full_agreement && !turn.mirrors_about(center_at(static_cast<double>(index))))
       continue;
     best = index;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "formats/flat_array.hpp"
@@ -12,6 +13,21 @@ namespace {
 
 constexpr std::string_view slice_prefix = "slice_";
 constexpr std::string_view slice_ending = ".tif";
+
+bool is_slice_name(std::string_view name) {
+  if (!name.starts_with(slice_prefix) || !name.ends_with(slice_ending)) return false;
+  name = name.substr(slice_prefix.size(), name.size() - slice_prefix.size() - slice_ending.size());
+  return name.size() >= 5 && name.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+/// The name of something in the folder that Kiln did not write, if there is any.
+std::optional<std::string> find_foreign_entry(const std::filesystem::path& folder, std::error_code& error) {
+  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+    std::string name = entry.path().filename().string();
+    if (!is_slice_name(name) || !entry.is_regular_file()) return name;
+  }
+  return std::nullopt;
+}
 
 class FolderWriter : public ArrayWriter {
  public:
@@ -38,7 +54,15 @@ class FolderWriter : public ArrayWriter {
 
   /// Every file is closed as soon as it is written.
   void flush() override {}
-  void close() override {}
+
+  /// Someone may have worked in the earlier result while the run went on.
+  void close() override {
+    std::error_code ignored;
+    if (const auto name = find_foreign_entry(folder_.shown, ignored)) {
+      fail("writing {} would replace that folder, but it now holds {}; move that away",
+           folder_.shown.string(), *name);
+    }
+  }
 
  private:
   Destination folder_;
@@ -56,12 +80,6 @@ void check_array(const std::filesystem::path& path, const ArraySpec& spec) {
   }
 }
 
-bool is_slice_name(std::string_view name) {
-  if (!name.starts_with(slice_prefix) || !name.ends_with(slice_ending)) return false;
-  name = name.substr(slice_prefix.size(), name.size() - slice_prefix.size() - slice_ending.size());
-  return name.size() >= 5 && name.find_first_not_of("0123456789") == std::string_view::npos;
-}
-
 /// The new folder takes the place of whatever has its name.
 void check_replaceable(const std::filesystem::path& folder) {
   std::error_code error;
@@ -70,12 +88,10 @@ void check_replaceable(const std::filesystem::path& folder) {
   if (!std::filesystem::is_directory(place, error)) {
     refuse("cannot write a folder of TIFF files to {}: a file has that name", folder.string());
   }
-  for (const auto& entry : std::filesystem::directory_iterator(place, error)) {
-    const std::string name = entry.path().filename().string();
-    if (is_slice_name(name) && entry.is_regular_file()) continue;
+  if (const auto name = find_foreign_entry(place, error)) {
     refuse(
         "writing {} would replace that folder, but it holds {}, which Kiln did not write; name a new folder",
-        folder.string(), name);
+        folder.string(), *name);
   }
   if (error) refuse("cannot write {}: {}", folder.string(), error.message());
 }

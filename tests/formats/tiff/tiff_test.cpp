@@ -166,7 +166,10 @@ TEST_F(Tiff, ReplacesOnlyAFolderOfItsOwnSlices) {
   };
   write_array(folder / "stack", volume);
   EXPECT_THAT(plan("stack/").stream_axes, ElementsAre(0));
+  const auto under_way = plan("stack").create(folder / "staged");
   folder.write("stack/slice_notes.tif", "");
+  EXPECT_THAT(error_of([&] { under_way->close(); }, Status::failure),
+              HasSubstr("it now holds slice_notes.tif"));
   EXPECT_THAT(error_of([&] { plan("stack"); }), HasSubstr("it holds slice_notes.tif"));
   folder.write("thesis", "");
   EXPECT_THAT(error_of([&] { plan("thesis/"); }), HasSubstr("a file has that name"));

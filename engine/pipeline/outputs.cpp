@@ -136,6 +136,16 @@ void StagedOutputs::add_records(const std::string& record) {
   }
 }
 
+void StagedOutputs::check_names_are_free() const {
+  for (const Entry& entry : entries_) {
+    const bool is_folder = fs::is_directory(entry.destination);
+    if (fs::exists(entry.destination) && is_folder != fs::is_directory(entry.temporary)) {
+      fail("cannot write {}: a {} has that name; move it away", entry.destination.string(),
+           is_folder ? "folder" : "file");
+    }
+  }
+}
+
 std::vector<fs::path> StagedOutputs::commit() {
   std::vector<fs::path> outputs;
   for (const Entry& entry : entries_) {

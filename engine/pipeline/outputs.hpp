@@ -38,6 +38,8 @@ class StagedOutputs {
   [[nodiscard]] bool is_begun(const std::filesystem::path& path);
   /// Stages OUTPUT.kiln.json beside each output.
   void add_records(const std::string& record);
+  /// Fails if a file would have to replace a folder, or a folder a file.
+  void check_names_are_free() const;
   /// Gives each its final name, and returns those names without the records.
   std::vector<std::filesystem::path> commit();
 

@@ -110,10 +110,19 @@ class Run {
       try {
         return stream(passes);
       } catch (const Error& error) {
-        if (error.status() != Status::out_of_memory || !plan_for_less_memory(passes)) throw;
+        if (error.status() != Status::out_of_memory) throw;
+        if (!plan_for_less_memory(passes)) throw Error(error.status(), error.what() + advice_on_memory());
         if (crew_.leads()) engine_.warn(fmt::format("{}; starting again with less", error.what()));
       }
     }
+  }
+
+  std::string advice_on_memory() {
+    return from_lead(crew_, [&] {
+      return logbook_.was_resumed() ? "; a resumed run keeps the kernels that it began with, so give it as "
+                                      "much memory as it had then, or leave out --resume"
+                                    : "";
+    });
   }
 
   bool plan_for_less_memory(std::vector<Pass>& passes) {

@@ -48,7 +48,8 @@ StepRunner::StepRunner(Setup setup) : setup_(std::move(setup)) {
 
 void StepRunner::inherit_outputs(const Snapshot& snapshot) {
   continues_ = true;
-  for (const std::string& output : snapshot.outputs) setup_.outputs.stage(*outputs_.insert(output).first);
+  for (const std::string& output : snapshot.outputs)
+    setup_.outputs.stage(*outputs_.insert(resolve_output(output)).first);
 }
 
 void StepRunner::inherit_results(const Snapshot& snapshot) {
@@ -247,7 +248,8 @@ void StepRunner::end_at(std::int64_t item) { asked_end_ = std::min(asked_end_.va
 std::filesystem::path StepRunner::stage_output(const std::filesystem::path& path) {
   std::filesystem::path staged = setup_.outputs.stage(path);
   // An attempt that left no usable record may have begun it.
-  if (outputs_.insert(path).second && !setup_.follows_lead) std::filesystem::remove_all(staged);
+  if (outputs_.insert(resolve_output(path)).second && !setup_.follows_lead)
+    std::filesystem::remove_all(staged);
   return staged;
 }
 

@@ -18,7 +18,9 @@ std::optional<std::size_t> chosen_room() {
 
 }  // namespace
 
-std::string store_name(const PortId& port) { return fmt::format("array-{}-{}", port.step, port.port); }
+std::string store_name(const PortId& port) {
+  return fmt::format("{}{}-{}", array_file_prefix, port.step, port.port);
+}
 
 Stores::Stores(const Pipeline& pipeline, const Workspace& workspace, const Crew& crew,
                std::size_t small_bytes)

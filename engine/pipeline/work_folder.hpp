@@ -17,6 +17,7 @@ class WorkFolder {
   WorkFolder& operator=(const WorkFolder&) = delete;
   ~WorkFolder();
 
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   void clear() const;
   void keep(bool is_kept) { is_kept_ = is_kept; }
 

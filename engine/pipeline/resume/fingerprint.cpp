@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/named.hpp"
 #include "core/system.hpp"
 #include "kiln/error.hpp"
 #include "pipeline/resume/packing.hpp"
@@ -13,11 +14,28 @@ namespace kiln {
 namespace fs = std::filesystem;
 namespace {
 
+// Links are left as they are, since they may differ between hosts.
+std::string plain_spelling(const fs::path& path) {
+  const fs::path normal = path.lexically_normal();
+  return normal.has_filename() ? normal : normal.parent_path();
+}
+
+Value with_plain_paths(const Value& value, const PlannedStep& step) {
+  if (value.is_list()) {
+    Value::List list = value.as_list();
+    for (Value& entry : list) entry = with_plain_paths(entry, step);
+    return list;
+  }
+  if (!value.is_string()) return value;
+  const fs::path path = value.as_string();
+  return contains(step.input_paths, path) || contains(step.output_paths, path) ? plain_spelling(path) : value;
+}
+
 // Tools that copy or edit files can set the time of modification back, but not the time of change.
 void add_file(Fingerprint& fingerprint, const fs::path& path) {
   struct stat file {};
   if (stat(path.c_str(), &file) != 0 || S_ISDIR(file.st_mode)) return;
-  fingerprint["the input " + path.string()] =
+  fingerprint["the input " + plain_spelling(path)] =
       fmt::format("{} {}.{} {}.{}", file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec,
                   file.st_ctim.tv_sec, file.st_ctim.tv_nsec);
 }
@@ -56,7 +74,7 @@ Fingerprint fingerprint_of_steps(const Pipeline& pipeline, const Target& target)
     };
     // An unset parameter leaves no trace, so that a later version may add some.
     for (const auto& [name, value] : step.params) {
-      if (!value.is_null()) fingerprint[key(name)] = value.to_string();
+      if (!value.is_null()) fingerprint[key(name)] = with_plain_paths(value, step).to_string();
     }
     fingerprint[key("accuracy")] = name_of(step.accuracy);
     for (const auto& [job, macros] : step.pinned)

@@ -2,6 +2,7 @@
 
 #include <fstream>
 #include <limits>
+#include <random>
 
 #include "core/system.hpp"
 #include "kiln/error.hpp"
@@ -18,6 +19,11 @@ std::string boot_id() {
   return id;
 }
 
+std::string new_stamp() {
+  std::random_device random;
+  return fmt::format("{:016x}", std::uniform_int_distribution<std::uint64_t>()(random));
+}
+
 }  // namespace
 
 bool Logbook::resume(Pipeline& pipeline, const Target& target) {
@@ -28,6 +34,7 @@ bool Logbook::resume(Pipeline& pipeline, const Target& target) {
   }
   check_unchanged(earlier->steps, fingerprint_of_steps(pipeline, target));
   check_unchanged(earlier->inputs, fingerprint_of_inputs(pipeline));
+  workspace_.claim_outputs(earlier->output_stamp);
   if (const auto reason = reason_to_distrust(*earlier)) {
     engine_.warn("starting afresh: " + *reason);
     return false;
@@ -39,11 +46,19 @@ bool Logbook::resume(Pipeline& pipeline, const Target& target) {
     check_unchanged(earlier->kernels, fingerprint_of_kernels(pipeline, target, engine_.jit()));
   }
   record_ = std::move(*earlier);
+  if (!workspace_.scratch_has_stamp(record_.scratch_stamp)) begin_scratch();
   std::erase_if(record_.stores,
                 [&](const auto& name) { return !fs::exists(workspace_.scratch_folder() / name); });
   // At once, since the record must not name a file while that is being made again.
   write();
   return is_open_ = was_resumed_ = true;
+}
+
+// The stamp is new each time, since a folder that the run has left may hold arrays that it has gone on with.
+void Logbook::begin_scratch() {
+  workspace_.remove_arrays();
+  record_.scratch_stamp = new_stamp();
+  workspace_.stamp_scratch(record_.scratch_stamp);
 }
 
 void Logbook::check_unchanged(const Fingerprint& before, const Fingerprint& now) const {
@@ -78,6 +93,9 @@ void Logbook::begin(const Pipeline& pipeline, const std::vector<Pass>& passes, c
   record_.inputs = fingerprint_of_inputs(pipeline);
   record_.versions = fingerprint_of_versions(pipeline);
   record_.kernels = fingerprint_of_kernels(pipeline, target, engine_.jit());
+  record_.output_stamp = new_stamp();
+  workspace_.claim_outputs(record_.output_stamp);
+  begin_scratch();
   write();
 }
 

@@ -23,6 +23,7 @@ class Logbook {
   void begin(const Pipeline& pipeline, const std::vector<Pass>& passes, const Target& target);
 
   [[nodiscard]] const ProgressRecord& record() const { return record_; }
+  [[nodiscard]] bool was_resumed() const { return was_resumed_; }
   /// Whether starting again would cost more than a moment.
   [[nodiscard]] bool has_progress() const;
 
@@ -39,6 +40,7 @@ class Logbook {
  private:
   [[nodiscard]] std::optional<std::string> reason_to_distrust(const ProgressRecord& record) const;
   void check_unchanged(const Fingerprint& before, const Fingerprint& now) const;
+  void begin_scratch();
   void write();
 
   Engine& engine_;

@@ -14,6 +14,8 @@ State ProgressRecord::to_state() const {
   state.put_bytes("outline", outline);
   state.put_bytes("host", host);
   state.put_bytes("boot", boot);
+  state.put_bytes("output_stamp", output_stamp);
+  state.put_bytes("scratch_stamp", scratch_stamp);
   state.put("passes_done", passes_done);
   state.put("items_done", items_done);
   state.put_bytes("finished", pack(finished));
@@ -27,6 +29,7 @@ State ProgressRecord::to_state() const {
 
 ProgressRecord ProgressRecord::from_state(const State& state) {
   const std::vector<std::string> stores = get_list(state, "stores");
+  const auto stamp = [&](const char* name) { return state.has(name) ? state.bytes(name) : std::string(); };
   ProgressRecord record{.steps = unpack_fingerprint(state.bytes("steps")),
                         .inputs = unpack_fingerprint(state.bytes("inputs")),
                         .versions = unpack_fingerprint(state.bytes("versions")),
@@ -35,6 +38,8 @@ ProgressRecord ProgressRecord::from_state(const State& state) {
                         .outline = state.bytes("outline"),
                         .host = state.bytes("host"),
                         .boot = state.bytes("boot"),
+                        .output_stamp = stamp("output_stamp"),
+                        .scratch_stamp = stamp("scratch_stamp"),
                         .passes_done = state.get<int>("passes_done"),
                         .items_done = state.get<std::int64_t>("items_done"),
                         .finished = unpack_snapshots(state.bytes("finished")),

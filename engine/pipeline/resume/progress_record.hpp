@@ -20,6 +20,9 @@ struct ProgressRecord {
   /// The host and its boot, for as long as a crash of it could lose what the record counts on.
   std::string host = {};
   std::string boot = {};
+  /// What the run has stamped on the folders of its outputs, and on that of its arrays.
+  std::string output_stamp = {};
+  std::string scratch_stamp = {};
 
   int passes_done = 0;
   std::int64_t items_done = 0;                ///< In those of them that took more than a moment.

@@ -3,6 +3,7 @@
 #include <thread>
 #include <utility>
 
+#include "core/files.hpp"
 #include "core/system.hpp"
 #include "jit/record.hpp"
 #include "kiln/error.hpp"
@@ -11,6 +12,11 @@
 namespace kiln {
 namespace fs = std::filesystem;
 namespace {
+
+constexpr std::string_view output_stamp_name = "output-stamp";
+constexpr std::string_view scratch_stamp_name = "scratch-stamp";
+
+std::string read_stamp(const fs::path& file) { return fs::exists(file) ? read_file(file) : ""; }
 
 std::vector<fs::path> destinations_of(const Pipeline& pipeline) {
   std::vector<fs::path> destinations;
@@ -85,12 +91,40 @@ void Workspace::clear() {
   keep(false);
 }
 
+void Workspace::claim_outputs(const std::string& stamp) const {
+  for (const WorkFolder& folder : folders_) {
+    // No other run works in the first output's folder without removing the record there.
+    if (folder.path() == progress_folder_ || folder.path() == scratch_folder_) continue;
+    const fs::path file = folder.path() / output_stamp_name;
+    if (read_stamp(file) == stamp) continue;
+    folder.clear();
+    write_file_atomically(file, stamp);
+  }
+}
+
+bool Workspace::scratch_has_stamp(const std::string& stamp) const {
+  return read_stamp(scratch_folder_ / scratch_stamp_name) == stamp;
+}
+
+void Workspace::stamp_scratch(const std::string& stamp) const {
+  write_file_atomically(scratch_folder_ / scratch_stamp_name, stamp);
+}
+
+void Workspace::remove_arrays() const {
+  for (const fs::path& folder : {progress_folder_, scratch_folder_}) {
+    for (const auto& entry : fs::directory_iterator(folder)) {
+      if (entry.path().filename().native().starts_with(array_file_prefix)) fs::remove(entry.path());
+    }
+  }
+}
+
 void Workspace::keep(bool is_kept) {
   for (WorkFolder& folder : folders_) folder.keep(is_kept);
 }
 
 std::vector<fs::path> Workspace::commit(const std::string& record) {
   outputs_.add_records(record);
+  outputs_.check_names_are_free();
   if (has_progress_file()) fs::remove(progress_file());
   keep(false);
   return outputs_.commit();

@@ -12,6 +12,9 @@
 
 namespace kiln {
 
+/// How the files of arrays that wait for a later pass begin.
+constexpr std::string_view array_file_prefix = "array-";
+
 /// All that a run has on disk before it ends: staged outputs, arrays between passes, and its progress. The
 /// lead of a crew holds it; the other members only know where it is.
 class Workspace {
@@ -31,6 +34,15 @@ class Workspace {
   void write_progress(const ProgressRecord& record) const;
   [[nodiscard]] bool has_progress_file() const;
   void clear();
+
+  /// Runs that share only some outputs, or a scratch folder, meet in the same folders, so each stamps its
+  /// own. This empties the outputs' folders that have another stamp, and gives them this one.
+  void claim_outputs(const std::string& stamp) const;
+  [[nodiscard]] bool scratch_has_stamp(const std::string& stamp) const;
+  void stamp_scratch(const std::string& stamp) const;
+  /// Those in the scratch folder, and those that a run without one left beside its first output.
+  void remove_arrays() const;
+
   /// Whether it outlasts this object.
   void keep(bool is_kept);
 

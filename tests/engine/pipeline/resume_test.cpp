@@ -109,6 +109,17 @@ TEST_F(Resume, RefusesAChangeAndKeepsTheProgress) {
   EXPECT_EQ(load_npy(folder / "out.npy").values(), counted);
 }
 
+TEST_F(Resume, AnotherSpellingOfAPathIsNoChange) {
+  fs::create_directory(folder / "below");
+  const auto copying = [&](const std::string& way) {
+    return fmt::format("- {{op: io.write, path: {}copy.npy}}\n- {{op: io.read, id: again, path: {}in.npy}}",
+                       (folder / way).string(), way);
+  };
+  interrupt(copying("./"), 2);
+  EXPECT_EQ(run(copying("below/../"), {.resume = true}).resumed_items, 4);
+  EXPECT_EQ(load_npy(folder / "copy.npy").values(), counted);
+}
+
 TEST_F(Resume, StartsAfreshFromProgressThatCannotBeTrusted) {
   const auto expect_afresh = [&](const std::string& reason) {
     const Report report = run(gate, {.resume = true});
@@ -195,6 +206,53 @@ TEST_F(Resume, ALargeArrayWaitsInMemoryOrElseInTheScratchFolder) {
   EXPECT_FALSE(waits_in_a_file());
   const Variable room("KILN_RESLICE_MEMORY", "64M");
   EXPECT_TRUE(waits_in_a_file());
+}
+
+TEST_F(Resume, DoesNotGoOnWithAnOutputThatAnotherRunHasBegunAnew) {
+  const auto steps = [&](const std::string& first, const std::string& work) {
+    return fmt::format(
+        "- {{id: first, op: io.write, path: {}}}\n- {{id: again, op: io.read, path: in.npy}}\n{}",
+        (folder / first).string(), work);
+  };
+  const std::string mine = steps("mine.npy", gate);
+  interrupt(mine, 3);
+  interrupt(steps("theirs.npy", "- {op: probe.smear, reach: 0}"), 3);
+  EXPECT_THAT(run(mine, {.resume = true}).warnings, testing::Contains(HasSubstr("out.npy is gone")));
+  EXPECT_EQ(load_npy(folder / "out.npy").values(), counted);
+}
+
+TEST_F(Resume, DoesNotTrustAnArrayInAScratchFolderThatTheRunHadLeft) {
+  for (double& value : counted) value *= 9;
+  const TempFolder scratch;
+  {
+    const Variable chosen("KILN_SCRATCH_DIR", scratch.path());
+    interrupt(reslice, 2);
+  }
+  for (int stops = 0; stops < 7; ++stops)
+    error_of([&] { run(reslice, {.resume = true, .keeps_stopping = true}); }, Status::interrupted);
+  ASSERT_TRUE(fs::exists(work / "array-1-result"));
+
+  const Variable chosen("KILN_SCRATCH_DIR", scratch.path());
+  error_of([&] { run(reslice, {.resume = true, .keeps_stopping = true}); }, Status::interrupted);
+  EXPECT_FALSE(fs::exists(work / "array-1-result"));
+  run(reslice, {.resume = true});
+  expect_a_clean_copy();
+}
+
+TEST_F(Resume, AFolderInTheWayOfAFinishedRunCostsNoWork) {
+  fs::create_directory(folder / "out.npy.kiln.json");
+  EXPECT_THAT(error_of([&] { run(gate, {}); }, Status::failure), HasSubstr("a folder has that name"));
+  EXPECT_FALSE(fs::exists(folder / "out.npy"));
+  fs::remove(folder / "out.npy.kiln.json");
+  EXPECT_EQ(run(gate, {.resume = true}).resumed_items, 12);
+  expect_a_clean_copy();
+}
+
+TEST_F(Resume, SaysWhyLessMemoryWillNotDo) {
+  const std::string steps = "- {op: probe.gate, hoard: 20000}";
+  interrupt(steps, 1);
+  EXPECT_THAT(error_of([&] { run(steps, {.memory = 10'000, .resume = true}); }, Status::out_of_memory),
+              HasSubstr("keeps the kernels"));
 }
 
 TEST_F(Resume, ALongSlabGoesOnFromItsOwnSave) {

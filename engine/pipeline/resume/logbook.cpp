@@ -146,8 +146,7 @@ void Logbook::close(Status status) noexcept {
                              workspace_.progress_folder().string()));
     record_.host.clear();
     workspace_.write_progress(record_);
-  } catch (
-      const std::exception&) {  // NOLINT(bugprone-empty-catch): the last record stands, on a full disk too.
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the last record stands.
   }
 }
 

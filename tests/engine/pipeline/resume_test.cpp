@@ -197,7 +197,7 @@ TEST_F(Resume, ALargeArrayWaitsInMemoryOrElseInTheScratchFolder) {
     error_of([&] { run(steps, {.slab_items = 40, .keeps_stopping = true}); }, Status::interrupted);
     const bool is_there = fs::exists(scratch / scratch.names().at(0) / "array-1-result");
     run(steps, {.slab_items = 40, .resume = true});
-    constexpr std::uint64_t count = 65 * 64 * 4096;
+    constexpr std::uint64_t count = std::uint64_t{65} * 64 * 4096;
     EXPECT_THAT(load_npy(folder / "out.npy").values(),
                 ElementsAre(static_cast<std::uint32_t>(count * (count - 1) / 2)));
     EXPECT_THAT(scratch.names(), IsEmpty());

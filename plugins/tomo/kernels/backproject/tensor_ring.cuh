@@ -36,7 +36,8 @@ struct Sums {
 /// Starts `Count` products with the rows of `matrix` from `16 * first` on. For split data, the remainders of
 /// the weights follow the weights.
 template <int Count>
-__device__ __forceinline__ void start_products(Sums& sums, uint32_t (&weights)[is_split ? 2 * Count : Count][4],
+__device__ __forceinline__ void start_products(Sums& sums,
+                                               uint32_t (&weights)[is_split ? 2 * Count : Count][4],
                                                kiln::SharedAddress matrix, int first) {
   Product::begin(weights);
 #pragma unroll

@@ -4,7 +4,8 @@
 
 using namespace tomo;
 
-extern "C" __global__ void __launch_bounds__(block) place(Sweep sweep, Field from, int from_side, const float* factors, Field to) {
+extern "C" __global__ void __launch_bounds__(block)
+    place(Sweep sweep, Field from, int from_side, const float* factors, Field to) {
   const Plane image(from);
   const int offset = (from_side - sweep.columns) / 2;
   const float middle = 0.5f * (sweep.columns - 1);

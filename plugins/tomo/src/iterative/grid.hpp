@@ -37,9 +37,9 @@ struct GridRule {
   [[nodiscard]] Grid choose(const SinogramSurvey& survey, double center) const;
 };
 
-/// The weight of a column in a full turn, which sees some rays twice and others once. It goes smoothly from 0 at
-/// the nearer edge to 2 where the overlap ends, and those of a ray and its opposite add up to 2. `column` may lie off
-/// the detector.
+/// The weight of a column in a full turn, which sees some rays twice and others once. It goes smoothly from 0
+/// at the nearer edge to 2 where the overlap ends, and those of a ray and its opposite add up to 2. `column`
+/// may lie off the detector.
 double overlap_weight(double column, double center, int columns);
 
 }  // namespace kiln::tomo

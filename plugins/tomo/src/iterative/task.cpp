@@ -43,24 +43,31 @@ class IterativeTask : public Task {
   void run(const Slab& slab) override {
     if (start_) start_->apply(slab);
     for (const auto& [grid, cohort] : sort_by_grid(slab)) {
-      if (!problem_ || problem_->grid() != grid) problem_.emplace(context_, sweeper_, setup_.problem.on(grid), max_rows_);
+      if (!problem_ || problem_->grid() != grid)
+        problem_.emplace(context_, sweeper_, setup_.problem.on(grid), max_rows_);
       solve(slab, cohort);
     }
     if (!setup_.mask) return;
-    const double width = setup_.masks_the_field ? field_about(*slab.input("center").as<double>()) : setup_.grids.size;
+    const double width =
+        setup_.masks_the_field ? field_about(*slab.input("center").as<double>()) : setup_.grids.size;
     setup_.mask->apply(context_, slab.output("volume"), slab.output("volume"), setup_.mask->radius(width));
   }
 
-  void finish(const Slab& /*whole_ports*/) override { history_.publish(context_, setup_.algorithm->name, setup_.plot); }
+  void finish(const Slab& /*whole_ports*/) override {
+    history_.publish(context_, setup_.algorithm->name, setup_.plot);
+  }
   State save(const Slab& /*whole_ports*/) override { return history_.save(); }
   void restore(const State& state, const Slab& /*whole_ports*/) override { history_.restore(state); }
 
  private:
-  [[nodiscard]] double field_about(double center) const { return Overlap(center, setup_.grids.columns).field; }
+  [[nodiscard]] double field_about(double center) const {
+    return Overlap(center, setup_.grids.columns).field;
+  }
 
   std::map<Grid, Cohort> sort_by_grid(const Slab& slab) {
     const ArrayView& sinogram = slab.input("sinogram");
-    const Extent extent{sinogram.shape[row_axis], static_cast<int>(sinogram.shape[angle_axis]), setup_.grids.columns};
+    const Extent extent{sinogram.shape[row_axis], static_cast<int>(sinogram.shape[angle_axis]),
+                        setup_.grids.columns};
     const std::vector<double> centers = centers_of(slab.input("center"), extent.slices);
     sweeper_.run("solver_survey", extent, {{"measured", rows_of(sinogram, nullptr)}});
     const auto totals = sweeper_.totals(5);
@@ -90,13 +97,15 @@ class IterativeTask : public Task {
     // Beyond the field, filtered back projection is far from the nothing that is there.
     std::vector<double> radii(cohort.rows.size(), problem.side());
     if (start_ && problem.grid().margin == 0)
-      std::ranges::transform(cohort.centers, radii.begin(), [&](double center) { return field_about(center) / 2; });
-    sweeper_.run("solver_place", problem.image_extent(),
-                 {{"from", slices_of(start_ ? slab.output("volume") : slab.input("initial"), chosen_.as<int>())},
-                  {"from_side", setup_.grids.size},
-                  sweeper_.factors(radii),
-                  {"to", problem.image(0)}},
-                 problem.image_peaks());
+      std::ranges::transform(cohort.centers, radii.begin(),
+                             [&](double center) { return field_about(center) / 2; });
+    sweeper_.run(
+        "solver_place", problem.image_extent(),
+        {{"from", slices_of(start_ ? slab.output("volume") : slab.input("initial"), chosen_.as<int>())},
+         {"from_side", setup_.grids.size},
+         sweeper_.factors(radii),
+         {"to", problem.image(0)}},
+        problem.image_peaks());
     return false;
   }
 
@@ -121,7 +130,8 @@ class IterativeTask : public Task {
 
     for (std::size_t i = 0; i < cohort.rows.size(); ++i) {
       std::vector<double> of_slice(squares.size());
-      std::ranges::transform(squares, of_slice.begin(), [&](const std::vector<double>& entry) { return entry[i]; });
+      std::ranges::transform(squares, of_slice.begin(),
+                             [&](const std::vector<double>& entry) { return entry[i]; });
       history_.record(sinogram.offset[row_axis] + cohort.rows[i], {cohort.flaws[i], problem_->grid().margin},
                       std::move(of_slice));
     }

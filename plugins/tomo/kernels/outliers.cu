@@ -87,6 +87,10 @@ struct Frame {
   }
 };
 
+__device__ inline Real level_of(Witness sample) {
+  return static_cast<Real>(static_cast<Arithmetic<Witness>::Ordered>(sample));
+}
+
 /// A hot pixel is as much too bright in every frame, and cancels in the flat field unless it is replaced in
 /// only some. A flat cannot show an excess below its least threshold, so that counts as a hot pixel's too.
 __device__ inline bool may_be_hot(const Frame& frame, int row, int column, Real excess) {
@@ -94,9 +98,9 @@ __device__ inline bool may_be_hot(const Frame& frame, int row, int column, Real 
   const int columns = frame.shape.columns;
   const Witness* const line =
       frame.witness + static_cast<long long>(row - frame.shape.first_input_row) * columns;
-  const auto own = static_cast<Real>(line[column]);
-  const Real beside = fmin(static_cast<Real>(line[mirrored(column - 1, columns)]),
-                           static_cast<Real>(line[mirrored(column + 1, columns)]));
+  const Real own = level_of(line[column]);
+  const Real beside =
+      fmin(level_of(line[mirrored(column - 1, columns)]), level_of(line[mirrored(column + 1, columns)]));
   return excess <= 2 * (own - beside) || excess <= spreads * least_spread * own;
 }
 

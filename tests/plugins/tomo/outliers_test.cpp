@@ -199,7 +199,7 @@ TEST_P(Outliers, CleansFlatsAndDarksHoweverTheWorkIsDealtOut) {
   const std::map<std::string, HostArray> stacks = {
       {"projections", speckled<float>(DType::float32, {7, 9, 48}, 800, 1)},
       {"flats", speckled<std::uint64_t>(DType::uint64, {3, 9, 48}, 1000, 2)},
-      {"darks", speckled<float>(DType::float32, {2, 9, 48}, 50, 3)}};
+      {"darks", speckled<std::uint16_t>(DType::float16, {2, 9, 48}, 22000, 3)}};
   std::string steps = read_stacks;
   for (const auto& [name, frames] : stacks) {
     save_npy(folder / (name + ".npy"), frames);

@@ -32,6 +32,12 @@ Node parse_setting(const Setting& setting, Diagnostics& diagnostics) {
   return node;
 }
 
+// To `when`, 0 is a value like any other; but whoever gives it to a switch means "off".
+void read_digit_as_boolean(Node& value, const Node& fallback) {
+  if (fallback.to_value().is_bool() && (value.text == "0" || value.text == "1"))
+    value.text = value.text == "1" ? "true" : "false";
+}
+
 }  // namespace
 
 Variables::Variables(std::span<const Node::Entry> declared, const std::vector<Setting>& settings,
@@ -44,6 +50,7 @@ Variables::Variables(std::span<const Node::Entry> declared, const std::vector<Se
     Node value;
     try {
       value = last == settings.rend() ? substitute(entry.value) : parse_setting(*last, diagnostics);
+      read_digit_as_boolean(value, entry.value);
     } catch (const Error& error) {
       const char* advice = last == settings.rend() ? "" : "; if it is meant as text, put it in YAML's quotes";
       diagnostics.add(entry.where, "{}{}", error.what(), advice);

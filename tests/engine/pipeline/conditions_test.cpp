@@ -38,6 +38,9 @@ TEST_F(Conditions, NullAndFalseDropAStepAndAnyOtherValueKeepsIt) {
   for (const char* on : {"true", "0", "mask.nii", "[null, 0]"})
     EXPECT_THAT(run(steps, {{"a", on}}), ElementsAre("with", "both")) << on;
   EXPECT_THAT(run(steps, {{"a", "true"}, {"b", "true"}}), ElementsAre("with"));
+  // The default of `b` makes it a switch.
+  EXPECT_THAT(run(steps, {{"a", "0"}, {"b", "0"}}), ElementsAre("with", "both"));
+  EXPECT_THAT(run(steps, {{"a", "0"}, {"b", "1"}}), ElementsAre("with"));
 }
 
 TEST_F(Conditions, AVariableIsComparedWithAWord) {

@@ -70,7 +70,7 @@ TEST_P(CenterSweep, ShowsEachSliceUnderItsLabelInOneWindow) {
       return greys[(6 + tile / 3 * 90 + y) * sheet.shape[1] + 6 + tile % 3 * 70 + x];
     };
     double worst = 0;
-    for (int i = 0; i < 64 * 64; ++i) {
+    for (std::int64_t i = 0; i < 4096; ++i) {
       const double* corner = &stack[(tile * 128 + i / 64 * 2) * 128 + i % 64 * 2];
       const double mean = (corner[0] + corner[1] + corner[128] + corner[129]) / 4;
       worst = std::max(worst,

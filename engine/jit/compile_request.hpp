@@ -17,6 +17,7 @@ struct CompileRequest {
   Value::Map macros;             ///< Integers, booleans, float32 numbers and words.
   std::string macro_set;         ///< The set's name, if it has one, for messages.
   Target target;
+  std::string generated = {};  ///< The text of <kiln/generated.cuh>.
 };
 
 }  // namespace kiln

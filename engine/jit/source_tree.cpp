@@ -19,6 +19,8 @@ namespace {
 
 constexpr const char* prelude = "kiln/device/prelude.cuh";
 
+constexpr const char* generated_header = "kiln/generated.cuh";
+
 // NVRTC has none of these; the prelude has what kernels want from them.
 constexpr std::array<std::string_view, 15> supplied_by_prelude = {
     "stdint.h", "cstdint", "stddef.h", "cstddef", "math.h",   "cmath",   "float.h",       "cfloat",
@@ -98,7 +100,7 @@ std::string include_line(std::string_view name) { return fmt::format("#include <
 }  // namespace
 
 SourceTree::SourceTree(const CompileRequest& request)
-    : root_(resolve(request.root / "")), macros_(request.macros) {
+    : root_(resolve(request.root / "")), macros_(request.macros), generated_(request.generated) {
   add_embedded(prelude);
   source_name_ = add_authored(resolve(request.source));
   // Rewriting a file appends those that it includes, so neither references nor iterators would last.
@@ -117,6 +119,13 @@ const SourceTree::File* SourceTree::find(std::string_view name) const {
 std::string SourceTree::add_embedded(const std::string& name) {
   if (find(name) == nullptr) files_.push_back({name, {}, std::string(embedded_headers().at(name)), {}});
   return name;
+}
+
+// It counts as a file of the plugin's, so that it may include the others.
+std::string SourceTree::add_generated() {
+  if (find(generated_header) == nullptr)
+    files_.push_back({generated_header, root_ / "generated.cuh", generated_ + "\n", {}});
+  return generated_header;
 }
 
 std::string SourceTree::add_authored(const fs::path& path) {
@@ -194,6 +203,7 @@ std::string SourceTree::rewrite_authored_include(File& file, const Directive& di
            file.path.string(), directive.line);
   }
   const std::string& name = included->name;
+  if (name == generated_header) return include(add_generated());
   if (embedded_headers().contains(name)) return include(add_embedded(name));
   if (included->quoted || !is_plain_name(name)) {
     if (const auto path = find_in({file.path.parent_path(), root_}, name))

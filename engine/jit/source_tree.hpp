@@ -36,6 +36,7 @@ class SourceTree {
 
   [[nodiscard]] const File* find(std::string_view name) const;
   std::string add_embedded(const std::string& name);
+  std::string add_generated();
   std::string add_authored(const std::filesystem::path& path);
   std::string add_system(const std::string& name, const File& includer, int line);
   void rewrite_includes(File& file);
@@ -45,6 +46,7 @@ class SourceTree {
 
   std::filesystem::path root_;
   Value::Map macros_;
+  std::string generated_;
   std::vector<File> files_;
   std::string source_name_;
   bool includes_system_headers_ = false;

@@ -6,6 +6,7 @@
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
 #include "pipeline/conditions.hpp"
+#include "pipeline/fusion.hpp"
 #include "pipeline/outputs.hpp"
 #include "pipeline/wiring.hpp"
 
@@ -55,6 +56,10 @@ class PipelineReader {
       diagnostics_.add(steps->where,
                        "every step is dropped, so nothing would be done; set a variable that a 'when' uses");
     check_output_paths();
+    diagnostics_.throw_if_any();
+    for (const int step : fuse_element_wise_steps(pipeline_, request_.target, diagnostics_))
+      wiring_.drop(step);
+    wiring_.remove_dropped();
     diagnostics_.throw_if_any();
     return std::move(pipeline_);
   }

@@ -5,12 +5,14 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "pipeline/macro_sets.hpp"
 #include "pipeline/variables.hpp"
+#include "plugin/element_graph.hpp"
 #include "plugin/registry.hpp"
 #include "plugin/variant.hpp"
 
@@ -23,6 +25,13 @@ struct PortId {
 
   // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the generated comparison with 0 for a pointer.
   auto operator<=>(const PortId&) const = default;
+};
+
+/// An element-wise step that also does the work of earlier ones.
+struct Fusion {
+  Operation operation;  ///< The step's own, with their inputs in place of their outputs.
+  ElementGraph graph;
+  Value::List ids;  ///< Of the earlier ones.
 };
 
 /// What the pipeline's author wrote for a step, checked against the manifest.
@@ -40,6 +49,7 @@ struct StepSpec {
   MacrosByJob sweep;
   std::string macro_set;
   std::optional<std::int64_t> item_limit;  ///< See `Step::item_limit`.
+  std::shared_ptr<const Fusion> fusion;
 
   /// The place of a key's value, or of the step if it lacks the key.
   [[nodiscard]] const Location& where(std::string_view key = "") const;
@@ -51,6 +61,7 @@ struct PlannedStep : StepSpec {
   Plan plan;
   std::vector<Variant> variants;  ///< One for each job that the plan uses.
   std::vector<std::string> warnings;
+  std::shared_ptr<const ElementGraph> elements = {};  ///< Of an element-wise step.
 };
 
 /// What an earlier sweep found for a job. Without macros, there is no such result.

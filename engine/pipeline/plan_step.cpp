@@ -118,6 +118,20 @@ void check_ragged_splits(const PlannedStep& step) {
   }
 }
 
+void make_plan(PlannedStep& step, Step& view) {
+  if (step.fusion) {
+    step.elements = {step.fusion, &step.fusion->graph};
+    step.plan = step.elements->plan(view, step.fusion->ids);
+    return;
+  }
+  step.plan = step.plugin->plan(*step.operation, view);
+  if (step.plan.element_wise.has_value() != step.operation->is_element_wise)
+    fail("its plan and its manifest disagree on whether it is element-wise");
+  if (!step.plan.element_wise) return;
+  step.elements = std::make_shared<const ElementGraph>(*step.operation, view, step.plan);
+  step.plan = step.elements->plan(view);
+}
+
 // A plugin's mistakes would otherwise surface as wrong memory accesses.
 void check_plan(PlannedStep& step, const Step& view) {
   Plan& plan = step.plan;
@@ -165,7 +179,7 @@ std::optional<PlannedStep> plan_step(const StepSpec& spec, const Pipeline& earli
       check_input(*find_named(step.operation->inputs, port), earlier.spec(source),
                   earlier.steps[source.step]);
     }
-    step.plan = step.plugin->plan(*step.operation, view);
+    make_plan(step, view);
     check_plan(step, view);
     return step;
   } catch (const KeyError& error) {

@@ -5,6 +5,7 @@
 #include "core/named.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
+#include "plugin/element_graph.hpp"
 #include "plugin/single_launch.hpp"
 
 namespace kiln {
@@ -76,7 +77,7 @@ class ManifestReader {
   Port read_port(const Node::Entry& entry, const Operation& operation, bool is_output) {
     check_name(entry.key, entry.where, "a port");
     std::vector<std::string> keys = {"summary", "dtype", "rank"};
-    if (operation.has_host_code) keys.insert(keys.end(), {"memory", "ragged"});
+    if (operation.has_host_code && !operation.is_element_wise) keys.insert(keys.end(), {"memory", "ragged"});
     if (!is_output || operation.has_host_code) keys.emplace_back("optional");
     if (is_output && !operation.has_host_code) keys.insert(keys.end(), {"like", "shape", "zeroed"});
     const Fields fields(entry.value, "the port '" + entry.key + "'", keys, diagnostics_);
@@ -121,9 +122,26 @@ class ManifestReader {
     }
   }
 
+  void read_element(Operation& operation, const Fields& fields) {
+    operation.element = fields.text("element");
+    operation.is_element_wise = !operation.element.empty() || fields.flag("element_wise");
+    if (!operation.is_element_wise) return;
+    if (!element_job_) element_job_ = make_element_job(manifest_.name, folder_, diagnostics_);
+    operation.jobs.push_back(element_job_);
+    if (fields.entries("outputs").size() != 1)
+      diagnostics_.add(operation.where, "an element-wise operation has one output");
+    const Node* header = fields.get("header");
+    if (header == nullptr) return;
+    operation.header = std::filesystem::absolute(folder_ / header->text).lexically_normal();
+    if (std::error_code unreadable; !is_regular_file(operation.header, unreadable))
+      diagnostics_.add(header->where, "the header {} does not exist", operation.header.string());
+  }
+
   void read_jobs(Operation& operation, const std::string& short_name, const Fields& fields) {
-    operation.has_host_code = fields.get("kernel") == nullptr && fields.get("kernels") == nullptr;
-    if (!operation.has_host_code) {
+    read_element(operation, fields);
+    const bool has_kernel = fields.get("kernel") != nullptr || fields.get("kernels") != nullptr;
+    operation.has_host_code = !has_kernel && operation.element.empty();
+    if (has_kernel) {
       auto job = new_job(short_name);
       if (const Node* kernel = fields.get("kernel")) {
         read_job(*job, *kernel, diagnostics_);
@@ -131,9 +149,10 @@ class ManifestReader {
         read_job_with_kernels(*job, fields, diagnostics_);
       }
       operation.jobs.push_back(job);
-    } else if (manifest_.library.empty()) {
+    } else if (operation.has_host_code && manifest_.library.empty()) {
       diagnostics_.add(operation.where,
-                       "the operation '{}' needs a 'kernel', or the plugin needs a 'library'", short_name);
+                       "the operation '{}' needs a 'kernel' or an 'element', or the plugin needs a 'library'",
+                       short_name);
     }
     for (const Node& node : fields.list("jobs")) {
       if (const auto found = jobs_.find(node.text); found != jobs_.end()) {
@@ -153,8 +172,12 @@ class ManifestReader {
       keys.insert(keys.end(), {"kernel", "split"});
     } else if (node.find("kernels") != nullptr) {
       keys.insert(keys.end(), {"kernels", "shipped", "reference", "work", "split"});
+    } else if (node.find("element") != nullptr) {
+      keys.insert(keys.end(), {"element", "header"});
+    } else if (node.find("element_wise") != nullptr) {
+      keys.insert(keys.end(), {"element_wise", "header"});
     } else {
-      keys.insert(keys.end(), {"jobs", "kernel", "kernels"});
+      keys.insert(keys.end(), {"jobs", "kernel", "kernels", "element", "element_wise"});
     }
     const Fields fields(node, "the operation '" + entry.key + "'", keys, diagnostics_);
 
@@ -183,7 +206,7 @@ class ManifestReader {
                          axis.describe());
       }
     }
-    if (!operation.has_host_code && diagnostics_.count() == mistakes_before) {
+    if (!operation.has_host_code && !operation.is_element_wise && diagnostics_.count() == mistakes_before) {
       check_single_launch(operation, diagnostics_);
     }
     return operation;
@@ -193,6 +216,7 @@ class ManifestReader {
   Manifest manifest_;
   Diagnostics diagnostics_;
   std::map<std::string, std::shared_ptr<const Job>> jobs_;
+  std::shared_ptr<const Job> element_job_;
 };
 
 }  // namespace

@@ -40,6 +40,9 @@ struct Operation {
   bool has_host_code = true;
   /// Without host code: "any", or indices and names of axes.
   Value::List split;
+  bool is_element_wise = false;
+  std::string element;           ///< Without host code: the expression for one element.
+  std::filesystem::path header;  ///< What the expression may call.
 
   [[nodiscard]] bool runs_on_device() const { return !jobs.empty(); }
 };

@@ -67,6 +67,7 @@ void Plugin::load() {
 }
 
 Plan Plugin::plan(const Operation& operation, Step& step) {
+  if (!operation.element.empty()) return plan_element_expression(operation, step);
   if (!operation.has_host_code) return plan_single_launch(operation, step);
   load();
   return plan_functions_.value().at(short_name(operation))(step);

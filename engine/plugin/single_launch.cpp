@@ -174,6 +174,21 @@ void check_single_launch(const Operation& operation, Diagnostics& diagnostics) {
   }
 }
 
+Plan plan_element_expression(const Operation& operation, const Step& step) {
+  Value::Map variables;
+  ElementWise formula{operation.element};
+  for (const Param& param : operation.params) {
+    variables.emplace_back(param.name, step.param(param.name));
+    if (is_passable(param))
+      formula.numbers.emplace_back(param.name, to_argument(param.types[0].scalar, step.param(param.name)));
+  }
+  for (const Port& port : operation.inputs) {
+    if (step.has_input(port.name)) variables.emplace_back(port.name, as_value(step.input(port.name).shape()));
+  }
+  const Port& output = operation.outputs[0];
+  return {.outputs = {{output.name, derive_output(output, step, variables)}}, .element_wise = formula};
+}
+
 Plan plan_single_launch(const Operation& operation, Step& step) {
   JobRequest request;
   std::map<std::string, ArraySpec, std::less<>> arrays;

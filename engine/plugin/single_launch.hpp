@@ -13,4 +13,7 @@ void check_single_launch(const Operation& operation, Diagnostics& diagnostics);
 /// `operation` must outlive the plan.
 Plan plan_single_launch(const Operation& operation, Step& step);
 
+/// For an operation whose manifest gives an `element`.
+Plan plan_element_expression(const Operation& operation, const Step& step);
+
 }  // namespace kiln

@@ -129,7 +129,8 @@ CompileRequest Variant::compile_request(const Target& target, const std::string&
                          kernel->entry,
                          macros,
                          macro_set,
-                         target};
+                         target,
+                         request.generated};
   compile.macros.insert(compile.macros.end(), request.constants.begin(), request.constants.end());
   compile.target.arch_specific =
       target.is_cuda() && kernel->required_arch && kernel->required_arch->arch_specific;

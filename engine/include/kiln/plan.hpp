@@ -11,6 +11,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "kiln/array.hpp"
@@ -26,6 +27,9 @@ struct JobRequest {
   /// Sizes and other numbers about the work. Constraints and shipped macro sets may refer to them, and tuning
   /// results are filed under them.
   Value::Map facts = {};
+  /// Source text, which the job's kernels get with `#include <kiln/generated.cuh>`. Never put users' text in
+  /// it.
+  std::string generated = {};
 };
 
 /// A step of a pipeline, with parameters and ports already checked against the manifest.
@@ -87,16 +91,28 @@ struct Split {
   std::set<std::string, std::less<>> early_outputs = {};
 };
 
+/// How an element of an operation's one output follows from the same element of each input. The engine makes
+/// the kernel, and fuses neighbouring steps into one.
+struct ElementWise {
+  /// A C++ expression. It names inputs by their ports, and may call what the manifest's `header` defines. Its
+  /// value goes through `kiln::convert` to the output's type.
+  std::string expression;
+  /// Further names for it, each a bool, int32, int64, float or double. A new value needs no new kernel.
+  std::vector<std::pair<std::string, Argument>> numbers = {};
+};
+
 struct Plan {
   std::map<std::string, ArraySpec, std::less<>> outputs;
   /// The best first. With none, the step gets its arrays whole. Any step may be run whole, except one
   /// with ragged ports: each of its splits cuts them all along axis 0, with no halo or sample.
-  std::vector<Split> splits;
+  std::vector<Split> splits = {};
   /// Device memory that a task allocates, given `Context::split` and `Context::max_items`.
-  std::function<std::size_t(int split, std::int64_t max_items)> scratch_bytes;
+  std::function<std::size_t(int split, std::int64_t max_items)> scratch_bytes = {};
   /// May be called several times, also at once: for a sample, and for each device. Tasks share no state.
-  std::function<std::unique_ptr<Task>(Context&)> start;
+  std::function<std::unique_ptr<Task>(Context&)> start = {};
   Sharing sharing = Sharing::none;
+  /// For an operation whose manifest says `element_wise: true`. Its plan holds only this and `outputs`.
+  std::optional<ElementWise> element_wise = {};
 };
 
 /// May read the headers of input files, and writes nothing.

@@ -11,7 +11,7 @@
 
 namespace kiln {
 
-/// Named blocks of bytes. Only the same version of the same plugin ever reads them back.
+/// Named blocks of bytes. The same plugin reads them back, though perhaps in a later version.
 class State {
  public:
   void put_bytes(std::string_view name, std::string bytes);

@@ -90,6 +90,19 @@ ops:
       block: [64]
       grid: ["ceil_div(size(a), 64)"]
 
+  affine:
+    summary: A multiple of the first input plus the second.
+    inputs: {a: {}, b: {}}
+    outputs: {result: {like: a}}
+    params: {factor: {type: int32, default: 3}}
+    element: a * factor + b
+  halve:
+    summary: Half of the input, as a byte.
+    inputs: {a: {}}
+    outputs: {result: {like: a, dtype: uint8}}
+    header: halve.cuh
+    element: half_of(a)
+
   host_lists: &source
     summary: Yield up to two lists for each item.
     inputs: {volume: {<<: *volume, optional: true}}

@@ -1,0 +1,1 @@
+__device__ inline double half_of(double value) { return value / 2; }

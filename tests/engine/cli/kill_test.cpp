@@ -1,6 +1,7 @@
 // Kills real runs at 100 random moments, 25 for each of four pipelines, and resumes them.
 #include <chrono>
 #include <csignal>
+#include <numeric>
 #include <random>
 #include <set>
 #include <thread>
@@ -86,7 +87,12 @@ class KilledRun : public Cli, public testing::WithParamInterface<std::string> {
     kills_ < kills_per_pipeline ? std::this_thread::sleep_for(moment) : wait_for_progress();
     command.send(SIGKILL);
     const Outcome outcome = command.finish();
-    if (outcome.status != -1) return check_finished(outcome);
+    if (outcome.status != -1) {
+      // The machine may have been busier when the plain run was timed, so that every moment comes too late.
+      if (moment.count() < std::midpoint(moments_.a(), moments_.b()))
+        moments_ = std::uniform_real_distribution(0.8 * moments_.a(), 0.8 * moments_.b());
+      return check_finished(outcome);
+    }
     ++kills_;
     for (const auto& [path, bytes] : expected_) {
       const std::string found = read_file(path);

@@ -129,8 +129,8 @@ steps:
       darks: &darks [bin.darks, outliers.darks, read.darks]
     log: {if: "${paganin}", then: false}
 
-  # This needs whole projections and the later steps whole sinograms, so the scan waits in between, in host memory or in
-  # a scratch file. Without it, slabs of rows stream through all steps at once.
+  # This needs whole projections and the later steps whole sinograms, so the scan waits in between, in memory or in a
+  # scratch file. Without it, slabs of rows stream through all steps at once.
   - id: paganin
     op: tomo.paganin
     when: ${paganin}

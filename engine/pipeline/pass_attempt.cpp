@@ -27,7 +27,8 @@ std::string label_of(const Pipeline& pipeline, const Pass& pass) {
   return pass.steps.size() == 1 ? first : first + " > " + pipeline.steps[pass.steps.back().step].id;
 }
 
-std::string unit_of(const Pipeline& pipeline, const Flow& flow) {
+std::string unit_of(const Pipeline& pipeline, const Pass& pass, const Budget& budget) {
+  const Flow flow(pipeline, pass, budget.device_is_host);
   std::string name = "item";
   for (const Channel& channel : flow.channels()) {
     if (channel.cut.axis < 0) continue;
@@ -56,11 +57,10 @@ class PassAttempt {
       : pass_(pass),
         state_(state),
         crew_(state.crew),
-        flow_(state.pipeline, pass, state.budget.device_is_host),
         parts_(divide(state.pipeline, pass, {crew_.member(), crew_.size()})),
         link_(crew_, fmt::format("{:x} ", start.attempt)),
         attempt_{state, link_, earlier_, start.has_marks ? pass.slab_items * members() : 0},
-        progress_{label_of(state.pipeline, pass), unit_of(state.pipeline, flow_)} {
+        progress_{label_of(state.pipeline, pass), unit_of(state.pipeline, pass, state.budget)} {
     parts_.parallel.items.begin = parts_.serial.items.begin = start.item;
     const std::optional<Checkpoint>& checkpoint = state.logbook.record().checkpoint;
     if (checkpoint && start.has_marks) earlier_ = checkpoint->snapshots;
@@ -164,7 +164,6 @@ class PassAttempt {
   const Pass& pass_;
   RunState& state_;
   Crew& crew_;
-  Flow flow_;
   Division parts_;
   PassLink link_;
   Snapshots earlier_;

@@ -18,9 +18,11 @@ void SavePace::note_save(std::int64_t mark, double cost, double elapsed) {
   constexpr double negligible_seconds = 0.001;
   const double marks = work_per_save * (cost - negligible_seconds) / (elapsed / static_cast<double>(mark));
   // It at most doubles, so that one slow save does not leave the rest of a pass without any.
-  stride_ = marks > static_cast<double>(stride_)       ? 2 * stride_
-            : 2 * marks < static_cast<double>(stride_) ? ceil_div(stride_, 2)
-                                                       : stride_;
+  if (marks > static_cast<double>(stride_)) {
+    stride_ *= 2;
+  } else if (2 * marks < static_cast<double>(stride_)) {
+    stride_ = ceil_div(stride_, 2);
+  }
 }
 
 bool passes_marks(const Stage& stage) { return !stage.members.empty() || stage.kind == Stage::Kind::keep; }

@@ -10,12 +10,14 @@
 namespace kiln {
 namespace {
 
-// The smallest share that any member has of the memory in its place.
-std::size_t least_share(Crew& crew, const std::string& place, std::size_t bytes) {
-  const std::size_t share = bytes / std::ranges::count(all_gather(crew, place), place);
-  for (const std::string& theirs : all_gather(crew, std::to_string(share)))
+std::size_t least(Crew& crew, std::size_t bytes) {
+  for (const std::string& theirs : all_gather(crew, std::to_string(bytes)))
     bytes = std::min<std::size_t>(bytes, std::stoull(theirs));
   return bytes;
+}
+
+std::size_t members_in(Crew& crew, const std::string& place) {
+  return std::ranges::count(all_gather(crew, place), place);
 }
 
 }  // namespace
@@ -29,11 +31,9 @@ std::string from_lead(Crew& crew, const std::function<std::string()>& work) {
 }
 
 Budget common_budget(Crew& crew, const Device& device, Budget own, std::size_t cap) {
-  own.host_bytes = least_share(crew, host_name(), own.host_bytes);
-  own.device_bytes = least_share(crew, hardware_of(device), own.device_bytes);
-  // Once more, since the members may have been given different caps.
-  own.device_bytes = least_share(crew, std::to_string(crew.member()),
-                                 cap > 0 ? std::min(cap, own.device_bytes) : own.device_bytes);
+  own.host_bytes = least(crew, own.host_bytes / members_in(crew, host_name()));
+  const std::size_t share = own.device_bytes / members_in(crew, hardware_of(device));
+  own.device_bytes = least(crew, cap > 0 ? std::min(cap, share) : share);
   return own;
 }
 

@@ -1,9 +1,9 @@
-#include <cstdlib>
 #include <future>
 #include <numeric>
 
 #include "core/files.hpp"
 #include "core/system.hpp"
+#include "engine/jit/workshop.hpp"
 #include "engine/probe/test_plugins.hpp"
 #include "kiln/text.hpp"
 #include "pipeline/resume/checkpoints.hpp"
@@ -22,15 +22,6 @@ using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
-
-class Variable {
- public:
-  Variable(const char* name, const std::string& value) : name_(name) { setenv(name, value.c_str(), 1); }
-  ~Variable() { unsetenv(name_); }
-
- private:
-  const char* name_;
-};
 
 /// A pipeline from in.npy, which counts from 0, to out.npy.
 class Resume : public testing::Test {
@@ -192,7 +183,7 @@ TEST_F(Resume, ALargeArrayWaitsInMemoryOrElseInTheScratchFolder) {
   const std::string steps = R"(- {op: probe.count, shape: [65, 64, 4096], cut: [1]}
 - {op: probe.total, cut: [0]})";
   const TempFolder scratch;
-  const Variable chosen("KILN_SCRATCH_DIR", scratch.path());
+  const ScopedVariable chosen("KILN_SCRATCH_DIR", scratch.path());
   const auto waits_in_a_file = [&] {
     error_of([&] { run(steps, {.slab_items = 40, .keeps_stopping = true}); }, Status::interrupted);
     const bool is_there = fs::exists(scratch / scratch.names().at(0) / "array-1-result");
@@ -204,7 +195,7 @@ TEST_F(Resume, ALargeArrayWaitsInMemoryOrElseInTheScratchFolder) {
     return is_there;
   };
   EXPECT_FALSE(waits_in_a_file());
-  const Variable room("KILN_RESLICE_MEMORY", "64M");
+  const ScopedVariable room("KILN_RESLICE_MEMORY", "64M");
   EXPECT_TRUE(waits_in_a_file());
 }
 
@@ -225,14 +216,14 @@ TEST_F(Resume, DoesNotTrustAnArrayInAScratchFolderThatTheRunHadLeft) {
   for (double& value : counted) value *= 9;
   const TempFolder scratch;
   {
-    const Variable chosen("KILN_SCRATCH_DIR", scratch.path());
+    const ScopedVariable chosen("KILN_SCRATCH_DIR", scratch.path());
     interrupt(reslice, 2);
   }
   for (int stops = 0; stops < 7; ++stops)
     error_of([&] { run(reslice, {.resume = true, .keeps_stopping = true}); }, Status::interrupted);
   ASSERT_TRUE(fs::exists(work / "array-1-result"));
 
-  const Variable chosen("KILN_SCRATCH_DIR", scratch.path());
+  const ScopedVariable chosen("KILN_SCRATCH_DIR", scratch.path());
   error_of([&] { run(reslice, {.resume = true, .keeps_stopping = true}); }, Status::interrupted);
   EXPECT_FALSE(fs::exists(work / "array-1-result"));
   run(reslice, {.resume = true});

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/named.hpp"
+#include "kiln/error.hpp"
 #include "pipeline/ragged_buffer.hpp"
 
 namespace kiln {
@@ -43,6 +44,7 @@ Flow::Flow(const Pipeline& pipeline, const Pass& pass, bool device_is_host)
 bool Flow::allows_pieces() const {
   const auto is_device_stage = [&](int stage) { return stages_[stage].kind == Stage::Kind::device_steps; };
   const auto suits_pieces = [&](const Channel& channel) {
+    if (channel.cut.reach != nullptr) return false;  // What its pieces need may not add up to the slab.
     if (channel.cut.axis < 0 || channel.memory == Memory::device) return true;
     const bool from_device = is_device_stage(channel.producer);
     const bool stays_in_stage = from_device && channel.consumers.empty();
@@ -168,11 +170,11 @@ std::size_t Flow::bytes(const Channel& channel) const {
     // Sizing tries slabs of all items, whose rows may be too many to count.
     const std::size_t item_bytes = ragged_bytes(spec.row_bytes(), 1, spec.axes[1].size);
     const std::int64_t items =
-        std::min<std::int64_t>(rounds(channel).max_items(0), beyond_any_memory / item_bytes);
+        std::min<std::int64_t>(rounds(channel).max_items(), beyond_any_memory / item_bytes);
     return ragged_bytes(spec.row_bytes(), items, items * spec.axes[1].size);
   }
   Shape shape = spec.shape();
-  if (channel.cut.axis >= 0) shape[channel.cut.axis] = rounds(channel).max_items(channel.cut.margin);
+  if (channel.cut.axis >= 0) shape[channel.cut.axis] = rounds(channel).max_items(channel.cut);
   return element_count(shape) * size_of(spec.dtype);
 }
 
@@ -180,7 +182,16 @@ ArrayView Flow::view(const Channel& channel, std::int64_t round) const {
   const ArraySpec& spec = pipeline_.spec(channel.port);
   ArrayView view{nullptr, spec.dtype, spec.shape(), Shape(spec.rank())};
   if (channel.cut.axis >= 0) {
-    const Range items = rounds(channel).range(round, channel.cut.margin);
+    const Range items = rounds(channel).range(round, channel.cut);
+    const bool is_possible = items.begin >= 0 && items.size() >= 0 &&
+                             items.end <= view.shape[channel.cut.axis] &&
+                             items.size() <= rounds(channel).max_items(channel.cut);
+    if (channel.cut.reach != nullptr && !is_possible) {
+      fail(
+          "a step that takes the output of '{}' reaches for its items {} to {}, which its plan does not "
+          "allow",
+          pipeline_.steps[channel.port.step].id, items.begin, items.end);
+    }
     view.offset[channel.cut.axis] = items.begin;
     view.shape[channel.cut.axis] = items.size();
   }
@@ -199,7 +210,7 @@ MemoryNeed Flow::memory_need() const {
   }
   for (const PassStep& member : pass_.steps) {
     const auto& scratch_bytes = pipeline_.steps[member.step].plan.scratch_bytes;
-    if (scratch_bytes) need.device += scratch_bytes(member.split, rounds(false).max_items(member.margin));
+    if (scratch_bytes) need.device += scratch_bytes(member.split, rounds(false).max_items(work_cut(member)));
   }
   return need;
 }

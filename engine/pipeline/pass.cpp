@@ -5,9 +5,10 @@
 namespace kiln {
 namespace {
 
-Cut cut_of(const Split* split, const std::string& port, std::int64_t margin) {
+Cut along_port(const Split* split, const std::string& port, Cut cut) {
   if (split == nullptr || !split->axes.contains(port)) return {};
-  return {split->axes.at(port), margin};
+  cut.axis = split->axes.at(port);
+  return cut;
 }
 
 }  // namespace
@@ -54,27 +55,36 @@ std::optional<std::int64_t> Rounds::front(std::int64_t round) const {
   return done % slab_size == 0 ? std::optional(items.begin + done * deal.members) : std::nullopt;
 }
 
-Range Rounds::range(std::int64_t round, std::int64_t margin) const {
+Range Rounds::range(std::int64_t round, const Cut& cut) const {
   const std::int64_t before = items_before(round);
   const std::int64_t slab = before / slab_size * deal.members + deal.member;
   const std::int64_t begin = items.begin + slab * slab_size + before % slab_size;
   const std::int64_t end = std::min(begin + items_before(round + 1) - before, items.end);
-  return {std::max<std::int64_t>(begin - margin, 0), std::min(end + margin, extent)};
+  const Range widened{std::max<std::int64_t>(begin - cut.margin, 0), std::min(end + cut.margin, extent)};
+  if (cut.reach == nullptr) return widened;
+  return widened.size() > 0 ? cut.reach->needs(widened) : Range{};
 }
 
-std::int64_t Rounds::max_items(std::int64_t margin) const { return std::min(size + 2 * margin, extent); }
+std::int64_t Rounds::max_items(const Cut& cut) const {
+  const std::int64_t widened = std::min(size + 2 * cut.margin, extent);
+  return cut.reach != nullptr ? cut.reach->most(widened) : widened;
+}
 
 const Split* split_of(const Pipeline& pipeline, const PassStep& member) {
   return member.split < 0 ? nullptr : &pipeline.steps[member.step].plan.splits[member.split];
 }
 
+Cut work_cut(const PassStep& member) { return {.margin = member.margin, .reach = member.reach}; }
+
 Cut input_cut(const Pipeline& pipeline, const PassStep& member, const std::string& port) {
   const Split* split = split_of(pipeline, member);
-  return cut_of(split, port, member.margin + (split != nullptr ? split->halo : 0));
+  if (split == nullptr) return {};
+  return along_port(
+      split, port, {.margin = member.margin + split->halo, .reach = split->reach ? &*split->reach : nullptr});
 }
 
 Cut output_cut(const Pipeline& pipeline, const PassStep& member, const std::string& port) {
-  return cut_of(split_of(pipeline, member), port, member.margin);
+  return along_port(split_of(pipeline, member), port, work_cut(member));
 }
 
 std::map<std::string, PortId> inputs_read(const Pipeline& pipeline, const PassStep& member) {

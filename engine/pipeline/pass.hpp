@@ -16,6 +16,16 @@ struct PassStep {
   std::int64_t margin = 0;  ///< Items that it produces on either side of a slab, for later steps' halos.
   /// It runs here only to feed a sample, so what it reports and writes is dropped.
   bool is_rehearsal = false;
+  const Reach* reach = nullptr;  ///< For a source that feeds only a step with a reach, and so follows it.
+};
+
+/// How a step's port is cut in a pass.
+struct Cut {
+  int axis = -1;  ///< -1 for whole.
+  std::int64_t margin = 0;
+  const Reach* reach = nullptr;  ///< Leads from the pass's items, with their margin, to the port's.
+
+  bool operator==(const Cut&) const = default;
 };
 
 /// Slabs are dealt out in turn: a member takes those whose number leaves `member` when divided by `members`.
@@ -69,21 +79,15 @@ struct Rounds {
   [[nodiscard]] Place place(std::int64_t round) const;
   /// If the round ends a slab, the item before which all is done once every member has come as far.
   [[nodiscard]] std::optional<std::int64_t> front(std::int64_t round) const;
-  /// The items of one round, widened by `margin` where the axis allows.
-  [[nodiscard]] Range range(std::int64_t round, std::int64_t margin = 0) const;
-  [[nodiscard]] std::int64_t max_items(std::int64_t margin) const;
-};
-
-/// How a step's port is cut in a pass.
-struct Cut {
-  int axis = -1;  ///< -1 for whole.
-  std::int64_t margin = 0;
-
-  bool operator==(const Cut&) const = default;
+  /// The items of one round, widened by the cut's margin where the axis allows, and led through its reach.
+  [[nodiscard]] Range range(std::int64_t round, const Cut& cut = {}) const;
+  [[nodiscard]] std::int64_t max_items(const Cut& cut = {}) const;
 };
 
 /// Null if the step runs whole.
 const Split* split_of(const Pipeline& pipeline, const PassStep& member);
+/// How the items that the step works on follow from the pass's. It names no axis.
+Cut work_cut(const PassStep& member);
 Cut input_cut(const Pipeline& pipeline, const PassStep& member, const std::string& port);
 Cut output_cut(const Pipeline& pipeline, const PassStep& member, const std::string& port);
 /// The step's inputs, without those of which it samples nothing.

@@ -7,6 +7,7 @@
 #include "kiln/text.hpp"
 #include "pipeline/conditions.hpp"
 #include "pipeline/fusion.hpp"
+#include "pipeline/implied_steps.hpp"
 #include "pipeline/outputs.hpp"
 #include "pipeline/wiring.hpp"
 
@@ -46,10 +47,11 @@ class PipelineReader {
       pipeline_.steps.emplace_back().node = variables_.substitute(node);
     }
     name_steps();
-    for (int step = 0; step < std::ssize(pipeline_.steps); ++step) read_and_plan(step);
+    for (int step = 0; step < std::ssize(pipeline_.steps); ++step) step = read_and_plan(step);
     for (int step = static_cast<int>(pipeline_.steps.size()) - 1; step >= 0; --step) {
       const Node* if_used = pipeline_.steps[step].node.find("if_used");
-      if (if_used != nullptr && holds(*if_used) && !wiring_.is_used(step)) wiring_.drop(step);
+      const bool is_optional = pipeline_.steps[step].is_implied || (if_used != nullptr && holds(*if_used));
+      if (is_optional && !wiring_.is_used(step)) wiring_.drop(step);
     }
     pipeline_.dropped_ids = wiring_.remove_dropped();
     if (pipeline_.steps.empty() && !pipeline_.dropped_ids.empty())
@@ -99,18 +101,25 @@ class PipelineReader {
     }
   }
 
-  void read_and_plan(int index) {
+  // Returns the step's index, which rises if it implies others.
+  int read_and_plan(int index) {
+    if (!read_step(index)) return index;
+    return plan_with_implied_steps(pipeline_, index, request_.target, diagnostics_);
+  }
+
+  // Whether the step can be planned.
+  bool read_step(int index) {
     PlannedStep& step = pipeline_.steps[index];
-    if (!find_operation(step)) return;
+    if (!find_operation(step)) return false;
     const Operation& operation = *step.operation;
     std::vector<std::string> keys = names_of(operation.params);
     keys.insert(keys.end(), step_keys.begin(), step_keys.end());
     const Fields fields(step.node, "a step of " + operation.name, keys, diagnostics_);
-    if (is_undecided(step)) return;
+    if (is_undecided(step)) return false;
     if (is_dropped(step)) {
       wiring_.drop(index);
       wiring_.connect(index, fields);
-      return;
+      return false;
     }
 
     // Mistakes in the choice of variant leave the shapes known, so planning goes on without it.
@@ -126,8 +135,7 @@ class PipelineReader {
 
     bool is_complete = wiring_.connect(index, fields);
     for (const Param& param : operation.params) is_complete &= read_param(step, param);
-    if (!is_complete) return;
-    if (auto planned = plan_step(step, pipeline_, request_.target, diagnostics_)) step = std::move(*planned);
+    return is_complete;
   }
 
   // Its condition has a mistake, which is already reported.

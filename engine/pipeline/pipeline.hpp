@@ -50,6 +50,7 @@ struct StepSpec {
   std::string macro_set;
   std::optional<std::int64_t> item_limit;  ///< See `Step::item_limit`.
   std::shared_ptr<const Fusion> fusion;
+  bool is_implied = false;  ///< Nobody wrote it: it makes an input that a later step's manifest asks for.
 
   /// The place of a key's value, or of the step if it lacks the key.
   [[nodiscard]] const Location& where(std::string_view key = "") const;
@@ -90,6 +91,8 @@ struct PipelineRequest {
   /// Unset to check for no device in particular.
   std::optional<Target> target = {};
   FindTuned find_tuned = {};  ///< Unset to use no tuning results.
+  /// Lists of values for parameters, each named as STEP_ID.PARAMETER.
+  std::vector<Setting> sweeps = {};
 };
 
 /// Refuses with every mistake that it finds. The registry must outlive the pipeline.

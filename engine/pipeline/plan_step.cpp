@@ -111,10 +111,11 @@ void check_ragged_splits(const PlannedStep& step) {
   const auto& splits = step.plan.splits;
   for (const std::string& port : step.ragged_ports()) {
     const auto suits = [&](const Split& split) {
-      return split.axes.contains(port) && split.axes.at(port) == 0 && split.halo == 0 && !split.sample;
+      return split.axes.contains(port) && split.axes.at(port) == 0 && split.halo == 0 && !split.sample &&
+             !split.reach;
     };
     if (splits.empty() || !std::all_of(splits.begin(), splits.end(), suits))
-      fail("its plan must cut the ragged port '{}' along axis 0, with no halo or sample", port);
+      fail("its plan must cut the ragged port '{}' along axis 0, with no halo, reach or sample", port);
   }
 }
 
@@ -132,6 +133,24 @@ void make_plan(PlannedStep& step, Step& view) {
   step.plan = step.elements->plan(view);
 }
 
+// The size of the axes that a split cuts; with a reach, of the outputs'.
+std::optional<std::int64_t> checked_extent(const Plan& plan, const Split& split, const Step& view) {
+  if (split.reach && (!split.reach->needs || !split.reach->most || split.halo != 0 || split.sample))
+    fail("its plan has a reach that lacks a function, or stands beside a halo or a sample");
+  std::optional<std::int64_t> extent;
+  std::optional<std::int64_t> reached_extent;
+  for (const auto& [port, axis] : split.axes) {
+    const bool is_output = plan.outputs.contains(port);
+    const ArraySpec& spec = is_output ? plan.outputs.at(port) : view.input(port);
+    if (axis < 0 || axis >= spec.rank()) fail("its plan cuts '{}' along the absent axis {}", port, axis);
+    if (split.sample && is_output) fail("its plan cuts the output '{}' of a sample", port);
+    auto& size = split.reach && !is_output ? reached_extent : extent;
+    if (size && *size != spec.axes[axis].size) fail("its plan cuts axes of different sizes together");
+    size = spec.axes[axis].size;
+  }
+  return extent;
+}
+
 // A plugin's mistakes would otherwise surface as wrong memory accesses.
 void check_plan(PlannedStep& step, const Step& view) {
   Plan& plan = step.plan;
@@ -145,15 +164,7 @@ void check_plan(PlannedStep& step, const Step& view) {
     std::erase_if(split.axes, [&](const auto& entry) {
       return find_named(step.operation->inputs, entry.first) != nullptr && !view.has_input(entry.first);
     });
-    std::optional<std::int64_t> extent;
-    for (const auto& [port, axis] : split.axes) {
-      const ArraySpec& spec = plan.outputs.contains(port) ? plan.outputs[port] : view.input(port);
-      if (axis < 0 || axis >= spec.rank()) fail("its plan cuts '{}' along the absent axis {}", port, axis);
-      if (extent && *extent != spec.axes[axis].size) fail("its plan cuts axes of different sizes together");
-      if (split.sample && plan.outputs.contains(port))
-        fail("its plan cuts the output '{}' of a sample", port);
-      extent = spec.axes[axis].size;
-    }
+    const std::optional<std::int64_t> extent = checked_extent(plan, split, view);
     for (const std::string& port : split.early_outputs) {
       if (!plan.outputs.contains(port) || split.axes.contains(port))
         fail("its plan calls '{}' an early output, but it is cut or is no output", port);

@@ -19,12 +19,23 @@ struct KernelReport {
   double work = 0;
 };
 
+/// A small picture of one plane of a step's output.
+struct Preview {
+  std::string port;
+  std::string array;  ///< The whole output's type and shape.
+  std::string plane;  ///< Where the plane lies, such as "slice 256"; empty if it is the whole array.
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+  std::vector<float> values = {};  ///< NaN where the run did not pass.
+};
+
 struct StepReport {
   std::string id;
   std::string op;
   double seconds = 0;
   Value::Map values;
   std::vector<KernelReport> kernels;
+  std::vector<Preview> previews = {};
 };
 
 struct PassReport {

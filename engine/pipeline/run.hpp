@@ -26,6 +26,7 @@ struct RunOptions {
   bool force_copies = false;
   /// Interrupt the run each time it has recorded progress, so that a test can resume it from everywhere.
   bool keeps_stopping = false;
+  bool takes_previews = false;  ///< Fill in `StepReport::previews`.
 };
 
 /// What a run may use on this device; with none, on one that has the memory asked for.

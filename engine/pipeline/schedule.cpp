@@ -61,9 +61,24 @@ class Scheduler {
 
   [[nodiscard]] std::int64_t extent_of(const PassStep& member) const {
     const PlannedStep& step = pipeline_.steps[member.step];
-    const auto& [port, axis] = *split_of(pipeline_, member)->axes.begin();
-    const bool is_output = step.plan.outputs.contains(port);
-    return pipeline_.spec(is_output ? PortId{member.step, port} : step.inputs.at(port)).axes[axis].size;
+    const auto& axes = split_of(pipeline_, member)->axes;
+    for (const auto& [port, axis] : axes) {
+      if (step.plan.outputs.contains(port)) return step.plan.outputs.at(port).axes[axis].size;
+    }
+    return pipeline_.spec(step.inputs.at(axes.begin()->first)).axes[axes.begin()->second].size;
+  }
+
+  // A step that follows another's reach leaves items out and makes some twice. Only a source can, if nothing
+  // else depends on it.
+  [[nodiscard]] bool can_follow_a_reach(const PassStep& member) const {
+    const PlannedStep& step = pipeline_.steps[member.step];
+    const auto takes_it = [&](const PlannedStep& other) {
+      return std::ranges::any_of(other.inputs,
+                                 [&](const auto& input) { return input.second.step == member.step; });
+    };
+    return step.inputs.empty() && step.output_paths.empty() && step.ragged_ports().empty() &&
+           step.plan.sharing == Sharing::parallel && std::ranges::count_if(pipeline_.steps, takes_it) == 1 &&
+           split_of(pipeline_, member)->early_outputs.empty();
   }
 
   // Counts the buffers for whatever steps outside the pass may ask it to keep.
@@ -82,21 +97,23 @@ class Scheduler {
     PassStep& first = pass.steps.front();
     if (pass.steps.size() == 1) pass.extent = extent_of(first);
     const bool is_ragged = !pipeline_.steps[first.step].ragged_ports().empty();
-    if ((pass.extent == 0 && !is_ragged) || extent_of(first) != pass.extent) return false;
+    if (pass.extent == 0 && !is_ragged) return false;
     if (is_ragged && takes_sample(pass.steps.back().step)) return false;
-    std::optional<std::int64_t> margin;
+    std::optional<Cut> agreed;
     for (const PassStep& consumer : pass.steps) {
       for (const auto& [name, source] : inputs_read(pipeline_, consumer)) {
         if (source.step != first.step) continue;
         const Cut wanted = input_cut(pipeline_, consumer, name);
         if (wanted.axis < 0 && split_of(pipeline_, first)->early_outputs.contains(source.port)) continue;
         if (wanted.axis < 0 || wanted.axis != output_cut(pipeline_, first, source.port).axis) return false;
-        if (margin.value_or(wanted.margin) != wanted.margin) return false;
-        margin = wanted.margin;
+        if (agreed && (agreed->margin != wanted.margin || agreed->reach != wanted.reach)) return false;
+        agreed = wanted;
       }
     }
-    first.margin = margin.value_or(0);
-    return first.margin == 0 || !is_ragged;
+    first.margin = agreed.value_or(Cut{}).margin;
+    first.reach = agreed.value_or(Cut{}).reach;
+    if (first.reach != nullptr) return can_follow_a_reach(first);
+    return extent_of(first) == pass.extent && (first.margin == 0 || !is_ragged);
   }
 
   // The best way to stream the group in one pass, found from its last step back to its first.

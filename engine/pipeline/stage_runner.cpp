@@ -46,7 +46,7 @@ void StageRunner::start(const Stage::Member& member) {
       state_.device,
       stream_.get(),
       part.split,
-      rounds_.max_items(part.margin),
+      rounds_.max_items(work_cut(part)),
       counts ? state_.report.steps[part.step] : dropped_reports_.emplace_back(blank_report(step)),
       counts ? state_.workspace.outputs() : dropped_outputs_,
       [this, counts](const std::string& message) {
@@ -61,7 +61,7 @@ void StageRunner::start(const Stage::Member& member) {
     if (index == part.step) setup.earlier.push_back(snapshot);
   }
   setup.follows_lead = !leads();
-  setup.first_items = rounds_.range(0, part.margin);
+  setup.first_items = rounds_.range(0, work_cut(part));
   if (counts) setup.saves = {state_.workspace.progress_folder(), part.step, state_.options.keeps_stopping};
   setup.report.values.clear();
 
@@ -176,15 +176,16 @@ void StageRunner::wait_for_device() {
 void StageRunner::run_step(const Stage::Member& member, StepRunner& runner) {
   const int step = member.step->step;
   Slab slab = slab_of(member, false);
-  slab.items = rounds_.range(round_, member.step->margin);
-  slab.owned = rounds_.range(round_);
+  const Range dealt = rounds_.range(round_);
+  slab.items = rounds_.range(round_, work_cut(*member.step));
+  slab.owned = member.step->reach != nullptr ? slab.items : dealt;
   for (const auto& [port, output] : slab.outputs) {
     const int index = member.outputs.at(port);
     if (state_.options.poison && channel(index).cut.axis >= 0)
       fill(index, output.data, poison_byte, output.bytes());
   }
   bool runs = false;
-  control_.with_ending([&](const Ending& ending) { runs = ending.runs(step, slab.owned.begin); });
+  control_.with_ending([&](const Ending& ending) { runs = ending.runs(step, dealt.begin); });
   if (slab.owned.size() == 0 || !runs) return runner.skip();
   runner.run(std::move(slab));
   pass_on_end(member, runner);
@@ -244,6 +245,7 @@ void StageRunner::move() {
   const bool passes_on = stage_.kind == Kind::keep || stage_.kind == Kind::send;
   if (passes_on && moved().cut.axis < 0 && !leads()) return;
   if (relay_) return relay(*relay_);
+  if (moved().cut.reach != nullptr && rounds_.range(round_, moved().cut).size() == 0) return;
   if (stage_.is_resident) return move_resident();
   moved().is_ragged ? move_ragged() : move_dense();
 }

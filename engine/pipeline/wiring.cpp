@@ -34,7 +34,7 @@ bool Wiring::connect(int step, const Fields& fields) {
       is_complete &= steps_[link.source->step].plan.start != nullptr;
     } else if (link.is_broken) {
       is_complete = false;
-    } else if (!port.optional && !dropped_.contains(step)) {
+    } else if (!port.optional && port.from_operation.empty() && !dropped_.contains(step)) {
       report_unconnected(spec, port, link, references != nullptr ? references->where : spec.where());
       is_complete = false;
     }
@@ -126,7 +126,7 @@ std::vector<std::string> Wiring::remove_dropped() {
   std::vector<PlannedStep> kept;
   for (int index = 0; index < std::ssize(steps_); ++index) {
     if (dropped_.contains(index)) {
-      ids.push_back(steps_[index].id);
+      if (!steps_[index].is_implied) ids.push_back(steps_[index].id);
       continue;
     }
     for (auto& [name, source] : kept.emplace_back(std::move(steps_[index])).inputs)

@@ -79,6 +79,7 @@ class ManifestReader {
     std::vector<std::string> keys = {"summary", "dtype", "rank"};
     if (operation.has_host_code && !operation.is_element_wise) keys.insert(keys.end(), {"memory", "ragged"});
     if (!is_output || operation.has_host_code) keys.emplace_back("optional");
+    if (!is_output) keys.insert(keys.end(), {"from", "unless"});
     if (is_output && !operation.has_host_code) keys.insert(keys.end(), {"like", "shape", "zeroed"});
     const Fields fields(entry.value, "the port '" + entry.key + "'", keys, diagnostics_);
 
@@ -89,6 +90,8 @@ class ManifestReader {
     port.is_ragged = fields.flag("ragged");
     port.zeroed = fields.flag("zeroed");
     port.like = fields.text("like");
+    if (const Node* from = fields.get("from")) read_origin(port, *from);
+    port.unless = fields.text("unless");
     const bool on_host = fields.choice("memory", {"host", "device"}) == 0 || !operation.runs_on_device();
     port.memory = on_host ? Memory::host : Memory::device;
     for (const Node& node : fields.list("dtype")) {
@@ -110,6 +113,38 @@ class ManifestReader {
     }
     if (is_output && !operation.has_host_code) check_derived_output(port, operation, entry.where);
     return port;
+  }
+
+  // Only an operation above can be named, so none leads back to itself.
+  void read_origin(Port& port, const Node& from) {
+    const std::size_t dot = from.text.find('.');
+    const std::string name = manifest_.name + "." + from.text.substr(0, dot);
+    const Operation* origin = find_named(manifest_.operations, name);
+    if (origin == nullptr || origin->outputs.empty()) {
+      diagnostics_.add(from.where,
+                       "'from' takes OPERATION or OPERATION.OUTPUT, of one that stands above this one "
+                       "in the manifest, not {}",
+                       from.describe());
+      return;
+    }
+    port.from_operation = name;
+    port.from_output = dot == std::string::npos ? origin->outputs[0].name : from.text.substr(dot + 1);
+    if (find_named(origin->outputs, port.from_output) == nullptr) {
+      diagnostics_.add(from.where, "{} has no output '{}'; {}", name, port.from_output,
+                       suggest(port.from_output, names_of(origin->outputs)));
+    }
+  }
+
+  void check_needless_inputs(const Operation& operation) {
+    for (const Port& port : operation.inputs) {
+      const bool is_sound = port.optional && !port.from_operation.empty() &&
+                            find_named(operation.params, port.unless) != nullptr;
+      if (port.unless.empty() || is_sound) continue;
+      diagnostics_.add(operation.where,
+                       "'unless' of the input '{}' must name a parameter, beside 'from' and "
+                       "'optional: true'",
+                       port.name);
+    }
   }
 
   void check_derived_output(const Port& port, const Operation& operation, const Location& where) {
@@ -199,6 +234,7 @@ class ManifestReader {
       }
       operation.params.push_back(read_param(param, diagnostics_));
     }
+    check_needless_inputs(operation);
     for (const Node& axis : fields.list("split")) {
       operation.split.push_back(axis.to_value());
       if (!operation.split.back().is_int() && !operation.split.back().is_string()) {

@@ -22,6 +22,10 @@ struct Port {
   bool optional = false;
   bool is_ragged = false;
   Memory memory = Memory::device;
+  // An input that another operation of the plugin makes, unless the pipeline connects it:
+  std::string from_operation;  ///< With its plugin's name.
+  std::string from_output;
+  std::string unless;  ///< A parameter that, if given, makes the input needless.
   // Outputs of operations without host code:
   std::string like;
   std::optional<std::vector<Formula>> shape;

@@ -33,8 +33,11 @@ std::size_t input_bytes(const std::vector<Slab>& slabs) {
 ArrayView view_of(const ArraySpec& spec, Cut cut, Range items) {
   ArrayView view{nullptr, spec.dtype, spec.shape(), Shape(spec.rank())};
   if (cut.axis < 0) return view;
-  view.offset[cut.axis] = std::max<std::int64_t>(items.begin - cut.margin, 0);
-  view.shape[cut.axis] = std::min(items.end + cut.margin, view.shape[cut.axis]) - view.offset[cut.axis];
+  const Range held = cut.reach != nullptr ? cut.reach->needs(items)
+                                          : Range{std::max<std::int64_t>(items.begin - cut.margin, 0),
+                                                  std::min(items.end + cut.margin, view.shape[cut.axis])};
+  view.offset[cut.axis] = held.begin;
+  view.shape[cut.axis] = held.size();
   return view;
 }
 
@@ -95,6 +98,19 @@ Sample with_lists(const Sample& dense, const ListsByPort& captured, const Pipeli
     }
   }
   return sample;
+}
+
+// The items of the cut inputs from which a halo reaches all that the slabs need.
+Range items_behind(const Split& split, const std::vector<Range>& slabs) {
+  if (!split.reach) return slabs[0];
+  Range hull;
+  for (const Range& slab : slabs) {
+    const Range needed = split.reach->needs(slab);
+    if (needed.size() == 0) continue;
+    hull =
+        hull.size() == 0 ? needed : Range{std::min(hull.begin, needed.begin), std::max(hull.end, needed.end)};
+  }
+  return hull;
 }
 
 // The step and those that feed it, renumbered.
@@ -232,7 +248,8 @@ Sample capture_sample(Engine& engine, const Pipeline& pipeline, int step, Sample
   stand_in.variants.clear();
   stand_in.plan = {};
   const bool takes_lists = !stand_in.ragged_ports().empty();
-  if (!takes_lists) split.sample = shape.slabs[0];
+  if (!takes_lists) split.sample = items_behind(split, shape.slabs);
+  split.reach.reset();
   if (!split.axes.empty()) stand_in.plan.splits = {split};
   ListsByPort lists;
   stand_in.plan.start = [&](Context& context) {

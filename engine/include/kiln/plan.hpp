@@ -74,6 +74,15 @@ enum class Sharing {
   parallel,
 };
 
+/// For a step that crops, pads or scales the axis that is cut: the items of its inputs behind those of its
+/// outputs.
+struct Reach {
+  /// Those that the cut inputs must hold for a slab. It may be empty.
+  std::function<Range(Range items)> needs;
+  /// The most that `needs` gives for any slab of this many items.
+  std::function<std::int64_t(std::int64_t items)> most;
+};
+
 /// A way to cut a step's work into items that can be done apart.
 struct Split {
   /// For each port that is cut, the index of its axis; all these axes have one size. Other inputs arrive
@@ -89,6 +98,9 @@ struct Split {
   /// Outputs that are not cut, but that every task completes with its first slab. Later steps of the same
   /// pass can then take them whole.
   std::set<std::string, std::less<>> early_outputs = {};
+  /// Lets the cut inputs' axes have another size than the outputs', in place of a halo. Items are the
+  /// outputs'.
+  std::optional<Reach> reach = {};
 };
 
 /// How an element of an operation's one output follows from the same element of each input. The engine makes

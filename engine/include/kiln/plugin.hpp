@@ -24,7 +24,7 @@ namespace kiln {
 
 using Operations = std::map<std::string, PlanFunction>;
 
-constexpr std::uint32_t sdk_version = 3;
+constexpr std::uint32_t sdk_version = 4;
 
 /// Differs between standard libraries, and between the string and container layouts of one library.
 constexpr std::uint32_t cxx_abi =

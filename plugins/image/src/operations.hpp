@@ -1,0 +1,5 @@
+#pragma once
+
+#include <kiln/plan.hpp>
+
+namespace kiln::image {}  // namespace kiln::image

@@ -1,0 +1,1 @@
+kiln_add_test(image kiln_test_files)

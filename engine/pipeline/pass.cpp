@@ -79,8 +79,8 @@ Cut work_cut(const PassStep& member) { return {.margin = member.margin, .reach =
 Cut input_cut(const Pipeline& pipeline, const PassStep& member, const std::string& port) {
   const Split* split = split_of(pipeline, member);
   if (split == nullptr) return {};
-  return along_port(
-      split, port, {.margin = member.margin + split->halo, .reach = split->reach ? &*split->reach : nullptr});
+  return along_port(split, port,
+                    {.margin = member.margin + split->halo, .reach = split->reach ? &split->reach : nullptr});
 }
 
 Cut output_cut(const Pipeline& pipeline, const PassStep& member, const std::string& port) {

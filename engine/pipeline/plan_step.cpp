@@ -135,7 +135,7 @@ void make_plan(PlannedStep& step, Step& view) {
 
 // The size of the axes that a split cuts; with a reach, of the outputs'.
 std::optional<std::int64_t> checked_extent(const Plan& plan, const Split& split, const Step& view) {
-  if (split.reach && (!split.reach->needs || !split.reach->most || split.halo != 0 || split.sample))
+  if (split.reach && (!split.reach.needs || !split.reach.most || split.halo != 0 || split.sample))
     fail("its plan has a reach that lacks a function, or stands beside a halo or a sample");
   std::optional<std::int64_t> extent;
   std::optional<std::int64_t> reached_extent;

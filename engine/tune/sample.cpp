@@ -105,7 +105,7 @@ Range items_behind(const Split& split, const std::vector<Range>& slabs) {
   if (!split.reach) return slabs[0];
   Range hull;
   for (const Range& slab : slabs) {
-    const Range needed = split.reach->needs(slab);
+    const Range needed = split.reach.needs(slab);
     if (needed.size() == 0) continue;
     hull =
         hull.size() == 0 ? needed : Range{std::min(hull.begin, needed.begin), std::max(hull.end, needed.end)};
@@ -249,7 +249,7 @@ Sample capture_sample(Engine& engine, const Pipeline& pipeline, int step, Sample
   stand_in.plan = {};
   const bool takes_lists = !stand_in.ragged_ports().empty();
   if (!takes_lists) split.sample = items_behind(split, shape.slabs);
-  split.reach.reset();
+  split.reach = {};
   if (!split.axes.empty()) stand_in.plan.splits = {split};
   ListsByPort lists;
   stand_in.plan.start = [&](Context& context) {

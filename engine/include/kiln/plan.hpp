@@ -81,6 +81,8 @@ struct Reach {
   std::function<Range(Range items)> needs;
   /// The most that `needs` gives for any slab of this many items.
   std::function<std::int64_t(std::int64_t items)> most;
+
+  explicit operator bool() const { return needs || most; }
 };
 
 /// A way to cut a step's work into items that can be done apart.
@@ -100,7 +102,7 @@ struct Split {
   std::set<std::string, std::less<>> early_outputs = {};
   /// Lets the cut inputs' axes have another size than the outputs', in place of a halo. Items are the
   /// outputs'.
-  std::optional<Reach> reach = {};
+  Reach reach = {};
 };
 
 /// How an element of an operation's one output follows from the same element of each input. The engine makes

@@ -13,6 +13,7 @@ namespace kiln::cli {
 struct PipelineArguments {
   std::string pipeline;
   std::vector<std::string> settings;
+  std::vector<std::string> sweeps;
   std::string device = "auto";
   std::string arch;
   std::string memory;

@@ -21,6 +21,7 @@ class CommandLine {
     add_device(run_command);
     add_memory(run_command);
     add_report(run_command);
+    add_sweep(run_command);
     run_command.add_flag("--resume", arguments_.resume,
                          "Go on from where an earlier run stopped, if one did");
 
@@ -28,12 +29,14 @@ class CommandLine {
         add_pipeline_command("check", "Find a pipeline's mistakes, and write nothing", check);
     check_command.add_option("--arch", arguments_.arch, "Check for this architecture, such as sm_90");
     add_memory(check_command);
+    add_sweep(check_command);
 
     CLI::App& compile_command =
         add_pipeline_command("compile", "Fill the kernel cache; needs no GPU", compile);
     compile_command.add_option("--arch", arguments_.arch, "An architecture such as sm_90, or cpu")
         ->required();
     add_report(compile_command);
+    add_sweep(compile_command);
 
     add_tune_command();
     add_command("ops", "List the operations, or describe one", [this](Engine& engine) {
@@ -138,7 +141,16 @@ class CommandLine {
         ->type_name("SIZE");
   }
   void add_report(CLI::App& command) {
-    command.add_option("--report", arguments_.report, "Write what was done as JSON")->type_name("FILE");
+    command
+        .add_option("--report", arguments_.report, "Write what was done as JSON, or as a page if FILE.html")
+        ->type_name("FILE");
+  }
+  void add_sweep(CLI::App& command) {
+    command
+        .add_option("--sweep", arguments_.sweeps,
+                    "Give a step's parameter several values, and get an output for each")
+        ->type_name("STEP.PARAM=A,B")
+        ->allow_extra_args(false);
   }
 
   CLI::App app_{"Kiln runs YAML pipelines of GPU operations.", "kiln"};

@@ -6,6 +6,7 @@
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
 #include "pipeline/outputs.hpp"
+#include "pipeline/page/html.hpp"
 #include "tune/winners.hpp"
 
 namespace kiln::cli {
@@ -27,9 +28,9 @@ fs::path find_pipeline(const fs::path& typed) {
          suggest(typed.stem().string(), shipped));
 }
 
-Setting parse_setting(const std::string& text) {
+Setting parse_setting(std::string_view usage, const std::string& text) {
   const std::size_t equals = text.find('=');
-  if (equals == std::string::npos || equals == 0) refuse("--set takes NAME=VALUE, not '{}'", text);
+  if (equals == std::string::npos || equals == 0) refuse("{}, not '{}'", usage, text);
   return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
@@ -48,7 +49,10 @@ void check_output_option(std::string_view option, const fs::path& path, const Pi
 
 PipelineRequest request_for(const PipelineArguments& arguments, const std::optional<Target>& target) {
   PipelineRequest request{find_pipeline(arguments.pipeline), {}, target};
-  for (const std::string& text : arguments.settings) request.settings.push_back(parse_setting(text));
+  for (const std::string& text : arguments.settings)
+    request.settings.push_back(parse_setting("--set takes NAME=VALUE", text));
+  for (const std::string& text : arguments.sweeps)
+    request.sweeps.push_back(parse_setting("--sweep takes STEP_ID.PARAMETER=VALUES", text));
   return request;
 }
 
@@ -63,7 +67,7 @@ RunOptions run_options(const PipelineArguments& arguments) {
   const std::size_t bytes = parse_bytes(arguments.memory).value_or(0);
   if (bytes == 0 && !arguments.memory.empty())
     refuse("--memory takes a size such as 256M or 4G, not '{}'", arguments.memory);
-  return {.memory = bytes, .resume = arguments.resume};
+  return {.memory = bytes, .resume = arguments.resume, .takes_previews = names_a_page(arguments.report)};
 }
 
 }  // namespace kiln::cli

@@ -9,6 +9,8 @@
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
 #include "pipeline/adapt.hpp"
+#include "pipeline/page/html.hpp"
+#include "pipeline/page/run_page.hpp"
 
 namespace kiln::cli {
 namespace {
@@ -23,8 +25,10 @@ void check_report(const PipelineArguments& arguments, const Pipeline& pipeline) 
   if (!arguments.report.empty()) check_output_option("--report", arguments.report, pipeline);
 }
 
-void write_report(const PipelineArguments& arguments, const Report& report) {
-  if (!arguments.report.empty()) write_file_atomically(arguments.report, to_json(report));
+void write_report(const PipelineArguments& arguments, const Pipeline& pipeline, const Report& report) {
+  if (arguments.report.empty()) return;
+  write_file_atomically(arguments.report,
+                        names_a_page(arguments.report) ? to_html(pipeline, report) : to_json(report));
 }
 
 void say_what_was_found(Engine& engine, const Report& report) {
@@ -78,7 +82,7 @@ void run(Engine& engine, Crew& ranks, const PipelineArguments& arguments) {
                                       : run_on_threads(engine, pipeline, devices, options);
   if (!ranks.leads()) return;
   report.seconds = stopwatch.seconds();
-  write_report(arguments, report);
+  write_report(arguments, pipeline, report);
   say_what_was_found(engine, report);
   engine.note(fmt::format("{} in {:.2f} s", report.outputs.empty() ? "done" : "wrote " + join(report.outputs),
                           report.seconds));
@@ -111,7 +115,7 @@ void compile(Engine& engine, const PipelineArguments& arguments) {
   const Pipeline pipeline = load(engine, arguments, target);
   check_report(arguments, pipeline);
   const Report report = compile_pipeline(engine, pipeline, target);
-  write_report(arguments, report);
+  write_report(arguments, pipeline, report);
   engine.note(fmt::format("{}: {} compiled, {} already in the cache, in {:.2f} s", target.to_string(),
                           report.cache_misses, report.cache_hits, report.seconds));
 }

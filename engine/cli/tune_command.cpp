@@ -6,6 +6,7 @@
 #include "core/files.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
+#include "pipeline/page/html.hpp"
 #include "tune/remote_station.hpp"
 #include "tune/reports.hpp"
 
@@ -77,7 +78,7 @@ void lead_tuning(Engine& engine, Device& device, tune::Stations& stations, const
 
   const tune::Results results = tune::tune_pipeline(engine, request, device, stations, options);
   if (!arguments.report.empty()) {
-    const bool is_page = to_lower(arguments.report).ends_with(".html");
+    const bool is_page = names_a_page(arguments.report);
     write_file_atomically(arguments.report, is_page ? tune::to_html(results) : tune::to_t4(results));
   }
   if (!tuning.html.empty()) write_file_atomically(tuning.html, tune::to_html(results));

@@ -1,6 +1,5 @@
 #include "pipeline/implied_steps.hpp"
 
-#include <algorithm>
 #include <map>
 
 #include "core/named.hpp"
@@ -71,17 +70,12 @@ class Implier {
       }
     }
     for (const Param& param : operation.params) {
-      const Value* given = writes_a_file(param) ? nullptr : find(written_.params, param.name);
+      const Value* given = param.names_outputs() ? nullptr : find(written_.params, param.name);
       const Value value = given != nullptr && !given->is_null() ? *given : default_of(param, diagnostics_);
       if (value.is_null() && param.is_required()) return report_lack(operation, "parameter", param.name);
       spec.params.emplace_back(param.name, value);
     }
     return spec;
-  }
-
-  static bool writes_a_file(const Param& param) {
-    return std::ranges::any_of(
-        param.types, [](const ParamType& type) { return type.scalar == ParamType::Scalar::output_path; });
   }
 
   std::nullopt_t report_lack(const Operation& implied, std::string_view kind, const std::string& name) {

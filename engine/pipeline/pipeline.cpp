@@ -9,6 +9,7 @@
 #include "pipeline/fusion.hpp"
 #include "pipeline/implied_steps.hpp"
 #include "pipeline/outputs.hpp"
+#include "pipeline/step_params.hpp"
 #include "pipeline/wiring.hpp"
 
 namespace kiln {
@@ -57,6 +58,8 @@ class PipelineReader {
     if (pipeline_.steps.empty() && !pipeline_.dropped_ids.empty())
       diagnostics_.add(steps->where,
                        "every step is dropped, so nothing would be done; set a variable that a 'when' uses");
+    if (diagnostics_.count() == 0)
+      expand_sweeps(pipeline_, params_.sweeps_of(pipeline_, root_.where), request_.target, diagnostics_);
     check_output_paths();
     diagnostics_.throw_if_any();
     for (const int step : fuse_element_wise_steps(pipeline_, request_.target, diagnostics_))
@@ -131,11 +134,11 @@ class PipelineReader {
       step.macro_set = macros->text;
     }
     if (diagnostics_.count() != before_variant) step.pinned.clear();
-    if (const Node* sweep = fields.get("sweep")) step.sweep = read_sweep(*sweep, operation, diagnostics_);
+    if (const Node* sweep = fields.get("sweep"))
+      step.sweep = read_sweep(StepParams::swept_macros(step, *sweep), operation, diagnostics_);
 
-    bool is_complete = wiring_.connect(index, fields);
-    for (const Param& param : operation.params) is_complete &= read_param(step, param);
-    return is_complete;
+    const bool is_connected = wiring_.connect(index, fields);
+    return params_.read(step) && is_connected;
   }
 
   // Its condition has a mistake, which is already reported.
@@ -162,71 +165,24 @@ class PipelineReader {
     return step.operation != nullptr;
   }
 
-  bool read_param(StepSpec& step, const Param& param) {
-    const Node* node = step.node.find(param.name);
-    if (node != nullptr && variables_.is_broken(*node)) return false;
-    if (node == nullptr || node->is_null()) {
-      if (param.is_required()) report_missing(step, param, node);
-      if (!param.fallback) {
-        step.params.emplace_back(param.name, Value());
-        return param.optional;
-      }
-      node = &*param.fallback;
-    }
-    const auto given = read_param_value(param, *node, diagnostics_);
-    if (!given) return false;
-    step.params.emplace_back(param.name, given->value);
-    for (const fs::path& path : given->output_paths) {
-      step.output_paths.push_back(path);
-      output_places_.emplace_back(path, node->where);
-    }
-    bool all_exist = true;
-    for (const fs::path& path : given->input_paths)
-      all_exist &= check_input_path(step, param, path, node->where);
-    return all_exist;
-  }
-
-  bool check_input_path(StepSpec& step, const Param& param, const fs::path& path, const Location& where) {
-    std::error_code error;
-    const bool exists = fs::exists(path, error);
-    // A pattern is for the operation to match, or to refuse.
-    if (!exists && path.filename().string().find('*') != std::string::npos) return true;
-    step.input_paths.push_back(path);
-    if (exists) return true;
-    std::vector<std::string> neighbours = param.choices;
-    std::error_code no_folder;
-    for (const auto& entry : fs::directory_iterator(path.parent_path(), no_folder)) {
-      if (neighbours.size() < 10'000) neighbours.push_back(entry.path().filename());
-    }
-    const std::string guess = suggest(path.filename().string(), neighbours);
-    const std::string advice = guess.ends_with('?') ? guess
-                               : param.types.size() > 1
-                                   ? fmt::format("'{}' is {}", param.name, param.describe_type())
-                                   : "check the path";
-    diagnostics_.add(where, "{}: {}; {}", path.string(), error ? error.message() : "no such file or folder",
-                     advice);
-    return false;
-  }
-
-  void report_missing(const StepSpec& step, const Param& param, const Node* node) {
-    if (node != nullptr && !node->text.empty()) {
-      diagnostics_.add(node->where, "the variable '{0}' has no value; give it one with --set {0}=...",
-                       node->text);
-    } else {
-      diagnostics_.add(step.where(param.name), "{} needs the parameter '{}': {}", step.operation->name,
-                       param.name, param.describe_type());
-    }
-  }
-
   void check_output_paths() {
     std::vector<fs::path> inputs = {pipeline_.path};
     for (const auto& step : pipeline_.steps)
       inputs.insert(inputs.end(), step.input_paths.begin(), step.input_paths.end());
     std::vector<fs::path> outputs;
-    for (const auto& [path, where] : output_places_) {
-      if (const auto problem = output_problem(path, inputs, outputs)) diagnostics_.add(where, "{}", *problem);
-      outputs.push_back(path);
+    for (const auto& step : pipeline_.steps) {
+      for (const fs::path& path : step.output_paths) {
+        if (const auto problem = output_problem(path, inputs, outputs))
+          diagnostics_.add(place_of(step, path), "{}", *problem);
+        outputs.push_back(path);
+      }
     }
+  }
+
+  static const Location& place_of(const StepSpec& step, const fs::path& output) {
+    const auto param =
+        std::ranges::find(step.params, Value(output.string()), &Value::Map::value_type::second);
+    return step.where(param != step.params.end() ? param->first : "");
   }
 
   const PipelineRequest& request_;
@@ -239,7 +195,7 @@ class PipelineReader {
   MacroSets macro_sets_;
   Pipeline pipeline_;
   Wiring wiring_{pipeline_.steps, diagnostics_};
-  std::vector<std::pair<fs::path, Location>> output_places_;
+  StepParams params_{request_.sweeps, variables_, diagnostics_};
 };
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "kiln/text.hpp"
 #include "pipeline/adapt.hpp"
 #include "pipeline/output_record.hpp"
+#include "pipeline/page/preview.hpp"
 #include "pipeline/passes.hpp"
 #include "pipeline/resume/choices.hpp"
 #include "pipeline/schedule.hpp"
@@ -192,6 +193,7 @@ class Run {
     report.device_name = device_.name();
     report.peak_device_bytes = device_.peak_bytes();
     gather_timings(crew_, report);
+    if (options_.takes_previews) gather_previews(crew_, report);
     together(crew_, [&] {
       if (!crew_.leads()) return;
       report.warnings = engine_.take_warnings();

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "kiln/error.hpp"
+#include "pipeline/page/preview.hpp"
 
 namespace kiln {
 namespace {
@@ -71,6 +72,7 @@ void StageRunner::start(const Stage::Member& member) {
     if (state_.options.poison) fill(member.outputs.at(port), output.data, poison_byte, output.bytes());
   }
   runner.restore_earlier(whole_ports);
+  if (state_.options.takes_previews && counts) begin_previews(state_.report.steps[part.step], step);
   pass_on_end(member, runner);
 }
 
@@ -141,6 +143,7 @@ void StageRunner::finish() {
     // A step that runs whole needs the steps before it finished.
     if (stage_.members[i].step->split < 0) run_step(stage_.members[i], steps_[i]);
     steps_[i].finish(slab_of(stage_.members[i], true));
+    take_previews(stage_.members[i], false);
   }
   wait_for_device();
 }
@@ -188,7 +191,19 @@ void StageRunner::run_step(const Stage::Member& member, StepRunner& runner) {
   control_.with_ending([&](const Ending& ending) { runs = ending.runs(step, dealt.begin); });
   if (slab.owned.size() == 0 || !runs) return runner.skip();
   runner.run(std::move(slab));
+  take_previews(member, true);
   pass_on_end(member, runner);
+}
+
+void StageRunner::take_previews(const Stage::Member& member, bool of_cut_outputs) {
+  if (member.step->is_rehearsal) return;
+  for (Preview& preview : state_.report.steps[member.step->step].previews) {
+    const auto output = member.outputs.find(preview.port);
+    if (output == member.outputs.end() || (channel(output->second).cut.axis >= 0) != of_cut_outputs) continue;
+    const Channel& held = channel(output->second);
+    fill_in(preview, state_.pipeline.spec(held.port), memory_.dense(output->second, round_),
+            held.memory == Memory::device ? stream_.get() : nullptr);
+  }
 }
 
 void StageRunner::pass_on_end(const Stage::Member& member, const StepRunner& runner) {

@@ -48,6 +48,7 @@ class StageRunner {
   Snapshots save_steps();
   void take_over_from_members();
   void run_step(const Stage::Member& member, StepRunner& runner);
+  void take_previews(const Stage::Member& member, bool of_cut_outputs);
   void pass_on_end(const Stage::Member& member, const StepRunner& runner);
   [[nodiscard]] Slab slab_of(const Stage::Member& member, bool whole_ports_only) const;
   RaggedView make_room(int channel, std::int64_t lists, std::int64_t rows);

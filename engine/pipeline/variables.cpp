@@ -40,6 +40,15 @@ void read_digit_as_boolean(Node& value, const Node& fallback) {
 
 }  // namespace
 
+Node parse_list_setting(const std::string& option, const Setting& setting, const Location& use,
+                        Diagnostics& diagnostics) {
+  const std::string source = option + " " + setting.name;
+  const std::string text(trim(setting.text));
+  Node list = parse_yaml(text.starts_with('[') ? text : "[" + text + "]", source, diagnostics);
+  relocate(list, {use.file, use.line, use.column, source});
+  return list;
+}
+
 Variables::Variables(std::span<const Node::Entry> declared, const std::vector<Setting>& settings,
                      const Location& where, Diagnostics& diagnostics)
     : diagnostics_(diagnostics) {

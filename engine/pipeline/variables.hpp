@@ -15,6 +15,10 @@ struct Setting {
   std::string text;
 };
 
+/// A YAML list from the command line, whose outer brackets may be left out. Mistakes in it point at `use`.
+Node parse_list_setting(const std::string& option, const Setting& setting, const Location& use,
+                        Diagnostics& diagnostics);
+
 /// A pipeline's `vars`, with the user's settings applied.
 class Variables {
  public:

@@ -117,6 +117,10 @@ std::string ParamType::to_string() const {
   return is_list ? "list(" + name + ")" : name;
 }
 
+bool Param::names_outputs() const {
+  return std::ranges::count(types, ParamType::Scalar::output_path, &ParamType::scalar) > 0;
+}
+
 std::string Param::describe_type() const {
   std::string range;
   if (min && max) {

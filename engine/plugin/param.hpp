@@ -32,6 +32,7 @@ struct Param {
   bool optional = false;
 
   [[nodiscard]] bool is_required() const { return !optional && !fallback; }
+  [[nodiscard]] bool names_outputs() const;
   /// For messages and help: "a number from 0 to 1, or auto".
   [[nodiscard]] std::string describe_type() const;
 };

@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/figures.hpp"
 #include "core/named.hpp"
 #include "kiln/error.hpp"
+#include "pipeline/page/html.hpp"
 #include "tune/reports.hpp"
 #include "tune/statistics.hpp"
 
@@ -10,10 +12,8 @@ namespace kiln::tune {
 namespace {
 
 constexpr std::string_view style = R"(
-:root { color-scheme: light dark; --ink: #1c2128; --faint: #d5dae0; --dot: #5b7fa6; --win: #d9480f; --usual: #2b8a3e }
-@media (prefers-color-scheme: dark) { :root { --ink: #dde3ea; --faint: #3a424c; --dot: #86a9cf; --win: #ff8a50; --usual: #69db7c } }
-body { font: 15px/1.45 system-ui, sans-serif; color: var(--ink); max-width: 1240px; margin: 2em auto; padding: 0 1em }
-p { margin: .3em 0 }
+:root { --dot: #5b7fa6; --win: #d9480f; --usual: #2b8a3e }
+@media (prefers-color-scheme: dark) { :root { --dot: #86a9cf; --win: #ff8a50; --usual: #69db7c } }
 .plots { display: flex; flex-wrap: wrap; gap: 8px 24px; margin: 1em 0 }
 svg { width: 390px; max-width: 100% }
 svg text { font-size: 11px; fill: var(--ink); text-anchor: middle }
@@ -24,20 +24,8 @@ polyline { fill: none; stroke: var(--ink) }
 circle { fill: var(--dot); opacity: .6 }
 .winner { color: var(--win); fill: var(--win); opacity: 1 }
 .default { color: var(--usual); fill: var(--usual); opacity: 1 }
-.table { overflow-x: auto }
-table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums }
-th, td { text-align: left; padding: 2px 12px 2px 0; border-bottom: 1px solid var(--faint); vertical-align: top }
 td:nth-child(-n+7) { white-space: nowrap }
 )";
-
-std::string escaped(std::string_view text) {
-  std::string safe;
-  for (const char c : text) {
-    const bool is_special = std::string_view("&<>\"'").find(c) != std::string_view::npos;
-    safe += is_special ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
-  }
-  return safe;
-}
 
 double log_time(const Trial& trial) { return std::log10(std::max(median(trial.seconds), 1e-9)); }
 
@@ -181,23 +169,18 @@ std::string table_of(const Sweep& sweep) {
 }  // namespace
 
 std::string to_html(const Results& results) {
-  std::string page = fmt::format(R"(<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Tuning {0}</title><style>{1}</style></head><body>
-<h1>Tuning {0}</h1>
-<p>{2}; {3}</p>
+  std::string body = fmt::format(R"(<p>{}; {}</p>
 <p>Each dot is a correct variant, and lower is faster. Lines follow the fastest for each value of a macro, and
 within each error. The <b class="winner">winner</b> and the <b class="default">default</b> are marked; point at a dot
 for its macros.</p>
 )",
-                                 escaped(std::filesystem::path(results.pipeline).filename().string()), style,
                                  escaped(results.device), escaped(results.compiler));
   for (const Sweep& sweep : results.sweeps) {
-    page += fmt::format("<h2>Step {}, job {}</h2>\n", escaped(sweep.step), escaped(sweep.job));
-    for (const std::string& line : summary_of(sweep)) page += "<p>" + escaped(line) + "</p>\n";
-    page += plots_of(sweep) + table_of(sweep);
+    body += fmt::format("<h2>Step {}, job {}</h2>\n", escaped(sweep.step), escaped(sweep.job));
+    for (const std::string& line : summary_of(sweep)) body += "<p>" + escaped(line) + "</p>\n";
+    body += plots_of(sweep) + table_of(sweep);
   }
-  return page + "</body></html>\n";
+  return html_page("Tuning " + std::filesystem::path(results.pipeline).filename().string(), style, body);
 }
 
 }  // namespace kiln::tune

@@ -10,8 +10,6 @@ namespace kiln::tune {
 
 /// "BLOCK=256 PPT=2".
 std::string describe(const Value::Map& macros);
-/// "1.25 ms".
-std::string format_seconds(double seconds);
 
 /// A heading, and a row for each variant that was tried. The last column is free text.
 std::vector<std::vector<std::string>> ranked_table(const Sweep& sweep);

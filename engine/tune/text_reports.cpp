@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/figures.hpp"
 #include "kiln/error.hpp"
 #include "kiln/json.hpp"
 #include "kiln/text.hpp"
@@ -13,10 +14,6 @@ namespace {
 
 // A longer one leaves out the variants that constraints rule out.
 constexpr std::size_t longest_full_table = 64;
-
-std::string three_digits(double value) {
-  return fmt::format("{:.{}f}", value, value < 9.995 ? 2 : value < 99.95 ? 1 : 0);
-}
 
 // Giga is the largest prefix, so that a table seldom mixes two.
 std::string format_rate(double rate, const std::string& unit) {
@@ -53,11 +50,6 @@ std::string describe(const Value::Map& macros) {
   std::vector<std::string> parts;
   for (const auto& [name, value] : macros) parts.push_back(name + "=" + value.to_string());
   return join(parts, " ");
-}
-
-std::string format_seconds(double seconds) {
-  if (seconds < 1e-3) return three_digits(seconds * 1e6) + " us";
-  return seconds < 1 ? three_digits(seconds * 1e3) + " ms" : three_digits(seconds) + " s";
 }
 
 std::vector<std::vector<std::string>> ranked_table(const Sweep& sweep) {

@@ -53,7 +53,8 @@ Report run_once(Engine& engine, const PipelineRequest& request, const RunSetting
                       .small_array_bytes = settings.stores_in_memory ? 0 : RunOptions{}.small_array_bytes,
                       .poison = true,
                       .force_copies = settings.force_copies,
-                      .keeps_stopping = settings.keeps_stopping});
+                      .keeps_stopping = settings.keeps_stopping,
+                      .takes_previews = settings.takes_previews});
     if (crew.leads()) report = std::move(own);
   });
   return report;

@@ -48,6 +48,7 @@ struct RunSettings {
   /// always asked to save within their slabs.
   bool keeps_stopping = false;
   bool stores_in_memory = false;  ///< Treats small arrays between passes as it does large ones.
+  bool takes_previews = false;
 };
 
 /// Throws the `Error` that `kiln run` would print.

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "pipeline/pipeline.hpp"
+#include "pipeline/report.hpp"
+
+namespace kiln {
+
+/// A run's warnings, previews, times and variants as a page. It also shows the outputs that are PNG files.
+std::string to_html(const Pipeline& pipeline, const Report& report);
+
+}  // namespace kiln

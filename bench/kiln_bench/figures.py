@@ -42,6 +42,8 @@ def apply_targets(figures: list[Figure]) -> None:
         target = targets.get(figure.id, {})
         if "times_peer" in target and figure.peers:
             target["at_least"] = target["times_peer"] * max(figure.peers.values())
+        if "times_faster" in target and figure.peers:
+            target["at_most"] = min(figure.peers.values()) / target["times_faster"]
         if "at_least" in target:
             figure.target = f">= {number(target['at_least'])}"
             figure.is_met = figure.value >= target["at_least"]

@@ -13,6 +13,7 @@ from kiln_bench.command import ROOT, BenchError, existing, make_parser, open_kil
 from kiln_bench.eikonal import cases as eikonal_cases
 from kiln_bench.figures import Figure, apply_targets, figure_table, fold_in_peers
 from kiln_bench.files import cases as file_cases
+from kiln_bench.image import cases as image_cases
 from kiln_bench.reconstruction import reconstruction_options
 from kiln_bench.simulation import WORKLOADS
 from kiln_bench.tract import cases as tract_cases
@@ -24,6 +25,7 @@ CASES = (
     | iterative.CASES
     | tract_cases.CASES
     | eikonal_cases.CASES
+    | image_cases.CASES
     | {"options": reconstruction_options, "artefacts": artefacts}
 )
 
@@ -48,6 +50,7 @@ def parse_options() -> Namespace:
     file_cases.add_options(parser)
     tract_cases.add_options(parser)
     eikonal_cases.add_options(parser)
+    image_cases.add_options(parser)
     return parser.parse_args()
 
 

@@ -21,15 +21,10 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor)
 # GCC 12 reports overlapping copies inside std::string's operator+ that cannot happen.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
-# The build folder has the layout of an installation, and works when moved.
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
-
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(KilnDependencies)
+include(KilnInstall)
 include(KilnPlugin)
-find_package(fmt REQUIRED)
-find_package(Threads REQUIRED)
 
 file(GLOB plugins CONFIGURE_DEPENDS plugins/*/CMakeLists.txt)
 list(TRANSFORM plugins REPLACE /CMakeLists.txt$ "")
@@ -38,6 +33,8 @@ foreach(folder engine/core engine/crew engine/device engine/jit engine/plugin en
   add_subdirectory(${folder})
 endforeach()
 kiln_copy_files(kiln_configs ${PROJECT_SOURCE_DIR}/configs ${PROJECT_BINARY_DIR}/share/kiln/configs *.yaml)
+kiln_add_cmake_package()
+kiln_add_debian_package()
 
 if(KILN_BUILD_TESTS)
   enable_testing()

@@ -7,6 +7,7 @@ find_package(TIFF 4.5)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp hdf5/*.cpp nifti/*.cpp)
 add_library(kiln_formats SHARED ${sources} tiff/layout.cpp tiff/writer.cpp)
 add_library(kiln::formats ALIAS kiln_formats)
+kiln_install(kiln_formats lib)
 target_include_directories(kiln_formats PUBLIC ..)
 target_link_libraries(kiln_formats
   PUBLIC kiln::sdk

@@ -1,5 +1,6 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
+set(KILN_NO_INSTALL ON)
 
 # Tests spend their time in the engine and in kernels, so their own code is built for speed of compiling.
 set(CMAKE_CXX_FLAGS_RELEASE "-O0")

@@ -5,6 +5,7 @@ find_package(yaml-cpp REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(kiln_sdk SHARED ${sources})
 add_library(kiln::sdk ALIAS kiln_sdk)
+kiln_install(kiln_sdk lib)
 target_include_directories(kiln_sdk PUBLIC ../include PRIVATE ..)
 target_compile_definitions(kiln_sdk PRIVATE KILN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(kiln_sdk

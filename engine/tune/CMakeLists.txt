@@ -13,5 +13,5 @@ target_link_libraries(kiln_tune PUBLIC kiln_pipeline)
 file(GLOB sources CONFIGURE_DEPENDS worker/*.cpp)
 add_executable(kiln_tune_worker ${sources})
 target_link_libraries(kiln_tune_worker PRIVATE kiln_tune)
-set_target_properties(kiln_tune_worker PROPERTIES
-  OUTPUT_NAME kiln-tune-worker RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/kiln)
+set_target_properties(kiln_tune_worker PROPERTIES OUTPUT_NAME kiln-tune-worker)
+kiln_install(kiln_tune_worker lib/kiln)

@@ -44,7 +44,7 @@ Target target_of(CUdevice gpu) {
 void require_compatible(CUdevice gpu) {
   const int toolkit = toolkit_major_version();
   if (Driver::get().version() / 1000 < toolkit) {
-    fail("the NVIDIA driver is too old: it supports CUDA {}, and Kiln was built with CUDA {}",
+    fail("the NVIDIA driver is too old: it supports CUDA {}, and the NVRTC that was found needs {}",
          Driver::get().version_text(), toolkit);
   }
   const int oldest = toolkit >= 13 ? 75 : 50;

@@ -8,13 +8,6 @@
 namespace kiln::cuda {
 namespace {
 
-std::filesystem::path find_cufft() {
-  const std::string name = fmt::format("libcufft.so.{}", CUFFT_VER_MAJOR);
-  const auto found = find_library(name);
-  if (!found) fail("cuFFT was not found: set CUDA_HOME to a toolkit with {}", name);
-  return *found;
-}
-
 struct Cufft {
   static const Cufft& get() {
     static const Cufft cufft;

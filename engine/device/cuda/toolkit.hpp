@@ -31,16 +31,20 @@ class Library {
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is declared here.
 #define KILN_IMPORT(name) decltype(&::name) name = library.function<decltype(&::name)>(KILN_QUOTE(name))
 
-/// The major version of the toolkit that Kiln was built with, whose libraries it seeks.
+/// The major version of CUDA whose libraries Kiln uses: that of the NVRTC that it finds.
 int toolkit_major_version();
 
-/// $CUDA_HOME, $CUDA_PATH, /usr/local/cuda and the toolkit that Kiln was built with.
-std::vector<std::filesystem::path> toolkit_roots();
-
-/// Seeks a file where the loader would, then in the toolkit roots, and does not open it.
+/// Seeks a file in the toolkit that came with Kiln, where the loader would, and in the system's toolkits.
+/// Does not open it.
 std::optional<std::filesystem::path> find_library(const std::string& name);
 
 /// $KILN_NVRTC, else the NVRTC that `find_library` finds. Fails, with the remedy, if there is none.
 std::filesystem::path find_nvrtc();
+
+/// Fails, with the remedy, if there is none.
+std::filesystem::path find_cufft();
+
+/// The folders of the headers that go with that NVRTC; none if there are no headers.
+std::vector<std::filesystem::path> find_header_folders(const std::filesystem::path& nvrtc);
 
 }  // namespace kiln::cuda

@@ -60,21 +60,17 @@ struct ToolkitHeaders {
 
 // If there are none, the compiler reports the include that it cannot find.
 ToolkitHeaders find_toolkit_headers(const fs::path& library) {
-  std::vector<fs::path> roots = cuda::toolkit_roots();
-  roots.insert(roots.begin(), fs::canonical(library).parent_path().parent_path());
-  for (const fs::path& root : roots) {
-    const fs::path folder = root / "include";
-    std::error_code ignored;
-    if (!fs::exists(folder / "cuda_fp16.h", ignored)) continue;
+  std::vector<std::string> options;
+  std::vector<std::string> texts;
+  for (const fs::path& folder : cuda::find_header_folders(library)) {
+    options.push_back("-I" + folder.string());
     // Reading all of the toolkit's headers would be slow; these carry the versions of its parts.
-    std::vector<std::string> texts;
-    for (const char* name :
-         {"cuda_runtime_api.h", "cuda_fp16.hpp", "curand.h", "cub/version.cuh", "cccl/cub/version.cuh"}) {
-      texts.push_back(fs::exists(folder / name, ignored) ? read_file(folder / name) : "");
+    for (const char* name : {"cuda_runtime_api.h", "cuda_fp16.hpp", "curand.h", "cub/version.cuh"}) {
+      std::error_code ignored;
+      if (fs::exists(folder / name, ignored)) texts.push_back(read_file(folder / name));
     }
-    return {{"-I" + folder.string(), "-I" + (folder / "cccl").string()}, digest_of(texts)};
   }
-  return {};
+  return {options, digest_of(texts)};
 }
 
 std::string architecture_option(const Build& build, const Target& target) {

@@ -34,16 +34,36 @@ void add_entries(Paths& paths, const fs::path& folder) {
   std::sort(added, paths.end());
 }
 
+bool is_from_wheel() { return is_file(install_prefix() / "__init__.py"); }
+
 // What pip or conda installed together with Kiln. Each has lib/ and include/.
 Paths companion_roots() {
   Paths roots;
   fs::path prefix = install_prefix();
-  if (is_file(prefix / "__init__.py")) {
+  if (is_from_wheel()) {
     add_entries(roots, prefix.parent_path() / "nvidia");
     prefix = (prefix / "../../../..").lexically_normal();  // From lib/python3.N/site-packages/kiln.
   }
   if (is_file(prefix / "conda-meta/history")) add_entries(roots, prefix / "targets");
   return roots;
+}
+
+// NVIDIA's wheels for CUDA 13 share the folder nvidia/cu13. Those for 12 have a folder each.
+Paths header_folders_of(const fs::path& root) {
+  if (root.filename() != "cuda_nvrtc" && root.filename() != "cufft") {
+    return {root / "include", root / "include/cccl"};
+  }
+  Paths folders;
+  for (const char* part : {"cuda_runtime", "cuda_nvcc", "cuda_cccl", "curand"}) {
+    folders.push_back(root.parent_path() / part / "include");
+  }
+  return folders;
+}
+
+// PyTorch brings NVRTC too, but not CCCL, whose headers cuRAND's include.
+bool lacks_headers(const fs::path& root) {
+  return std::ranges::none_of(header_folders_of(root),
+                              [](const fs::path& folder) { return is_file(folder / "nv/target"); });
 }
 
 Paths system_roots() {
@@ -85,9 +105,11 @@ std::optional<fs::path> first_file(const Paths& candidates) {
   return fs::absolute(*found);
 }
 
-std::optional<fs::path> find_companion(const std::string& name) {
+std::optional<fs::path> find_in_whole_companion(const std::string& name) {
+  Paths roots = companion_roots();
+  std::erase_if(roots, lacks_headers);
   Paths candidates;
-  add_roots(candidates, companion_roots(), name);
+  add_roots(candidates, roots, name);
   return first_file(candidates);
 }
 
@@ -99,22 +121,20 @@ std::optional<fs::path> find_in_system(const std::string& name) {
   return first_file(candidates);
 }
 
+std::optional<fs::path> find_in_partial_companion(const std::string& name) {
+  Paths candidates;
+  add_roots(candidates, companion_roots(), name);
+  return first_file(candidates);
+}
+
+constexpr std::array searches = {find_in_whole_companion, find_in_system, find_in_partial_companion};
+
 std::string nvrtc_name(int major) { return fmt::format("libnvrtc.so.{}", major); }
 
 std::string remedy(const std::string& name) {
-  const bool from_pip = is_file(install_prefix() / "__init__.py");
   return fmt::format("{}set CUDA_HOME to a toolkit with {}",
-                     from_pip ? "install Kiln's wheel with its extra [cuda13] or [cuda12], or " : "", name);
-}
-
-// NVIDIA's wheels for CUDA 12 have a folder for each part, beside which those for 13 share one.
-Paths header_folders_of(const fs::path& root) {
-  if (root.filename() != "cuda_nvrtc") return {root / "include", root / "include/cccl"};
-  Paths folders;
-  for (const char* part : {"cuda_runtime", "cuda_nvcc", "cuda_cccl", "curand"}) {
-    folders.push_back(root.parent_path() / part / "include");
-  }
-  return folders;
+                     is_from_wheel() ? "install Kiln's wheel with its extra [cuda13] or [cuda12], or " : "",
+                     name);
 }
 
 }  // namespace
@@ -130,7 +150,7 @@ void* Library::address_of(const char* name) const {
 }
 
 int toolkit_major_version() {
-  for (const auto find : {find_companion, find_in_system}) {
+  for (const auto find : searches) {
     for (const int major : usable_majors) {
       if (find(nvrtc_name(major))) return major;
     }
@@ -139,8 +159,10 @@ int toolkit_major_version() {
 }
 
 std::optional<fs::path> find_library(const std::string& name) {
-  if (auto found = find_companion(name)) return found;
-  return find_in_system(name);
+  for (const auto find : searches) {
+    if (auto found = find(name)) return found;
+  }
+  return std::nullopt;
 }
 
 fs::path find_nvrtc() {
@@ -156,7 +178,8 @@ fs::path find_nvrtc() {
 
 fs::path find_cufft() {
   // Its major version rises with CUDA's.
-  const std::string name = fmt::format("libcufft.so.{}", CUFFT_VER_MAJOR + toolkit_major_version() - built_major);
+  const std::string name =
+      fmt::format("libcufft.so.{}", CUFFT_VER_MAJOR + toolkit_major_version() - built_major);
   const auto found = find_library(name);
   if (!found) fail("cuFFT was not found: {}", remedy(name));
   return *found;

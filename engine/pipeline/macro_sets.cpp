@@ -112,7 +112,18 @@ MacrosByJob read_sweep(const Node& sweep, const Operation& operation, Diagnostic
                     sweep.describe());
   }
   MacrosByJob lists;
+  std::vector<std::string> names = names_of(operation.params);
+  for (const auto& job : operation.jobs) {
+    for (const std::string& macro : job->macro_names()) {
+      if (!contains(names, macro)) names.push_back(macro);
+    }
+  }
   for (const auto& entry : sweep.entries) {
+    if (entry.key.find('.') == std::string::npos && !contains(names, entry.key)) {
+      diagnostics.add(entry.where, "{} has no macro '{}', nor such a parameter; {}", operation.name,
+                      entry.key, suggest(entry.key, names));
+      continue;
+    }
     for (const Node& node : entry.value.is_list() ? entry.value.items : std::vector{entry.value}) {
       for (const Assignment& item : assign(entry, node, operation, diagnostics)) {
         const Value* so_far = find(lists[item.job], item.macro);

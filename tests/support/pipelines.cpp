@@ -109,6 +109,13 @@ fs::path shipped_pipeline(const std::string& name) {
   return install_prefix() / "share/kiln/configs" / (name + ".yaml");
 }
 
+std::vector<std::string> step_ids(const Report& report) {
+  std::vector<std::string> ids;
+  ids.reserve(report.steps.size());
+  for (const StepReport& step : report.steps) ids.push_back(step.id);
+  return ids;
+}
+
 Value reported(const Report& report, const std::string& step, const std::string& name) {
   for (const StepReport& entry : report.steps) {
     const Value* value = find(entry.values, name);

@@ -59,6 +59,7 @@ Report run_steps(const TempFolder& folder, const std::string& steps, const RunSe
 /// The path of configs/NAME.yaml in the build.
 std::filesystem::path shipped_pipeline(const std::string& name);
 
+std::vector<std::string> step_ids(const Report& report);
 /// One of a step's `values`.
 Value reported(const Report& report, const std::string& step, const std::string& name);
 

@@ -37,6 +37,26 @@ TEST_F(Cli, RunWritesItsOutputAndReportsCacheMissesThenHits) {
   EXPECT_THAT(folder.names(), ElementsAre("in.npy", "r.json", "toned.npy", "toned.npy.kiln.json"));
 }
 
+TEST_F(Cli, APageShowsEachValueOfASweepAndKeepsTextAsText) {
+  folder.write("p.yaml", R"(# <script>alert(1)</script>
+steps:
+- {op: probe.count, shape: [2, 6, 5]}
+- {id: <i>gate, op: probe.host_gate, warn_at: 0}
+- {id: blur, op: probe.smear, macros: {BLOCK: 128}}
+- {op: io.preview, path: <u>.png})");
+  ASSERT_THAT(kiln({"run", "p.yaml", "--sweep", "blur.reach=0,2", "--report", "run.HTML"}),
+              exits(0, "<u>_reach=2.png"));
+  const std::string page = read_file(folder / "run.HTML");
+  for (const char* part :
+       {"<b>blur[reach=0]</b><br><small>uint32 (2, 6, 5)", "<b>&#60;u&#62;_reach=2.png</b>",
+        "BLOCK=128 <small>(pinned", "<li>step &#39;&#60;i&#62;gate&#39;", "base64,iVBORw0KGgo"})
+    EXPECT_THAT(page, HasSubstr(part));
+  for (const char* tag : {"<script", "<i>", "<u>"}) EXPECT_THAT(page, testing::Not(HasSubstr(tag)));
+
+  EXPECT_THAT(kiln({"check", "p.yaml", "--sweep", "reach=[1]"}), exits(2, "did you mean 'blur.reach'?"));
+  EXPECT_THAT(kiln({"check", "p.yaml", "--sweep", "blur.reach=1,x"}), exits(2, "--sweep blur.reach"));
+}
+
 TEST_F(Cli, TheReportAndTheRecordSayWhatWasDone) {
   const std::string text = R"(vars: {reach: 1}
 steps:

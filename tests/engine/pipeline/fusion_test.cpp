@@ -11,13 +11,6 @@ namespace fusing {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-std::vector<std::string> ids_of(const Report& report) {
-  std::vector<std::string> ids;
-  ids.reserve(report.steps.size());
-  for (const StepReport& step : report.steps) ids.push_back(step.id);
-  return ids;
-}
-
 KILN_ON_EVERY_DEVICE(FusedSteps);
 
 TEST_P(FusedSteps, AGraphOfStepsIsOneLaunch) {
@@ -33,7 +26,7 @@ TEST_P(FusedSteps, AGraphOfStepsIsOneLaunch) {
 - {{op: io.write, path: out.npy}})",
                                                 columns),
                                     {.device = GetParam(), .plugin_path = {test_plugins()}});
-    EXPECT_THAT(ids_of(report), ElementsAre("count", "outer", "write"));
+    EXPECT_THAT(step_ids(report), ElementsAre("count", "outer", "write"));
     EXPECT_EQ(reported(report, "outer", "fused").to_string(), "[left, both, right]");
     EXPECT_EQ(report.steps[1].kernels.at(0).launches, 1);
     const std::vector<double> values = load_npy(folder / "out.npy").values();

@@ -236,7 +236,7 @@ TEST_P(Ragged, APluginsMistakesAreNamed) {
     EXPECT_THAT(error_with("offsets", Status::failure),
                 HasSubstr("step 'a': the offsets of its output 'lists'"));
     EXPECT_THAT(error_with("twice", Status::failure), HasSubstr("once a slab"));
-    EXPECT_THAT(error_with("halo", Status::bad_input), HasSubstr("with no halo or sample"));
+    EXPECT_THAT(error_with("halo", Status::bad_input), HasSubstr("with no halo, reach or sample"));
   }
 }
 

@@ -25,7 +25,7 @@ class Builder {
     pipeline_.shape = below(3) == 0 ? Shape{7, 7, 7} : Shape{1 + below(13), 1 + below(9), 1 + below(9)};
     count();
     constexpr std::array kinds = {&Builder::count, &Builder::smear, &Builder::smear, &Builder::smear,
-                                  &Builder::add,   &Builder::total, &Builder::write};
+                                  &Builder::add,   &Builder::total, &Builder::write, &Builder::resample};
     for (int steps = 1 + below(8); steps > 0; --steps) (this->*kinds[below(kinds.size())])();
     write_out(volumes_.back());
     if (!sums_.empty()) write_out(sums_.back());
@@ -86,6 +86,31 @@ class Builder {
         std::array{"parallel", "parallel", "parallel", "resumable", "none"}[(steps_ + axis + reach) % 5],
         any_cut());
     volumes_.push_back({append(below(3) == 0 ? "probe.host_smear" : "probe.smear", keys), values});
+  }
+
+  // To another size and back, so that later steps fit.
+  void resample() {
+    Result volume = any_volume();
+    const int axis = below(3);
+    const std::int64_t inner = stride(axis);
+    std::int64_t extent = pipeline_.shape[axis];
+    for (const std::int64_t size : {std::int64_t{1} + below(15), extent}) {
+      const int start = below(7) - 4;
+      const int step = 1 + below(3);
+      const int repeat = 1 + below(3);
+      std::vector<std::uint32_t> values(volume.values.size() / extent * size);
+      for (std::int64_t i = 0; i < std::ssize(values); ++i) {
+        const std::int64_t item = start + i / inner % size * step / repeat;
+        if (item >= 0 && item < extent)
+          values[i] = volume.values[(i / inner / size * extent + item) * inner + i % inner];
+      }
+      const auto keys =
+          fmt::format("inputs: {{volume: {}}}, axis: {}, size: {}, start: {}, step: {}, repeat: {}, {}",
+                      volume.step, axis, size, start, step, repeat, any_cut());
+      volume = {append(below(3) == 0 ? "probe.host_resample" : "probe.resample", keys), values};
+      extent = size;
+    }
+    volumes_.push_back(volume);
   }
 
   void add() {

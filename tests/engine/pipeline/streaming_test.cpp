@@ -66,6 +66,32 @@ TEST_P(Streaming, RandomPipelinesGiveOneResultWhenSharedAndResumed) {
   }
 }
 
+TEST_P(Streaming, ASourceFollowsAStepThatReachesForOtherItems) {
+  // Its first slabs need nothing of the source, which is too large to make whole.
+  const std::string steps = R"(
+- {op: probe.count, shape: [40000000000, 1, 2], cut: [0]}
+- {op: probe.resample, start: -15, step: 3, size: 9, cut: [0]}
+- {op: probe.smear, cut: [0]}
+- {op: io.write, path: out.npy})";
+  for (const int members : {1, 2}) {
+    RunSettings settings = on(GetParam(), 2);
+    settings.members = members;
+    settings.force_copies = members == 1;
+    EXPECT_THAT(passes_of(run_steps(folder, steps, settings)), ElementsAre("count resample smear write"));
+    EXPECT_THAT(load_npy(folder / "out.npy").values(),
+                ElementsAre(0, 0, 0, 0, 0, 0, 0, 0, 0, 4, 24, 31, 66, 75, 120, 129, 150, 159));
+  }
+}
+
+TEST_P(Streaming, AStepThatReachesFurtherThanItPlannedIsStopped) {
+  const std::string steps = R"(
+- {op: probe.count, shape: [20, 1, 2], cut: [0]}
+- {op: probe.resample, step: 2, size: 9, shortfall: 1, cut: [0]}
+- {op: io.write, path: out.npy})";
+  EXPECT_THAT(error_of([&] { run_steps(folder, steps, on(GetParam(), 2)); }),
+              HasSubstr("reaches for its items 0 to 3, which its plan does not allow"));
+}
+
 TEST_P(Streaming, AnEarlyOutputIsTakenWholeWithinItsPass) {
   for (const std::string sharing : {"parallel", "none"}) {
     RunSettings settings = on(GetParam(), 1);

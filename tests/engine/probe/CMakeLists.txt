@@ -1,6 +1,6 @@
 # The plugins that the engine's tests use, laid out apart from those that ship.
 set(folder ${CMAKE_BINARY_DIR}/lib/kiln/test-plugins)
-add_library(kiln_probe MODULE probe.cpp lists.cpp)
+add_library(kiln_probe MODULE probe.cpp lists.cpp resample.cpp)
 target_link_libraries(kiln_probe PRIVATE kiln::sdk Threads::Threads)
 target_compile_options(kiln_probe PRIVATE -O1)
 set_target_properties(kiln_probe PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${folder}/probe)

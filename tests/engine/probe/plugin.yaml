@@ -48,6 +48,20 @@ ops:
       sharing: &sharing {type: string, default: parallel, summary: "none, resumable or parallel."}
   smear: {<<: *smear, jobs: [smear]}
 
+  host_resample: &resample
+    summary: Take every so many items along one axis, some times each, and zeros beyond its ends.
+    inputs: {volume: *volume}
+    outputs: {result: *volume}
+    params:
+      axis: {type: int32, default: 0, min: 0, max: 2}
+      size: {type: int64}
+      start: {type: int64, default: 0}
+      step: {type: int64, default: 1}
+      repeat: {type: int64, default: 1}
+      shortfall: {type: int64, default: 0, summary: "Items that it needs, and does not plan for."}
+      cut: *cut
+  resample: {<<: *resample, jobs: [total]}
+
   total:
     summary: Sum a volume, or one item of it.
     inputs: {volume: *volume}
@@ -102,6 +116,18 @@ ops:
     outputs: {result: {like: a, dtype: uint8}}
     header: halve.cuh
     element: half_of(a)
+
+  plus_total:
+    summary: The volume plus its sum, which takes a pass of its own.
+    inputs: {volume: *volume, sum: {from: total}}
+    outputs: {result: {like: volume}}
+    params: {item: {type: int64, optional: true}}
+    element: volume + sum
+  plus_both:
+    summary: The volume, its sum, and both of them again.
+    inputs: {volume: *volume, both: {from: plus_total.result}, sum: {from: total}}
+    outputs: {result: {like: volume}}
+    element: volume + sum + both
 
   host_lists: &source
     summary: Yield up to two lists for each item.

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "lists.hpp"
+#include "resample.hpp"
 
 namespace kiln::probe {
 namespace {
@@ -307,4 +308,5 @@ KILN_PLUGIN(operations) {
       {"total", plan_total},          {"churn", plan_churn},       {"gate", plan_gate<true>},
       {"host_gate", plan_gate<false>}};
   add_list_operations(operations);
+  add_resampling(operations);
 }

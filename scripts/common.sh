@@ -3,6 +3,8 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
+# shellcheck source=scripts/python.sh
+source "$root/scripts/python.sh"
 
 say() { printf '%s\n' "$*" >&2; }
 
@@ -12,6 +14,11 @@ die() {
 }
 
 has_command() { command -v "$1" >/dev/null; }
+
+# Whether the active conda environment is one like environment.yml's, and not merely `base`.
+in_conda() {
+  [[ -n ${CONDA_PREFIX:-} && -x $CONDA_PREFIX/bin/c++ && -x $CONDA_PREFIX/bin/cmake && -d $CONDA_PREFIX/include/yaml-cpp ]]
+}
 
 # Takes Debian packages. One written as PACKAGE:COMMAND is not needed if that command is there.
 missing_packages() {
@@ -30,8 +37,8 @@ install_packages() {
   local missing apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=120)
   mapfile -t missing < <(missing_packages "$@")
   ((${#missing[@]} > 0)) || return 0
+  has_command apt-get && ! in_conda || return 1
   say "Installing ${missing[*]}"
-  has_command apt-get || return 1
   if ((EUID != 0)); then
     has_command sudo && sudo true || return 1
     apt=(sudo "${apt[@]}")
@@ -46,6 +53,8 @@ required_packages=(
   g++:c++ cmake:cmake libboost-dev libcli11-dev libeigen3-dev libfmt-dev libhdf5-dev libpng-dev libssl-dev
   libyaml-cpp-dev nlohmann-json3-dev zlib1g-dev
 )
+# shellcheck disable=SC2034
+test_packages=(libgtest-dev libgmock-dev)
 declare -A without_optional=(
   [ninja-build:ninja]="Make does the build"
   [libboost-context-dev]="kernels with barriers or warp operations run only on a GPU"
@@ -59,8 +68,13 @@ declare -A without_optional=(
 # Takes the required packages. A library may also come from elsewhere, so CMake has the last word on it.
 install_dependencies() {
   local required=("$@") entry missing
+  if in_conda; then
+    say "Using the conda environment in $CONDA_PREFIX"
+    return
+  fi
   install_packages "${required[@]}" "${!without_optional[@]}" && return
   say "warning: packages could not be installed; that takes apt, the network, and root or sudo"
+  say "Without root, conda can bring them: see environment.yml and docs/installing.md"
   for entry in "${!without_optional[@]}"; do
     [[ -z $(missing_packages "$entry") ]] || say "warning: without ${entry%:*}, ${without_optional[$entry]}"
   done
@@ -109,8 +123,9 @@ add_cuda_if_wanted() {
   [[ $(cached_setting KILN_CUDA_STATE) == missing ]] || return 0
   local major=${KILN_CUDA_WHEELS:-$(suitable_cuda)}
   [[ -n $major && $major != none ]] || return 0
-  if [[ -d $build/cuda-$major ]] || fetch_cuda "$major" "$build/cuda-$major"; then
-    cmake -S "$root" -B "$build" -DKILN_CUDA_ROOT="$build/cuda-$major"
+  local folder=$build/lib/kiln/cuda-$major
+  if [[ -d $folder ]] || fetch_cuda "$major" "$folder"; then
+    cmake -S "$root" -B "$build" -DKILN_CUDA_ROOT="$folder"
   else
     say "warning: CUDA could not be fetched, so kernels will run on the CPU"
   fi
@@ -125,12 +140,22 @@ job_count() {
 # Takes arguments for CMake, which KILN_CMAKE_ARGS adds to.
 build_kiln() {
   local defaults=() extra
+  # What was found outside a conda environment must not be mixed with what is in it.
+  if in_conda && [[ -f $build/CMakeCache.txt && $(cached_setting CMAKE_COMMAND) != "$(realpath "$CONDA_PREFIX")"/* ]]; then
+    rm -rf "$build/CMakeCache.txt" "$build/CMakeFiles"
+  fi
   if [[ ! -f $build/CMakeCache.txt ]]; then
     defaults=(-DCMAKE_UNITY_BUILD=ON)
     if has_command ninja; then defaults+=(-G Ninja); fi
+    if in_conda; then defaults+=(-DCMAKE_PREFIX_PATH="$CONDA_PREFIX"); fi
   fi
   read -ra extra <<<"${KILN_CMAKE_ARGS:-}"
   cmake -S "$root" -B "$build" "${defaults[@]}" "$@" "${extra[@]}"
   add_cuda_if_wanted
   cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(job_count)}"
+}
+
+# One test more than cores, since tests also wait: for deadlines, and for a kernel that another is compiling.
+run_ctest() {
+  ctest --test-dir "$build" --parallel "$(($(job_count) + 1))" --output-on-failure --no-tests=error --timeout 600 "$@"
 }

@@ -2,4 +2,11 @@
 
 #include <kiln/plan.hpp>
 
-namespace kiln::image {}  // namespace kiln::image
+namespace kiln::image {
+
+Plan plan_range(Step& step);
+Plan plan_histogram(Step& step);
+Plan plan_otsu_threshold(Step& step);
+Plan plan_otsu(Step& step);
+
+}  // namespace kiln::image

@@ -1,0 +1,78 @@
+// Each block sums up its share of the elements. The host merges the blocks' results.
+#include <kiln/device/lane_group.cuh>
+
+#include "digits.cuh"
+
+using namespace image::measure;
+
+using Element = IMAGE_T;
+using Part = Survey<long long>;
+constexpr int threads = THREADS;
+constexpr int lanes = threads < 32 ? threads : 32;
+constexpr int width = group_width<Element>;
+using Warp = kiln::LaneGroup<lanes, true>;
+
+__device__ __forceinline__ Part survey_of_thread(const Element* image, const MASK_T* mask, long long count) {
+  Moments<long long> moments;
+  Real<Element> least = INFINITY;
+  Real<Element> greatest = -INFINITY;
+  Real<Element> limit = -1;  // The largest magnitude that has been given a level.
+  double scale = 0;
+  int finite = 0;
+  int chosen_count = 0;
+  const Stretch<width, threads> stretch(count);
+  for (long long at = stretch.first; at < stretch.end; at += stretch.step) {
+    const auto group = Group<Element, width>::load(image + at, stretch.end - at);
+    const unsigned chosen = stretch.chosen(mask, at);
+    chosen_count += __popc(chosen);
+    decltype(group[0]) terms[width];
+#pragma unroll
+    for (int i = 0; i < width; ++i) {
+      const auto value = static_cast<Real<Element>>(group[i]);
+      const bool counts = (chosen >> i & 1) != 0 && (is_short_integer<Element> || fabs(value) < INFINITY);
+      terms[i] = counts ? group[i] : 0;
+      if (!counts) continue;
+      least = value < least ? value : least;
+      greatest = value > greatest ? value : greatest;
+      ++finite;
+    }
+    if (greatest > limit || -least > limit) {
+      limit = greatest > -least ? greatest : -least;
+      if (const int level = level_of<Element>(limit); level > moments.level || scale == 0) {
+        moments.raise_to(level);
+        scale = scale_of_level(level);
+      }
+    }
+#pragma unroll
+    for (int i = 0; i < width; ++i) add_term<Element>(moments, terms[i], scale);
+  }
+  return {moments, least, greatest, finite, chosen_count - finite};
+}
+
+__device__ __forceinline__ void merge_lanes(Part& part) {
+  Moments<long long>& moments = part.moments;
+  moments.raise_to(Warp::greatest(moments.level));
+#pragma unroll
+  for (long long& digit : moments.sum) digit = Warp::sum(digit);
+#pragma unroll
+  for (long long& digit : moments.squares) digit = Warp::sum(digit);
+  part.finite = Warp::sum(part.finite);
+  part.non_finite = Warp::sum(part.non_finite);
+  for (int step = 1; step < lanes; step *= 2) {
+    part.least = fmin(part.least, __shfl_xor_sync(~0U, part.least, step));
+    part.greatest = fmax(part.greatest, __shfl_xor_sync(~0U, part.greatest, step));
+  }
+}
+
+extern "C" __global__ void __launch_bounds__(THREADS)
+    survey(const Element* image, const MASK_T* mask, long long count, Part* parts) {
+  extern __shared__ long long memory[];
+  Part* of_warps = reinterpret_cast<Part*>(memory);
+  Part part = survey_of_thread(image, mask, count);
+  merge_lanes(part);
+  if (Warp::lane() == 0) of_warps[threadIdx.x / lanes] = part;
+  meet<threads>();
+  if (threadIdx.x > 0) return;
+  for (int warp = 1; warp < threads / lanes; ++warp) part.merge(of_warps[warp]);
+  parts[blockIdx.x] = part;
+}

@@ -1,0 +1,14 @@
+summary: Mark the elements above Otsu's threshold.
+description: >
+  It reports `threshold`, the count `marked`, and their `fraction` of the elements that are not NaN. NaN is never marked.
+inputs:
+  image:
+    dtype: [bool, uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    summary: An array with any number of axes.
+  threshold: {dtype: float64, rank: 0, memory: host, from: otsu_threshold, summary: The threshold.}
+outputs:
+  mask: {dtype: bool, summary: True above the threshold.}
+params:
+  nbins: {type: int32, default: 256, min: 2, max: 16777216, summary: The bins of an image that is not of integers.}
+  below: {type: bool, default: false, summary: "Mark the other class: the elements at or below the threshold."}
+jobs: [divide]

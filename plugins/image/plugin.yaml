@@ -7,6 +7,9 @@ ops:
   histogram: ops/histogram.yaml
   otsu_threshold: ops/otsu_threshold.yaml
   otsu: ops/otsu.yaml
+  expression: ops/expression.yaml
+  convert: ops/convert.yaml
+  threshold: ops/threshold.yaml
 jobs:
   survey: jobs/measure/survey.yaml
   count_bins: jobs/measure/count_bins.yaml

@@ -7,4 +7,8 @@ KILN_PLUGIN(operations) {
   operations["histogram"] = kiln::image::plan_histogram;
   operations["otsu_threshold"] = kiln::image::plan_otsu_threshold;
   operations["otsu"] = kiln::image::plan_otsu;
+  operations["expression"] = kiln::image::plan_expression;
+  operations["convert"] = kiln::image::plan_convert;
+  operations["rescale"] = kiln::image::plan_rescale;
+  operations["threshold"] = kiln::image::plan_threshold;
 }

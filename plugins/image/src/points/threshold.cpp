@@ -1,0 +1,28 @@
+#include <kiln/error.hpp>
+#include <kiln/text.hpp>
+
+#include "operations.hpp"
+#include "points/formula.hpp"
+
+namespace kiln::image {
+
+Plan plan_threshold(Step& step) {
+  points::Formula formula{.text = "", .ports = {"image", "level"}};
+  std::vector<std::string> conditions;
+  for (const auto& [side, comparison] : {std::pair{"above", ">"}, {"below", "<"}}) {
+    if (step.has_input("level") && step.param("keep") == Value(side))
+      conditions.push_back(fmt::format("image {} level", comparison));
+    if (step.param(side).is_null()) continue;
+    formula.constants.emplace_back(side, step.param(side));
+    conditions.push_back(fmt::format("image {} {}", comparison, side));
+  }
+  if (conditions.empty()) refuse("give 'above' or 'below', or connect 'level' to a step such as image.otsu");
+  if (!step.has_input("level") && step.param("keep") != Value("above"))
+    step.refuse_param("keep", "'keep' applies to the input 'level'; for a number, write 'below: NUMBER'");
+  if (formula.constants.size() == 2 && step.param("above").as_number() >= step.param("below").as_number())
+    step.refuse_param("above", "no value is both above 'above' and below 'below'; make 'above' the smaller");
+  formula.text = join(conditions, " and ");
+  return points::plan_formula(step, formula);
+}
+
+}  // namespace kiln::image

@@ -6,6 +6,7 @@
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
 #include "pipeline/conditions.hpp"
+#include "pipeline/default_ids.hpp"
 #include "pipeline/fusion.hpp"
 #include "pipeline/implied_steps.hpp"
 #include "pipeline/outputs.hpp"
@@ -82,7 +83,6 @@ class PipelineReader {
     return all;
   }
 
-  // A step without an id is named after its operation: "read", then "read_2".
   void name_steps() {
     for (auto& step : pipeline_.steps) {
       const Node* id = step.node.find("id");
@@ -94,14 +94,10 @@ class PipelineReader {
       }
       step.id = id->text;
     }
-    for (auto& step : pipeline_.steps) {
-      if (!step.id.empty()) continue;
-      const Node* op = step.node.find("op");
-      const std::string stem = op != nullptr ? op->text.substr(op->text.find('.') + 1) : "step";
-      std::string id = stem;
-      for (int count = 2; contains(ids(), id); ++count) id = fmt::format("{}_{}", stem, count);
-      step.id = id;
-    }
+    std::vector<Node> nodes(pipeline_.steps.size());
+    std::ranges::transform(pipeline_.steps, nodes.begin(), &StepSpec::node);
+    const std::vector<std::string> all = ids_with_defaults(nodes);
+    for (std::size_t step = 0; step < all.size(); ++step) pipeline_.steps[step].id = all[step];
   }
 
   // Returns the step's index, which rises if it implies others.

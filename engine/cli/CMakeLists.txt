@@ -8,3 +8,7 @@ add_dependencies(kiln kiln_tune_worker)
 if(TARGET kiln_mpi)
   add_dependencies(kiln kiln_mpi)
 endif()
+
+# The schemas, and the completion scripts where each shell looks for them.
+kiln_copy_files(kiln_cli_files ${CMAKE_CURRENT_SOURCE_DIR}/share ${PROJECT_BINARY_DIR}/share *kiln *.fish *.yaml)
+add_dependencies(kiln kiln_cli_files)

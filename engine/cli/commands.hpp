@@ -39,6 +39,12 @@ void compile(Engine& engine, const PipelineArguments& arguments);
 
 /// Lists all operations, those of a plugin, or describes one.
 void ops(Engine& engine, const std::string& name);
+/// Writes the reference page of a plugin, or those of all with an index.
+void write_reference(Engine& engine, const std::string& plugin, const std::filesystem::path& folder);
+void print_pipeline_schema(Engine& engine);
+void print_manifest_schema();
+void print_completion_script(const std::string& shell);
+
 void cache(Engine& engine, const std::string& action);
 void doctor(Engine& engine);
 

@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "cli/commands.hpp"
+#include "cli/completion.hpp"
 #include "cli/execution.hpp"
 #include "cli/terminal.hpp"
 #include "core/system.hpp"
@@ -39,9 +40,8 @@ class CommandLine {
     add_sweep(compile_command);
 
     add_tune_command();
-    add_command("ops", "List the operations, or describe one", [this](Engine& engine) {
-      ops(engine, word_);
-    }).add_option("name", word_, "An operation or a plugin");
+    add_ops_command();
+    add_editing_commands();
     add_command("cache", "Look after the kernel cache", [this](Engine& engine) { cache(engine, word_); })
         .add_option("action", word_, "What to do")
         ->required()
@@ -71,10 +71,11 @@ class CommandLine {
  private:
   void check_command_name(const std::string& typed) {
     std::vector<std::string> names;
-    for (const CLI::App* command : app_.get_subcommands({})) names.push_back(command->get_name());
-    if (std::find(names.begin(), names.end(), typed) == names.end()) {
-      refuse("unknown command '{}'; {}", typed, suggest(typed, names));
+    for (const CLI::App* command : app_.get_subcommands({})) {
+      if (command->get_name() == typed) return;
+      if (!command->get_group().empty()) names.push_back(command->get_name());
     }
+    refuse("unknown command '{}'; {}", typed, suggest(typed, names));
   }
 
   CLI::App& add_command(const std::string& name, const std::string& summary, const Action& action) {
@@ -104,6 +105,32 @@ class CommandLine {
         ->type_name("NAME=VALUE")
         ->allow_extra_args(false);
     return command;
+  }
+
+  void add_ops_command() {
+    CLI::App& command = add_command("ops", "List the operations, or describe one", [this](Engine& engine) {
+      pages_ ? write_reference(engine, word_, *pages_) : ops(engine, word_);
+    });
+    command.add_option("name", word_, "An operation or a plugin")->type_name("OPERATION");
+    command.add_option("--markdown", pages_, "Write the reference pages of all plugins, or of the one named")
+        ->type_name("DIR");
+  }
+
+  void add_editing_commands() {
+    add_command(
+        "schema", "Print a JSON Schema with which editors complete pipelines",
+        [this](Engine& engine) { of_manifest_ ? print_manifest_schema() : print_pipeline_schema(engine); })
+        .add_flag("--manifest", of_manifest_, "Print the one for plugin.yaml instead");
+    add_command("completion", "Print the script with which a shell completes this command",
+                [this](Engine&) { print_completion_script(word_); })
+        .add_option("shell", word_, "The shell")
+        ->required()
+        ->check(CLI::IsMember({"bash", "zsh", "fish"}));
+    CLI::App& hidden =
+        add_command("__complete", "", [this](Engine& engine) { complete(engine, app_, word_, whole_line_); });
+    hidden.group("");
+    hidden.add_option("to_cursor", word_)->required();
+    hidden.add_option("whole_line", whole_line_);
   }
 
   void add_tune_command() {
@@ -159,6 +186,9 @@ class CommandLine {
   PipelineArguments arguments_;
   TuneArguments tuning_;
   std::string word_;
+  std::string whole_line_;
+  std::optional<std::string> pages_;
+  bool of_manifest_ = false;
 };
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
+#include "cli/operation_text.hpp"
 #include "cli/terminal.hpp"
-#include "core/named.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
 
@@ -15,32 +15,22 @@ void print_section(const std::string& title, const Rows& rows) {
   print_table(rows, "  ");
 }
 
+// The facts go on a line of their own, below the summary.
+void add_entry(Rows& rows, const std::string& name, const std::string& summary, const std::string& facts) {
+  rows.push_back({name, summary.empty() ? facts : std::string(trim(summary))});
+  if (!summary.empty() && !facts.empty()) rows.push_back({"", facts});
+}
+
 Rows port_rows(const std::vector<Port>& ports) {
   Rows rows;
-  for (const Port& port : ports) {
-    std::vector<std::string> dtypes;
-    std::vector<std::string> facts;
-    dtypes.reserve(port.dtypes.size());
-    for (const DType dtype : port.dtypes) dtypes.emplace_back(name_of(dtype));
-    if (!port.like.empty()) facts.push_back("like " + port.like);
-    if (!dtypes.empty()) facts.push_back(dtypes.size() > 4 ? "several types" : join(dtypes, "|"));
-    for (const int rank : port.ranks) facts.push_back(fmt::format("{}-D", rank));
-    if (port.is_ragged) facts.emplace_back("ragged");
-    if (port.optional) facts.emplace_back("optional");
-    rows.push_back({port.name, join(facts), port.summary});
-  }
+  for (const Port& port : ports) add_entry(rows, port.name, describe_purpose(port), describe_array(port));
   return rows;
 }
 
 Rows param_rows(const std::vector<Param>& params) {
   Rows rows;
-  for (const Param& param : params) {
-    std::string fallback = param.optional ? "optional" : "required";
-    if (param.fallback) fallback = "default " + param.fallback->to_value().to_string();
-    rows.push_back({param.name, param.summary});
-    rows.push_back(
-        {"", param.describe_type() + (param.unit.empty() ? "" : ", in " + param.unit) + "; " + fallback});
-  }
+  for (const Param& param : params)
+    add_entry(rows, param.name, param.summary, describe_values(param) + "; " + describe_default(param));
   return rows;
 }
 
@@ -54,7 +44,9 @@ void print_kernel(const Job& job, const Kernel& kernel) {
   }
   for (const Formula& constraint : kernel.constraints)
     rows.push_back({"constraint", constraint.expression.text()});
-  rows.push_back({"accuracy", kernel.accuracy ? kernel.accuracy->expression.text() : "'exact'"});
+  if (const std::string needed = describe_requirements(kernel); !needed.empty())
+    rows.push_back({"runs on", needed});
+  rows.push_back({"accuracy", describe_accuracy(kernel)});
   print_table(rows, "  ");
 }
 
@@ -69,27 +61,25 @@ void describe(const Operation& operation) {
   }
 }
 
-void add_rows(Plugin& plugin, Rows& rows) {
-  plugin.load();
-  for (const Operation& operation : plugin.manifest().operations)
-    rows.push_back({operation.name, operation.summary});
+void list_operations(const std::vector<const Manifest*>& manifests) {
+  Rows rows;
+  for (const Manifest* manifest : manifests) {
+    for (const Operation& operation : manifest->operations)
+      rows.push_back({operation.name, operation.summary});
+  }
+  print_table(rows);
 }
 
 }  // namespace
 
 void ops(Engine& engine, const std::string& name) {
-  Rows rows;
+  if (name.empty()) return list_operations(usable_manifests(engine, Needs::library));
   for (Plugin& plugin : engine.registry().plugins()) {
-    if (plugin.name() == name) add_rows(plugin, rows);
-    if (!name.empty()) continue;
-    try {
-      add_rows(plugin, rows);
-    } catch (const Error& error) {
-      engine.warn(fmt::format("the plugin '{}' cannot be used:\n{}", plugin.name(), error.what()));
-    }
+    if (plugin.name() != name) continue;
+    plugin.load();
+    return list_operations({&plugin.manifest()});
   }
-  if (rows.empty() && !name.empty()) describe(*engine.registry().find(name).operation);
-  print_table(rows);
+  describe(*engine.registry().find(name).operation);
 }
 
 }  // namespace kiln::cli

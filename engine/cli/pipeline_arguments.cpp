@@ -13,21 +13,6 @@ namespace kiln::cli {
 namespace fs = std::filesystem;
 namespace {
 
-// A bare name, such as tomo_fbp, may be one of the pipelines that come with Kiln.
-fs::path find_pipeline(const fs::path& typed) {
-  std::error_code ignored;
-  if (fs::exists(typed, ignored) || typed.has_parent_path()) return typed;
-  std::vector<std::string> shipped;
-  for (const auto& file : fs::directory_iterator(install_prefix() / "share/kiln/configs", ignored)) {
-    if (file.path().extension() != ".yaml") continue;
-    if (file.path().filename() == typed || file.path().stem() == typed) return file.path();
-    shipped.push_back(file.path().stem());
-  }
-  std::sort(shipped.begin(), shipped.end());
-  refuse("{}: no such file, nor a pipeline that comes with Kiln; {}", typed.string(),
-         suggest(typed.stem().string(), shipped));
-}
-
 Setting parse_setting(std::string_view usage, const std::string& text) {
   const std::size_t equals = text.find('=');
   if (equals == std::string::npos || equals == 0) refuse("{}, not '{}'", usage, text);
@@ -35,6 +20,28 @@ Setting parse_setting(std::string_view usage, const std::string& text) {
 }
 
 }  // namespace
+
+std::vector<fs::path> shipped_pipelines() {
+  std::vector<fs::path> shipped;
+  std::error_code ignored;
+  for (const auto& file : fs::directory_iterator(install_prefix() / "share/kiln/configs", ignored)) {
+    if (file.path().extension() == ".yaml") shipped.push_back(file.path());
+  }
+  std::sort(shipped.begin(), shipped.end());
+  return shipped;
+}
+
+fs::path find_pipeline(const fs::path& typed) {
+  std::error_code ignored;
+  if (fs::exists(typed, ignored) || typed.has_parent_path()) return typed;
+  std::vector<std::string> names;
+  for (const fs::path& path : shipped_pipelines()) {
+    if (path.filename() == typed || path.stem() == typed) return path;
+    names.push_back(path.stem());
+  }
+  refuse("{}: no such file, nor a pipeline that comes with Kiln; {}", typed.string(),
+         suggest(typed.stem().string(), names));
+}
 
 void check_output_option(std::string_view option, const fs::path& path, const Pipeline& pipeline,
                          std::vector<fs::path> outputs) {

@@ -8,6 +8,10 @@
 
 namespace kiln::cli {
 
+std::vector<std::filesystem::path> shipped_pipelines();
+/// A bare name, such as tomo_fbp, may be one of the pipelines that come with Kiln.
+std::filesystem::path find_pipeline(const std::filesystem::path& typed);
+
 PipelineRequest request_for(const PipelineArguments& arguments, const std::optional<Target>& target);
 
 /// Uses the tuning results of the named device, or without a name those of any device of the target.

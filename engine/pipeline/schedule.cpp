@@ -11,6 +11,9 @@ namespace {
 
 using Group = std::set<int>;
 
+// Each step brings buffers and often a thread, and a sweep may make thousands.
+constexpr std::size_t most_steps_in_a_pass = 24;
+
 // The order of the file, except that steps with ragged ports follow each other wherever their inputs allow. A
 // step between them would end their pass, and all the lists would have to be kept.
 std::vector<int> placing_order(const Pipeline& pipeline) {
@@ -184,6 +187,7 @@ class Scheduler {
   }
 
   bool try_to_join(int step) {
+    if (open_.steps.size() >= most_steps_in_a_pass) return false;
     Group group = waiting_producers(step);
     group.insert(step);
     for (const PassStep& member : open_.steps) group.insert(member.step);

@@ -81,11 +81,13 @@ std::optional<Picture> draw(const Preview& preview) {
   std::ranges::sort(sorted);
   const Window window = window_of(sorted, preview.rows > 1);
   if (preview.rows == 1)
-    return Picture{curve(preview, window), fmt::format("from {:.4g} to {:.4g}", window.low, window.high)};
+    return Picture{curve(preview, window), fmt::format("from {:.5g} to {:.5g}", window.low, window.high)};
   const std::string scale = window.high > window.low
-                                ? fmt::format("black {:.4g}, white {:.4g}", window.low, window.high)
-                                : fmt::format("grey {:.4g}", window.low);
-  return Picture{png_element(grey_png(preview, window), preview.port),
+                                ? fmt::format("black {:.5g}, white {:.5g}", window.low, window.high)
+                                : fmt::format("grey {:.5g}", window.low);
+  const std::string image = png_element(grey_png(preview, window), preview.port);
+  const bool is_enlarged = std::max(preview.rows, preview.columns) < 200;
+  return Picture{is_enlarged ? R"(<div class="coarse">)" + image + "</div>" : image,
                  scale + (sorted.size() < preview.values.size() ? ", blue not finite or not computed" : "")};
 }
 

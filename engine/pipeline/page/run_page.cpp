@@ -25,7 +25,9 @@ ul { margin: 0; padding-left: 1.2em; overflow-wrap: anywhere }
 .pictures { display: grid; grid-template-columns: repeat(auto-fill, minmax(230px, 1fr)); gap: 18px }
 figure { margin: 0; font-size: 13px; overflow-wrap: anywhere }
 img, svg { display: block; width: 100%; aspect-ratio: 1; object-fit: contain; background: #8881; margin-bottom: 4px }
-img { image-rendering: pixelated }
+.coarse { image-rendering: pixelated }
+td small { display: inline-block }
+.found { min-width: 15em }
 path { fill: none; stroke: #5b8fc7; stroke-width: 1.5 }
 table { width: 100% }
 td { padding-top: 5px; padding-bottom: 5px; overflow-wrap: break-word }
@@ -61,14 +63,14 @@ std::string list_of(const std::vector<std::string>& texts, std::string_view kind
 }
 
 std::string totals(const Report& report) {
-  const std::vector<std::pair<std::string_view, std::string>> figures = {
+  std::vector<std::pair<std::string_view, std::string>> figures = {
       {"Device", report.device_name},
       {"Whole run", format_seconds(report.seconds)},
       {"Compiling", format_seconds(report.compile_seconds)},
       {"Kernels compiled, cached", fmt::format("{}, {}", report.cache_misses, report.cache_hits)},
-      {"Upload", format_seconds(report.upload_seconds)},
-      {"Download", format_seconds(report.download_seconds)},
       {"Device memory", format_bytes(report.peak_device_bytes)}};
+  if (report.upload_seconds > 0) figures.emplace_back("Upload", format_seconds(report.upload_seconds));
+  if (report.download_seconds > 0) figures.emplace_back("Download", format_seconds(report.download_seconds));
   std::string html = "<dl>";
   for (const auto& [name, figure] : figures)
     html += fmt::format("<div><dt>{}</dt><dd>{}</dd></div>", name, escaped(figure));
@@ -138,7 +140,7 @@ std::string step_table(const Pipeline& pipeline, const Report& report) {
     const StepReport& step = report.steps[i];
     rows += fmt::format(
         R"(<tr><td><details><summary><b>{}</b> <small>{}</small></summary>{}</details></td><td class="time">{}</td>)"
-        R"(<td class="share"><span class="bar" style="width: {:.1f}%"></span></td><td>{}</td><td>{}</td></tr>)"
+        R"(<td class="share"><span class="bar" style="width: {:.1f}%"></span></td><td class="found">{}</td><td>{}</td></tr>)"
         "\n",
         escaped(step.id), escaped(step.op), assignments(pipeline.steps.at(i).params, "<br>"),
         format_seconds(step.seconds), 100 * step.seconds / longest, assignments(step.values, "<br>"),

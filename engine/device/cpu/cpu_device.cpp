@@ -119,6 +119,8 @@ class CpuDevice final : public Device {
 }  // namespace
 }  // namespace cpu
 
+Buffer allocate_on_host(std::size_t bytes) { return cpu::allocate_aligned(bytes); }
+
 std::unique_ptr<Device> open_cpu_device() { return std::make_unique<cpu::CpuDevice>(); }
 
 }  // namespace kiln

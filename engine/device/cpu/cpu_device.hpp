@@ -8,6 +8,9 @@ namespace kiln {
 
 std::unique_ptr<Device> open_cpu_device();
 
+/// Ordinary memory, aligned as that of a device is.
+Buffer allocate_on_host(std::size_t bytes);
+
 /// Whether this build has Boost.Context, without which kernels with barriers or warp operations cannot run.
 bool cpu_has_fibers();
 

@@ -7,7 +7,9 @@
 #include "device/cuda/cuda_stream.hpp"
 #include "device/cuda/cuda_texture.hpp"
 #include "device/cuda/driver.hpp"
+#include "device/cuda/memory_pool.hpp"
 #include "device/cuda/pinned_memory.hpp"
+#include "device/guest.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
 
@@ -54,7 +56,7 @@ void require_compatible(CUdevice gpu) {
   }
 }
 
-class CudaDevice final : public Device {
+class CudaDevice final : public QueueingDevice {
  public:
   CudaDevice(int ordinal, CUdevice gpu) : ordinal_(ordinal), target_(target_of(gpu)), context_(gpu) {}
 
@@ -84,6 +86,16 @@ class CudaDevice final : public Device {
     return std::make_unique<CudaFunction>(context_, binary, entry);
   }
 
+  std::unique_ptr<Stream> borrow_stream(std::uintptr_t handle) override {
+    return cuda::borrow_stream(context_, *this, reinterpret_cast<CUstream>(handle));
+  }
+
+  Buffer allocate_for(Stream& stream, std::size_t bytes) override {
+    return pool_.is_supported() ? pool_.allocate(handle_of(stream), bytes) : allocate(bytes);
+  }
+
+  void release_pool() override { pool_.release(); }
+
  private:
   Buffer allocate_unaccounted(std::size_t bytes) override {
     CUdeviceptr address = 0;
@@ -98,6 +110,7 @@ class CudaDevice final : public Device {
   int ordinal_;
   Target target_;
   Context context_;
+  MemoryPool pool_{context_, ordinal_};
 };
 
 std::string describe_gpu(int ordinal) {

@@ -20,13 +20,19 @@ class CudaStream final : public Stream {
   CudaStream(const Context& context, Device& device) : context_(context), device_(device) {
     check(context_.enter().cuStreamCreate(&stream_, CU_STREAM_NON_BLOCKING), "cannot create a stream");
   }
+  CudaStream(const Context& context, Device& device, CUstream borrowed)
+      : context_(context), device_(device), stream_(borrowed), is_borrowed_(true) {
+    Driver::get().cuCtxGetCurrent(&lenders_context_);
+  }
   ~CudaStream() override {
-    const Driver& driver = context_.enter_idle();
+    const Driver& driver = is_borrowed_ ? Driver::get() : context_.enter_idle();
     for (CUevent event : events_) driver.cuEventDestroy(event);
-    driver.cuStreamDestroy(stream_);
+    is_borrowed_ ? driver.cuCtxSetCurrent(lenders_context_) : driver.cuStreamDestroy(stream_);
   }
   CudaStream(const CudaStream&) = delete;
   CudaStream& operator=(const CudaStream&) = delete;
+
+  [[nodiscard]] CUstream handle() const { return stream_; }
 
   void upload(void* device, const void* host, std::size_t bytes) override {
     if (bytes == 0) return;
@@ -122,6 +128,8 @@ class CudaStream final : public Stream {
   Context context_;
   Device& device_;
   CUstream stream_ = nullptr;
+  bool is_borrowed_ = false;
+  CUcontext lenders_context_ = nullptr;
   std::vector<CUevent> events_;  // The first `marks_` are in use; the rest wait to be used again.
   std::size_t marks_ = 0;
 };
@@ -131,5 +139,11 @@ class CudaStream final : public Stream {
 std::unique_ptr<Stream> make_stream(const Context& context, Device& device) {
   return std::make_unique<CudaStream>(context, device);
 }
+
+std::unique_ptr<Stream> borrow_stream(const Context& context, Device& device, CUstream handle) {
+  return std::make_unique<CudaStream>(context, device, handle);
+}
+
+CUstream handle_of(const Stream& stream) { return dynamic_cast<const CudaStream&>(stream).handle(); }
 
 }  // namespace kiln::cuda

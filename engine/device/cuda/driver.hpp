@@ -22,6 +22,7 @@ class Driver {
   [[nodiscard]] std::string version_text() const;
   [[nodiscard]] std::string error_text(CUresult result) const;
 
+  KILN_IMPORT(cuCtxGetCurrent);
   KILN_IMPORT(cuCtxSetCurrent);
   KILN_IMPORT(cuCtxSynchronize);
   KILN_IMPORT(cuDeviceGet);
@@ -42,12 +43,18 @@ class Driver {
   KILN_IMPORT(cuInit);
   KILN_IMPORT(cuLaunchKernel);
   KILN_IMPORT(cuMemAlloc);
+  KILN_IMPORT(cuMemAllocFromPoolAsync);
   KILN_IMPORT(cuMemFree);
+  KILN_IMPORT(cuMemFreeAsync);
   KILN_IMPORT(cuMemFreeHost);
   KILN_IMPORT(cuMemGetInfo);
   KILN_IMPORT(cuMemHostAlloc);
   KILN_IMPORT(cuMemHostRegister);
   KILN_IMPORT(cuMemHostUnregister);
+  KILN_IMPORT(cuMemPoolCreate);
+  KILN_IMPORT(cuMemPoolDestroy);
+  KILN_IMPORT(cuMemPoolSetAttribute);
+  KILN_IMPORT(cuMemPoolTrimTo);
   KILN_IMPORT(cuMemcpy2DAsync);
   KILN_IMPORT(cuMemcpyDtoDAsync);
   KILN_IMPORT(cuMemcpyDtoH);

@@ -1,9 +1,11 @@
 #include "plugin/launch.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "core/named.hpp"
 #include "kiln/error.hpp"
+#include "kiln/text.hpp"
 
 namespace kiln {
 namespace {
@@ -47,25 +49,66 @@ Argument to_argument(const Formula& formula, const Value::Map& variables) {
 
 }  // namespace
 
-Launch prepare_launch(const Variant& variant, const std::vector<NamedArgument>& given, int processors) {
-  Value::Map variables = variant.variables();
-  if (find(variables, "processors") == nullptr) variables.emplace_back("processors", processors);
-  // Arguments describe this slab, so they hide facts of the same name, which describe the whole array.
-  for (const NamedArgument& argument : given) set(variables, argument.name, to_value(argument));
+LaunchRecipe::LaunchRecipe(const Variant& variant, int processors)
+    : kernel_(variant.kernel), work_(variant.job->work ? &variant.job->work->amount : nullptr) {
+  variables_ = variant.variables();
+  if (find(variables_, "processors") == nullptr) variables_.emplace_back("processors", processors);
+  const auto note_names = [&](const Formula& formula) {
+    for (const std::string& name : formula.expression.names()) {
+      if (!contains(names_, name)) names_.push_back(name);
+    }
+  };
+  std::ranges::for_each(kernel_->grid, note_names);
+  std::ranges::for_each(kernel_->block, note_names);
+  if (kernel_->shared_bytes) note_names(*kernel_->shared_bytes);
+  if (work_ != nullptr) note_names(*work_);
+  // An argument that is only passed on needs no value.
+  for (const Formula& arg : kernel_->args) {
+    if (!is_identifier(arg.expression.text()) || find(variables_, arg.expression.text()) != nullptr)
+      note_names(arg);
+  }
+}
 
-  const Kernel& kernel = *variant.kernel;
+Launch LaunchRecipe::prepare(const std::vector<NamedArgument>& given) const {
+  Value::Map variables;
+  variables.reserve(names_.size());
+  for (const std::string& name : names_) {
+    // Arguments describe this slab, so they hide facts of the same name, which describe the whole array.
+    const auto argument = std::ranges::find(given.rbegin(), given.rend(), name, &NamedArgument::name);
+    if (argument != given.rend()) {
+      variables.emplace_back(name, to_value(*argument));
+    } else if (const Value* value = find(variables_, name)) {
+      variables.emplace_back(name, *value);
+    }
+  }
+  try {
+    return evaluate(given, variables);
+  } catch (const Error&) {
+    // Once more, so that the message can suggest any of the names.
+    variables = variables_;
+    for (const NamedArgument& argument : given) set(variables, argument.name, to_value(argument));
+    return evaluate(given, variables);
+  }
+}
+
+Launch LaunchRecipe::evaluate(const std::vector<NamedArgument>& given, const Value::Map& variables) const {
   Launch launch;
-  for (std::size_t i = 0; i < kernel.grid.size(); ++i)
-    launch.shape.grid.at(i) = kernel.grid[i].integer(variables);
-  for (std::size_t i = 0; i < kernel.block.size(); ++i)
-    launch.shape.block.at(i) = kernel.block[i].integer(variables);
-  if (kernel.shared_bytes) launch.shape.shared_bytes = kernel.shared_bytes->integer(variables);
-  for (const Formula& arg : kernel.args) {
+  for (std::size_t i = 0; i < kernel_->grid.size(); ++i)
+    launch.shape.grid.at(i) = kernel_->grid[i].integer(variables);
+  for (std::size_t i = 0; i < kernel_->block.size(); ++i)
+    launch.shape.block.at(i) = kernel_->block[i].integer(variables);
+  if (kernel_->shared_bytes) launch.shape.shared_bytes = kernel_->shared_bytes->integer(variables);
+  launch.arguments.reserve(kernel_->args.size());
+  for (const Formula& arg : kernel_->args) {
     const NamedArgument* named = find_named(given, arg.expression.text());
     launch.arguments.push_back(named != nullptr ? named->value : to_argument(arg, variables));
   }
-  if (variant.job->work) launch.work = variant.job->work->amount.evaluate(variables).as_number();
+  if (work_ != nullptr) launch.work = work_->evaluate(variables).as_number();
   return launch;
+}
+
+Launch prepare_launch(const Variant& variant, const std::vector<NamedArgument>& given, int processors) {
+  return LaunchRecipe(variant, processors).prepare(given);
 }
 
 }  // namespace kiln

@@ -1,0 +1,57 @@
+#include "call/call_context.hpp"
+
+#include "core/named.hpp"
+#include "kiln/error.hpp"
+
+namespace kiln {
+
+// Only a caller's input can lack the alignment, and that does not change, so a copy serves as well.
+std::unique_ptr<Texture> CallContext::make_texture(const TextureSpec& spec) {
+  TextureSpec aligned = spec;
+  if (reinterpret_cast<std::uintptr_t>(spec.data) % TextureSpec::base_alignment != 0 && spec.height > 0) {
+    const std::size_t bytes =
+        (spec.height - 1) * spec.pitch_bytes + spec.width * spec.channels * size_of(spec.dtype);
+    aligned.data = texels_.emplace_back(allocate(spec.height * spec.pitch_bytes)).data();
+    copy(texels_.back().data(), spec.data, bytes);
+  }
+  return setup_.device.make_texture(aligned);
+}
+
+void CallContext::download(void* host, const void* device, std::size_t bytes) {
+  setup_.stream.download(host, device, bytes);
+  setup_.stream.synchronize();
+}
+
+void CallContext::launch(std::string_view job, const std::vector<NamedArgument>& arguments) {
+  check_cancelled();
+  for (std::size_t i = 0; i < setup_.kernels.size(); ++i) {
+    if (setup_.step.variants[i].job->name != job) continue;
+    const Launch launch = setup_.kernels[i].recipe.prepare(arguments);
+    return setup_.stream.launch(*setup_.kernels[i].function, launch.shape, launch.arguments);
+  }
+  fail("{} launches the job '{}' without having called Step::use", setup_.step.operation->name, job);
+}
+
+RaggedView CallContext::ragged_output(std::string_view port, std::int64_t /*lists*/, std::int64_t /*rows*/) {
+  fail("{} declares no ragged output '{}'", setup_.step.operation->name, port);
+}
+
+std::filesystem::path CallContext::stage_output(const std::filesystem::path& path) {
+  fail("{} writes {}, which none of its parameters names", setup_.step.operation->name, path.string());
+}
+
+void CallContext::report(std::string_view name, Value value) {
+  set(setup_.result.values, name, std::move(value));
+}
+
+void CallContext::warn(std::string message) {
+  if (!contains(setup_.result.warnings, message)) setup_.result.warnings.push_back(std::move(message));
+}
+
+// A task may ask from threads of its own.
+void CallContext::check_cancelled() const {
+  if (std::this_thread::get_id() == caller_ && setup_.is_interrupted())
+    throw Error(Status::interrupted, "interrupted");
+}
+
+}  // namespace kiln

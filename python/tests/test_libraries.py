@@ -1,0 +1,170 @@
+"""Arrays of CuPy, PyTorch and JAX. Each test skips without its library."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import kiln
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+sample = kiln.sample
+IMAGE = np.arange(48, dtype=np.float32).reshape(6, 8)
+
+SLOW_FILL = """
+extern "C" __global__ void fill(float* array, float value) {
+  for (const long long start = clock64(); clock64() - start < 200000000;) {}
+  array[threadIdx.x] = value;
+}"""
+
+
+@pytest.fixture
+def cupy() -> Any:
+    if kiln.default_device() == "cpu":
+        pytest.skip("there is no GPU")
+    return pytest.importorskip("cupy")
+
+
+@pytest.fixture
+def side(cupy: Any) -> Iterator[Any]:
+    """A current stream that no other waits for."""
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        yield stream
+
+
+def fill_slowly(cupy: Any, array: Any, value: float) -> None:
+    """Queues a tenth of a second of work, and returns at once."""
+    cupy.RawKernel(SLOW_FILL, "fill")((1,), (array.size,), (array, np.float32(value)))
+
+
+def test_cupy_arrays_of_any_layout(cupy: Any) -> None:
+    image = cupy.asarray(IMAGE)
+    for view in (image, image.T, image[::-1, ::2], image.ravel()[1:45], image[:0]):
+        result = sample.reverse(view)
+        assert isinstance(result, cupy.ndarray)
+        assert_array_equal(result.get(), sample.reverse(view.get()), strict=True)
+    for out in (
+        cupy.zeros_like(image),
+        cupy.zeros((8, 6), "f4").T,
+        cupy.zeros(49, "f4")[1:].reshape(6, 8),
+        image,
+    ):
+        assert sample.reverse(image, out=out) is out
+        assert_array_equal(out.get(), sample.reverse(IMAGE))
+    with pytest.raises(kiln.InputError, match="the arrays are on cuda"):
+        sample.scale(image, device="cpu")
+
+
+def test_cupy_arrays_mix_with_the_host(cupy: Any, tmp_path: Path) -> None:
+    assert_array_equal(sample.triple(IMAGE, scaled=cupy.asarray(IMAGE)).get(), 2 * IMAGE)
+    assert_array_equal(sample.scale(cupy.asarray(IMAGE), out=np.zeros_like(IMAGE)), 2 * IMAGE)
+    kiln.io.write(cupy.asarray(IMAGE), tmp_path / "a.npy")
+    assert_array_equal(kiln.io.read(tmp_path / "a.npy", like=cupy.empty(0)).get(), IMAGE)
+    large = cupy.arange(600_000, dtype="f4").reshape(2, 3, -1)
+    assert_array_equal(sample.triple(large, memory="256K").get(), 3 * large.get())
+
+
+def test_cupy_arrays_are_not_copied(cupy: Any) -> None:
+    image, out = cupy.ones((2, 1 << 26), "f4")
+    sample.scale(image[:8], out=out[:8])
+    kiln.clear_caches()
+    sample.scale(image[:8], out=out[:8])
+    held, free = cupy.get_default_memory_pool().total_bytes(), cupy.cuda.runtime.memGetInfo()[0]
+    sample.scale(image, out=out)
+    assert cupy.get_default_memory_pool().total_bytes() == held
+    assert free - cupy.cuda.runtime.memGetInfo()[0] < image.nbytes // 2
+
+
+def test_calls_join_the_current_stream_and_do_not_wait(cupy: Any, side: Any) -> None:
+    image = cupy.zeros(65, "f4")
+    # The second needs an aligned copy, and the third an implied step: both take memory from the pool.
+    calls = [lambda: sample.scale(image), lambda: sample.reverse(image[1:]), lambda: sample.triple(image)]
+    for call in calls:
+        call()
+    fill_slowly(cupy, image, 5)
+    results = [call() for call in calls]
+    assert not side.done
+    assert [set(result.get().tolist()) for result in results] == [{10}, {5}, {15}]
+
+
+def test_slow_producers_are_awaited_on_every_path(cupy: Any, side: Any, tmp_path: Path) -> None:
+    image = cupy.zeros(64, "f4")
+    calls = [
+        lambda: sample.scale(image, 1, memory="1M").get(),
+        lambda: sample.scale(image, 1, out=np.zeros(64, "f4")),
+        lambda: [kiln.io.write(image, tmp_path / "a.npy"), np.load(tmp_path / "a.npy")][1],
+    ]
+    for value, call in enumerate(calls, 1):
+        call()
+        fill_slowly(cupy, image, value)
+        assert_array_equal(call(), np.full(64, value))
+
+
+def test_streams_do_not_share_working_memory(cupy: Any) -> None:
+    def is_right(value: int) -> bool:
+        with cupy.cuda.Stream(non_blocking=True):
+            image = cupy.full(1 << 22, value, "f4")
+            results = [sample.triple(image) for _ in range(20)]
+            return all(bool((result == 3 * value).all()) for result in results)
+
+    with ThreadPoolExecutor(4) as pool:
+        assert all(pool.map(is_right, range(8)))
+
+
+def test_host_ports_textures_and_ragged_ports_on_cupy_arrays(cupy: Any, side: Any) -> None:
+    scan = kiln.tomo.phantom(columns=64, rows=3, angles=90, center=30.5, like=cupy.empty(0))
+    center = kiln.tomo.center(*scan)
+    assert float(center) == pytest.approx(30.5, abs=0.3)
+    on_host = [kiln.annotate(array.get(), like=array) for array in (scan[0], center, *scan[1:])]
+    volume = kiln.tomo.fbp(scan[0], center, *scan[1:], macros="tomo_texture")
+    assert_allclose(volume.get(), kiln.tomo.fbp(*on_host, macros="tomo_texture", memory="64M"), atol=1e-6)
+
+    times = kiln.eikonal.travel_time(cupy.ones((21, 31), "f4"), source=(10, 5))
+    (ray,) = kiln.eikonal.rays(times, receiver=(10, 25))
+    assert_allclose(ray.get()[:, 0], 10, atol=1e-3)
+
+
+def test_torch_tensors() -> None:
+    torch = pytest.importorskip("torch")
+    for device in ["cpu", *(["cuda"] if torch.cuda.is_available() else [])]:
+        image = torch.tensor(IMAGE, device=device, requires_grad=True)
+        result = sample.pair(image.T, 2)
+        assert result.shifted.device == image.device
+        assert torch.equal(result.shifted, 2 * image.T)
+        assert torch.equal(result.positive, image.T > 0)
+        for out in (torch.zeros(6, 8, device=device), torch.zeros(8, 6, device=device).T):
+            assert sample.scale(image, out=out) is out
+            assert torch.equal(out, 2 * image)
+        negated = torch.complex(image, image).conj().imag
+        assert torch.equal(sample.scale(negated), -2 * image)
+        with pytest.raises(kiln.InputError, match="no type for the elements of 'image'"):
+            sample.scale(image.bfloat16())
+        with pytest.raises(kiln.InputError, match="gradient"):
+            sample.scale(image, out=image)
+
+
+def test_torch_streams() -> None:
+    torch = pytest.importorskip("torch")
+    if not torch.cuda.is_available():
+        pytest.skip("PyTorch has no GPU")
+    with torch.cuda.stream(side := torch.cuda.Stream()):
+        image = torch.zeros(64, device="cuda")
+        sample.scale(image)
+        torch.cuda._sleep(200_000_000)
+        result = sample.scale(image.fill_(5))
+        assert not side.query()
+        assert set(result.tolist()) == {10}
+
+
+def test_jax_arrays() -> None:
+    jax = pytest.importorskip("jax")
+    for device in {jax.devices()[0], jax.devices("cpu")[0]}:
+        image = jax.device_put(IMAGE, device)
+        result = sample.pair(image + 1, 2)
+        assert isinstance(result.shifted, jax.Array)
+        assert result.shifted.devices() == {device}
+        assert_array_equal(result.shifted, 2 * (IMAGE + 1))
+        with pytest.raises(kiln.InputError, match="'out'"):
+            sample.scale(image, out=image)

@@ -78,13 +78,13 @@ std::string describe_default(const Param& param) {
 std::string describe_requirements(const Kernel& kernel) {
   const auto& arch = kernel.required_arch;
   if (kernel.required_backend == Target::Backend::cpu) return "the CPU";
-  const std::string gpu = arch ? arch->to_string() + (arch->arch_specific ? "" : " or later") : "a GPU";
+  std::string gpu = arch ? arch->to_string() + (arch->arch_specific ? "" : " or later") : "a GPU";
   if (kernel.required_backend) return gpu;
   return arch ? gpu + ", or the CPU" : "";
 }
 
 std::string describe_accuracy(const Kernel& kernel) {
-  const std::string text = kernel.accuracy ? kernel.accuracy->expression.text() : "'exact'";
+  std::string text = kernel.accuracy ? kernel.accuracy->expression.text() : "'exact'";
   for (const std::string& name : accuracy_names) {
     if (text == "'" + name + "'") return name;
   }

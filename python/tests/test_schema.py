@@ -95,7 +95,8 @@ class EditorLoader(yaml.SafeLoader):
     """As in YAML 1.2, which editors read, `on` and `no` are words."""
 
     def construct_boolean(self, node: yaml.ScalarNode) -> bool | str:
-        return {"true": True, "false": False}.get(node.value.lower(), node.value)
+        word = str(node.value)
+        return {"true": True, "false": False}.get(word.lower(), word)
 
 
 EditorLoader.add_constructor("tag:yaml.org,2002:bool", EditorLoader.construct_boolean)

@@ -44,6 +44,7 @@ struct Operation {
   bool has_host_code = true;
   /// Without host code: "any", or indices and names of axes.
   Value::List split;
+  std::optional<Formula> halo;  ///< How far, along an axis of `split`, the kernel reads from an element.
   bool is_element_wise = false;
   std::string element;           ///< Without host code: the expression for one element.
   std::filesystem::path header;  ///< What the expression may call.

@@ -13,4 +13,13 @@ Plan plan_convert(Step& step);
 Plan plan_rescale(Step& step);
 Plan plan_threshold(Step& step);
 
+Plan plan_median(Step& step);
+Plan plan_erode(Step& step);
+Plan plan_dilate(Step& step);
+Plan plan_open(Step& step);
+Plan plan_close(Step& step);
+Plan plan_white_tophat(Step& step);
+Plan plan_black_tophat(Step& step);
+Plan plan_morphological_gradient(Step& step);
+
 }  // namespace kiln::image

@@ -11,4 +11,12 @@ KILN_PLUGIN(operations) {
   operations["convert"] = kiln::image::plan_convert;
   operations["rescale"] = kiln::image::plan_rescale;
   operations["threshold"] = kiln::image::plan_threshold;
+  operations["median"] = kiln::image::plan_median;
+  operations["erode"] = kiln::image::plan_erode;
+  operations["dilate"] = kiln::image::plan_dilate;
+  operations["open"] = kiln::image::plan_open;
+  operations["close"] = kiln::image::plan_close;
+  operations["white_tophat"] = kiln::image::plan_white_tophat;
+  operations["black_tophat"] = kiln::image::plan_black_tophat;
+  operations["morphological_gradient"] = kiln::image::plan_morphological_gradient;
 }

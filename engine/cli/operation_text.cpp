@@ -61,9 +61,10 @@ std::string describe_array(const Port& port) {
 std::string describe_purpose(const Port& port) {
   if (port.from_operation.empty()) return port.summary;
   return sentences(
-      {port.summary, fmt::format("Unless it is connected{}, it is the output `{}` of an implied step of {}.",
-                                 port.unless.empty() ? "" : " or `" + port.unless + "` is given",
-                                 port.from_output, port.from_operation)});
+      {port.summary,
+       fmt::format("Unless it is connected{}, it is the output `{}` of an implied step of {}{}.",
+                   port.unless.empty() ? "" : " or `" + port.unless + "` is given", port.from_output,
+                   port.from_operation, port.when ? ", if `" + port.when->expression.text() + "`" : "")});
 }
 
 std::string describe_values(const Param& param) {

@@ -7,14 +7,16 @@
 namespace kiln {
 namespace {
 
-bool is_to_be_implied(const StepSpec& step, const Port& port) {
-  if (port.from_operation.empty() || step.inputs.contains(port.name)) return false;
-  return port.unless.empty() || find(step.params, port.unless)->is_null();
-}
-
 Value default_of(const Param& param, Diagnostics& diagnostics) {
   const auto given = param.fallback ? read_param_value(param, *param.fallback, diagnostics) : std::nullopt;
   return given ? given->value : Value();
+}
+
+bool is_to_be_implied(const StepSpec& step, const Port& port, Diagnostics& diagnostics) {
+  if (port.from_operation.empty() || step.inputs.contains(port.name)) return false;
+  if (port.when && !port.when->holds(step.params)) return false;
+  return port.unless.empty() || *find(step.params, port.unless) ==
+                                    default_of(*find_named(step.operation->params, port.unless), diagnostics);
 }
 
 class Implier {
@@ -35,7 +37,7 @@ class Implier {
  private:
   std::optional<PlannedStep> complete_and_plan(StepSpec& spec) {
     for (const Port& port : spec.operation->inputs) {
-      if (!is_to_be_implied(spec, port)) continue;
+      if (!is_to_be_implied(spec, port, diagnostics_)) continue;
       const std::optional<int> origin = step_of(port.from_operation);
       if (!origin) return std::nullopt;
       spec.inputs[port.name] = {*origin, port.from_output};

@@ -79,7 +79,7 @@ class ManifestReader {
     std::vector<std::string> keys = {"summary", "dtype", "rank"};
     if (operation.has_host_code && !operation.is_element_wise) keys.insert(keys.end(), {"memory", "ragged"});
     if (!is_output || operation.has_host_code) keys.emplace_back("optional");
-    if (!is_output) keys.insert(keys.end(), {"from", "unless"});
+    if (!is_output) keys.insert(keys.end(), {"from", "unless", "when"});
     if (is_output && !operation.has_host_code) keys.insert(keys.end(), {"like", "shape", "zeroed"});
     const Fields fields(entry.value, "the port '" + entry.key + "'", keys, diagnostics_);
 
@@ -92,6 +92,7 @@ class ManifestReader {
     port.like = fields.text("like");
     if (const Node* from = fields.get("from")) read_origin(port, *from);
     port.unless = fields.text("unless");
+    if (const Node* when = fields.get("when")) port.when = read_formula(*when, diagnostics_);
     const bool on_host = fields.choice("memory", {"host", "device"}) == 0 || !operation.runs_on_device();
     port.memory = on_host ? Memory::host : Memory::device;
     for (const Node& node : fields.list("dtype")) {
@@ -135,8 +136,19 @@ class ManifestReader {
     }
   }
 
+  void check_condition(const Port& port, const Operation& operation) {
+    if (!port.optional || port.from_operation.empty())
+      diagnostics_.add(port.when->where, "'when' of an input needs 'from' and 'optional: true' beside it");
+    for (const std::string& name : port.when->expression.names()) {
+      if (find_named(operation.params, name) == nullptr)
+        diagnostics_.add(port.when->where, "unknown parameter '{}'; {}", name,
+                         suggest(name, names_of(operation.params)));
+    }
+  }
+
   void check_needless_inputs(const Operation& operation) {
     for (const Port& port : operation.inputs) {
+      if (port.when) check_condition(port, operation);
       const bool is_sound = port.optional && !port.from_operation.empty() &&
                             find_named(operation.params, port.unless) != nullptr;
       if (port.unless.empty() || is_sound) continue;
@@ -159,6 +171,7 @@ class ManifestReader {
 
   void read_element(Operation& operation, const Fields& fields) {
     operation.element = fields.text("element");
+    if (const Node* element = fields.get("element")) operation.element_where = element->where;
     operation.is_element_wise = !operation.element.empty() || fields.flag("element_wise");
     if (!operation.is_element_wise) return;
     if (!element_job_) element_job_ = make_element_job(manifest_.name, folder_, diagnostics_);

@@ -25,7 +25,8 @@ struct Port {
   // An input that another operation of the plugin makes, unless the pipeline connects it:
   std::string from_operation;  ///< With its plugin's name.
   std::string from_output;
-  std::string unless;  ///< A parameter that, if given, makes the input needless.
+  std::string unless;           ///< A parameter that, if not at its default, makes the input needless.
+  std::optional<Formula> when;  ///< Of the parameters; if it is false, the input is needless.
   // Outputs of operations without host code:
   std::string like;
   std::optional<std::vector<Formula>> shape;
@@ -46,7 +47,8 @@ struct Operation {
   Value::List split;
   std::optional<Formula> halo;  ///< How far, along an axis of `split`, the kernel reads from an element.
   bool is_element_wise = false;
-  std::string element;           ///< Without host code: the expression for one element.
+  std::string element;  ///< Without host code: the expression for one element.
+  Location element_where;
   std::filesystem::path header;  ///< What the expression may call.
 
   [[nodiscard]] bool runs_on_device() const { return !jobs.empty(); }

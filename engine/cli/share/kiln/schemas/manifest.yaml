@@ -53,6 +53,7 @@ definitions:
         description: OP or OP.OUTPUT of an operation above, which makes this input unless the pipeline connects it.
         type: string
       unless: {description: "Beside `from` and `optional`: a parameter that makes the input needless.", type: string}
+      when: {description: "Beside `from` and `optional`: an expression of the parameters, without which the input is needless.", type: string}
 
   output:
     type: [object, "null"]

@@ -64,9 +64,6 @@ std::vector<int> fuse_element_wise_steps(Pipeline& pipeline, const std::optional
       auto planned =
           plan_step(fused(pipeline.steps[producer], producer, step), pipeline, target, diagnostics);
       if (!planned) return absorbed;
-      planned->warnings = step.warnings;
-      for (const std::string& warning : pipeline.steps[producer].warnings)
-        planned->warnings.push_back(warning);
       step = std::move(*planned);
       absorbed.push_back(producer);
     }

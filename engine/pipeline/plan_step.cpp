@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "core/named.hpp"
 #include "kiln/error.hpp"
@@ -129,7 +130,8 @@ void make_plan(PlannedStep& step, Step& view) {
   if (step.plan.element_wise.has_value() != step.operation->is_element_wise)
     fail("its plan and its manifest disagree on whether it is element-wise");
   if (!step.plan.element_wise) return;
-  step.elements = std::make_shared<const ElementGraph>(*step.operation, view, step.plan);
+  step.elements = std::make_shared<const ElementGraph>(*step.operation, view, step.plan,
+                                                       std::exchange(step.warnings, {}));
   step.plan = step.elements->plan(view);
 }
 

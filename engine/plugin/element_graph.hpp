@@ -14,7 +14,9 @@ namespace kiln {
 class ElementGraph {
  public:
   /// The graph of one step, whose inputs are the graph's own, under the names of their ports.
-  ElementGraph(const Operation& operation, const Step& step, const Plan& plan);
+  /// `warnings` are the operation's own, which `plan` gives again.
+  ElementGraph(const Operation& operation, const Step& step, const Plan& plan,
+               std::vector<std::string> warnings);
 
   /// Whether one kernel can do both.
   [[nodiscard]] bool can_absorb(const ElementGraph& producer) const;
@@ -40,10 +42,11 @@ class ElementGraph {
     ElementWise formula;
     std::vector<Operand> operands;
     DType dtype;
+    Location where;  ///< Of an expression that a manifest holds.
   };
 
   [[nodiscard]] std::size_t number_count() const;
-  [[nodiscard]] std::string source() const;
+  [[nodiscard]] std::string source(bool with_locations) const;
   [[nodiscard]] std::string call_of(std::size_t node, std::size_t& next_number) const;
 
   std::vector<Input> inputs_;
@@ -51,6 +54,7 @@ class ElementGraph {
   std::string output_port_;
   ArraySpec output_;
   std::filesystem::path header_;
+  std::vector<std::string> warnings_;
 };
 
 /// The job that the kernel belongs to, for an operation of this plugin.

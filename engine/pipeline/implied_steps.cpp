@@ -63,6 +63,7 @@ class Implier {
     spec.plugin = written_.plugin;
     spec.operation = &operation;
     spec.accuracy = written_.accuracy;
+    spec.is_copy = written_.is_copy;
     spec.is_implied = true;
     for (const Port& port : operation.inputs) {
       if (written_.inputs.contains(port.name)) {

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <string>
-
+#include "pipeline/outputs.hpp"
 #include "pipeline/pipeline.hpp"
 #include "pipeline/report.hpp"
 
 namespace kiln {
 
 /// The content of OUTPUT.kiln.json: what is needed to understand an output, and to make it again.
-std::string output_record(const Pipeline& pipeline, const Report& report);
+RecordOf output_records(const Pipeline& pipeline, const Report& report);
 
 }  // namespace kiln

@@ -70,7 +70,8 @@ std::optional<std::string> output_problem(const fs::path& path, const std::vecto
     }
   }
   for (const fs::path& other : other_outputs) {
-    for (const fs::path& taken : {resolve_output(other), record_path(resolve_output(other))}) {
+    const fs::path resolved = resolve_output(other);
+    for (const fs::path& taken : {resolved, record_path(resolved)}) {
       if (is_within(taken, target) || is_within(target, taken)) {
         return because(fmt::format("{} is an output too; give each its own path", taken.string()));
       }
@@ -129,10 +130,10 @@ bool StagedOutputs::is_begun(const fs::path& path) {
   return fs::exists(temporary_for(destination), ignored);
 }
 
-void StagedOutputs::add_records(const std::string& record) {
+void StagedOutputs::add_records(const RecordOf& record_of) {
   for (const Entry& output : std::vector(entries_)) {
     const Entry entry{temporary_sibling(output.temporary), record_path(output.destination), true};
-    write_file_atomically(entries_.emplace_back(entry).temporary, record);
+    write_file_atomically(entries_.emplace_back(entry).temporary, record_of(output.destination));
   }
 }
 

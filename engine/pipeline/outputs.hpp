@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <set>
@@ -16,6 +17,9 @@ std::optional<std::string> output_problem(const std::filesystem::path& path,
 
 /// Through symbolic links, so that the data land where the link points, and without a trailing slash.
 std::filesystem::path resolve_output(const std::filesystem::path& path);
+
+/// The text of the record beside an output, which is given as `resolve_output` does.
+using RecordOf = std::function<std::string(const std::filesystem::path& output)>;
 
 /// Files and folders being written under temporary names.
 class StagedOutputs {
@@ -37,7 +41,7 @@ class StagedOutputs {
   /// Whether there is anything under the temporary name. Safe across threads.
   [[nodiscard]] bool is_begun(const std::filesystem::path& path);
   /// Stages OUTPUT.kiln.json beside each output.
-  void add_records(const std::string& record);
+  void add_records(const RecordOf& record_of);
   /// Fails if a file would have to replace a folder, or a folder a file.
   void check_names_are_free() const;
   /// Gives each its final name, and returns those names without the records.

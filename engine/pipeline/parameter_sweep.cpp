@@ -106,6 +106,7 @@ class Expansion {
       spec.input_paths.insert(spec.input_paths.end(), choice.input_paths.begin(), choice.input_paths.end());
     }
     if (labels.empty()) return;
+    spec.is_copy = true;
     spec.id += "[" + join(labels) + "]";
     const std::string suffix = "_" + join(labels, "_");
     for (auto& [name, value] : spec.params) {

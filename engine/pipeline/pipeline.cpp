@@ -212,6 +212,15 @@ std::vector<std::string> StepSpec::ragged_ports() const {
   return names;
 }
 
+std::set<int> Pipeline::ancestry_of(int last) const {
+  std::set<int> needed = {last};
+  for (int step = last; step >= 0; --step) {
+    if (!needed.contains(step)) continue;
+    for (const auto& [port, source] : steps[step].inputs) needed.insert(source.step);
+  }
+  return needed;
+}
+
 Pipeline load_pipeline(const PipelineRequest& request, Registry& registry) {
   return PipelineReader(request, registry).read();
 }

@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -50,6 +51,7 @@ struct StepSpec {
   std::string macro_set;
   std::optional<std::int64_t> item_limit;  ///< See `Step::item_limit`.
   std::shared_ptr<const Fusion> fusion;
+  bool is_copy = false;     ///< Of a step that follows from a swept parameter, for one of its values.
   bool is_implied = false;  ///< Nobody wrote it: it makes an input that a later step's manifest asks for.
 
   /// The place of a key's value, or of the step if it lacks the key.
@@ -83,6 +85,8 @@ struct Pipeline {
   [[nodiscard]] const ArraySpec& spec(const PortId& id) const {
     return steps[id.step].plan.outputs.at(id.port);
   }
+  /// The step, and all that feed it.
+  [[nodiscard]] std::set<int> ancestry_of(int last) const;
 };
 
 struct PipelineRequest {

@@ -197,7 +197,7 @@ class Run {
     together(crew_, [&] {
       if (!crew_.leads()) return;
       report.warnings = engine_.take_warnings();
-      for (const auto& output : workspace_.commit(output_record(pipeline_, report)))
+      for (const auto& output : workspace_.commit(output_records(pipeline_, report)))
         report.outputs.push_back(output);
     });
     return report;

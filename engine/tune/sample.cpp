@@ -115,11 +115,7 @@ Range items_behind(const Split& split, const std::vector<Range>& slabs) {
 
 // The step and those that feed it, renumbered.
 Pipeline ancestry_of(const Pipeline& pipeline, int last) {
-  std::set<int> needed = {last};
-  for (int step = last; step >= 0; --step) {
-    if (!needed.contains(step)) continue;
-    for (const auto& [port, source] : pipeline.steps[step].inputs) needed.insert(source.step);
-  }
+  const std::set<int> needed = pipeline.ancestry_of(last);
   Pipeline part = pipeline;
   part.steps.clear();
   for (const int step : needed) {

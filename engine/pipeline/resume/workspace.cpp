@@ -122,8 +122,8 @@ void Workspace::keep(bool is_kept) {
   for (WorkFolder& folder : folders_) folder.keep(is_kept);
 }
 
-std::vector<fs::path> Workspace::commit(const std::string& record) {
-  outputs_.add_records(record);
+std::vector<fs::path> Workspace::commit(const RecordOf& record_of) {
+  outputs_.add_records(record_of);
   outputs_.check_names_are_free();
   if (has_progress_file()) fs::remove(progress_file());
   keep(false);

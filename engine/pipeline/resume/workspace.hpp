@@ -47,7 +47,7 @@ class Workspace {
   void keep(bool is_kept);
 
   /// Gives the outputs their names, each with this record beside it, and returns those names.
-  std::vector<std::filesystem::path> commit(const std::string& record);
+  std::vector<std::filesystem::path> commit(const RecordOf& record_of);
 
  private:
   [[nodiscard]] std::filesystem::path progress_file() const { return progress_folder_ / "progress"; }

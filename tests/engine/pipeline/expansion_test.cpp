@@ -1,4 +1,5 @@
 // Steps that nobody wrote: those that a manifest implies, and the copies that a sweep makes.
+#include "core/files.hpp"
 #include "engine/probe/test_plugins.hpp"
 #include "pipeline/parameter_sweep.hpp"
 #include "support/pipelines.hpp"
@@ -69,6 +70,8 @@ TEST_F(Expansion, ASweepCopiesWhatFollowsFromItAndNothingElse) {
   EXPECT_THAT(values("plain.npy"), ElementsAre(1, 2, 3));
   EXPECT_THAT(values("out_item=2.npy"), ElementsAre(4, 5, 6));
   EXPECT_THAT(values("out_item=null.npy"), ElementsAre(7, 8, 9));
+  EXPECT_THAT(read_file(folder / "out_item=2.npy.kiln.json"),
+              testing::AllOf(HasSubstr("plus[item=2].total"), testing::Not(HasSubstr("item=null"))));
 }
 
 TEST_F(Expansion, TwoSweepsGiveEveryCombinationWhereTheyMeet) {

@@ -1,5 +1,5 @@
 # Lays out the package at python/kiln in the build folder. In a wheel, the package's folder is the prefix.
-find_package(Python 3.10 QUIET COMPONENTS Interpreter Development.Module OPTIONAL_COMPONENTS Development.SABIModule)
+find_package(Python 3.11 QUIET COMPONENTS Interpreter Development.Module OPTIONAL_COMPONENTS Development.SABIModule)
 if(Python_FOUND)
   execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
     OUTPUT_VARIABLE nanobind_folder OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
@@ -10,7 +10,7 @@ option(KILN_BUILD_PYTHON "Build the Python package, where Python's headers and n
 if(NOT KILN_BUILD_PYTHON)
   return()
 elseif(NOT nanobind_FOUND OR nanobind_VERSION VERSION_LESS 2.10)
-  set(missing "it needs Python 3.10 or later with its headers, and nanobind 2.10 or later (pip install nanobind)")
+  set(missing "it needs Python 3.11 or later with its headers, and nanobind 2.10 or later (pip install nanobind)")
   if(SKBUILD)
     message(FATAL_ERROR "Kiln's Python package cannot be built: ${missing}")
   endif()

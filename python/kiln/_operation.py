@@ -86,7 +86,7 @@ class Operation:
                 arrays[index] = None
             else:
                 params[name] = None
-        outs = self.no_outs if out is None else self._outs(out)
+        outs: list[Any] = self.no_outs if out is None else self._outs(out)
         site = Site(arrays if out is None and like is None else [like, *arrays, *outs])
         inputs = [
             _input(port, array) for port, array in zip(self.inputs, arrays, strict=True) if array is not None

@@ -28,6 +28,11 @@ def plugin(name: str) -> ModuleType:
     return module
 
 
+def _tuple_of(outputs: list[dict[str, Any]], name: str, module: ModuleType) -> type:
+    fields = [identifier(port["name"]) for port in outputs]
+    return namedtuple(name, fields, rename=True, module=module.__name__)
+
+
 def _fill(module: ModuleType, name: str) -> None:
     manifest = session().manifest(name)
     functions = {}
@@ -35,8 +40,7 @@ def _fill(module: ModuleType, name: str) -> None:
         signature = Signature(description)
         bundle = None
         if signature.result_class is not None:
-            fields = [identifier(port["name"]) for port in signature.outputs]
-            bundle = namedtuple(signature.result_class, fields, rename=True, module=module.__name__)  # type: ignore[misc]
+            bundle = _tuple_of(signature.outputs, signature.result_class, module)
             setattr(module, signature.result_class, bundle)
         # A real function, as dataclasses make them: Python itself then checks the arguments, and fast.
         scope: dict[str, Any] = {"__name__": module.__name__, "_call": Operation(description, bundle).call}

@@ -8,7 +8,6 @@
 #include "core/named.hpp"
 #include "core/stopwatch.hpp"
 #include "kiln/error.hpp"
-#include "plugin/launch.hpp"
 
 namespace kiln {
 
@@ -38,6 +37,7 @@ StepReport blank_report(const PlannedStep& step) {
 }
 
 StepRunner::StepRunner(Setup setup) : setup_(std::move(setup)) {
+  for (const Variant& variant : setup_.step.variants) recipes_.emplace_back(variant, setup_.device.processors());
   continues_ = setup_.follows_lead;
   for (const Snapshot& snapshot : setup_.earlier) inherit_outputs(snapshot);
   const auto is_begun = [&](const std::string& output) { return setup_.outputs.is_begun(output); };
@@ -220,7 +220,7 @@ void StepRunner::launch(std::string_view job, const std::vector<NamedArgument>& 
   const auto& variants = setup_.step.variants;
   for (std::size_t i = 0; i < variants.size(); ++i) {
     if (variants[i].job->name != job) continue;
-    const Launch launch = prepare_launch(variants[i], arguments, setup_.device.processors());
+    const Launch launch = recipes_[i].prepare(arguments);
     KernelReport& report = setup_.report.kernels[i];
     timed(report.seconds, [&] { stream().launch(*setup_.kernels[i], launch.shape, launch.arguments); });
     ++report.launches;

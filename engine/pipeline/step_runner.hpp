@@ -13,6 +13,7 @@
 #include "pipeline/pipeline.hpp"
 #include "pipeline/report.hpp"
 #include "pipeline/resume/slab_saves.hpp"
+#include "plugin/launch.hpp"
 
 namespace kiln {
 
@@ -109,6 +110,7 @@ class StepRunner : Context {
   void naming_the_step(const std::function<void()>& work) const;
 
   Setup setup_;
+  std::vector<LaunchRecipe> recipes_;  // In the order of the step's variants.
   std::vector<Interval> intervals_;
   int recent_launches_ = 0;           // The last intervals, which the task's present call has added.
   std::optional<Range> items_;        // Of the slab under way.

@@ -7,7 +7,7 @@ from argparse import Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from kiln_bench import cases, iterative
+from kiln_bench import cases, iterative, python_calls
 from kiln_bench.artefacts import artefacts
 from kiln_bench.command import ROOT, BenchError, existing, make_parser, open_kiln, positive
 from kiln_bench.eikonal import cases as eikonal_cases
@@ -26,7 +26,7 @@ CASES = (
     | tract_cases.CASES
     | eikonal_cases.CASES
     | image_cases.CASES
-    | {"options": reconstruction_options, "artefacts": artefacts}
+    | {"options": reconstruction_options, "artefacts": artefacts, "python": python_calls.python}
 )
 
 

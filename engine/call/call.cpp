@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "call/plan_call.hpp"
 #include "call/streamed_run.hpp"
 #include "call/whole_run.hpp"
 #include "kiln/error.hpp"
@@ -22,8 +23,8 @@ CallResult run_as_memory_allows(const CallPlan& plan, const CallArguments& argum
     return run_whole(plan, arguments);
   } catch (const Error& error) {
     if (error.status() != Status::out_of_memory) throw;
-    const auto visit = borrow_stream(*plan.device, arguments.stream);
-    release_pool(*plan.device);
+    const auto visit = borrow_stream(plan.device(), arguments.stream);
+    release_pool(plan.device());
     return run_streamed(plan, arguments);
   }
 }
@@ -33,7 +34,14 @@ CallResult run_as_memory_allows(const CallPlan& plan, const CallArguments& argum
 CallResult run_call(const CallPlan& plan, const CallArguments& arguments) {
   if (arguments.inputs.size() != plan.input_count || arguments.outputs.size() != plan.outputs.size())
     fail("the arrays of a call of {} are not those that it was planned for", plan.step().operation->name);
-  CallResult result = run_as_memory_allows(plan, arguments);
+  CallResult result;
+  try {
+    result = run_as_memory_allows(plan, arguments);
+  } catch (const Error& error) {
+    throw Error(error.status(),
+                plan.step().operation->name + ": " + without_the_id(error.what(), plan.step()));
+  }
+  for (std::string& warning : result.warnings) warning = without_the_id(warning, plan.step());
   result.warnings.insert(result.warnings.begin(), plan.warnings.begin(), plan.warnings.end());
   return result;
 }

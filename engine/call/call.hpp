@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "call/recent.hpp"
+#include "call/staging.hpp"
 #include "device/guest.hpp"
 #include "pipeline/pipeline.hpp"
 #include "plugin/launch.hpp"
@@ -61,9 +63,20 @@ struct CallKernel {
   LaunchRecipe recipe;
 };
 
+/// What the calls on one device share.
+struct DeviceStock {
+  DeviceStock(std::shared_ptr<Device> opened, FindTuned tuned)
+      : device(std::move(opened)), find_tuned(std::move(tuned)) {}
+
+  std::shared_ptr<Device> device;
+  FindTuned find_tuned;
+  Staging staging{*device};
+  Recent<Fft> ffts{8};
+};
+
 /// A planned call, which any number of threads may run at once.
 struct CallPlan {
-  std::shared_ptr<Device> device;
+  std::shared_ptr<DeviceStock> stock;
   /// A step that stands for each input, the implied steps, and last the operation's own.
   Pipeline pipeline;
   std::size_t input_count = 0;
@@ -73,13 +86,15 @@ struct CallPlan {
   std::vector<std::shared_ptr<const ArraySpec>> outputs = {};  ///< In the order of the manifest's.
   std::vector<std::string> warnings = {};
 
+  [[nodiscard]] Device& device() const { return *stock->device; }
   [[nodiscard]] const PlannedStep& step() const { return pipeline.steps.back(); }
   [[nodiscard]] const ArraySpec& input(std::size_t index) const {
     return pipeline.steps[index].plan.outputs.begin()->second;
   }
 };
 
-/// Runs on the whole arrays where it can, and else streams slabs of them as a pipeline does.
+/// Runs on the whole arrays where it can, and else streams slabs of them as a pipeline does. Errors name the
+/// operation.
 CallResult run_call(const CallPlan& plan, const CallArguments& arguments);
 
 }  // namespace kiln

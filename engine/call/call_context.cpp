@@ -1,9 +1,33 @@
 #include "call/call_context.hpp"
 
+#include "call/keys.hpp"
 #include "core/named.hpp"
 #include "kiln/error.hpp"
 
 namespace kiln {
+namespace {
+
+class KeptFft final : public Fft {
+ public:
+  explicit KeptFft(std::shared_ptr<Fft> fft) : fft_(std::move(fft)) {}
+  void forward(void* data) override { fft_->forward(data); }
+  void inverse(void* data) override { fft_->inverse(data); }
+
+ private:
+  std::shared_ptr<Fft> fft_;
+};
+
+}  // namespace
+
+// Making one takes longer than a small transform does, and freeing one waits for the whole GPU.
+std::unique_ptr<Fft> CallContext::make_fft(const FftSpec& spec) {
+  constexpr std::size_t most_kept_bytes = std::size_t{256} << 20;
+  if (spec.workspace_bytes() > most_kept_bytes) return setup_.stream.make_fft(spec);
+  const std::string key = key_of(spec, setup_.arguments.stream);
+  std::shared_ptr<Fft> fft = setup_.stock.ffts.find(key);
+  if (!fft) setup_.stock.ffts.keep(key, fft = setup_.stream.make_fft(spec));
+  return std::make_unique<KeptFft>(std::move(fft));
+}
 
 // Only a caller's input can lack the alignment, and that does not change, so a copy serves as well.
 std::unique_ptr<Texture> CallContext::make_texture(const TextureSpec& spec) {
@@ -14,7 +38,7 @@ std::unique_ptr<Texture> CallContext::make_texture(const TextureSpec& spec) {
     aligned.data = texels_.emplace_back(allocate(spec.height * spec.pitch_bytes)).data();
     copy(texels_.back().data(), spec.data, bytes);
   }
-  return setup_.device.make_texture(aligned);
+  return setup_.stock.device->make_texture(aligned);
 }
 
 void CallContext::download(void* host, const void* device, std::size_t bytes) {
@@ -50,7 +74,7 @@ void CallContext::warn(std::string message) {
 
 // A task may ask from threads of its own.
 void CallContext::check_cancelled() const {
-  if (std::this_thread::get_id() == caller_ && setup_.is_interrupted())
+  if (std::this_thread::get_id() == caller_ && setup_.arguments.is_interrupted())
     throw Error(Status::interrupted, "interrupted");
 }
 

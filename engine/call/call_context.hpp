@@ -13,9 +13,9 @@ class CallContext final : public Context {
   struct Setup {
     const PlannedStep& step;
     const std::vector<CallKernel>& kernels;
-    Device& device;
+    DeviceStock& stock;
     Stream& stream;
-    const IsInterrupted& is_interrupted;
+    const CallArguments& arguments;
     CallResult& result;
   };
 
@@ -25,9 +25,11 @@ class CallContext final : public Context {
   [[nodiscard]] int split() const override { return -1; }
   [[nodiscard]] std::int64_t max_items() const override { return 1; }
 
-  Buffer allocate(std::size_t bytes) override { return allocate_for(setup_.device, setup_.stream, bytes); }
+  Buffer allocate(std::size_t bytes) override {
+    return allocate_for(*setup_.stock.device, setup_.stream, bytes);
+  }
   std::unique_ptr<Texture> make_texture(const TextureSpec& spec) override;
-  std::unique_ptr<Fft> make_fft(const FftSpec& spec) override { return setup_.stream.make_fft(spec); }
+  std::unique_ptr<Fft> make_fft(const FftSpec& spec) override;
 
   void upload(void* device, const void* host, std::size_t bytes) override {
     setup_.stream.upload(device, host, bytes);

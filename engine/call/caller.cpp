@@ -46,11 +46,11 @@ Registry::Found Caller::find_operation(const std::string& name) {
   return engine_.registry().find(name);
 }
 
-Caller::Opened Caller::opened(const std::string& request) {
+std::shared_ptr<DeviceStock> Caller::open(const std::string& request) {
   const std::lock_guard lock(mutex_);
   if (const auto known = devices_.find(request); known != devices_.end()) return known->second;
   const std::shared_ptr<Device> device = open_device(request).device;
-  const Opened fresh{device, tune::stored_winners(engine_, device->name())};
+  const auto fresh = std::make_shared<DeviceStock>(device, tune::stored_winners(engine_, device->name()));
   return devices_[request] = devices_.emplace(device->id(), fresh).first->second;
 }
 
@@ -61,17 +61,18 @@ std::shared_ptr<const CallPlan> Caller::find(const CallRequest& request) {
 std::shared_ptr<const CallPlan> Caller::plan(const CallRequest& request) {
   const Registry::Found found = find_operation(request.operation);
   const bool spares_the_gpu = request.device == "auto" && !needs_a_device(*found.operation);
-  const auto [device, find_tuned] = opened(spares_the_gpu ? "cpu" : request.device);
-  const auto visit = borrow_stream(*device);
+  const std::shared_ptr<DeviceStock> stock = open(spares_the_gpu ? "cpu" : request.device);
+  Device& device = *stock->device;
+  const auto visit = borrow_stream(device);
 
-  const auto plan =
-      std::make_shared<CallPlan>(CallPlan{device, plan_call(request, found, device->target(), find_tuned),
-                                          request.inputs.size(), engine_.cache_folder()});
+  const auto plan = std::make_shared<CallPlan>(
+      CallPlan{stock, plan_call(request, found, device.target(), stock->find_tuned), request.inputs.size(),
+               engine_.cache_folder()});
   auto& steps = plan->pipeline.steps;
   for (const Port& port : found.operation->outputs)
     plan->outputs.push_back(std::make_shared<const ArraySpec>(plan->step().plan.outputs.at(port.name)));
   if (can_run_whole(*plan)) {
-    for (const PlannedStep& step : steps) plan->kernels.push_back(load(step, *device));
+    for (const PlannedStep& step : steps) plan->kernels.push_back(load(step, device));
   }
   plan->warnings = engine_.take_warnings();
   for (PlannedStep& step : steps) {
@@ -109,10 +110,14 @@ void Caller::release_memory() {
   const std::lock_guard lock(mutex_);
   std::vector<std::unique_ptr<Stream>> visits;
   visits.reserve(devices_.size());
-  for (const auto& [request, entry] : devices_) visits.push_back(borrow_stream(*entry.device));
+  for (const auto& [request, stock] : devices_) visits.push_back(borrow_stream(*stock->device));
   plans_.clear();
   kernels_.clear();
-  for (const auto& [request, entry] : devices_) release_pool(*entry.device);
+  for (const auto& [request, stock] : devices_) {
+    stock->ffts.clear();
+    stock->staging.release();
+    release_pool(*stock->device);
+  }
 }
 
 }  // namespace kiln

@@ -23,7 +23,7 @@ class Caller {
   /// Refuses an unknown or bad plugin.
   const Manifest& manifest(const std::string& plugin);
   /// For "auto", "cpu", "cuda" or "cuda:N".
-  std::shared_ptr<Device> device(const std::string& request) { return opened(request).device; }
+  std::shared_ptr<Device> device(const std::string& request) { return open(request)->device; }
 
   /// The plan of an equal request, or null. It never takes long.
   std::shared_ptr<const CallPlan> find(const CallRequest& request);
@@ -34,21 +34,16 @@ class Caller {
   void release_memory();
 
  private:
-  struct Opened {
-    std::shared_ptr<Device> device;
-    FindTuned find_tuned;
-  };
-
-  Opened opened(const std::string& request);
+  std::shared_ptr<DeviceStock> open(const std::string& request);
   Registry::Found find_operation(const std::string& name);
   std::vector<CallKernel> load(const PlannedStep& step, Device& device);
 
   Listener silent_;
   Engine engine_;
-  std::mutex mutex_;                       // For the registry and the devices.
-  std::map<std::string, Opened> devices_;  // By request, and by id.
-  Recent<Function> kernels_{256};
-  Recent<CallPlan> plans_{256};
+  std::mutex mutex_;                                             // For the registry and the devices.
+  std::map<std::string, std::shared_ptr<DeviceStock>> devices_;  // By request, and by id.
+  Recent<const Function> kernels_{256};
+  Recent<const CallPlan> plans_{256};
 };
 
 }  // namespace kiln

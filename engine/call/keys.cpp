@@ -1,5 +1,6 @@
 #include "call/keys.hpp"
 
+#include <thread>
 #include <type_traits>
 
 namespace kiln {
@@ -85,6 +86,11 @@ std::string key_of(const CallRequest& request) {
 std::string key_of(const Variant& variant, const Device& device) {
   return KeyWriter().of(&device, variant.kernel, variant.macros, variant.request.constants,
                         variant.request.generated);
+}
+
+std::string key_of(const FftSpec& spec, std::uintptr_t stream) {
+  return KeyWriter().of(spec.shape, spec.batch, stream,
+                        std::hash<std::thread::id>()(std::this_thread::get_id()));
 }
 
 }  // namespace kiln

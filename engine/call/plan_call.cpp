@@ -51,12 +51,8 @@ class CallReader {
     diagnostics_.add(step_.where(), format, std::forward<Args>(args)...);
   }
 
-  // The planner names the step, but whoever calls has written none.
   void throw_without_the_id() const try { diagnostics_.throw_if_any(); } catch (const Error& error) {
-    std::string message = error.what();
-    const std::string id = fmt::format("step '{}': ", step_.id);
-    if (const std::size_t at = message.find(id); at != std::string::npos) message.erase(at, id.size());
-    throw Error(error.status(), message);
+    throw Error(error.status(), without_the_id(error.what(), step_));
   }
 
   // The planner checks this too, but advises on steps and files.
@@ -105,6 +101,12 @@ class CallReader {
 };
 
 }  // namespace
+
+std::string without_the_id(std::string message, const StepSpec& step) {
+  const std::string id = fmt::format("step '{}': ", step.id);
+  if (const std::size_t at = message.find(id); at != std::string::npos) message.erase(at, id.size());
+  return message;
+}
 
 Pipeline plan_call(const CallRequest& request, Registry::Found found, const Target& target,
                    const FindTuned& find_tuned) {

@@ -17,7 +17,7 @@ class Recent {
   explicit Recent(std::size_t capacity) : capacity_(capacity) {}
 
   /// Null if it is not kept.
-  std::shared_ptr<const T> find(std::string_view key) {
+  std::shared_ptr<T> find(std::string_view key) {
     const std::lock_guard lock(mutex_);
     const auto found = index_.find(key);
     if (found == index_.end()) return nullptr;
@@ -25,7 +25,7 @@ class Recent {
     return found->second->second;
   }
 
-  void keep(std::string key, std::shared_ptr<const T> thing) {
+  void keep(std::string key, std::shared_ptr<T> thing) {
     Entries dropped;  // Outlives the lock, since freeing a kernel waits for the device.
     const std::lock_guard lock(mutex_);
     if (index_.contains(key)) return;
@@ -44,7 +44,7 @@ class Recent {
   }
 
  private:
-  using Entries = std::list<std::pair<std::string, std::shared_ptr<const T>>>;
+  using Entries = std::list<std::pair<std::string, std::shared_ptr<T>>>;
 
   std::size_t capacity_;
   std::mutex mutex_;

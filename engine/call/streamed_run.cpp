@@ -11,7 +11,7 @@
 namespace kiln {
 
 CallResult run_streamed(const CallPlan& plan, const CallArguments& arguments) {
-  const auto stream = borrow_stream(*plan.device, arguments.stream);
+  const auto stream = borrow_stream(plan.device(), arguments.stream);
   Pipeline pipeline = plan.pipeline;
   Plugin* plugin = plan.step().plugin;
   const int own_step = static_cast<int>(pipeline.steps.size()) - 1;
@@ -23,7 +23,7 @@ CallResult run_streamed(const CallPlan& plan, const CallArguments& arguments) {
     if (is_overwritten(plan, arguments, i)) {
       const std::size_t bytes = plan.input(i).bytes();
       if (input.memory == Memory::device) {
-        stream->copy(copies.emplace_back(plan.device->allocate(bytes)).data(), input.data, bytes);
+        stream->copy(copies.emplace_back(plan.device().allocate(bytes)).data(), input.data, bytes);
       } else {
         std::memcpy(copies.emplace_back(allocate_on_host(bytes)).data(), input.data, bytes);
       }
@@ -44,7 +44,7 @@ CallResult run_streamed(const CallPlan& plan, const CallArguments& arguments) {
   stream->synchronize();
   Report report = run_supervised({}, plan.cache_folder, arguments.is_interrupted, [&](Engine& engine) {
     // A device of its own, since a run sets the limit of its device's memory.
-    const OpenedDevice own = open_device(plan.device->id());
+    const OpenedDevice own = open_device(plan.device().id());
     return run_pipeline(engine, pipeline, *own.device, {.memory = arguments.memory});
   });
   for (const StepReport& step : report.steps) {

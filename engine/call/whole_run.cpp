@@ -25,8 +25,8 @@ class WholeRun {
   WholeRun(const CallPlan& plan, const CallArguments& arguments)
       : plan_(plan),
         arguments_(arguments),
-        stream_(borrow_stream(*plan.device, arguments.stream)),
-        has_own_memory_(plan.device->target().is_cuda()) {}
+        stream_(borrow_stream(plan.device(), arguments.stream)),
+        has_own_memory_(plan.device().target().is_cuda()) {}
 
   CallResult run() {
     try {
@@ -54,7 +54,7 @@ class WholeRun {
   [[nodiscard]] Memory real(Memory memory) const { return has_own_memory_ ? memory : Memory::host; }
 
   CallArray allocate(Memory memory, std::size_t bytes) {
-    buffers_.push_back(memory == Memory::device ? allocate_for(*plan_.device, *stream_, bytes)
+    buffers_.push_back(memory == Memory::device ? allocate_for(plan_.device(), *stream_, bytes)
                                                 : allocate_on_host(bytes));
     return {buffers_.back().data(), memory};
   }
@@ -64,10 +64,11 @@ class WholeRun {
     if (!has_own_memory_ || (to.memory == Memory::device && from.memory == Memory::device))
       return stream_->copy(to.data, from.data, bytes);
     uses_host_memory_ = true;
-    if (to.memory == Memory::device) return stream_->upload(to.data, from.data, bytes);
-    if (from.memory == Memory::device) stream_->download(to.data, from.data, bytes);
+    Staging& staging = plan_.stock->staging;
+    if (to.memory == Memory::device) return staging.upload(*stream_, to.data, from.data, bytes);
+    if (from.memory == Memory::device) return staging.download(*stream_, to.data, from.data, bytes);
     stream_->synchronize();
-    if (from.memory == Memory::host) std::memcpy(to.data, from.data, bytes);
+    std::memcpy(to.data, from.data, bytes);
   }
 
   void take_inputs() {
@@ -126,8 +127,7 @@ class WholeRun {
   void run_step(std::size_t index) {
     const PlannedStep& step = plan_.pipeline.steps[index];
     const Slab slab = slab_of(index);
-    CallContext context(
-        {step, plan_.kernels[index], *plan_.device, *stream_, arguments_.is_interrupted, result_});
+    CallContext context({step, plan_.kernels[index], *plan_.stock, *stream_, arguments_, result_});
     const std::unique_ptr<Task> task = step.plan.start(context);
     task->run(slab);
     task->finish(slab);
@@ -163,7 +163,8 @@ bool can_run_whole(const CallPlan& plan) {
   }
   // A GPU says when its memory runs out, but the host promises more than it has.
   constexpr std::size_t always_there = std::size_t{64} << 20;
-  return plan.device->target().is_cuda() || scratch < always_there || scratch < plan.device->free_bytes() / 2;
+  return plan.device().target().is_cuda() || scratch < always_there ||
+         scratch < plan.device().free_bytes() / 2;
 }
 
 CallResult run_whole(const CallPlan& plan, const CallArguments& arguments) {

@@ -109,7 +109,7 @@ nb::object BoundCall::allocate(std::size_t output, int gpu) const {
   const ArraySpec& spec = *plan().outputs.at(output);
   const std::size_t bytes = std::max<std::size_t>(spec.bytes(), 1);
   if (gpu >= 0) {
-    const std::shared_ptr<void> memory = allocate_lasting(plan().device, bytes);
+    const std::shared_ptr<void> memory = allocate_lasting(plan().stock->device, bytes);
     return to_dlpack(memory.get(), spec.dtype, spec.shape(), memory, gpu);
   }
   const auto memory = std::make_shared<Buffer>(allocate_on_host(bytes));
@@ -136,7 +136,7 @@ nb::tuple BoundCall::run(const nb::list& outputs, std::uintptr_t stream, bool wa
   CallResult result;
   run_unlocked([&](const IsInterrupted& is_interrupted) {
     // A plan that is not kept ends here, where it may wait for the GPU.
-    const auto visit = plan_.use_count() == 1 ? borrow_stream(*plan_->device, stream) : nullptr;
+    const auto visit = plan_.use_count() == 1 ? borrow_stream(plan_->device(), stream) : nullptr;
     const std::shared_ptr<const CallPlan> planned = std::move(plan_);
     arguments_.is_interrupted = is_interrupted;
     result = run_call(*planned, arguments_);

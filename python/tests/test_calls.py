@@ -96,6 +96,11 @@ def test_arrays_without_axes_or_elements(shape: tuple[int, ...], memory: str | N
     assert_array_equal(sample.scale(noise(*shape), memory=memory), 2 * noise(*shape), strict=True)
 
 
+def test_large_arrays_travel_in_chunks() -> None:
+    image = np.arange(18_000_004, dtype=np.uint32).view(np.float32)
+    assert np.array_equal(sample.reverse(image).view(np.uint32), reversed_groups(image).view(np.uint32))
+
+
 def test_lists_take_a_type_that_the_port_accepts() -> None:
     assert_array_equal(
         sample.reverse(list(range(8))), np.array([4, 5, 6, 7, 0, 1, 2, 3], np.float32), strict=True

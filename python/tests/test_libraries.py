@@ -105,9 +105,9 @@ def test_slow_producers_are_awaited_on_every_path(cupy: Any, side: Any, tmp_path
 def test_streams_do_not_share_working_memory(cupy: Any) -> None:
     def is_right(value: int) -> bool:
         with cupy.cuda.Stream(non_blocking=True):
-            image = cupy.full(1 << 22, value, "f4")
+            image = cupy.asarray(np.full(1 << 20, value, "f4"))
             results = [sample.triple(image) for _ in range(20)]
-            return all(bool((result == 3 * value).all()) for result in results)
+            return all((result.get() == 3 * value).all() for result in results)
 
     with ThreadPoolExecutor(4) as pool:
         assert all(pool.map(is_right, range(8)))

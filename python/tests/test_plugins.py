@@ -82,7 +82,8 @@ def test_ragged_arrays_go_in_and_out(tmp_path: Path) -> None:
     assert [line.tolist() for line in again] == [line.tolist() for line in lines]
     assert_array_equal(again[-1], lines[-1])
 
-    kiln.tract.write(kiln.Ragged(again.data[:0], again.offsets[:1]), tmp_path / "none.tck")
+    with pytest.warns(kiln.KilnWarning, match=r"^tract\.write: the tractogram has no streamlines"):
+        kiln.tract.write(kiln.Ragged(again.data[:0], again.offsets[:1]), tmp_path / "none.tck")
     assert len(kiln.tract.load(path=tmp_path / "none.tck")) == 0
     for offsets in ([0, 5], [0, 80, 77], [0.0, 77.0], []):
         with pytest.raises(kiln.InputError, match="offsets"):

@@ -212,14 +212,29 @@ class ManifestReader {
     }
   }
 
+  void read_split(Operation& operation, const Fields& fields) {
+    for (const Node& axis : fields.list("split")) {
+      operation.split.push_back(axis.to_value());
+      if (!operation.split.back().is_int() && !operation.split.back().is_string()) {
+        diagnostics_.add(axis.where, "'split' takes 'any', or indices and names of axes, not {}",
+                         axis.describe());
+      }
+    }
+    const Node* halo = fields.get("halo");
+    if (halo == nullptr) return;
+    operation.halo = read_formula(*halo, diagnostics_);
+    if (operation.split.empty())
+      diagnostics_.add(halo->where, "'halo' needs 'split', the axes along which the work can be cut");
+  }
+
   Operation read_operation(const Node::Entry& entry, const Node& node) {
     const std::size_t mistakes_before = diagnostics_.count();
     check_name(entry.key, entry.where, "an operation", "-");
     std::vector<std::string> keys = {"summary", "description", "inputs", "outputs", "params"};
     if (node.find("kernel") != nullptr) {
-      keys.insert(keys.end(), {"kernel", "split"});
+      keys.insert(keys.end(), {"kernel", "split", "halo"});
     } else if (node.find("kernels") != nullptr) {
-      keys.insert(keys.end(), {"kernels", "shipped", "reference", "work", "split"});
+      keys.insert(keys.end(), {"kernels", "shipped", "reference", "work", "split", "halo"});
     } else if (node.find("element") != nullptr) {
       keys.insert(keys.end(), {"element", "header"});
     } else if (node.find("element_wise") != nullptr) {
@@ -248,13 +263,7 @@ class ManifestReader {
       operation.params.push_back(read_param(param, diagnostics_));
     }
     check_needless_inputs(operation);
-    for (const Node& axis : fields.list("split")) {
-      operation.split.push_back(axis.to_value());
-      if (!operation.split.back().is_int() && !operation.split.back().is_string()) {
-        diagnostics_.add(axis.where, "'split' takes 'any', or indices and names of axes, not {}",
-                         axis.describe());
-      }
-    }
+    read_split(operation, fields);
     if (!operation.has_host_code && !operation.is_element_wise && diagnostics_.count() == mistakes_before) {
       check_single_launch(operation, diagnostics_);
     }

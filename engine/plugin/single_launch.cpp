@@ -1,9 +1,12 @@
 #include "plugin/single_launch.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/named.hpp"
 #include "kiln/error.hpp"
+#include "kiln/parts.hpp"
+#include "kiln/sizes.hpp"
 #include "kiln/text.hpp"
 
 namespace kiln {
@@ -41,14 +44,25 @@ Argument to_argument(Scalar type, const Value& value) {
   }
 }
 
+// Of an output's slab together with its halo.
+std::size_t widened_bytes(ArraySpec spec, int axis, std::int64_t items, std::int64_t halo) {
+  spec.axes[axis].size = std::min(items + 2 * halo, spec.axes[axis].size);
+  return buffer_bytes<std::byte>(static_cast<std::int64_t>(spec.bytes()));
+}
+
+// A kernel with a halo takes a slab of its inputs for a whole array. It fills outputs of that size in scratch
+// memory, and only the part that the false edges did not reach is kept.
 class SingleLaunch : public Task {
  public:
-  SingleLaunch(const Operation& operation, const Value::Map& params, Context& context)
+  SingleLaunch(const Operation& operation, const Value::Map& params, const Plan& plan, Context& context)
       : operation_(operation), context_(context) {
     for (const Param& param : operation.params) {
       if (!is_passable(param)) continue;
       params_.push_back({param.name, to_argument(param.types[0].scalar, *find(params, param.name))});
     }
+    if (context.split() < 0 || !operation.halo) return;
+    split_ = plan.splits[context.split()];
+    outputs_ = plan.outputs;
   }
 
   void run(const Slab& slab) override {
@@ -59,17 +73,47 @@ class SingleLaunch : public Task {
                                                      : NamedArgument::of(port.name, given->second));
     }
     for (const Port& port : operation_.outputs) {
-      const ArrayView& view = slab.output(port.name);
+      const ArrayView view = target_of(slab, port.name);
       if (port.zeroed) context_.fill(view.data, 0, view.bytes());
       arguments.push_back(NamedArgument::of(port.name, view));
     }
     context_.launch(operation_.jobs[0]->name, arguments);
+    for (const auto& [port, buffer] : widened_) keep_middle(target_of(slab, port), slab.output(port));
   }
 
  private:
+  ArrayView target_of(const Slab& slab, const std::string& port) {
+    ArrayView view = slab.output(port);
+    if (split_.halo == 0) return view;
+    const int axis = split_.axes.at(port);
+    const ArraySpec& spec = outputs_.at(port);
+    if (slab.items.size() == spec.axes[axis].size) return view;
+    if (!widened_.contains(port))
+      widened_[port] = context_.allocate(widened_bytes(spec, axis, context_.max_items(), split_.halo));
+    view.data = widened_[port].data();
+    view.offset[axis] = std::max<std::int64_t>(slab.items.begin - split_.halo, 0);
+    view.shape[axis] = std::min(slab.items.end + split_.halo, spec.axes[axis].size) - view.offset[axis];
+    return view;
+  }
+
+  void keep_middle(const ArrayView& widened, ArrayView kept) {
+    if (widened.data == kept.data) return;
+    for (std::size_t axis = 0; axis < kept.offset.size(); ++axis) kept.offset[axis] -= widened.offset[axis];
+    const std::size_t element = size_of(kept.dtype);
+    auto* next = kept.as<std::byte>();
+    for_each_run(widened.shape, kept, [&](std::int64_t first, std::int64_t count) {
+      context_.copy(next, widened.as<std::byte>() + first * element, count * element);
+      next += count * element;
+    });
+  }
+
   const Operation& operation_;
   Context& context_;
   std::vector<NamedArgument> params_;
+  // With a halo:
+  Split split_;
+  decltype(Plan::outputs) outputs_;
+  std::map<std::string, Buffer> widened_;
 };
 
 ArraySpec derive_output(const Port& port, const Step& step, const Value::Map& variables) {
@@ -120,6 +164,21 @@ std::vector<Split> find_splits(const Operation& operation,
   return splits;
 }
 
+void add_halo(Plan& plan, const Formula& formula, const Value::Map& variables) {
+  const double reach = formula.evaluate(variables).as_number();
+  if (!(reach >= 0 && reach < 0x1p31))
+    refuse("{}", formula.where.describe(fmt::format("the halo cannot be {} items", reach)));
+  const auto halo = static_cast<std::int64_t>(std::ceil(reach));
+  for (Split& split : plan.splits) split.halo = halo;
+  plan.scratch_bytes = [halo, outputs = plan.outputs, splits = plan.splits](int split, std::int64_t items) {
+    std::size_t bytes = 0;
+    if (split < 0 || halo == 0) return bytes;
+    for (const auto& [port, spec] : outputs)
+      bytes += widened_bytes(spec, splits[split].axes.at(port), items, halo);
+    return bytes;
+  };
+}
+
 }  // namespace
 
 void check_single_launch(const Operation& operation, Diagnostics& diagnostics) {
@@ -141,6 +200,7 @@ void check_single_launch(const Operation& operation, Diagnostics& diagnostics) {
 
   declare(names_of(operation.params));
   declare(names_of(operation.inputs));
+  if (operation.halo) check({*operation.halo});
   for (const Port& port : operation.outputs) check(port.shape.value_or(std::vector<Formula>{}));
   declare(names_of(operation.outputs));
   for (const auto* ports : {&operation.inputs, &operation.outputs}) {
@@ -212,8 +272,9 @@ Plan plan_single_launch(const Operation& operation, Step& step) {
   }
   step.use(operation.jobs[0]->name, request);
   plan.splits = find_splits(operation, arrays);
-  plan.start = [&operation, params = request.facts](Context& context) {
-    return std::make_unique<SingleLaunch>(operation, params, context);
+  if (operation.halo) add_halo(plan, *operation.halo, request.facts);
+  plan.start = [&operation, params = request.facts, shapes = plan](Context& context) {
+    return std::make_unique<SingleLaunch>(operation, params, shapes, context);
   };
   plan.sharing = Sharing::parallel;
   return plan;

@@ -55,6 +55,42 @@ TEST_P(ManifestOnly, KernelsGetTypeMacrosOptionalInputsAndZeroedOutputs) {
   EXPECT_THAT(load_npy(folder / "weighted.npy").values(), ElementsAre(3, 70, 20'500));
 }
 
+TEST_P(ManifestOnly, AStencilWithAHaloStreamsAlongEitherAxis) {
+  folder.write("k.cu", R"(
+extern "C" __global__ void corners(const int* image, int* result, long long rows, int reach) {
+  const int row = blockIdx.x, column = threadIdx.x, columns = blockDim.x;
+  result[row * columns + column] = image[max(row - reach, 0) * columns + max(column - reach, 0)] +
+      1000 * image[min(row + reach, int(rows) - 1) * columns + min(column + reach, columns - 1)];
+})");
+  std::vector<std::int32_t> image;
+  std::vector<double> expected;
+  for (int i = 0; i < 11 * 7; ++i) {
+    image.push_back(i);
+    expected.push_back(std::max(i / 7 - 2, 0) * 7 + std::max(i % 7 - 2, 0) +
+                       1000 * (std::min(i / 7 + 2, 10) * 7 + std::min(i % 7 + 2, 6)));
+  }
+  save_npy(folder / "in.npy", HostArray::of(DType::int32, {11, 7}, image));
+  for (const std::string axis : {"0", "1"}) {
+    folder.write("plugin.yaml", R"yaml(name: p
+ops:
+  corners:
+    inputs: {image: {dtype: int32, rank: 2}}
+    outputs: {result: {like: image}}
+    params: {reach: {type: int32}}
+    kernel: {source: k.cu, entry: corners, args: [image, result, "shape(image, 0)", reach],
+             block: ["shape(image, 1)"], grid: ["shape(image, 0)"]}
+    halo: reach
+    split: )yaml" + axis);
+    for (const int slab_items : {1, 3, 6, 11}) {
+      const Report report = run_steps(
+          folder, "[{op: io.read, path: in.npy}, {op: p.corners, reach: 2}, {op: io.write, path: out.npy}]",
+          {.device = GetParam(), .slab_items = slab_items, .plugin_path = {folder.path()}});
+      EXPECT_EQ(load_npy(folder / "out.npy").values(), expected) << axis << " " << slab_items;
+      EXPECT_EQ(report.steps[1].kernels[0].launches, ceil_div(axis == "0" ? 11 : 7, slab_items));
+    }
+  }
+}
+
 TEST_P(ManifestOnly, ElementwiseInputsMustAgreeInShape) {
   const std::string steps = R"(
 - {id: a, op: probe.count, shape: [1, 2, 3]}

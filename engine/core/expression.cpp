@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 
 #include "kiln/array.hpp"
 #include "kiln/error.hpp"
@@ -16,6 +17,10 @@ using Term = Expression::Term;
 // As in C, a boolean counts as 0 or 1.
 Value arithmetic(const Value& value) { return value.is_bool() ? Value(value.as_bool() ? 1 : 0) : value; }
 bool is_true(const Value& value) { return arithmetic(value).as_number() != 0; }
+
+const std::map<std::string, double (*)(double)> real_functions = {{"cos", std::cos},     {"exp", std::exp},
+                                                                  {"floor", std::floor}, {"log", std::log},
+                                                                  {"sin", std::sin},     {"tanh", std::tanh}};
 
 std::int64_t apply_to_integers(const std::string& name, std::int64_t a, std::int64_t b) {
   std::int64_t result = 0;
@@ -56,6 +61,7 @@ Value apply_binary(const std::string& name, const Value& a, const Value& b) {
   if (name == ">=") return !less(a, b);
   if (name == "min") return less(b, a) ? b : a;
   if (name == "max") return less(a, b) ? b : a;
+  if (name == "pow") return std::pow(a.as_number(), b.as_number());
   if (!integers) {
     if (name == "+") return a.as_number() + b.as_number();
     if (name == "-") return a.as_number() - b.as_number();
@@ -74,6 +80,7 @@ Value apply_unary(const std::string& name, const Value& value) {
     const double root = std::sqrt(value.as_number());
     return value.is_int() ? Value(static_cast<std::int64_t>(root)) : Value(root);
   }
+  if (real_functions.contains(name)) return real_functions.at(name)(value.as_number());
   if (name == "rank") return value.as_list().size();
   if (name == "float32") return static_cast<double>(static_cast<float>(value.as_number()));
   if (name == "int32") {

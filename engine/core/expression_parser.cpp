@@ -15,8 +15,9 @@ using Term = Expression::Term;
 constexpr std::size_t max_length = 2000;
 
 const std::map<std::string, std::size_t> operand_counts = {
-    {"abs", 1},  {"ceil_div", 2}, {"float32", 1}, {"int32", 1}, {"max", 2}, {"min", 2},
-    {"rank", 1}, {"round_up", 2}, {"shape", 2},   {"size", 1},  {"sqrt", 1}};
+    {"abs", 1},  {"ceil_div", 2}, {"float32", 1}, {"int32", 1}, {"max", 2},  {"min", 2},
+    {"rank", 1}, {"round_up", 2}, {"shape", 2},   {"size", 1},  {"sqrt", 1}, {"cos", 1},
+    {"exp", 1},  {"floor", 1},    {"log", 1},     {"pow", 2},   {"sin", 1},  {"tanh", 1}};
 
 // From the loosest binding to the tightest.
 const std::vector<std::vector<std::string_view>> binary_operators = {

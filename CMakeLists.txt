@@ -29,7 +29,7 @@ include(KilnPlugin)
 file(GLOB plugins CONFIGURE_DEPENDS plugins/*/CMakeLists.txt)
 list(TRANSFORM plugins REPLACE /CMakeLists.txt$ "")
 foreach(folder engine/core engine/crew engine/device engine/jit engine/plugin engine/pipeline engine/tune
-               engine/call engine/cli formats ${plugins})
+               engine/call engine/author engine/cli formats ${plugins})
   add_subdirectory(${folder})
 endforeach()
 kiln_copy_files(kiln_configs ${PROJECT_SOURCE_DIR}/configs ${PROJECT_BINARY_DIR}/share/kiln/configs *.yaml)

@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(kiln ${sources})
-target_link_libraries(kiln PRIVATE kiln_tune CLI11::CLI11)
+target_link_libraries(kiln PRIVATE kiln_author CLI11::CLI11)
 kiln_install(kiln bin)
 add_dependencies(kiln kiln_tune_worker)
 if(TARGET kiln_mpi)

@@ -1,6 +1,7 @@
 // One function for each subcommand. Results go to stdout and messages to stderr; failures are thrown.
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,10 @@ struct PipelineArguments {
   std::string memory;
   std::string report;
   bool resume = false;
+  // Of `compile`:
+  std::string step;
+  std::vector<std::string> macros;
+  std::string dump;
 };
 
 struct TuneArguments {
@@ -28,6 +33,14 @@ struct TuneArguments {
   std::string timeout = "10s";
   std::string html;
   std::string macro_set;
+};
+
+struct AuthorArguments {
+  std::string plugin;  ///< A name for `new_plugin`, and a folder for `test_plugin`.
+  bool is_native = false;
+  std::vector<std::string> operations;
+  std::string variants;
+  std::string timeout = "10s";
 };
 
 // Every rank of an MPI job runs these two. A process that is alone is a crew of one.
@@ -47,5 +60,11 @@ void print_completion_script(const std::string& shell);
 
 void cache(Engine& engine, const std::string& action);
 void doctor(Engine& engine);
+
+/// For `kiln_DIR`.
+std::filesystem::path cmake_folder();
+/// `program` is how the user called Kiln, for the commands that it suggests.
+void new_plugin(const AuthorArguments& arguments, const std::string& program);
+void test_plugin(Engine& engine, const AuthorArguments& arguments, const std::string& device);
 
 }  // namespace kiln::cli

@@ -16,6 +16,9 @@ class CommandLine {
  public:
   CommandLine() {
     app_.set_version_flag("--version", "kiln " + std::string(version()));
+    app_.add_flag_callback(
+        "--cmake-dir", [this] { action_ = [](Engine&) { fmt::print("{}\n", cmake_folder().string()); }; },
+        "Print the folder in which find_package(kiln) finds this Kiln");
     app_.require_subcommand(0, 1);
 
     CLI::App& run_command = add_shared_command("run", "Run a pipeline", run);
@@ -38,8 +41,10 @@ class CommandLine {
         ->required();
     add_report(compile_command);
     add_sweep(compile_command);
+    add_dump(compile_command);
 
     add_tune_command();
+    add_author_commands();
     add_ops_command();
     add_editing_commands();
     add_command("cache", "Look after the kernel cache", [this](Engine& engine) { cache(engine, word_); })
@@ -54,6 +59,7 @@ class CommandLine {
     // What ranks do not share, such as a mistake in the usage, is left to the first.
     const bool is_first = !launch || launch->rank == 0;
     try {
+      program_ = argv[0];
       if (is_first && argc > 1 && argv[1][0] != '-') check_command_name(argv[1]);
       app_.parse(argc, argv);
       if (shared_action_) return run_shared(shared_action_, launch);
@@ -159,6 +165,36 @@ class CommandLine {
         ->type_name("FILE");
   }
 
+  void add_author_commands() {
+    CLI::App& maker = add_command("new-plugin", "Make a working plugin to start from",
+                                  [this](Engine&) { new_plugin(authoring_, program_); });
+    maker.add_option("name", authoring_.plugin, "The name of the plugin, and of its new folder")->required();
+    maker.add_flag("--native", authoring_.is_native, "Give it host code in C++, which CMake builds");
+
+    CLI::App& tester =
+        add_command("test-plugin", "Check every variant of a plugin's operations",
+                    [this](Engine& engine) { test_plugin(engine, authoring_, arguments_.device); });
+    tester.add_option("folder", authoring_.plugin, "The folder that holds plugin.yaml")
+        ->required()
+        ->type_name("DIR");
+    tester.add_option("--device", arguments_.device, "auto (the default), cpu, cuda or cuda:N");
+    tester.add_option("--op", authoring_.operations, "Test this operation alone; may be repeated")
+        ->type_name("NAME")
+        ->allow_extra_args(false);
+    tester.add_option("--variants", authoring_.variants, "The most to try of one job (200), or all")
+        ->type_name("COUNT");
+    tester.add_option("--timeout", authoring_.timeout, "The deadline for one run of a variant (10s)")
+        ->type_name("TIME");
+  }
+
+  void add_dump(CLI::App& command) {
+    command.add_option("--dump", arguments_.dump, "Write each kernel's source, PTX and resource use there")
+        ->type_name("DIR");
+    command.add_option("--step", arguments_.step, "Compile this step alone")->type_name("ID");
+    command.add_option("--macro", arguments_.macros, "Choose the step's variant; may be repeated")
+        ->type_name("NAME=VALUE")
+        ->allow_extra_args(false);
+  }
   void add_device(CLI::App& command) {
     command.add_option("--device", arguments_.device,
                        "auto (the default), cpu, cuda or cuda:N; or several GPUs, as cuda:0,1 or cuda:all");
@@ -185,6 +221,8 @@ class CommandLine {
   SharedAction shared_action_;
   PipelineArguments arguments_;
   TuneArguments tuning_;
+  AuthorArguments authoring_;
+  std::string program_;
   std::string word_;
   std::string whole_line_;
   std::optional<std::string> pages_;

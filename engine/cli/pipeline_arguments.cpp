@@ -1,6 +1,7 @@
 #include "cli/pipeline_arguments.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/files.hpp"
 #include "kiln/error.hpp"
@@ -68,6 +69,17 @@ Pipeline load(Engine& engine, const PipelineArguments& arguments, const std::opt
   PipelineRequest request = request_for(arguments, target);
   request.find_tuned = tune::stored_winners(engine, device_name);
   return load_pipeline(request, engine.registry());
+}
+
+double parse_duration(std::string_view option, std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, double>, 6> units = {
+      {{"ms", 1e-3}, {"s", 1}, {"min", 60}, {"m", 60}, {"h", 3600}, {"", 1}}};
+  for (const auto& [unit, seconds] : units) {
+    if (!text.ends_with(unit)) continue;
+    const double count = parse_number(text.substr(0, text.size() - unit.size())).value_or(0);
+    if (count > 0) return count * seconds;
+  }
+  refuse("{} takes a time such as 500ms, 60s or 5m, not '{}'", option, text);
 }
 
 RunOptions run_options(const PipelineArguments& arguments) {

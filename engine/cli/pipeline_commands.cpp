@@ -1,6 +1,7 @@
 #include <cstdlib>
 
 #include "cli/devices.hpp"
+#include "cli/dump_options.hpp"
 #include "cli/pipeline_arguments.hpp"
 #include "cli/terminal.hpp"
 #include "core/files.hpp"
@@ -112,9 +113,11 @@ void check(Engine& engine, const PipelineArguments& arguments) {
 
 void compile(Engine& engine, const PipelineArguments& arguments) {
   const Target target = parse_arch(arguments.arch);
-  const Pipeline pipeline = load(engine, arguments, target);
+  Pipeline pipeline = load(engine, arguments, target);
   check_report(arguments, pipeline);
+  choose_kernels(pipeline, arguments, target);
   const Report report = compile_pipeline(engine, pipeline, target);
+  if (!arguments.dump.empty()) dump_kernels(engine, pipeline, target, arguments.dump);
   write_report(arguments, pipeline, report);
   engine.note(fmt::format("{}: {} compiled, {} already in the cache, in {:.2f} s", target.to_string(),
                           report.cache_misses, report.cache_hits, report.seconds));

@@ -1,5 +1,3 @@
-#include <array>
-
 #include "cli/devices.hpp"
 #include "cli/pipeline_arguments.hpp"
 #include "cli/terminal.hpp"
@@ -12,18 +10,6 @@
 
 namespace kiln::cli {
 namespace {
-
-// "500ms", "60s", "5m", "1h", or a number of seconds.
-double parse_duration(std::string_view option, std::string_view text) {
-  constexpr std::array<std::pair<std::string_view, double>, 6> units = {
-      {{"ms", 1e-3}, {"s", 1}, {"min", 60}, {"m", 60}, {"h", 3600}, {"", 1}}};
-  for (const auto& [unit, seconds] : units) {
-    if (!text.ends_with(unit)) continue;
-    const double count = parse_number(text.substr(0, text.size() - unit.size())).value_or(0);
-    if (count > 0) return count * seconds;
-  }
-  refuse("{} takes a time such as 500ms, 60s or 5m, not '{}'", option, text);
-}
 
 void print_sweep(const tune::Sweep& sweep) {
   fmt::print("{}\n", printable(fmt::format("Step {}, job {}", sweep.step, sweep.job)));

@@ -27,6 +27,12 @@ struct TranslationUnit {
   bool includes_system_headers = false;
 };
 
+/// For people who want to see what a compiler got, and what it made of it.
+struct Listing {
+  TranslationUnit unit;  ///< After any rewriting for the back end.
+  std::string remarks;   ///< Warnings, and for a GPU the assembler's account of the resources used.
+};
+
 /// Safe across threads.
 class Compiler {
  public:
@@ -36,6 +42,7 @@ class Compiler {
   virtual std::vector<std::string> identity(const TranslationUnit& unit, const Target& target) = 0;
   /// Throws `Status::compile` with the compiler's log, in which files have their header names.
   virtual Binary compile(const TranslationUnit& unit, const Target& target) = 0;
+  virtual Listing list(const TranslationUnit& unit, const Target& target) = 0;
   /// For `kiln doctor`: its version and path. Throws, with the remedy, if it cannot be used.
   virtual std::string describe() = 0;
 };

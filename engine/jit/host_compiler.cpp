@@ -84,6 +84,17 @@ std::string without(std::string text, const std::string& part) {
   return text;
 }
 
+TranslationUnit for_the_host(TranslationUnit unit) {
+  for (auto& [name, text] : unit.headers) {
+    if (!name.starts_with("kiln/device/cpu/")) text = to_host_source(text);
+  }
+  if (unit.includes_system_headers) {
+    for (const auto& [name, twin] : toolkit_twins)
+      unit.headers.push_back({name, std::string(embedded_headers().at(twin))});
+  }
+  return unit;
+}
+
 class HostCompiler final : public Compiler {
  public:
   std::vector<std::string> identity(const TranslationUnit& unit, const Target&) override {
@@ -108,13 +119,7 @@ class HostCompiler final : public Compiler {
     const ScratchFolder folder;
     const fs::path include = folder.path() / "include";
     write_source(folder.path() / "kernel.cpp", unit.main);
-    for (const auto& [name, text] : unit.headers) {
-      write_source(include / name, name.starts_with("kiln/device/cpu/") ? text : to_host_source(text));
-    }
-    if (unit.includes_system_headers) {
-      for (const auto& [name, twin] : toolkit_twins)
-        write_source(include / name, embedded_headers().at(twin));
-    }
+    for (const auto& [name, text] : for_the_host(unit).headers) write_source(include / name, text);
 
     std::vector<std::string> command = {program(), "kernel.cpp", "-o", "kernel.so", "-I", include};
     command.insert(command.end(), common_options.begin(), common_options.end());
@@ -129,6 +134,8 @@ class HostCompiler final : public Compiler {
     const std::string log = without(without(result.output, include.string() + "/"), folder.path() / "");
     throw Error(Status::compile, log.empty() ? program().string() + " failed without a message" : log);
   }
+
+  Listing list(const TranslationUnit& unit, const Target&) override { return {for_the_host(unit), ""}; }
 
   std::string describe() override { return fmt::format("{} ({})", version(), program().string()); }
 

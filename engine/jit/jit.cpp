@@ -174,6 +174,13 @@ std::vector<Jit::Outcome> Jit::get_all(std::span<const CompileRequest> requests)
   return outcomes;
 }
 
+Listing Jit::list(const CompileRequest& request) {
+  const Job job = state_->prepare(request);
+  Listing listing = state_->compiler_for(request.target).list(job.unit, request.target);
+  listing.remarks = job.tree.with_author_paths(listing.remarks);
+  return listing;
+}
+
 std::string Jit::source_digest(const CompileRequest& request) {
   return unit_digest(SourceTree(request).unit({}, request.entry));
 }

@@ -14,6 +14,8 @@
 
 namespace kiln {
 
+struct Listing;
+
 /// Turns compile requests into binaries, through the cache in memory and on disk. Safe across threads.
 class Jit {
  public:
@@ -34,6 +36,9 @@ class Jit {
   std::shared_ptr<const Binary> get(const CompileRequest& request);
   /// Compiles the missing ones in parallel. The outcomes are in the order of the requests.
   std::vector<Outcome> get_all(std::span<const CompileRequest> requests);
+
+  /// Bypasses the cache. The remarks point into the author's files.
+  Listing list(const CompileRequest& request);
 
   /// A digest of the kernel's source and every header that it includes, without macros or target.
   std::string source_digest(const CompileRequest& request);

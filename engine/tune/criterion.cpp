@@ -9,8 +9,6 @@ namespace {
 
 constexpr double usual_statistical_tolerance = 0.01;
 
-double bound_of(Accuracy accuracy) { return accuracy == Accuracy::exact ? 1e-4 : 3e-3; }
-
 std::optional<double> declared_tolerance(const Variant& variant) {
   const auto& formula = variant.kernel->tolerance;
   if (!formula) return std::nullopt;
@@ -21,6 +19,8 @@ std::optional<double> declared_tolerance(const Variant& variant) {
 }
 
 }  // namespace
+
+double bound_of(Accuracy accuracy) { return accuracy == Accuracy::exact ? 1e-4 : 3e-3; }
 
 Criterion criterion_for(const Variant& variant, Accuracy asked) {
   const Kernel& kernel = *variant.kernel;

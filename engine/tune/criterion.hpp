@@ -13,7 +13,14 @@ struct Criterion {
   bool integers_are_bitwise = false;
   /// Set where ragged outputs are compared by their statistics, and not element by element.
   std::optional<double> statistical_tolerance = {};
+
+  [[nodiscard]] bool wants_equality(DType dtype) const {
+    return is_bitwise || (integers_are_bitwise && !is_floating(dtype) && !is_complex(dtype));
+  }
 };
+
+/// The tolerance of a class.
+double bound_of(Accuracy accuracy);
 
 /// From the variant's class and its kernel's `tolerance` and `verify`, within the class that the step asks
 /// for.

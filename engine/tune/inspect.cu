@@ -64,7 +64,7 @@ struct Poisoner {
   }
 };
 
-/// The layout of `Comparison` in worker/inspector.hpp.
+/// The layout of `Comparison` in comparison.hpp.
 struct Comparison {
   double squared_error, squared_norm, worst_error, peak;
   long long different, invalid;

@@ -43,6 +43,19 @@ Binaries detach(std::span<const std::string> parts) {
   return binaries;
 }
 
+Value::List as_pairs(const std::vector<Range>& slabs) {
+  Value::List pairs;
+  for (const Range& items : slabs) pairs.emplace_back(Value::List{items.begin, items.end});
+  return pairs;
+}
+
+SampleShape shape_in(const Value& body) {
+  SampleShape shape{static_cast<int>(member(body, "split").as_int()), {}};
+  for (const Value& items : member(body, "slabs").as_list())
+    shape.slabs.push_back({items.as_list().at(0).as_int(), items.as_list().at(1).as_int()});
+  return shape;
+}
+
 }  // namespace
 
 bool send_message(int socket, const Message& message) {
@@ -66,8 +79,6 @@ std::optional<Message> receive_message(int socket) {
 }
 
 Message WorkerSetup::to_message() const {
-  Value::List slabs;
-  for (const Range& items : shape.slabs) slabs.emplace_back(Value::List{items.begin, items.end});
   Value::Map lists;
   for (const auto& [port, sizes] : shape.lists) {
     Value::List pairs;
@@ -79,7 +90,7 @@ Message WorkerSetup::to_message() const {
                              {"memory", memory},
                              {"step", step},
                              {"split", shape.split},
-                             {"slabs", slabs},
+                             {"slabs", as_pairs(shape.slabs)},
                              {"lists", lists},
                              {"item_limit", or_null(item_limit)},
                              {"settings", settings.size()},
@@ -104,9 +115,7 @@ WorkerSetup WorkerSetup::from_message(const Message& message) {
   setup.device = member(message.body, "device").as_string();
   setup.memory = integer("memory");
   setup.step = static_cast<int>(integer("step"));
-  setup.shape = {static_cast<int>(integer("split")), {}};
-  for (const Value& items : member(message.body, "slabs").as_list())
-    setup.shape.slabs.push_back({items.as_list().at(0).as_int(), items.as_list().at(1).as_int()});
+  setup.shape = shape_in(message.body);
   for (const auto& [port, pairs] : member(message.body, "lists").as_map()) {
     for (const Value& pair : pairs.as_list())
       setup.shape.lists[port].push_back({pair.as_list().at(0).as_int(), pair.as_list().at(1).as_int()});
@@ -135,6 +144,39 @@ Runnable Runnable::from_message(const Message& message) {
     runnable.criterion.statistical_tolerance = tolerance.as_number();
   for (const auto& [job, macros] : member(body, "macros").as_map()) runnable.macros[job] = macros.as_map();
   return runnable;
+}
+
+Message GuardedRun::to_message() const {
+  Message message = variant.to_message("guarded");
+  message.body = Value::Map{{"variant", message.body},        {"device", device},
+                            {"plugins", plugins.size()},      {"step", step},
+                            {"inputs", inputs.size()},        {"split", slabs.split},
+                            {"slabs", as_pairs(slabs.slabs)}, {"poison", poison},
+                            {"input_guard", input_guard}};
+  message.attachments.insert(message.attachments.end(), inputs.rbegin(), inputs.rend());
+  message.attachments.insert(message.attachments.end(), plugins.rbegin(), plugins.rend());
+  message.attachments.push_back(pipeline);
+  return message;
+}
+
+GuardedRun GuardedRun::from_message(Message message) {
+  const auto integer = [&](std::string_view name) { return member(message.body, name).as_int(); };
+  const auto take_last = [&] {
+    std::string last = std::move(message.attachments.at(message.attachments.size() - 1));
+    message.attachments.pop_back();
+    return last;
+  };
+  GuardedRun run{.device = member(message.body, "device").as_string(),
+                 .plugins = {},
+                 .pipeline = take_last(),
+                 .step = static_cast<int>(integer("step")),
+                 .slabs = shape_in(message.body),
+                 .poison = static_cast<std::uint8_t>(integer("poison")),
+                 .input_guard = static_cast<std::uint8_t>(integer("input_guard"))};
+  for (int i = 0; i < integer("plugins"); ++i) run.plugins.emplace_back(take_last());
+  for (int i = 0; i < integer("inputs"); ++i) run.inputs.push_back(take_last());
+  run.variant = Runnable::from_message({"", member(message.body, "variant"), std::move(message.attachments)});
+  return run;
 }
 
 }  // namespace kiln::tune

@@ -59,4 +59,21 @@ struct Runnable {
   static Runnable from_message(const Message& message);
 };
 
+/// One run of a step over all of its small arrays, which needs no setup. The answer's attachments are the
+/// outputs, in the order of their names.
+struct GuardedRun {
+  std::string device;
+  std::vector<std::filesystem::path> plugins;
+  std::filesystem::path pipeline;  ///< A worker reads each path once.
+  int step = 0;
+  std::vector<std::string> inputs = {};  ///< Whole, in the order of their names.
+  Runnable variant = {};
+  SampleShape slabs = {};        ///< One task gets all of them.
+  std::uint8_t poison = 0;       ///< What outputs hold beforehand.
+  std::uint8_t input_guard = 0;  ///< What lies on either side of each input.
+
+  [[nodiscard]] Message to_message() const;
+  static GuardedRun from_message(Message message);
+};
+
 }  // namespace kiln::tune

@@ -188,6 +188,16 @@ Slab with_ragged_inputs(const Slab& described) {
   return slab;
 }
 
+Slab whole_ports_of(const Slab& slab, const Plan& plan, int split) {
+  Slab whole{{}, {}, slab.inputs, slab.outputs};
+  if (split < 0) return whole;
+  for (const auto& [port, axis] : plan.splits.at(split).axes) {
+    whole.inputs.erase(port);
+    whole.outputs.erase(port);
+  }
+  return whole;
+}
+
 Sample::Sample(std::vector<Slab> slabs)
     : slabs_(std::move(slabs)), file_(memfd_create("kiln-sample", MFD_CLOEXEC)) {
   const std::size_t bytes = input_bytes(slabs_);

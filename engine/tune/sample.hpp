@@ -37,6 +37,8 @@ std::vector<Slab> describe_slabs(const Pipeline& pipeline, int step, const Sampl
 std::string offsets_of(const std::string& port);
 /// The slab as a task takes it.
 Slab with_ragged_inputs(const Slab& described);
+/// The ports that the split does not cut, as `Task::finish` takes them.
+Slab whole_ports_of(const Slab& slab, const Plan& plan, int split);
 
 /// The inputs of the slabs, one after the other, in a file in memory that other processes can map.
 class Sample {

@@ -1,11 +1,8 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <optional>
 
-#include "tune/measurement.hpp"
-#include "tune/protocol.hpp"
+#include "tune/worker_link.hpp"
 
 namespace kiln::tune {
 
@@ -17,32 +14,23 @@ Binaries compile_inspection(Jit& jit, const Target& target);
 class WorkerProcess {
  public:
   WorkerProcess(Engine& engine, WorkerSetup setup, const Descriptor& sample, double timeout_seconds);
-  WorkerProcess(const WorkerProcess&) = delete;
-  WorkerProcess& operator=(const WorkerProcess&) = delete;
-  ~WorkerProcess();
 
   /// Its outputs become those that `check` expects.
   Measurement set_reference(const Runnable& reference);
   Measurement check(const Runnable& variant);
   /// Warms the variant up if it has not run lately.
   Measurement time(const Runnable& variant);
-  /// Returns how it ended, in words. The next request starts another. It also ends with the thread that
-  /// started it.
-  std::string stop();
+  /// The next request starts another.
+  void stop() { link_.close(); }
 
  private:
   void start();
   Measurement ask(const Message& request);
-  Measurement exchange(const Message& request, double run_seconds);
-  bool wait_for_message(double seconds);
 
-  Engine& engine_;
+  WorkerLink link_;
   WorkerSetup setup_;
-  Descriptor sample_;
   double timeout_seconds_;
   std::optional<Message> reference_;
-  pid_t process_ = 0;
-  Descriptor socket_;
 };
 
 }  // namespace kiln::tune

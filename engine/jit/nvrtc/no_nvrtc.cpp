@@ -9,6 +9,7 @@ class MissingCompiler final : public Compiler {
  public:
   std::vector<std::string> identity(const TranslationUnit&, const Target&) override { explain(); }
   Binary compile(const TranslationUnit&, const Target&) override { explain(); }
+  Listing list(const TranslationUnit&, const Target&) override { explain(); }
   std::string describe() override { explain(); }
 
  private:

@@ -66,7 +66,7 @@ std::string Nvrtc::version() const {
   TranslationUnit probe;
   probe.main =
       "__device__ int kiln_build = __CUDACC_VER_BUILD__ + 1;";  // PTX omits an initial value of zero.
-  const std::string ptx = compile(probe, {}).ptx;
+  const std::string ptx = compile(probe, {}).binary.ptx;
   constexpr std::string_view marker = "kiln_build = ";
   const std::size_t found = ptx.find(marker);
   const std::string rest = found == std::string::npos ? "" : ptx.substr(found + marker.size());
@@ -84,7 +84,7 @@ std::vector<int> Nvrtc::architectures() const {
   return numbers;
 }
 
-Binary Nvrtc::compile(const TranslationUnit& unit, std::vector<std::string> options) const {
+Nvrtc::Result Nvrtc::compile(const TranslationUnit& unit, std::vector<std::string> options) const {
   // From 12.9 on NVRTC has a cache of its own, which would start the driver and hold everything twice.
   if (std::pair(major_, minor_) >= std::pair(12, 9)) options.emplace_back("--no-cache");
   std::vector<const char*> words(options.size());
@@ -104,15 +104,15 @@ Binary Nvrtc::compile(const TranslationUnit& unit, std::vector<std::string> opti
                                                                                api.nvrtcDestroyProgram);
 
   const nvrtcResult result = api.nvrtcCompileProgram(program, static_cast<int>(words.size()), words.data());
+  const std::string log = api.text(program, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog);
   if (result != NVRTC_SUCCESS) {
-    const std::string log = api.text(program, api.nvrtcGetProgramLogSize, api.nvrtcGetProgramLog);
     if (result == NVRTC_ERROR_COMPILATION) throw Error(Status::compile, log);
     fail("NVRTC failed: {}: {}", api.nvrtcGetErrorString(result), trim(log));
   }
   Binary binary;
   binary.ptx = api.text(program, api.nvrtcGetPTXSize, api.nvrtcGetPTX);
   binary.cubin = api.bytes(program, api.nvrtcGetCUBINSize, api.nvrtcGetCUBIN);
-  return binary;
+  return {std::move(binary), log};
 }
 
 }  // namespace kiln

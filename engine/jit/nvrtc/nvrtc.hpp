@@ -12,6 +12,11 @@ namespace kiln {
 /// NVIDIA's run-time compiler, opened. Safe across threads.
 class Nvrtc {
  public:
+  struct Result {
+    Binary binary;
+    std::string log;
+  };
+
   explicit Nvrtc(const std::filesystem::path& library);
   ~Nvrtc();
 
@@ -20,7 +25,7 @@ class Nvrtc {
   /// Ascending; 90 stands for sm_90.
   [[nodiscard]] std::vector<int> architectures() const;
   /// Throws `Status::compile` with the log. For a virtual architecture there is no CUBIN.
-  [[nodiscard]] Binary compile(const TranslationUnit& unit, std::vector<std::string> options) const;
+  [[nodiscard]] Result compile(const TranslationUnit& unit, std::vector<std::string> options) const;
 
  private:
   struct Api;

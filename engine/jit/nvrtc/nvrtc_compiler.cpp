@@ -98,14 +98,18 @@ class NvrtcCompiler final : public Compiler {
   }
 
   Binary compile(const TranslationUnit& unit, const Target& target) override {
-    std::vector<std::string> words = options(target);
-    if (unit.includes_system_headers) std::ranges::copy(toolkit_headers().options, std::back_inserter(words));
-    Binary binary = nvrtc().compile(unit, std::move(words));
+    Binary binary = nvrtc().compile(unit, options(unit, target)).binary;
     // Otherwise only loading it on a GPU would tell.
     if (binary.ptx.find(fmt::format(".entry {}(", unit.entry)) == std::string::npos) {
       throw Error(Status::compile, fmt::format("{} must be an extern \"C\" __global__ function", unit.entry));
     }
     return binary;
+  }
+
+  Listing list(const TranslationUnit& unit, const Target& target) override {
+    std::vector<std::string> words = options(unit, target);
+    words.emplace_back("--ptxas-options=--verbose");
+    return {unit, nvrtc().compile(unit, std::move(words)).log};
   }
 
   std::string describe() override {
@@ -115,6 +119,12 @@ class NvrtcCompiler final : public Compiler {
  private:
   std::vector<std::string> options(const Target& target) {
     return {architecture_option(build(), target), "--std=c++20", "-lineinfo"};
+  }
+
+  std::vector<std::string> options(const TranslationUnit& unit, const Target& target) {
+    std::vector<std::string> words = options(target);
+    if (unit.includes_system_headers) std::ranges::copy(toolkit_headers().options, std::back_inserter(words));
+    return words;
   }
 
   const fs::path& library() { return library_.get(cuda::find_nvrtc); }

@@ -22,11 +22,18 @@ void* GuardedArray::hand_out(std::size_t bytes) {
 
 bool GuardedArray::take_back() {
   if (host_.data() != nullptr) stream_.upload(device_.data(), host_.data(), bytes_ + 2 * band_bytes);
+  return !stray_byte();
+}
+
+std::optional<std::int64_t> GuardedArray::stray_byte() {
   std::vector<std::uint8_t> bands(2 * band_bytes);
   stream_.download(bands.data(), device_.data(), band_bytes);
   stream_.download(&bands[band_bytes], device_.as<std::byte>() + band_bytes + bytes_, band_bytes);
   stream_.synchronize();
-  return std::ranges::count(bands, guard_) == std::ssize(bands);
+  if (std::ranges::count(bands, guard_) == std::ssize(bands)) return std::nullopt;
+  const auto stray = std::ranges::find_if(bands, [&](std::uint8_t byte) { return byte != guard_; });
+  const std::int64_t past_the_end = stray - (bands.begin() + band_bytes);
+  return past_the_end < 0 ? past_the_end : past_the_end + static_cast<std::int64_t>(bytes_);
 }
 
 }  // namespace kiln::tune

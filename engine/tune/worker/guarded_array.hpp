@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "device/device.hpp"
 #include "plugin/manifest.hpp"
@@ -24,6 +25,9 @@ class GuardedArray {
   void* hand_out(std::size_t bytes);
   /// Brings the content back to the device, and tells whether the bands are as they were.
   bool take_back();
+  /// The first byte of the bands that has changed, counted from the start of the content. Follows
+  /// `take_back`.
+  std::optional<std::int64_t> stray_byte();
 
  private:
   static constexpr std::size_t band_bytes = std::size_t{64} << 10;

@@ -15,16 +15,6 @@ LoadedVariant::LoadedVariant(PlannedStep step, const Binaries& binaries, const S
     kernels_.push_back(device.load(*binaries.at(i), step_.variants[i].kernel->entry));
 }
 
-Slab LoadedVariant::whole_ports_of(const Slab& slab) const {
-  Slab whole{{}, {}, slab.inputs, slab.outputs};
-  if (shape_.split < 0) return whole;
-  for (const auto& [port, axis] : step_.plan.splits.at(shape_.split).axes) {
-    whole.inputs.erase(port);
-    whole.outputs.erase(port);
-  }
-  return whole;
-}
-
 Measurement LoadedVariant::run(const Slab& sampled) {
   const Slab slab = with_ragged_inputs(sampled);
   if (!runner_) {
@@ -38,7 +28,7 @@ Measurement LoadedVariant::run(const Slab& sampled) {
   for (KernelReport& kernel : report_.kernels) kernel.seconds = kernel.work = 0;
 
   // A task that gathers all slabs into one result must be finished, and cannot be used again.
-  const Slab whole_ports = whole_ports_of(slab);
+  const Slab whole_ports = whole_ports_of(slab, step_.plan, shape_.split);
   const bool gathers = !whole_ports.outputs.empty() || step_.plan.outputs.empty();
   watcher_(true);
   slab.items.size() > 0 ? runner_->run(slab) : runner_->skip();

@@ -25,8 +25,6 @@ class LoadedVariant {
   std::string end_trace() { return stream_.end_trace(); }
 
  private:
-  [[nodiscard]] Slab whole_ports_of(const Slab& slab) const;
-
   PlannedStep step_;
   const SampleShape& shape_;
   Device& device_;

@@ -1,0 +1,213 @@
+#include "author/operation_test.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "author/heats.hpp"
+#include "author/made_up_cases.hpp"
+#include "core/named.hpp"
+#include "kiln/error.hpp"
+#include "kiln/text.hpp"
+
+namespace kiln::author {
+namespace {
+
+std::string describe_case(const TestCase& settled) {
+  std::vector<std::string> parts;
+  for (const Port& port : settled.operation->inputs) {
+    if (!settled.inputs.contains(port.name)) continue;
+    const TestInput& input = settled.inputs.at(port.name);
+    parts.push_back(input.shape ? fmt::format("{} {} {}", port.name, name_of(input.dtype.value()),
+                                              describe_shape(*input.shape))
+                                : fmt::format("{} from {}", port.name, input.file.filename().string()));
+  }
+  for (const auto& [name, value] : settled.params) parts.push_back(name + " = " + value.to_string());
+  return fmt::format("{}{}{}", settled.where ? "the case at " + settled.where->to_string() : "a made-up case",
+                     parts.empty() ? "" : ", with ", join(parts));
+}
+
+std::optional<std::string> obstacle_to_testing(const Operation& operation) {
+  if (std::ranges::any_of(operation.inputs, &Port::is_ragged) ||
+      std::ranges::any_of(operation.outputs, &Port::is_ragged))
+    return "it has ragged ports; `kiln tune` checks its variants on real data";
+  if (operation.outputs.empty()) return "it has no output to compare";
+  return std::nullopt;
+}
+
+class OperationTest {
+ public:
+  OperationTest(Stand& stand, const Operation& operation, const TestLimits& limits)
+      : stand_(stand), operation_(operation), target_(stand.device().target()), limits_(limits) {}
+
+  Findings run(const WrittenCases& written) {
+    std::vector<TestCase> cases;
+    std::ranges::copy_if(written.cases, std::back_inserter(cases),
+                         [&](const TestCase& one) { return one.operation == &operation_; });
+    const bool has_expectation =
+        std::ranges::any_of(cases, [](const TestCase& one) { return !one.expected.empty(); });
+    if (!contains(written.complete_operations, &operation_)) add_made_up_cases(cases);
+    for (const TestCase& one : cases) run_on_all_shapes(one);
+
+    // A launch that is refused for every shape is wrong in itself.
+    if (findings_.cases == 0 && refused_launch_) findings_.failures.push_back(*refused_launch_);
+    findings_.variants = tried_.size();
+    if (findings_.cases > 0 && findings_.failures.empty()) note_gaps(has_expectation);
+    return std::move(findings_);
+  }
+
+ private:
+  void add_made_up_cases(std::vector<TestCase>& cases) {
+    try {
+      const std::vector<TestCase> made_up = make_up_cases(operation_);
+      limits_.variants = std::max<std::size_t>(limits_.variants / made_up.size(), 1);
+      cases.insert(cases.end(), made_up.begin(), made_up.end());
+    } catch (const Error& error) {
+      if (cases.empty()) note(fmt::format("{}; write a case in tests/", error.what()));
+    }
+  }
+
+  // An operation may refuse some of the shapes that were made up for it.
+  void run_on_all_shapes(const TestCase& open) {
+    const std::vector<TestCase> cases = with_shapes(open);
+    const std::size_t cases_before = findings_.cases;
+    std::vector<Failure> refusals;
+    TypicalSizes typical;
+    for (const TestCase& settled : cases) {
+      try {
+        run_case(settled, typical);
+      } catch (const Error& error) {
+        if (error.status() == Status::interrupted) throw;
+        if (error.status() != Status::bad_input) return add_failure(describe_case(settled), error.what(), "");
+        refusals.push_back({describe_case(settled), error.what(), {}});
+      }
+    }
+    if (!refusals.empty() && open.where && findings_.cases == cases_before) {
+      refused_launch_.reset();
+      findings_.failures.push_back(refusals[0]);
+    } else if (!refusals.empty() && refusal_texts_.insert(refusals[0].text).second) {
+      note(fmt::format("{} of {} shapes are refused, as in {}: {}", refusals.size(), cases.size(),
+                       refusals[0].circumstance, refusals[0].text));
+    }
+    for (const auto& [port, size] : typical) {
+      if (size > 0) ports_with_content_.insert(port);
+    }
+  }
+
+  void run_case(const TestCase& settled, TypicalSizes& typical) {
+    const StagedCase staged = stand_.set_up(settled);
+    CaseCheck check(stand_, settled, staged, typical);
+    const bool is_supplied = operation_.is_element_wise && !limits_.varies_element_wise;
+    for (Heat& heat : plan_heats(staged, target_, is_supplied ? 1 : limits_.variants)) {
+      if (heat.is_sample && !is_supplied)
+        samples_[heat.job].first = std::max(samples_[heat.job].first, heat.legal_variants);
+      std::erase_if(heat.contestants, [&](const Contestant& one) { return failed_.contains(one.name); });
+      check.forget_reference();
+      run_heat(heat, check, describe_case(settled));
+    }
+    has_cut_ |= check.has_cut();
+    ++findings_.cases;
+  }
+
+  void run_heat(Heat& heat, CaseCheck& check, const std::string& circumstance) {
+    Progress progress{operation_.name, "variant", 0, std::ssize(heat.contestants)};
+    if (progress.total > 0) stand_.engine().progress(progress);
+    const std::vector<std::string> complaints = compile_heat(heat, stand_.engine(), target_);
+    for (const Contestant& contestant : heat.contestants) {
+      const std::string& complaint = complaints[progress.done];
+      const std::optional<Flaw> flaw = complaint.empty() ? check.check(contestant) : Flaw{complaint};
+      if (flaw && flaw->is_refusal && progress.done == 0 && failed_.empty()) {
+        if (!refused_launch_) refused_launch_ = {circumstance, flaw->text, {contestant.name}};
+        refuse("{}", flaw->text);
+      }
+      tried_.insert(contestant.name);
+      if (samples_.contains(heat.job)) samples_[heat.job].second.insert(contestant.name);
+      for (const Variant& variant : contestant.step.variants) {
+        for (const auto& [name, value] : variant.macros)
+          tried_values_[variant.kernel].insert(name + "=" + value.to_string());
+        tried_values_.try_emplace(variant.kernel);
+      }
+      if (flaw) add_failure(circumstance, flaw->text, contestant.name);
+      if (flaw) failed_.insert(contestant.name);
+      ++progress.done;
+      stand_.engine().progress(progress);
+    }
+  }
+
+  void add_failure(const std::string& circumstance, const std::string& text, const std::string& variant) {
+    auto& failures = findings_.failures;
+    auto known = std::ranges::find_if(
+        failures, [&](const Failure& one) { return one.circumstance == circumstance && one.text == text; });
+    if (known == failures.end()) known = failures.insert(known, {circumstance, text, {}});
+    if (!variant.empty()) known->variants.push_back(variant);
+  }
+
+  void note(std::string text) { findings_.untested.push_back(std::move(text)); }
+
+  void note_gaps(bool has_expectation) {
+    if (!has_expectation) note("whether its results are right: no case in tests/ says what to expect");
+    for (const Port& port : operation_.inputs) {
+      if (port.dtypes.empty() && port.from_operation.empty())
+        note(fmt::format("'{}' takes any dtype; made-up cases try float32, uint8 and float64", port.name));
+    }
+    for (const Port& port : operation_.outputs) {
+      if (!ports_with_content_.contains(port.name))
+        note(fmt::format(
+            "'{}' held nothing but zeros or NaNs, which proves little; write a case with other inputs",
+            port.name));
+    }
+    if (!operation_.split.empty() && !has_cut_)
+      note("slabs: no case could be cut along an axis of 'split'; a case names its inputs' axes with 'axes'");
+    if (operation_.is_element_wise) return;
+    for (const auto& job : operation_.jobs) note_gaps_of(*job);
+  }
+
+  void note_gaps_of(const Job& job) {
+    if (samples_.contains(&job)) {
+      const auto& [legal, tried] = samples_[&job];
+      note(fmt::format(
+          "the job '{}' has {} variants, of which a covering sample of {} ran; --variants raises the limit",
+          job.name, legal, tried.size()));
+    }
+    for (const Kernel& kernel : job.kernels) {
+      const std::string name = kernel.name.empty()
+                                   ? fmt::format("the job '{}'", job.name)
+                                   : fmt::format("the kernel '{}' of '{}'", kernel.name, job.name);
+      if (!tried_values_.contains(&kernel)) {
+        note(name + (kernel.runs_on(target_) ? ": no case uses it"
+                                             : ": its 'requires' rules out " + target_.to_string()));
+        continue;
+      }
+      std::vector<std::string> missed;
+      for (const Macro& macro : kernel.macros) {
+        for (const Value& value : macro.values) missed.push_back(macro.name + "=" + value.to_string());
+      }
+      std::erase_if(missed, [&](const std::string& value) { return tried_values_[&kernel].contains(value); });
+      if (!missed.empty()) note(fmt::format("{} with {}: in no variant that ran", name, join(missed)));
+    }
+  }
+
+  Stand& stand_;
+  const Operation& operation_;
+  Target target_;
+  TestLimits limits_;
+  Findings findings_;
+  std::set<std::string> tried_;
+  std::set<std::string> failed_;  // One failure of a variant is enough, and a hang is costly.
+  std::map<const Kernel*, std::set<std::string>> tried_values_;
+  std::map<const Job*, std::pair<std::size_t, std::set<std::string>>>
+      samples_;  // How many there are, and which ran.
+  std::set<std::string> refusal_texts_;
+  std::set<std::string> ports_with_content_;
+  std::optional<Failure> refused_launch_;
+  bool has_cut_ = false;
+};
+
+}  // namespace
+
+Findings test_operation(Stand& stand, const Operation& operation, const WrittenCases& written,
+                        const TestLimits& limits) {
+  if (const auto obstacle = obstacle_to_testing(operation)) return {.untested = {*obstacle}};
+  return OperationTest(stand, operation, limits).run(written);
+}
+
+}  // namespace kiln::author

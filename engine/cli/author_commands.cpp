@@ -1,0 +1,131 @@
+#include <algorithm>
+#include <limits>
+
+#include "author/new_plugin.hpp"
+#include "author/operation_test.hpp"
+#include "cli/pipeline_arguments.hpp"
+#include "cli/terminal.hpp"
+#include "core/files.hpp"
+#include "core/named.hpp"
+#include "kiln/error.hpp"
+#include "kiln/text.hpp"
+
+namespace kiln::cli {
+namespace fs = std::filesystem;
+namespace {
+
+std::string quoted_for_shell(const std::string& word) {
+  const auto is_plain = [](char c) {
+    return is_identifier(std::string{'_', c}) || std::string_view("/.-+").find(c) != std::string_view::npos;
+  };
+  if (std::ranges::all_of(word, is_plain)) return word;
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + "'";
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+author::TestLimits limits_for(const std::string& variants) {
+  if (variants.empty()) return {};
+  if (variants == "all") return {std::numeric_limits<std::size_t>::max(), true};
+  const std::int64_t count = parse_int(variants).value_or(0);
+  if (count < 1) refuse("--variants takes a number from 1, or all, not '{}'", variants);
+  return {static_cast<std::size_t>(count)};
+}
+
+// It comes first on the path, so that no other plugin of its name stands in for it.
+Plugin& open_plugin(Engine& engine, fs::path folder) {
+  std::error_code unreadable;
+  if (folder.filename() == "plugin.yaml") folder = fs::absolute(folder).parent_path();
+  if (!fs::exists(folder / "plugin.yaml", unreadable)) {
+    std::vector<std::string> inside;
+    Registry neighbours({fs::is_directory(folder, unreadable) ? folder : "."});
+    for (const Plugin& plugin : neighbours.plugins()) inside.push_back(fs::proximate(plugin.folder()));
+    refuse("{} holds no plugin.yaml; name a plugin's folder{}", folder.string(),
+           inside.empty() ? "" : ", such as " + inside[0]);
+  }
+  std::vector<fs::path> path = default_plugin_path();
+  path.insert(path.begin(), folder);
+  engine.registry() = Registry(path);
+  Plugin& plugin = engine.registry().plugins().at(0);
+  plugin.load();
+  return plugin;
+}
+
+void print_indented(std::string_view indent, std::string text) {
+  for (std::size_t at = 0; (at = text.find('\n', at)) != std::string::npos;) text.insert(++at, indent);
+  fmt::print("{}{}\n", indent, printable(text));
+}
+
+void print_findings(const Operation& operation, const author::Findings& findings) {
+  const std::string extent =
+      fmt::format("{} on {}", counted(findings.variants, "variant"), counted(findings.cases, "case"));
+  if (!findings.failures.empty()) {
+    fmt::print("{}: FAILED\n", operation.name);
+  } else {
+    fmt::print("{}: {}\n", operation.name, findings.cases > 0 ? "passed, " + extent : "NOT TESTED");
+  }
+  for (const author::Failure& failure : findings.failures) {
+    for (const std::string& variant : failure.variants) print_indented("  ", variant);
+    print_indented("    ", fmt::format("on {}:\n{}", failure.circumstance, failure.text));
+  }
+  for (const std::string& gap : findings.untested) print_indented("  ", "not tested: " + gap);
+  static_cast<void>(std::fflush(stdout));
+}
+
+}  // namespace
+
+fs::path cmake_folder() { return install_prefix() / "lib/cmake/kiln"; }
+
+void new_plugin(const AuthorArguments& arguments, const std::string& program) {
+  const std::string& name = arguments.plugin;
+  author::make_plugin(name, arguments.is_native);
+  const std::string kiln = quoted_for_shell(program);
+  std::vector<std::string> commands = {fmt::format("export KILN_PLUGIN_PATH=\"$PWD/{}\"", name),
+                                       fmt::format("{} run {}/pipeline.yaml", kiln, name),
+                                       fmt::format("{} test-plugin {}", kiln, name)};
+  if (arguments.is_native) {
+    const std::string package = quoted_for_shell(cmake_folder());
+    commands.insert(commands.begin(), {fmt::format("cmake -S {0} -B {0}/build -Dkiln_DIR={1}", name, package),
+                                       fmt::format("cmake --build {}/build", name)});
+  }
+  fmt::print("Made {0}/, which {0}/README.md explains. Next:\n\n  {1}\n", name,
+             printable(join(commands, "\n  ")));
+}
+
+void test_plugin(Engine& engine, const AuthorArguments& arguments, const std::string& device) {
+  catch_interruptions(false);
+  const author::TestLimits limits = limits_for(arguments.variants);
+  const double timeout_seconds = parse_duration("--timeout", arguments.timeout);
+  Plugin& plugin = open_plugin(engine, arguments.plugin);
+  std::vector<const Operation*> chosen;
+  for (const std::string& name : arguments.operations)
+    chosen.push_back(&author::find_operation(plugin, name));
+  const author::WrittenCases written = author::read_test_cases(plugin, engine.registry());
+
+  const OpenedDevice opened = open_device(device);
+  engine.note(fmt::format("device: {} ({})", opened.device->id(), opened.device->name()));
+  author::Stand stand(engine, *opened.device, timeout_seconds);
+  std::vector<std::string> failed;
+  std::size_t passed = 0;
+  std::size_t untested = 0;
+  for (const Operation& operation : plugin.manifest().operations) {
+    if (!chosen.empty() && !contains(chosen, &operation)) continue;
+    const author::Findings findings = author::test_operation(stand, operation, written, limits);
+    print_findings(operation, findings);
+    if (findings.failures.empty()) {
+      ++(findings.cases > 0 ? passed : untested);
+    } else {
+      failed.push_back(operation.name);
+    }
+  }
+  if (!failed.empty()) fail("{} failed", join(failed));
+  if (passed == 0) fail("no operation of {} could be tested", plugin.name());
+  engine.note(counted(passed, "operation") + " passed" +
+              (untested > 0 ? fmt::format(", and {} could not be tested", untested) : ""));
+}
+
+}  // namespace kiln::cli

@@ -37,3 +37,7 @@ find_package(Threads REQUIRED)
 if(fmt_VERSION VERSION_GREATER_EQUAL 12.2)
   target_compile_definitions(fmt::fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)
 endif()
+# HDF5 2 gave H5Dread_chunk another signature.
+if(HDF5_VERSION VERSION_GREATER_EQUAL 2)
+  target_compile_definitions(HDF5::HDF5 INTERFACE H5_USE_114_API)
+endif()

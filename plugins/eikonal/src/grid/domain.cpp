@@ -1,6 +1,6 @@
 #include "grid/domain.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "grid/sites.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <kiln/error.hpp>

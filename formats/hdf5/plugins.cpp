@@ -56,10 +56,22 @@ void add_folders_under(const std::filesystem::path& prefix, Folders& folders) {
   }
 }
 
+// A notebook's environment is seldom active. In a wheel, this library is site-packages/kiln/lib's.
+void add_folder_beside_wheel(Folders& folders) {
+  Dl_info library{};
+  if (::dladdr(reinterpret_cast<void*>(&environment_text), &library) == 0) return;
+  std::error_code ignored;
+  const auto package = std::filesystem::canonical(library.dli_fname, ignored).parent_path().parent_path();
+  if (package.is_absolute() && std::filesystem::exists(package / "__init__.py", ignored)) {
+    folders.push_back(package.parent_path() / "hdf5plugin/plugins");
+  }
+}
+
 Folders plugin_folders() {
   Folders folders;
   std::istringstream listed(environment_text("HDF5_PLUGIN_PATH") + ":" + H5_DEFAULT_PLUGINDIR);
   for (std::string folder; std::getline(listed, folder, ':');) folders.emplace_back(folder);
+  add_folder_beside_wheel(folders);
   for (const char* name : {"VIRTUAL_ENV", "CONDA_PREFIX"}) add_folders_under(environment_text(name), folders);
   add_folders_under(std::filesystem::path(environment_text("HOME")) / ".local", folders);
   for (const char* prefix : {"/usr/local", "/usr"}) add_folders_under(prefix, folders);

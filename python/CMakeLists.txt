@@ -27,7 +27,8 @@ set_target_properties(${nanobind_library} PROPERTIES COMPILE_WARNING_AS_ERROR OF
 target_compile_options(${nanobind_library} PRIVATE -w)
 target_link_libraries(kiln_python PRIVATE kiln_call)
 set_target_properties(kiln_python PROPERTIES
-  OUTPUT_NAME _engine LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN/lib)
+  OUTPUT_NAME _engine LIBRARY_OUTPUT_DIRECTORY ${package}
+  INSTALL_RPATH "$ORIGIN/lib;$ORIGIN/../../lib" INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 
 set(KILN_NO_INSTALL ON)
 kiln_copy_files(kiln_python_files ${CMAKE_CURRENT_SOURCE_DIR}/kiln ${package} *.py *.pyi py.typed)

@@ -70,6 +70,23 @@ def test_fbp_recovers_a_disc() -> None:
     assert np.abs(volume[:, (distance > radius + 4) & (distance < 30)]).max() < 0.05 * attenuation
 
 
+def test_the_wheel_reads_and_writes_hdf5_in_a_process_that_has_h5py(prefix: Path) -> None:
+    if not (prefix / "__init__.py").exists():
+        pytest.skip("needs the wheel")
+    Path("copy.yaml").write_text(
+        "version: 1\nsteps: [{op: io.read, path: in.h5}, {op: io.write, path: out.h5}]\n"
+    )
+    source = """
+import h5py, kiln
+with h5py.File("in.h5", "w") as file:
+    file.create_dataset("data", data=[[1, 2], [3, 4]], compression="gzip")
+kiln.run("copy.yaml")
+with h5py.File("out.h5") as file:
+    print(file["data"][:].tolist())
+"""
+    assert run(KILN.with_name("python"), "-c", source) == "[[1, 2], [3, 4]]\n"
+
+
 def test_a_new_plugin_runs_and_is_tuned_by_the_worker() -> None:
     run(KILN, "new-plugin", "plain")
     run(

@@ -233,6 +233,9 @@ TEST_P(Ranks, LargeFootprintsGoByRuns) {
     expect_reference(folder, noisy({3, 90}), {"close", {3, 71}, "ball", mode, 2}, GetParam(), {0, 1});
   }
   expect_reference(folder, noisy({400}), {"dilate", {260}}, GetParam(), {0, 150});
+  const Filter spread = {
+      .op = "erode", .size = {3, 71}, .footprint = "ball", .macros = "rank_runs.WIDTH: 4, rank_runs.GAP: 32"};
+  if (GetParam() == "cpu") expect_reference(folder, noisy({3, 150}), spread, GetParam());  // As on a GPU.
   expect_reference(folder, noisy({4, 3, 5, 6}), {"erode", {3, 3, 5, 5}, "diamond"}, GetParam(), {0, 1});
 }
 
@@ -244,7 +247,7 @@ TEST_P(Ranks, TileVariantsMatchTheReference) {
   };
   for (const int columns : {132, 7}) {
     check(random_bits(DType::int16, {5, 9, columns}), {"median", {3, 3, 3}, "box", "constant", -9},
-          "PATCH_Y: 2, PATCH_X: 2, LANES: 2, SUMS: 2");
+          "PATCH_Z: 2, PATCH_Y: 2, PATCH_X: 2, LANES: 2, SUMS: 2");
   }
   check(noisy({7, 21}), {"median", {5, 4}}, "PATCH_Z: 4, PATCH_X: 4, SUMS: 3");
   check(noisy({9, 6, 8}), {"close", {5, 5, 5}, "ball", "wrap"}, "PATCH_Z: 1, PATCH_Y: 4, PATCH_X: 2");
@@ -252,7 +255,7 @@ TEST_P(Ranks, TileVariantsMatchTheReference) {
   for (const DType dtype : {DType::uint8, DType::float32, DType::float64}) {
     const HostArray image = random_bits(dtype, {6, 7, 36});
     for (const Filter& filter : std::vector<Filter>{
-             {"median", {5, 5, 5}}, {"median", {1, 7, 7}}, {"erode", {13, 2, 12}}, {"median", {3, 23, 3}}}) {
+             {"median", {5, 5, 5}}, {"median", {1, 7, 7}}, {"erode", {13, 2, 12}}, {"median", {3, 33, 33}}}) {
       expect_reference(folder, image, filter, GetParam());
     }
   }

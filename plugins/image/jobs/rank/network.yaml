@@ -7,7 +7,7 @@ kernels:
     entry: apply_network
     args: [samples, results, items, planes, rows, columns, rule, int32(1)]
     macros:
-      PATCH_Z: &patch_z {values: [1, 2, 4], default: 2, summary: Planes of outputs in each step.}
+      PATCH_Z: &patch_z {values: [1, 2, 4, 8], summary: Planes of outputs in each step.}
       PATCH_Y: &patch_y {values: [1, 2, 4], summary: Rows in a patch.}
       PATCH_X: {values: [1, 2, 4, 8], summary: Columns in a patch.}
       THREADS: {values: [64, 128, 256, 512], default: 128, summary: Threads per block.}
@@ -56,9 +56,41 @@ kernels:
         min(ceil_div(plane_count, 8 * WINDOW_Z),
             ceil_div(processors * 4, item_count * ceil_div(row_count, height) * ceil_div(column_count, TILE_X)))
     verify: bitwise
+# Larger patches share more, until they run out of registers or take long to compile. A rank of 0 is a minimum, and
+# a window of one row is 2-D. Sets with LANES serve keys of up to 16 bits, and those with SUMS keys of up to 32.
 shipped:
+  sm_90:
+    - {LANES: 2, PATCH_Z: 4, PATCH_X: 4, MIN_BLOCKS: 4, when: rank == 0 && WINDOW_Y == 1 && WINDOW_Z <= 11 && WINDOW_X <= 65}
+    - {LANES: 2, PATCH_Y: 2, PATCH_X: 4, MIN_BLOCKS: 4, when: rank == 0 && WINDOW_Y > 1 && WINDOW_Z <= 5}
+    - {LANES: 2, PATCH_Y: 2, PATCH_X: 2, THREADS: 256, MIN_BLOCKS: 2, when: rank == 0 && WINDOW_Y > 1 && WINDOW_Z <= 11}
+    - {LANES: 2, PATCH_Y: 2, PATCH_X: 2, THREADS: 256, when: rank == 0 && WINDOW_Y > 1 && WINDOW_Y <= 21 && WINDOW_Z <= 21}
+    - {LANES: 2, PATCH_Z: 4, PATCH_X: 2, MIN_BLOCKS: 4, SUMS: 3, when: WINDOW_Y == 1 && points <= 25}
+    - {LANES: 2, PATCH_Z: 4, PATCH_X: 2, MIN_BLOCKS: 2, SUMS: 3, when: WINDOW_Y == 1 && points <= 49}
+    - {LANES: 2, PATCH_Z: 2, PATCH_X: 2, THREADS: 256, MIN_BLOCKS: 2, SUMS: 2, when: points <= 27}
+    - {LANES: 2, PATCH_Z: 2, MIN_BLOCKS: 2, SUMS: 3}
   cuda:
-    - {KERNEL: tiles, PATCH_X: 2, when: points <= 64}
+    - {PATCH_Z: 2, PATCH_X: 2, MIN_BLOCKS: 2, when: key_bytes == 8 && points <= 27}
+    - {PATCH_X: 2, when: key_bytes == 8 && rank == 0 && WINDOW_Y <= 15}
+    - {PATCH_Z: 2, when: key_bytes == 8 && rank > 0}
+    - {PATCH_Z: 1, when: key_bytes == 8}
+    - {PATCH_Z: 4, PATCH_X: 4, MIN_BLOCKS: 4, when: rank == 0 && WINDOW_Y == 1 && WINDOW_Z <= 11 && WINDOW_X <= 65}
+    - {PATCH_Z: 2, PATCH_X: 8, when: rank == 0 && WINDOW_Y == 1 && WINDOW_Z == 1}
+    - {PATCH_Z: 2, PATCH_X: 2, when: rank == 0 && WINDOW_Y == 1}
+    - {PATCH_Z: 2, PATCH_Y: 2, PATCH_X: 4, MIN_BLOCKS: 4, when: rank == 0 && WINDOW_Z <= 3}
+    - {PATCH_Z: 2, PATCH_Y: 2, PATCH_X: 2, THREADS: 256, MIN_BLOCKS: 2, when: rank == 0 && WINDOW_Z <= 11}
+    - {PATCH_Y: 2, PATCH_X: 2, THREADS: 256, when: rank == 0 && WINDOW_Z <= 21}
+    - {PATCH_X: 2, THREADS: 256, when: rank == 0}
+    - {PATCH_X: 4, SUMS: 3, when: WINDOW_Z == 1 && points <= 65}
+    - {PATCH_Z: 4, PATCH_X: 4, MIN_BLOCKS: 4, SUMS: 2, when: WINDOW_Y == 1 && points <= 9}
+    - {PATCH_Z: 4, PATCH_X: 2, MIN_BLOCKS: 4, SUMS: 3, when: WINDOW_Y == 1 && points <= 25}
+    - {PATCH_Z: 4, PATCH_X: 2, MIN_BLOCKS: 2, SUMS: 3, when: WINDOW_Y == 1 && points <= 49}
+    - {PATCH_Z: 4, MIN_BLOCKS: 2, SUMS: 3, when: WINDOW_Y == 1 && points <= 121}
+    - {PATCH_Z: 2, PATCH_X: 4, MIN_BLOCKS: 3, SUMS: 3, when: points <= 27}
+    - {PATCH_Z: 2, PATCH_X: 2, MIN_BLOCKS: 2, SUMS: 3, when: points <= 64}
+    - {PATCH_Z: 2, MIN_BLOCKS: 2, SUMS: 3, when: WINDOW_Z > 1}
   cpu:
-    - {KERNEL: vectors, PATCH_Y: 2, when: WINDOW_Y > 1 && (rank == 0 || points <= 64)}
-    - {KERNEL: vectors}
+    - {KERNEL: vectors, PATCH_Y: 2, when: rank == 0 && WINDOW_Y > 1}
+    - {KERNEL: vectors, when: rank == 0 || WINDOW_Z == 1}
+    - {KERNEL: vectors, PATCH_Z: 2, PATCH_Y: 2, when: WINDOW_Y > 1 && points <= 64}
+    - {KERNEL: vectors, PATCH_Z: 2, TILE_Y: 8, TILE_X: 128, when: points > 64}
+    - {KERNEL: vectors, PATCH_Z: 2}

@@ -27,7 +27,7 @@ struct Line {
                  : offset_along(axis, step, rule.border);
     const bool is_cval = !is_plain && offset < 0;
     for (int x = 0; x < (is_plain ? width : count); ++x) {
-      const Key bits = is_cval ? bits_of_cval(rule) : __ldg(samples + offset + x);
+      const Key bits = is_cval ? bits_of_cval(rule) : __ldg(samples + offset + x * gap);
       least.keys[x] = lower(least.keys[x], keys.key_of(bits));
     }
   }
@@ -53,7 +53,7 @@ struct Line {
       if (step > 0) take(first + window - 1 + step, tail);
       Key* to = results + (first + step) * Index(axis.out_stride);
       for (int x = 0; x < (is_plain ? width : count); ++x) {
-        to[x] = keys.bits_of(lower(heads[step].keys[x], tail.keys[x]));
+        to[x * gap] = keys.bits_of(lower(heads[step].keys[x], tail.keys[x]));
       }
     }
   }

@@ -15,7 +15,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
       offset_along(rows, strip.at[2], rule.border));
   Key* to = padded + strip.packed_offset(sizes);
   for (int x = 0; x < strip.count; ++x) {
-    const Index offset = joined(row, offset_along(columns, strip.at[3] + x, rule.border));
-    to[x] = keys.key_of(offset < 0 ? bits_of_cval(rule) : samples[offset]);
+    const Index offset = joined(row, offset_along(columns, strip.at[3] + x * gap, rule.border));
+    to[x * gap] = keys.key_of(offset < 0 ? bits_of_cval(rule) : samples[offset]);
   }
 }

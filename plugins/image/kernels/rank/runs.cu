@@ -6,9 +6,11 @@ using namespace image::ranks;
 
 extern "C" __global__ void __launch_bounds__(BLOCK)
     double_span(const Key* __restrict__ keys, Key* __restrict__ doubled, long long count, int span) {
-  const Index first = (Index(blockIdx.x) * BLOCK + threadIdx.x) * width;
-  const Index end = lower<Index>(first + width, count);
-  for (Index i = first; i < end; ++i) doubled[i] = lower(keys[i], keys[i + span]);
+  const Strip strip({1, 1, 1, count});
+  for (int x = 0; x < strip.count; ++x) {
+    const Index i = strip.at[3] + x * gap;
+    doubled[i] = lower(keys[i], keys[i + span]);
+  }
 }
 
 /// Unless these runs are the first, `results` holds what the earlier ones gave.
@@ -24,11 +26,11 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
   for (int run = 0; run < run_count; ++run) {
     const Key* head = corner + offset_in(padded, runs[run].start);
     const Key* tail = head + (runs[run].length - span);
-    for (int x = 0; x < width; ++x) least[x] = lower(least[x], lower(head[x], tail[x]));
+    for (int x = 0; x < width; ++x) least[x] = lower(least[x], lower(head[x * gap], tail[x * gap]));
   }
   const Keys order(rule);
   Key* to = results + strip.packed_offset(padded.counts);
   for (int x = 0; x < strip.count; ++x) {
-    to[x] = order.bits_of(is_first ? least[x] : lower(least[x], order.key_of(to[x])));
+    to[x * gap] = order.bits_of(is_first ? least[x] : lower(least[x], order.key_of(to[x * gap])));
   }
 }

@@ -27,7 +27,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
 #pragma unroll 4
       for (int step = 0; step < length; ++step) {
         for (int x = 0; x < width; ++x) {
-          const Key key = row[step + x];
+          const Key key = row[step + x * gap];
           const Key distance = key + ~pivot[x];
           nearest[x] = lower(nearest[x], distance);
           farthest[x] = higher(farthest[x], distance);
@@ -44,5 +44,5 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
     }
   }
   Key* to = results + strip.packed_offset(padded.counts);
-  for (int x = 0; x < strip.count; ++x) to[x] = Keys(rule).bits_of(least[x]);
+  for (int x = 0; x < strip.count; ++x) to[x * gap] = Keys(rule).bits_of(least[x]);
 }

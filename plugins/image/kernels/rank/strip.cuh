@@ -1,4 +1,4 @@
-// For kernels in which a thread has a few neighbouring columns, which a CPU takes as vectors.
+// For kernels in which a thread has a few columns: neighbours, which a CPU takes as vectors, or a warp apart.
 #pragma once
 
 #include "keys.cuh"
@@ -6,6 +6,7 @@
 namespace image::ranks {
 
 constexpr int width = WIDTH;
+constexpr int gap = GAP;
 
 /// This thread's columns in an array of the given sizes.
 struct Strip {
@@ -16,13 +17,13 @@ struct Strip {
     Index rest = Index(blockIdx.x) * BLOCK + threadIdx.x;
 #pragma unroll
     for (int axis = axis_count - 1; axis > 0; --axis) {
-      const Index size = axis == axis_count - 1 ? pieces(sizes[axis], width) : Index(sizes[axis]);
+      const Index size = axis == axis_count - 1 ? pieces(sizes[axis], width * gap) * gap : Index(sizes[axis]);
       at[axis] = rest % size;
       rest /= size;
     }
     at[0] = rest;
-    at[3] *= width;
-    count = rest < sizes[0] ? lower<Index>(sizes[3] - at[3], width) : 0;
+    at[3] = at[3] / gap * gap * width + at[3] % gap;
+    count = rest < sizes[0] && at[3] < sizes[3] ? lower<Index>(pieces(sizes[3] - at[3], gap), width) : 0;
   }
 
   __device__ Index packed_offset(const long long (&sizes)[axis_count]) const {

@@ -10,7 +10,7 @@ using ::image::ranks::Extent;
 using ::image::ranks::Padded;
 
 /// Keys after a padded copy: a thread reads all its columns, also those past the end of a row.
-constexpr std::int64_t spare_keys = 64;
+constexpr std::int64_t spare_keys = 256;
 
 Sizes strides_of(const Sizes& sizes) {
   return {sizes[1] * sizes[2] * sizes[3], sizes[2] * sizes[3], sizes[3], 1};
@@ -150,7 +150,7 @@ void Filter::run_padded(const Pass& pass, const Stage& stage, const Block& from,
 
   Range runs;
   for (int span = 1;; span *= 2) {
-    runs = {runs.end, std::ranges::upper_bound(pass.runs, 2 * span, {}, &Run::length) - pass.runs.begin()};
+    runs = {runs.end, std::ranges::upper_bound(pass.runs, span, {}, span_of) - pass.runs.begin()};
     if (runs.size() > 0) take("rank_runs", runs, span);
     if (runs.end == std::ssize(pass.runs)) return;
     context_.launch("rank_doubling", {{"keys", padded_[0]},

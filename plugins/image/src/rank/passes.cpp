@@ -1,6 +1,7 @@
 #include "rank/passes.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <optional>
 
@@ -11,9 +12,9 @@ namespace {
 
 // Larger networks take too long to compile, or keep too much out of registers.
 constexpr std::int64_t max_network_sorted = 343;
-constexpr std::int64_t max_network_runs = 320;
+constexpr std::int64_t max_network_runs = 480;
 constexpr std::int64_t max_network_side = 65;
-constexpr std::int64_t max_network_height = 21;
+constexpr std::int64_t max_network_height = 31;
 constexpr std::int64_t max_network_line = 257;
 /// A larger box is faster axis by axis.
 constexpr std::int64_t max_network_box = 11;
@@ -73,14 +74,16 @@ class PassPlanner {
   Pass whole(const Footprint& footprint, int rank) {
     const std::optional<Roles> roles = network_roles(shape_, footprint.window);
     if (roles && fits_network(footprint, rank, *roles)) return network(footprint, rank, *roles);
-    step_.use("rank_pad", request_);
-    step_.use(rank == 0 ? "rank_runs" : "rank_search", request_);
+    JobRequest request = request_;
+    request.facts.emplace_back("row_length", shape_[last_axis]);
+    step_.use("rank_pad", request);
+    step_.use(rank == 0 ? "rank_runs" : "rank_search", request);
     if (rank == 0) step_.use("rank_doubling", request_);
     Pass pass{.method = rank == 0 ? Method::runs : Method::search,
               .window = footprint.window,
               .rank = rank,
               .runs = footprint.runs()};
-    std::ranges::stable_sort(pass.runs, {}, &Run::length);
+    std::ranges::stable_sort(pass.runs, {}, span_of);
     return pass;
   }
 
@@ -130,6 +133,8 @@ class PassPlanner {
 };
 
 }  // namespace
+
+int span_of(const Run& run) { return static_cast<int>(std::bit_floor(std::max(run.length - 1U, 1U))); }
 
 DType key_type_of(DType dtype) {
   const std::size_t bytes = size_of(dtype);

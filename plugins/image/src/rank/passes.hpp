@@ -24,12 +24,14 @@ struct Pass {
   Sizes window = {};
   Roles roles = {0, 1, 2, 3};
   int rank = 0;
-  std::vector<Run> runs =
-      {};  ///< For the methods that take any footprint, and no others; the shortest first.
+  std::vector<Run> runs = {};  ///< For the methods that take any footprint, and no others; sorted by span.
 };
 
 /// Declares the jobs of the passes that, one after the other, select the rank. At most one has runs.
 std::vector<Pass> plan_passes(Step& step, const Footprint& footprint, int rank);
+
+/// The least power of two of which two cover the run.
+int span_of(const Run& run);
 
 /// The unsigned integer that is as wide.
 DType key_type_of(DType dtype);

@@ -18,6 +18,9 @@ ops:
   white_tophat: ops/white_tophat.yaml
   black_tophat: ops/black_tophat.yaml
   morphological_gradient: ops/morphological_gradient.yaml
+  label_parts: ops/label_parts.yaml
+  label: ops/label.yaml
+  regions: ops/regions.yaml
 jobs:
   survey: jobs/measure/survey.yaml
   count_bins: jobs/measure/count_bins.yaml
@@ -29,3 +32,13 @@ jobs:
   rank_runs: jobs/rank/runs.yaml
   rank_doubling: jobs/rank/doubling.yaml
   rank_difference: jobs/rank/difference.yaml
+  pack: jobs/label/pack.yaml
+  join_tiles: jobs/label/join_tiles.yaml
+  join_borders: jobs/label/join_borders.yaml
+  find_roots: jobs/label/find_roots.yaml
+  sum_sections: jobs/label/sum_sections.yaml
+  number: jobs/label/number.yaml
+  paint: jobs/label/paint.yaml
+  renumber: jobs/label/renumber.yaml
+  index_labels: jobs/regions/index_labels.yaml
+  sum_regions: jobs/regions/sum_regions.yaml

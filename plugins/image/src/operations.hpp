@@ -12,6 +12,9 @@ Plan plan_expression(Step& step);
 Plan plan_convert(Step& step);
 Plan plan_rescale(Step& step);
 Plan plan_threshold(Step& step);
+Plan plan_label_parts(Step& step);
+Plan plan_label(Step& step);
+Plan plan_regions(Step& step);
 
 Plan plan_median(Step& step);
 Plan plan_erode(Step& step);

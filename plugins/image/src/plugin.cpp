@@ -19,4 +19,7 @@ KILN_PLUGIN(operations) {
   operations["white_tophat"] = kiln::image::plan_white_tophat;
   operations["black_tophat"] = kiln::image::plan_black_tophat;
   operations["morphological_gradient"] = kiln::image::plan_morphological_gradient;
+  operations["label_parts"] = kiln::image::plan_label_parts;
+  operations["label"] = kiln::image::plan_label;
+  operations["regions"] = kiln::image::plan_regions;
 }

@@ -6,6 +6,10 @@
 // later drops exactly what others never added.
 #pragma once
 
+#ifndef KILN_CUDA
+#include <cmath>
+#endif
+
 #include "../border.cuh"
 
 namespace image::measure {

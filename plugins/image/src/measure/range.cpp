@@ -1,5 +1,6 @@
 // image.range: the extremes, the mean and the spread of the finite elements.
 #include <algorithm>
+#include <cmath>
 #include <kiln/sizes.hpp>
 
 #include "measure/masked.hpp"

@@ -1,6 +1,7 @@
 #include "measure/statistics.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 
 namespace kiln::image::measure {

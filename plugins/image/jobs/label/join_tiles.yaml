@@ -1,0 +1,11 @@
+summary: Joins the runs within each tile, in shared memory.
+source: kernels/label/join_tiles.cu
+entry: join_tiles
+args: [image, chunk, tile]
+macros:
+  THREADS: {values: [1, 64, 128, 256], default: 256, summary: Threads that share a tile.}
+block: [THREADS]
+grid: [tiles]
+verify: bitwise
+shipped:
+  cpu: {THREADS: 1}

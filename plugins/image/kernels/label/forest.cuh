@@ -1,0 +1,59 @@
+// Union-find over runs, for many threads at once.
+#pragma once
+
+#include "records.cuh"
+
+namespace image::label {
+
+__device__ __forceinline__ unsigned thread_in_grid() { return blockIdx.x * blockDim.x + threadIdx.x; }
+
+/// The rank of the run that holds a bit.
+__device__ __forceinline__ int rank_at(const Word& word, int bit) {
+  return __popc(word.starts << (31 - bit)) - 1;
+}
+
+struct Forest {
+  unsigned* parents;
+  unsigned words;
+
+  __device__ unsigned* slot(unsigned word, int rank) const { return &parents[rank * words + word]; }
+  __device__ unsigned* slot(unsigned node) const { return slot(node / word_bits, node % word_bits); }
+  __device__ unsigned parent(unsigned node) const { return *static_cast<volatile unsigned*>(slot(node)); }
+
+  __device__ unsigned root(unsigned node) const {
+    for (unsigned above = parent(node); above != node; above = parent(node)) node = above;
+    return node;
+  }
+
+  /// Points each node on the way at its grandparent. Any ancestor is a right parent, so races do no harm.
+  __device__ unsigned root_by_shortcuts(unsigned node) const {
+    unsigned above = parent(node);
+    if (above == node) return node;
+    for (unsigned next = parent(above); next != above; next = parent(above)) {
+      *static_cast<volatile unsigned*>(slot(node)) = next;
+      node = above;
+      above = next;
+    }
+    return above;
+  }
+
+  __device__ void unite(unsigned one, unsigned other) const {
+    while (true) {
+      one = root_by_shortcuts(one);
+      other = root_by_shortcuts(other);
+      const unsigned higher = max(one, other);
+      if (one == other || atomicCAS(slot(higher), higher, min(one, other)) == higher) return;
+    }
+  }
+};
+
+__device__ __forceinline__ Forest forest_of(const Chunk& chunk) { return {chunk.parents, chunk.all_words}; }
+
+/// The index in the chunk of the first element of a run.
+__device__ __forceinline__ unsigned first_element(const Chunk& chunk, unsigned word, int rank) {
+  unsigned starts = chunk.words[word].starts;
+  for (; rank > 0; --rank) starts &= starts - 1;
+  return word / chunk.row_words * chunk.columns + word % chunk.row_words * word_bits + __ffs(starts) - 1;
+}
+
+}  // namespace image::label

@@ -1,0 +1,181 @@
+// image.regions: the device sums up each chunk's labels, and the host joins the chunks. Device memory thus
+// follows the regions in a slab, whatever their numbers are.
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <kiln/error.hpp>
+#include <kiln/sizes.hpp>
+
+#include "common/params.hpp"
+#include "measure/masked.hpp"
+#include "operations.hpp"
+#include "regions/table.hpp"
+
+namespace kiln::image {
+namespace regions {
+namespace {
+
+struct RegionsSetup {
+  TableLayout layout;
+  std::int64_t rows;
+  std::int64_t columns;
+  std::filesystem::path path = {};
+
+  [[nodiscard]] std::int64_t plane_size() const { return rows * columns; }
+};
+
+// Memory is planned for regions of a few hundred elements. The tables grow if they are smaller.
+int planned_index_bits(std::int64_t elements) {
+  const std::uint64_t entries = std::clamp<std::int64_t>(elements / 256, 255, 1 << 20);
+  return static_cast<int>(std::bit_width(entries));
+}
+
+class RegionsTask : public Task {
+ public:
+  RegionsTask(Context& context, RegionsSetup setup)
+      : context_(context),
+        setup_(std::move(setup)),
+        index_bits_(planned_index_bits(context.max_items() * setup_.plane_size())),
+        count_(context.allocate(sizeof(unsigned))) {}
+
+  void run(const Slab& slab) override {
+    const Range planes = slab.input("labels").range(0);
+    if (setup_.plane_size() > 0) {
+      const std::int64_t step = ::image::measure::most_terms / setup_.plane_size();
+      for (std::int64_t first = planes.begin; first < planes.end; first += step)
+        measure_chunk(slab, {first, std::min(first + step, planes.end)});
+    }
+    if (planes.end < setup_.layout.shape[0]) return;
+    const RaggedView lists = context_.ragged_output("table", 1, std::ssize(table().labels));
+    lists.offsets[0] = 0;
+    lists.offsets[1] = lists.rows;
+    std::ranges::copy(table().cells, lists.as<double>());
+  }
+
+  void finish(const Slab& /*whole_ports*/) override {
+    if (!setup_.path.empty()) table().write(context_.stage_output(setup_.path), setup_.path);
+    context_.report("count", table().labels.size());
+    context_.report("columns", Value::List(table().columns.begin(), table().columns.end()));
+  }
+
+  State save(const Slab& /*whole_ports*/) override {
+    State state;
+    state.put("pieces", pieces_);
+    return state;
+  }
+
+  void restore(const State& state, const Slab& /*whole_ports*/) override {
+    pieces_ = state.get_vector<Piece>("pieces");
+  }
+
+ private:
+  const Table& table() {
+    if (!table_) table_ = Table::of(pieces_, setup_.layout);
+    return *table_;
+  }
+
+  void clear(Buffer& buffer, std::size_t bytes) {
+    if (buffer.bytes() < bytes) {
+      buffer = {};
+      buffer = context_.allocate(bytes);
+    }
+    context_.fill(buffer.data(), 0, bytes);
+  }
+
+  [[nodiscard]] Index index() const { return {entries_.as<Entry>(), count_.as<unsigned>(), index_bits_}; }
+
+  unsigned index_labels(std::vector<NamedArgument> arguments) {
+    for (;; index_bits_ = std::min(index_bits_ + 2, 31)) {
+      clear(entries_, sizeof(Entry) << index_bits_);
+      clear(count_, sizeof(unsigned));
+      arguments.push_back({"index", index()});
+      context_.launch("index_labels", arguments);
+      arguments.pop_back();
+      unsigned count = 0;
+      context_.download(&count, count_.data(), sizeof count);
+      if (count <= 1U << (index_bits_ - 1)) return count;
+    }
+  }
+
+  void measure_chunk(const Slab& slab, Range planes) {
+    const std::int64_t first = (planes.begin - slab.input("labels").offset[0]) * setup_.plane_size();
+    std::vector<NamedArgument> arguments = {{"labels", measure::element_of(slab, "labels", first)},
+                                            {"image", measure::element_of(slab, "image", first)},
+                                            {"count", planes.size() * setup_.plane_size()}};
+    std::vector<Region> found(index_labels(arguments));
+    if (found.empty()) return;
+    const std::size_t bytes = found.size() * sizeof(Region);
+    clear(regions_, bytes);
+    const Extent extent{static_cast<int>(planes.size()), static_cast<int>(setup_.rows),
+                        static_cast<int>(setup_.columns)};
+    arguments.insert(
+        arguments.end(),
+        {{"extent", extent}, {"columns", setup_.columns}, {"index", index()}, {"regions", regions_}});
+    context_.launch("sum_regions", arguments);
+    context_.download(found.data(), regions_.data(), bytes);
+    for (const Region& region : found) pieces_.push_back({region, planes.begin});
+  }
+
+  Context& context_;
+  RegionsSetup setup_;
+  int index_bits_;
+  Buffer count_;
+  Buffer entries_;
+  Buffer regions_;
+  std::vector<Piece> pieces_;
+  std::optional<Table> table_;
+};
+
+double element_volume(const Step& step, const ArraySpec& labels) {
+  const std::vector<Value> given = per_axis(step, "spacing", labels.rank());
+  double volume = 1;
+  for (int axis = 0; axis < labels.rank(); ++axis)
+    volume *=
+        given[axis].is_null() ? std::abs(labels.axes[axis].spacing.value_or(1)) : given[axis].as_number();
+  return volume;
+}
+
+RegionsSetup read_regions(const Step& step) {
+  measure::check_same_shape(step, "image", "labels");
+  const ArraySpec& labels = step.input("labels");
+  RegionsSetup setup{.layout = {labels.shape(), element_volume(step, labels), step.has_input("image")},
+                     .rows = labels.rank() == 3 ? labels.axes[1].size : 1,
+                     .columns = labels.rank() > 1 ? labels.axes.back().size : 1};
+  if (!step.param("path").is_null()) setup.path = step.path("path");
+  if (setup.plane_size() > ::image::measure::most_terms)
+    refuse("a plane of {} is too large to measure; put the longest axis first", labels.to_string());
+  return setup;
+}
+
+}  // namespace
+}  // namespace regions
+
+Plan plan_regions(Step& step) {
+  const regions::RegionsSetup setup = regions::read_regions(step);
+  const DType image = setup.layout.has_image ? step.input("image").dtype : DType::boolean;
+  const JobRequest request{
+      .constants = {{"LABELS_T", std::string(kernel_type_of(step.input("labels").dtype))},
+                    {"IMAGE_T", std::string(kernel_type_of(image))},
+                    {"HAS_IMAGE", setup.layout.has_image}}};
+  step.use("index_labels", request);
+  step.use("sum_regions", request);
+  const std::vector<std::string> columns = setup.layout.columns();
+
+  Plan plan;
+  plan.outputs["table"] = {
+      .dtype = DType::float64,
+      .axes = {{"plane", setup.layout.shape[0]}, {"region", 1}, {"column", std::ssize(columns)}},
+      .attributes = {{"columns", Value::List(columns.begin(), columns.end())}},
+      .is_ragged = true};
+  plan.splits = {{.axes = {{"labels", 0}, {"image", 0}, {"table", 0}}}};
+  plan.scratch_bytes = [plane = setup.plane_size()](int, std::int64_t max_items) {
+    const std::int64_t entries = std::int64_t{1} << regions::planned_index_bits(max_items * plane);
+    return buffer_bytes<unsigned>(1) + buffer_bytes<regions::Entry>(entries) +
+           buffer_bytes<regions::Region>(entries / 2);
+  };
+  plan.start = [setup](Context& context) { return std::make_unique<regions::RegionsTask>(context, setup); };
+  plan.sharing = Sharing::resumable;
+  return plan;
+}
+
+}  // namespace kiln::image

@@ -21,7 +21,17 @@ ops:
   label_parts: ops/label_parts.yaml
   label: ops/label.yaml
   regions: ops/regions.yaml
+  rescale: ops/rescale.yaml
+  crop: ops/crop.yaml
+  pad: ops/pad.yaml
+  bin: ops/bin.yaml
+  resize: ops/resize.yaml
+  transpose: ops/transpose.yaml
 jobs:
+  gather: jobs/geometry/gather.yaml
+  transpose: jobs/geometry/transpose.yaml
+  bin: jobs/geometry/bin.yaml
+  resample: jobs/geometry/resample.yaml
   survey: jobs/measure/survey.yaml
   count_bins: jobs/measure/count_bins.yaml
   divide: jobs/measure/divide.yaml

@@ -15,6 +15,11 @@ Plan plan_threshold(Step& step);
 Plan plan_label_parts(Step& step);
 Plan plan_label(Step& step);
 Plan plan_regions(Step& step);
+Plan plan_crop(Step& step);
+Plan plan_pad(Step& step);
+Plan plan_bin(Step& step);
+Plan plan_resize(Step& step);
+Plan plan_transpose(Step& step);
 
 Plan plan_median(Step& step);
 Plan plan_erode(Step& step);

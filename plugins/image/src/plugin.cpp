@@ -22,4 +22,9 @@ KILN_PLUGIN(operations) {
   operations["label_parts"] = kiln::image::plan_label_parts;
   operations["label"] = kiln::image::plan_label;
   operations["regions"] = kiln::image::plan_regions;
+  operations["crop"] = kiln::image::plan_crop;
+  operations["pad"] = kiln::image::plan_pad;
+  operations["bin"] = kiln::image::plan_bin;
+  operations["resize"] = kiln::image::plan_resize;
+  operations["transpose"] = kiln::image::plan_transpose;
 }

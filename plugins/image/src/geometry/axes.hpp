@@ -1,0 +1,34 @@
+// What the operations that change an image's grid share.
+#pragma once
+
+#include <kiln/plan.hpp>
+#include <string_view>
+
+#include "common/params.hpp"
+
+namespace kiln::image::geometry {
+
+/// Gives an axis `size` elements, of which element i lies at the old index `start + step * i`. Spacing,
+/// coordinates and affine follow.
+void regrid(ArraySpec& spec, int axis, std::int64_t size, double start, double step);
+
+/// The axis that an entry of the parameter `name` means, by its index, which may count from the end, or its
+/// name.
+int axis_named(const Step& step, std::string_view name, const Value& entry);
+
+/// The parameter `mode`, which may also be numpy.pad's `edge` or `symmetric`.
+Border padding_of(const Step& step);
+
+/// The parameter `cval`, which may be the word nan, inf or -inf.
+double cval_of(const Step& step);
+
+/// The least run of an axis that holds all that `indices`, which may lie outside it, stand for.
+Range covering(Range indices, std::int64_t size, Border border);
+
+/// Steps between elements, for each axis.
+Shape strides_of(const Shape& shape);
+
+/// The type of a mean or an interpolation: float32, unless that would lose some of the type's values.
+DType real_type_for(DType dtype);
+
+}  // namespace kiln::image::geometry

@@ -1,0 +1,129 @@
+#include <algorithm>
+#include <cmath>
+#include <kiln/error.hpp>
+
+#include "geometry/resize_task.hpp"
+#include "operations.hpp"
+#include "points/formula.hpp"
+
+namespace kiln::image {
+namespace geometry {
+namespace {
+
+// Each element along an axis has a row in a table.
+constexpr std::int64_t longest_resized = std::int64_t{1} << 24;
+
+Shape resized_shape(const Step& step) {
+  const ArraySpec& image = step.input("image");
+  if (step.param("shape").is_null() == step.param("scale").is_null())
+    refuse("give either 'shape' or 'scale'");
+  const bool is_scaled = step.param("shape").is_null();
+  const std::string_view name = is_scaled ? "scale" : "shape";
+  if (image.elements() == 0) refuse("the image is empty: {}", image.to_string());
+  Shape shape = image.shape();
+  // As in scikit-image, a short list leaves the last axes, such as colours, as they are.
+  const Value& given = step.param(name);
+  const int count = !is_scaled && given.is_list()
+                        ? std::min(static_cast<int>(given.as_list().size()), image.rank())
+                        : image.rank();
+  const std::vector<Value> values = per_axis(step, name, count);
+  for (int axis = 0; axis < count; ++axis) {
+    const double value = values[axis].as_number();
+    const auto extent = static_cast<double>(shape[axis]);
+    if (!(value > 0)) step.refuse_param(name, fmt::format("'{}' must be above 0", name));
+    const double size = is_scaled ? std::max(std::nearbyint(value * extent), 1.0) : value;
+    if (size != extent && std::max(size, extent) > longest_resized)
+      step.refuse_param(name,
+                        fmt::format("an axis that is resized may have {} elements at most", longest_resized));
+    shape[axis] = static_cast<std::int64_t>(size);
+  }
+  return shape;
+}
+
+int order_of(const Step& step) {
+  const auto order = static_cast<int>(step.param("order").as_int());
+  if (order == 2) step.refuse_param("order", "'order' is 0 (nearest), 1 (linear) or 3 (cubic)");
+  const bool stays_bool = step.input("image").dtype == DType::boolean &&
+                          points::given_dtype(step).value_or(DType::boolean) == DType::boolean;
+  return stays_bool ? 0 : order;
+}
+
+std::vector<double> smoothing_of(const Step& step, const Shape& shape, int order) {
+  const ArraySpec& image = step.input("image");
+  const Value& asked = step.param("anti_aliasing");
+  const bool smooths = asked.is_null() ? order > 0 || is_floating(image.dtype) : asked.as_bool();
+  const std::vector<Value> given = per_axis(step, "anti_aliasing_sigma", image.rank());
+  std::vector<double> sigmas(shape.size());
+  bool shrinks = false;
+  for (int axis = 0; smooths && axis < image.rank(); ++axis) {
+    const double ratio = static_cast<double>(image.axes[axis].size) / static_cast<double>(shape[axis]);
+    sigmas[axis] = given[axis].is_null() ? std::max((ratio - 1) / 2, 0.0) : given[axis].as_number();
+    shrinks = shrinks || ratio > 1;
+  }
+  return shrinks || !asked.is_null() ? sigmas : std::vector<double>(shape.size());
+}
+
+// Axes that shrink go first, so that the arrays between passes are small. The last axis is the dearest to
+// resize, so among equals it takes its turn where the array is smallest.
+void order_passes(Resizing& resizing) {
+  std::ranges::sort(resizing.passes, {}, [&](const AxisTable& pass) {
+    const double growth =
+        static_cast<double>(pass.size) / static_cast<double>(resizing.image_shape[pass.axis]);
+    return std::pair(growth, growth < 1 ? pass.axis : -pass.axis);
+  });
+}
+
+}  // namespace
+}  // namespace geometry
+
+Plan plan_resize(Step& step) {
+  const ArraySpec& image = step.input("image");
+  const Shape shape = geometry::resized_shape(step);
+  const int order = geometry::order_of(step);
+  const std::vector<double> sigmas = geometry::smoothing_of(step, shape, order);
+  const Border border = geometry::padding_of(step);
+  const bool picks = order == 0 && std::ranges::max(sigmas) == 0;
+
+  Plan plan{.outputs = {{"result", image}}, .sharing = Sharing::parallel};
+  ArraySpec& result = plan.outputs["result"];
+  result.dtype =
+      points::given_dtype(step).value_or(order == 0 ? image.dtype : geometry::real_type_for(image.dtype));
+  const auto resizing = std::make_shared<geometry::Resizing>();
+  resizing->image_shape = image.shape();
+  resizing->real = geometry::real_type_for(result.dtype == DType::float64 ? result.dtype : image.dtype);
+  resizing->work = picks ? image.dtype : resizing->real;
+  resizing->clips = step.param("clip").as_bool() && step.has_input("min") && step.has_input("max");
+
+  for (int axis = 0; axis < image.rank(); ++axis) {
+    const std::int64_t extent = image.axes[axis].size;
+    const double ratio = static_cast<double>(extent) / static_cast<double>(shape[axis]);
+    geometry::regrid(result, axis, shape[axis], (ratio - 1) / 2, ratio);
+    Split split{.axes = {{"image", axis}, {"result", axis}}};
+    // An image that keeps its shape still needs one pass, which copies it.
+    const bool is_changed = shape[axis] != extent || sigmas[axis] > 0;
+    if (is_changed || (axis + 1 == image.rank() && resizing->passes.empty())) {
+      const geometry::Resampling resampling{extent,       shape[axis], shape[axis] == extent ? 0 : order,
+                                            sigmas[axis], border,      resizing->real == DType::float64};
+      split.reach = resizing->passes.emplace_back(axis, resampling, geometry::cval_of(step)).reach();
+      if (border == Border::wrap && !picks) continue;
+    }
+    plan.splits.push_back(std::move(split));
+    resizing->split_axes.push_back(axis);
+  }
+  geometry::order_passes(*resizing);
+
+  JobRequest request{.constants = {{"PICKS", picks}}, .facts = {{"elements", result.elements()}}};
+  for (const auto& [name, dtype] : {std::pair{"ELEMENT", image.dtype},
+                                    {"WORK", resizing->work},
+                                    {"REAL", resizing->real},
+                                    {"RESULT", result.dtype}})
+    request.constants.emplace_back(name, std::string(kernel_type_of(dtype)));
+  step.use("resample", request);
+  plan.scratch_bytes = [resizing](int split, std::int64_t max_items) {
+    return resizing->scratch_bytes(split, max_items);
+  };
+  plan.start = [resizing](Context& context) { return geometry::start_resizing(context, resizing); };
+  return plan;
+}
+
+}  // namespace kiln::image

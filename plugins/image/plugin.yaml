@@ -10,6 +10,10 @@ ops:
   expression: ops/expression.yaml
   convert: ops/convert.yaml
   threshold: ops/threshold.yaml
+  gaussian: ops/gaussian.yaml
+  uniform: ops/uniform.yaml
+  gradient: ops/gradient.yaml
+  laplace: ops/laplace.yaml
   median: ops/median.yaml
   erode: ops/erode.yaml
   dilate: ops/dilate.yaml
@@ -52,3 +56,7 @@ jobs:
   renumber: jobs/label/renumber.yaml
   index_labels: jobs/regions/index_labels.yaml
   sum_regions: jobs/regions/sum_regions.yaml
+  filter_tiles: jobs/smooth/filter_tiles.yaml
+  filter_lines: jobs/smooth/filter_lines.yaml
+  combine_terms: jobs/smooth/combine_terms.yaml
+  stencil: jobs/smooth/stencil.yaml

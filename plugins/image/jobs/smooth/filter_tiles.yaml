@@ -1,0 +1,57 @@
+summary: Filters along the last three axes in one pass, with few taps.
+kernels:
+  marching:
+    summary: Filters a tile of each plane through shared memory, and along z in registers.
+    source: kernels/smooth/tiles_marching.cu
+    entry: filter_marching
+    args: &args [samples, results, box, border, cval, z_head, z_tail, y_head, y_tail, x_head, x_tail]
+    macros:
+      TILE_X: {values: [32, 64, 128], default: 64, summary: The width of a tile.}
+      TILE_Y: {values: [8, 16, 32, 64], default: 16, summary: Its height.}
+      THREADS: {values: [128, 256, 512], default: 256, summary: Threads per block.}
+      RESIDENT: {values: [1, 2, 3, 4, 6], summary: "Blocks on a multiprocessor at once, which limits their registers."}
+      AHEAD: {values: [0, 1, 2, 4], default: 2, summary: How many planes ahead of its loads a block prefetches.}
+    let:
+      halo_columns: TILE_X + TAPS_X - 1
+      bands: max(1, min(THREADS / halo_columns, TILE_Y))
+      band_rows: ceil_div(TILE_Y, bands)
+      reach: band_rows + TAPS_Y - 1
+      memory: >-
+        2 * bands * band_rows * round_up(halo_columns, 4) * real_bytes + round_up(THREADS * 4 * result_bytes, 16) +
+        bands * round_up(reach, 4) * 4 + 16
+      least_registers: (TILE_X * TILE_Y / THREADS * (TAPS_Z - 1) + reach) * real_bytes / 4 + 24
+    constraints:
+      - halo_columns <= THREADS
+      - TILE_X * TILE_Y % (4 * THREADS) == 0
+      - least_registers <= min(255, 65536 / (THREADS * RESIDENT))
+      - THREADS * RESIDENT <= 2048
+      - memory <= 65536
+    block: [THREADS]
+    # The planes are cut into runs: as many as fill the GPU once, if that leaves little idle, else so many that the
+    # runs' halos cost about as much as the last, partial wave.
+    grid:
+      - tiles
+      - >-
+        max(1, min(depth, processors * RESIDENT % tiles * 8 <= processors * RESIDENT ? processors * RESIDENT / tiles :
+        sqrt(depth * processors * RESIDENT / (tiles * (TAPS_Z + 1)))))
+    shared_bytes: memory
+  serial:
+    summary: One thread for each tile, in loops that vectorise.
+    source: kernels/smooth/tiles_serial.cu
+    entry: filter_serial
+    args: *args
+    requires: {backend: cpu}
+    macros:
+      TILE_X: {values: [128, 256, 512], default: 256, summary: The width of a tile.}
+      TILE_Y: {values: [16, 32, 64], default: 32, summary: Its height.}
+    let:
+      memory: (TILE_Y + TAPS_Y) * (TILE_X + TAPS_X + 32) * real_bytes
+    constraints: [memory <= 227 * 1024]
+    block: [1]
+    grid: [tiles, "min(depth, ceil_div(8 * processors, tiles))"]
+    shared_bytes: memory
+shipped:
+  cuda:
+    - {KERNEL: marching, TILE_X: 64, TILE_Y: 32, THREADS: 256, RESIDENT: 2}
+    - {KERNEL: marching, TILE_X: 64, TILE_Y: 32, THREADS: 256, RESIDENT: 1}
+  cpu: [{KERNEL: serial, TILE_X: 512, TILE_Y: 64, when: TAPS_Z == 1}, {KERNEL: serial, TILE_Y: 64}, {KERNEL: serial}]

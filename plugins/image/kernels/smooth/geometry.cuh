@@ -1,0 +1,43 @@
+// The records that host code passes to the linear filters' kernels.
+#pragma once
+
+namespace image {
+
+/// Along one axis, the input has `size` items, and results are wanted for `count` of them from `first` on.
+struct Window {
+  int size;
+  int first;
+  int count;
+};
+
+/// The last three axes of an array. Those before them count volumes that are filtered apart.
+struct Box {
+  Window z;
+  Window y;
+  Window x;
+};
+
+/// An array seen as lines along one axis.
+struct Lines {
+  long long count;
+  long long stride;  ///< Between a line's items: the product of the later axes' sizes.
+  Window along;
+};
+
+/// As many weights as one argument holds. A filter along an axis takes two of these.
+template <class Real>
+struct Weights {
+  static constexpr int capacity = 128 / sizeof(Real);
+  Real of[capacity];
+};
+
+enum class Stencil { central, sobel, prewitt, laplace };
+
+/// What the term of each axis is multiplied by.
+struct Scales {
+  double z;
+  double y;
+  double x;
+};
+
+}  // namespace image

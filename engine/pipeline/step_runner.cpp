@@ -37,7 +37,8 @@ StepReport blank_report(const PlannedStep& step) {
 }
 
 StepRunner::StepRunner(Setup setup) : setup_(std::move(setup)) {
-  for (const Variant& variant : setup_.step.variants) recipes_.emplace_back(variant, setup_.device.processors());
+  for (const Variant& variant : setup_.step.variants)
+    recipes_.emplace_back(variant, setup_.device.processors());
   continues_ = setup_.follows_lead;
   for (const Snapshot& snapshot : setup_.earlier) inherit_outputs(snapshot);
   const auto is_begun = [&](const std::string& output) { return setup_.outputs.is_begun(output); };

@@ -64,7 +64,8 @@ __device__ __forceinline__ void stage(const Type* from, const Lines& lines, int 
 }
 
 /// Adds up to `per_thread` taps. Those past the filter's end are skipped, as a zero would spread NaN.
-__device__ __forceinline__ void add_taps(Real (&sums)[per_thread], int first, int count, const Shared& shared) {
+__device__ __forceinline__ void add_taps(Real (&sums)[per_thread], int first, int count,
+                                         const Shared& shared) {
   const int item = threadIdx.x / lanes * per_thread + first;
   Real window[2 * per_thread - 1];
 #pragma unroll
@@ -80,8 +81,8 @@ __device__ __forceinline__ void add_taps(Real (&sums)[per_thread], int first, in
 }
 
 template <class Type>
-__device__ __forceinline__ void store(Type* __restrict__ to, const Real (&sums)[per_thread], const Lines& lines,
-                                      const Bundle<stretch>& bundle, Shared& shared) {
+__device__ __forceinline__ void store(Type* __restrict__ to, const Real (&sums)[per_thread],
+                                      const Lines& lines, const Bundle<stretch>& bundle, Shared& shared) {
   const int lane = threadIdx.x % lanes;
   const int first = threadIdx.x / lanes * per_thread;
   const int items = lines.along.count - bundle.first_item;
@@ -102,7 +103,8 @@ __device__ __forceinline__ void store(Type* __restrict__ to, const Real (&sums)[
   for (int k = 0; k < per_thread; ++k) {
     const Place<true> place(k);
     if (place.lane < used_lanes && place.item < items)
-      to[shared.result_starts[place.lane] + place.item] = kiln::convert<Type>(shared.items[place.item][place.lane]);
+      to[shared.result_starts[place.lane] + place.item] =
+          kiln::convert<Type>(shared.items[place.item][place.lane]);
   }
 }
 

@@ -17,7 +17,8 @@ constexpr auto stencil = static_cast<Stencil>(STENCIL);
 constexpr bool smooths = stencil == Stencil::sobel || stencil == Stencil::prewitt;
 constexpr Real middle_weight = stencil == Stencil::sobel ? 2 : 1;
 constexpr bool pads = PADS;  // Whether the border is the constant.
-// A bit for each axis, from z in the lowest: those that the stencil reaches along, and those that give a term.
+// A bit for each axis, from z in the lowest: those that the stencil reaches along, and those that give a
+// term.
 constexpr int spanned = SPANNED;
 constexpr int derived = DERIVED;
 constexpr bool is_magnitude = MAGNITUDE;
@@ -50,7 +51,9 @@ struct Term {
   Real here[patch_y][patch_x] = {};
 
   __device__ __forceinline__ Real advance(const Patch& patch, int y, int x) {
-    const auto row = [&](int k) { return filter<term, along_x>(patch[k][x], patch[k][x + 1], patch[k][x + 2]); };
+    const auto row = [&](int k) {
+      return filter<term, along_x>(patch[k][x], patch[k][x + 1], patch[k][x + 2]);
+    };
     const Real after = filter<term, along_y>(row(y), row(y + 1), row(y + 2));
     if constexpr (!reach<along_z>) return after;
     const Real value = filter<term, along_z>(before[y][x], here[y][x], after);
@@ -78,7 +81,8 @@ __device__ __forceinline__ Real padding_weight(const Real (&outside)[3]) {
 }
 
 template <Axis term>
-__device__ __forceinline__ Real add_term(Real sum, Real value, Real scale, const Real (&outside)[3], Real cval) {
+__device__ __forceinline__ Real add_term(Real sum, Real value, Real scale, const Real (&outside)[3],
+                                         Real cval) {
   if constexpr (!has_term<term>) return sum;
   // At an edge, where the nearest item stands in for the missing one, the difference spans one step.
   if (stencil == Stencil::central) scale *= outside[term] > 0 ? Real{1} : Real{0.5};
@@ -114,7 +118,8 @@ extern "C" __global__ void __launch_bounds__(threads_x* threads_y)
   for (int k = 0; k < patch_y + 2; ++k) rows[k] = source(top + k - 1, box.y);
   // A wide patch is for a CPU, whose loops vectorise only over neighbours.
   const bool is_contiguous = patch_x > 1 && box.x.first + left + patch_x <= box.x.size;
-  const Real scale[3] = {static_cast<Real>(scales.z), static_cast<Real>(scales.y), static_cast<Real>(scales.x)};
+  const Real scale[3] = {static_cast<Real>(scales.z), static_cast<Real>(scales.y),
+                         static_cast<Real>(scales.x)};
 
   Term<along_z> term_z;
   Term<along_y> term_y;

@@ -1,5 +1,5 @@
-// What the kernels share that filter along the last three axes at once. A block takes a tile of (y, x) through
-// a run of planes.
+// What the kernels share that filter along the last three axes at once. A block takes a tile of (y, x)
+// through a run of planes.
 #pragma once
 
 #include <kiln/device/convert.cuh>

@@ -49,7 +49,8 @@ int axis_named(const Step& step, std::string_view name, const Value& entry) {
   }
   const std::string word = entry.to_string();
   const std::optional<int> axis = word.empty() ? std::nullopt : image.find_axis(word);
-  if (!axis) step.refuse_param(name, fmt::format("the image has no axis '{}'; {}", word, suggest(word, names)));
+  if (!axis)
+    step.refuse_param(name, fmt::format("the image has no axis '{}'; {}", word, suggest(word, names)));
   return *axis;
 }
 

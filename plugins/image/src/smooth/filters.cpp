@@ -80,7 +80,8 @@ Plan plan_gradient(Step& step) {
 Plan plan_laplace(Step& step) {
   using namespace smooth;
   const Setting setting(step);
-  if (step.param("sigma").is_null()) return plan_stencil(step, setting, Stencil::laplace, setting.axes, Total::sum);
+  if (step.param("sigma").is_null())
+    return plan_stencil(step, setting, Stencil::laplace, setting.axes, Total::sum);
   return plan_derivatives(step, setting, setting.axes, 2, Total::sum);
 }
 

@@ -24,8 +24,8 @@ Gaussians::Gaussians(const Step& step, const Setting& setting) : bells_(setting.
         is_given ? radii[axis].as_number() : std::floor(step.param("truncate").as_number() * sigma + 0.5);
     if (!(radius <= largest_radius)) {
       step.refuse_param(is_given ? "radius" : "sigma",
-                        fmt::format("the Gaussian would reach {} pixels along axis {}; the most is {}", radius,
-                                    axis, largest_radius));
+                        fmt::format("the Gaussian would reach {} pixels along axis {}; the most is {}",
+                                    radius, axis, largest_radius));
     }
     bells_[axis] = {.sigma = sigma, .spacing = spacing[axis], .radius = static_cast<int>(radius)};
   }

@@ -27,7 +27,8 @@ bool is_order_free(const Setting& setting, const std::vector<Filter>& filters) {
     return std::abs(std::accumulate(taps.begin(), taps.end(), 0.0) - 1) < 1e-12;
   };
   return setting.border != Border::constant || setting.cval == 0 ||
-         std::ranges::all_of(filters, [&](const Filter& each) { return std::ranges::all_of(each, keeps_constants); });
+         std::ranges::all_of(filters,
+                             [&](const Filter& each) { return std::ranges::all_of(each, keeps_constants); });
 }
 
 /// The image's rank if there is none.
@@ -35,7 +36,8 @@ int first_tiled_axis(const Setting& setting, const std::vector<Filter>& filters)
   const int rank = setting.image.rank();
   const auto most_taps = [&](int axes) {
     std::size_t most = 1;
-    for (int axis = std::max(rank - axes, 0); axis < rank; ++axis) most = std::max(most, filters[0][axis].size());
+    for (int axis = std::max(rank - axes, 0); axis < rank; ++axis)
+      most = std::max(most, filters[0][axis].size());
     return most;
   };
   const TapLimits limits = setting.real == DType::float64 ? double_limits : float_limits;
@@ -116,7 +118,8 @@ FilterLauncher::FilterLauncher(Context& context, const Setting& setting, const P
   const std::array<Taps, 3> taps = tiled_taps(filter, passes.tile->first_axis);
   constexpr std::array names = {"z_head", "z_tail", "y_head", "y_tail", "x_head", "x_tail"};
   const auto argument = is_double ? weights_argument<double> : weights_argument<float>;
-  for (std::size_t i = 0; i < names.size(); ++i) tile_weights_.push_back({names[i], argument(taps[i / 2], i % 2)});
+  for (std::size_t i = 0; i < names.size(); ++i)
+    tile_weights_.push_back({names[i], argument(taps[i / 2], i % 2)});
 }
 
 void FilterLauncher::launch(const void* image, std::vector<Window> windows,
@@ -143,7 +146,8 @@ void FilterLauncher::launch(const void* image, std::vector<Window> windows,
   }
   if (!passes_.tile) return;
   const Box box = box_of(windows);
-  const std::int64_t tiles = ceil_div(box.y.count, passes_.tile->rows) * ceil_div(box.x.count, passes_.tile->columns);
+  const std::int64_t tiles =
+      ceil_div(box.y.count, passes_.tile->rows) * ceil_div(box.x.count, passes_.tile->columns);
   std::vector<NamedArgument> arguments = {{"samples", from},
                                           {"results", result},
                                           {"box", box},

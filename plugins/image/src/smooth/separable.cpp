@@ -51,7 +51,8 @@ class SeparableTask : public Task {
                               to + term * result.elements() * size_of(work_->setting.real));
     }
     if (work_->combines)
-      context_.launch("combine_terms", {{"terms", terms_}, {"results", result.data}, {"count", result.elements()}});
+      context_.launch("combine_terms",
+                      {{"terms", terms_}, {"results", result.data}, {"count", result.elements()}});
   }
 
  private:
@@ -90,7 +91,8 @@ Plan plan_separable(Step& step, const Setting& setting, std::vector<Filter> filt
       Separable{setting, std::move(filters), combines, std::move(passes), plan.splits});
   plan.scratch_bytes = [work](int split, std::int64_t max_items) {
     std::size_t bytes = (work->arrays_between() + work->terms()) * work->array_bytes(split, max_items);
-    for (const int axis : work->passes.line_axes) bytes += work->filters.size() * buffer_bytes(work->filters[0][axis]);
+    for (const int axis : work->passes.line_axes)
+      bytes += work->filters.size() * buffer_bytes(work->filters[0][axis]);
     return bytes;
   };
   plan.start = [work](Context& context) { return std::make_unique<SeparableTask>(context, work); };

@@ -16,6 +16,7 @@ using Filter = std::vector<Taps>;
 enum class Total { sum, magnitude };
 
 /// Along each axis, all filters have the same number of taps.
-Plan plan_separable(Step& step, const Setting& setting, std::vector<Filter> filters, Total total = Total::sum);
+Plan plan_separable(Step& step, const Setting& setting, std::vector<Filter> filters,
+                    Total total = Total::sum);
 
 }  // namespace kiln::image::smooth

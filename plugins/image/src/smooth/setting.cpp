@@ -51,8 +51,8 @@ int Setting::axis_of(const Step& step, std::string_view name, const Value& given
   const std::int64_t index = given.is_int() ? given.as_int() + (given.as_int() < 0 ? image.rank() : 0)
                                             : image.find_axis(given.as_string()).value_or(-1);
   if (index < 0 || index >= image.rank()) {
-    step.refuse_param(name,
-                      fmt::format("the image has no axis '{}'; it is {}", given.to_string(), image.to_string()));
+    step.refuse_param(
+        name, fmt::format("the image has no axis '{}'; it is {}", given.to_string(), image.to_string()));
   }
   return static_cast<int>(index);
 }
@@ -60,8 +60,8 @@ int Setting::axis_of(const Step& step, std::string_view name, const Value& given
 std::vector<Value> Setting::along_axes(const Step& step, std::string_view name) const {
   const Value& given = step.param(name);
   if (given.is_list() && given.as_list().size() != axes.size() && !step.param("axes").is_null()) {
-    step.refuse_param(name, fmt::format("'{}' has {} values, but 'axes' has {}; give one, or one for each", name,
-                                        given.as_list().size(), axes.size()));
+    step.refuse_param(name, fmt::format("'{}' has {} values, but 'axes' has {}; give one, or one for each",
+                                        name, given.as_list().size(), axes.size()));
   }
   const std::vector<Value> listed = per_axis(step, name, static_cast<int>(axes.size()));
   std::vector<Value> values(image.rank());
@@ -75,9 +75,10 @@ std::vector<double> Setting::spacing(const Step& step) const {
   const std::vector<Value> given = along_axes(step, "spacing");
   for (const int axis : axes) {
     if (given[axis].is_bool() && !image.axes[axis].spacing) {
-      step.refuse_param("spacing", fmt::format("axis {} of the image has no spacing of its own; give 'spacing' "
-                                               "as numbers, or leave the axis out of 'axes'",
-                                               axis));
+      step.refuse_param("spacing",
+                        fmt::format("axis {} of the image has no spacing of its own; give 'spacing' "
+                                    "as numbers, or leave the axis out of 'axes'",
+                                    axis));
     }
     distances[axis] = given[axis].is_bool() ? image.axes[axis].spacing.value_or(0) : given[axis].as_number();
     if (!std::isnormal(distances[axis]))
@@ -105,7 +106,8 @@ Plan Setting::plan(const Shape& radii) const {
 JobRequest Setting::request(DType from, DType to) const {
   const auto type = [](DType dtype) { return std::string(kernel_type_of(dtype)); };
   return {.constants = {{"SAMPLE_TYPE", type(from)}, {"REAL_TYPE", type(real)}, {"RESULT_TYPE", type(to)}},
-          .facts = {{"sample_bytes", size_of(from)}, {"real_bytes", size_of(real)}, {"result_bytes", size_of(to)}}};
+          .facts = {
+              {"sample_bytes", size_of(from)}, {"real_bytes", size_of(real)}, {"result_bytes", size_of(to)}}};
 }
 
 Argument Setting::real_argument(double value) const {
@@ -126,7 +128,8 @@ std::vector<Window> windows_of(const Slab& slab) {
 
 Box box_of(const std::vector<Window>& windows) {
   const auto from_end = [&](std::size_t back) {
-    return back <= windows.size() ? windows[windows.size() - back] : Window{.size = 1, .first = 0, .count = 1};
+    return back <= windows.size() ? windows[windows.size() - back]
+                                  : Window{.size = 1, .first = 0, .count = 1};
   };
   return {from_end(3), from_end(2), from_end(1)};
 }

@@ -37,7 +37,8 @@ class StencilTask : public Task {
 
 }  // namespace
 
-Plan plan_stencil(Step& step, Setting setting, Stencil stencil, const std::vector<int>& derived, Total total) {
+Plan plan_stencil(Step& step, Setting setting, Stencil stencil, const std::vector<int>& derived,
+                  Total total) {
   if (stencil == Stencil::central) setting.border = Border::nearest;
   const int z = setting.image.rank() - 3;
   const bool smooths = stencil == Stencil::sobel || stencil == Stencil::prewitt;
@@ -45,9 +46,10 @@ Plan plan_stencil(Step& step, Setting setting, Stencil stencil, const std::vecto
   int spanned_bits = 0;
   for (const int axis : smooths ? setting.axes : derived) {
     if (axis < z) {
-      step.refuse_param("axes", fmt::format("differences work along the last three axes alone, and the image is "
-                                            "{}; name those in 'axes', or give 'sigma'",
-                                            setting.image.to_string()));
+      step.refuse_param("axes",
+                        fmt::format("differences work along the last three axes alone, and the image is "
+                                    "{}; name those in 'axes', or give 'sigma'",
+                                    setting.image.to_string()));
     }
     radii[axis] = 1;
     spanned_bits |= 1 << (axis - z);
@@ -68,8 +70,10 @@ Plan plan_stencil(Step& step, Setting setting, Stencil stencil, const std::vecto
                                                      {"PADS", setting.border == Border::constant}});
   step.use("stencil", request);
   Plan plan = setting.plan(radii);
-  plan.start = [border = setting.border, cval = setting.real_argument(setting.cval), scales](Context& context) {
-    return std::make_unique<StencilTask>(context, border, cval, ::image::Scales{scales[0], scales[1], scales[2]});
+  plan.start = [border = setting.border, cval = setting.real_argument(setting.cval),
+                scales](Context& context) {
+    return std::make_unique<StencilTask>(context, border, cval,
+                                         ::image::Scales{scales[0], scales[1], scales[2]});
   };
   return plan;
 }

@@ -52,13 +52,13 @@ std::variant<Content, Missing> read_entry(const fs::path& path) {
                  {std::move(fields[4]), std::move(fields[5]), std::move(fields[6])}};
 }
 
-struct Listing {
+struct Inventory {
   std::vector<DiskCache::File> entries;  // The one used last comes first.
   std::vector<DiskCache::File> temporaries;
 };
 
-Listing list_folder(const fs::path& folder) {
-  Listing listing;
+Inventory list_folder(const fs::path& folder) {
+  Inventory listing;
   std::error_code error;
   for (fs::directory_iterator item(folder, error), end; !error && item != end; item.increment(error)) {
     std::error_code no_size;

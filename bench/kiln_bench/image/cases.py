@@ -11,11 +11,13 @@ import numpy as np
 
 from kiln_bench.command import BenchError, Json, Kiln, Run, positive
 from kiln_bench.figures import Figure
-from kiln_bench.image import cupy_peer, filters, measuring
+from kiln_bench.image import cupy_peer, filters, measuring, points, ranks
 from kiln_bench.image.entry import Array, Entry, Gpu, Image
 
 ENTRIES = [
+    *points.ENTRIES,
     *filters.ENTRIES,
+    *ranks.ENTRIES,
     *measuring.ENTRIES,
 ]
 

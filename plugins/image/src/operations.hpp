@@ -4,7 +4,6 @@
 
 namespace kiln::image {
 
-<<<<<<< HEAD
 Plan plan_range(Step& step);
 Plan plan_histogram(Step& step);
 Plan plan_otsu_threshold(Step& step);
@@ -30,11 +29,10 @@ Plan plan_close(Step& step);
 Plan plan_white_tophat(Step& step);
 Plan plan_black_tophat(Step& step);
 Plan plan_morphological_gradient(Step& step);
-=======
+
 Plan plan_gaussian(Step& step);
 Plan plan_uniform(Step& step);
 Plan plan_gradient(Step& step);
 Plan plan_laplace(Step& step);
->>>>>>> 866f1ce (wip)
 
 }  // namespace kiln::image

@@ -27,7 +27,12 @@ def test_range(dtype: str) -> None:
 @pytest.mark.parametrize("dtype", ["int16", "float32", "float64"])
 def test_histogram(dtype: str) -> None:
     image = two_peaks(dtype)
-    cases: list[dict[str, Any]] = [{}, {"bins": 999}, {"bins": 70, "range": [-0.1, 350.3]}, {"bins": [-9, 0, 2.5, 80]}]
+    cases: list[dict[str, Any]] = [
+        {},
+        {"bins": 999},
+        {"bins": 70, "range": [-0.1, 350.3]},
+        {"bins": [-9, 0, 2.5, 80]},
+    ]
     for options in cases:
         counts, edges = kiln.image.histogram(image, **options)
         expected_counts, expected_edges = np.histogram(image, **options)
@@ -62,9 +67,15 @@ def test_label(connectivity: int) -> None:
 def test_regions() -> None:
     image = two_peaks("float32")
     labels = ndimage.label(image > 100)[0]
-    names = {"label": "label", "size": "area"} | {f"intensity_{k}": f"intensity_{k}" for k in ("min", "max", "mean", "std")}
+    names = {"label": "label", "size": "area"} | {
+        f"intensity_{k}": f"intensity_{k}" for k in ("min", "max", "mean", "std")
+    }
     for axis in range(3):
-        names |= {f"centroid_{axis}": f"centroid-{axis}", f"begin_{axis}": f"bbox-{axis}", f"end_{axis}": f"bbox-{axis + 3}"}
+        names |= {
+            f"centroid_{axis}": f"centroid-{axis}",
+            f"begin_{axis}": f"bbox-{axis}",
+            f"end_{axis}": f"bbox-{axis + 3}",
+        }
     properties = {name.split("-")[0] for name in names.values()}
     expected = measure.regionprops_table(labels, image.astype(float), properties)
     columns = kiln.image.regions(labels, image).columns

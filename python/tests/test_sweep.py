@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
+import kiln
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
-
-import kiln
 from kiln import eikonal, genetics, image, tomo, tract
+from numpy.testing import assert_allclose
 
 pytestmark = [
     pytest.mark.skipif(kiln.default_device() == "cpu", reason="there is no GPU"),

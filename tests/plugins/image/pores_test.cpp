@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "files/hdf5_builder.hpp"
+#include "formats/files/hdf5_builder.hpp"
 #include "measuring.hpp"
 
 namespace kiln::test::measuring {

@@ -15,6 +15,10 @@ function(kiln_install target destination)
     INSTALL_RPATH $ORIGIN/${to_libraries}
     INSTALL_RPATH_USE_LINK_PATH ON
     BUILD_WITH_INSTALL_RPATH ON)
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL SHARED_LIBRARY)
+    kiln_share_search_path(${target})
+  endif()
   install(TARGETS ${target} DESTINATION ${destination})
 endfunction()
 

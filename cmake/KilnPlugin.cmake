@@ -1,5 +1,11 @@
 # What builds a plugin, in Kiln's tree and, through find_package(kiln), outside it.
 
+# Lets a library seek its dependencies where the program that loads it does, which a RUNPATH would forbid. Else, in
+# conda's Python, it would load the system's older OpenSSL or libstdc++, and modules that come later would fail.
+function(kiln_share_search_path target)
+  target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
+endfunction()
+
 # A target that keeps, in the folder `to`, copies of the files under `from` that match the remaining arguments.
 # They are installed at the same place in the prefix, or at DESTINATION, unless KILN_NO_INSTALL is set.
 function(kiln_copy_files target from to)
@@ -38,6 +44,7 @@ function(kiln_add_plugin name)
   target_link_libraries(kiln_${name} PRIVATE kiln::sdk)
   target_link_options(kiln_${name} PRIVATE LINKER:--no-undefined)
   set_target_properties(kiln_${name} PROPERTIES CXX_VISIBILITY_PRESET hidden)
+  kiln_share_search_path(kiln_${name})
 
   set(destination lib/kiln/plugins/${name})
   get_target_property(is_outside kiln::sdk IMPORTED)

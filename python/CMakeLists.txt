@@ -26,6 +26,7 @@ list(FILTER nanobind_library INCLUDE REGEX ^nanobind)
 set_target_properties(${nanobind_library} PROPERTIES COMPILE_WARNING_AS_ERROR OFF EXPORT_COMPILE_COMMANDS OFF)
 target_compile_options(${nanobind_library} PRIVATE -w)
 target_link_libraries(kiln_python PRIVATE kiln_call)
+kiln_share_search_path(kiln_python)
 set_target_properties(kiln_python PROPERTIES
   OUTPUT_NAME _engine LIBRARY_OUTPUT_DIRECTORY ${package}
   INSTALL_RPATH "$ORIGIN/lib;$ORIGIN/../../lib" INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)

@@ -52,6 +52,13 @@ def test_no_file_names_the_sources_or_the_build_folder(prefix: Path) -> None:
     assert [path for path in files if f"{SOURCES}/".encode() in path.read_bytes()] == []
 
 
+def test_libraries_share_the_search_path_of_the_python_that_loads_them(prefix: Path) -> None:
+    patterns = ["*.so", "lib/libkiln*.so", "lib/kiln/plugins/*/*.so"]
+    libraries = [path for pattern in patterns for path in prefix.glob(pattern)]
+    assert prefix / "lib/kiln/plugins/io/libkiln_io.so" in libraries
+    assert [path for path in libraries if "(RUNPATH)" in run("readelf", "--dynamic", path)] == []
+
+
 def test_fbp_recovers_a_disc() -> None:
     columns, angles, radius, attenuation = 64, 96, 20, 0.02
     offsets = np.arange(columns) - (columns - 1) / 2

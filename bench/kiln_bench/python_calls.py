@@ -1,14 +1,16 @@
-"""Times calls from Python on small arrays that are on the device, beside CuPy's own functions.
+"""Times calls from Python on small arrays that are on the device, beside CuPy's and PyTorch's own.
 
 Usage: python -m kiln_bench.python_calls PACKAGE_FOLDER DEVICE REPEATS    Prints a line of JSON for each call.
 """
 
 import importlib
+import importlib.util
 import json
 import sys
 import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator
+from functools import partial
 from statistics import median
 from typing import Any
 
@@ -20,12 +22,14 @@ from kiln_bench.figures import Figure
 CALLS = 1000
 SHAPE = (64, 64)
 
+Calls = dict[str, Callable[[], Any]]
+
 
 def python(kiln: Kiln, options: Namespace) -> Iterator[Figure]:
     package_folder = kiln.program.parents[1] / "python"
     timings = run_peer_module("python", __name__, str(package_folder), kiln.device, str(options.repeats))
     if not timings:
-        raise BenchError("no call was timed; is the Python package built for this Python?")
+        raise BenchError("no call was timed; that takes the Python package and, on a GPU, CuPy or PyTorch")
     for timing in timings:
         microseconds = 1e6 * median(timing["seconds"])
         yield Figure(
@@ -45,39 +49,59 @@ def time_calls(call: Callable[[], Any], wait: Callable[[], object], repeats: int
     return seconds[1:]
 
 
+def our_calls(kiln: Any, arrays: list[Any], device: str) -> Calls:
+    a, b, out = arrays
+    image = kiln.image
+    return {
+        "expression": lambda: image.expression(a, b, expression="a * b + 1", device=device),
+        "expression, out": lambda: image.expression(a, b, expression="a * b + 1", device=device, out=out),
+        "gaussian": lambda: image.gaussian(a, sigma=2, device=device),
+        "median": lambda: image.median(a, size=3, device=device),
+    }
+
+
+def report(calls: Calls, wait: Callable[[], object], repeats: int, suffix: str = "", peer: str = "") -> None:
+    for name, call in calls.items():
+        seconds = time_calls(call, wait, repeats)
+        print(json.dumps({"name": name + suffix, "peer": peer, "seconds": seconds}), flush=True)
+
+
+def time_with_cupy(kiln: Any, arrays: list[Any], device: str, repeats: int) -> None:
+    cupy, ndimage = map(importlib.import_module, ("cupy", "cupyx.scipy.ndimage"))
+    cupy.cuda.Device(int(device.partition(":")[2] or 0)).use()
+    a, b, _ = resident = [cupy.asarray(array) for array in arrays]
+    ours = our_calls(kiln, resident, device)
+    peers: Calls = {
+        "expression": lambda: a * b + 1,
+        "gaussian": lambda: ndimage.gaussian_filter(a, 2),
+        "median": lambda: ndimage.median_filter(a, 3),
+    }
+    for name, peer in peers.items():
+        cupy.testing.assert_allclose(ours[name](), peer(), rtol=1e-5)
+    report(ours, cupy.cuda.runtime.deviceSynchronize, repeats)
+    report(peers, cupy.cuda.runtime.deviceSynchronize, repeats, peer=f"CuPy {cupy.__version__}")
+
+
+def time_with_torch(kiln: Any, arrays: list[Any], device: str, repeats: int) -> None:
+    torch = importlib.import_module("torch")
+    a, b, _ = resident = [torch.as_tensor(array, device=device) for array in arrays]
+    wait = partial(torch.cuda.synchronize, device)
+    report(our_calls(kiln, resident, device), wait, repeats, "/torch")
+    report({"expression": lambda: a * b + 1}, wait, repeats, "/torch", f"PyTorch {torch.__version__}")
+
+
 def main() -> None:
     package_folder, device, repeats = sys.argv[1:]
     sys.path.insert(0, package_folder)
     kiln = importlib.import_module("kiln")
     device = kiln.default_device() if device == "auto" else device
-    xp = np if device == "cpu" else importlib.import_module("cupy")
-    a, b, out = (xp.asarray(np.random.default_rng(seed).random(SHAPE, dtype=np.float32)) for seed in range(3))
-    ours: dict[str, Callable[[], Any]] = {
-        "expression": lambda: kiln.image.expression(a, b, expression="a * b + 1", device=device),
-        "expression, out": lambda: kiln.image.expression(
-            a, b, expression="a * b + 1", device=device, out=out
-        ),
-        "gaussian": lambda: kiln.image.gaussian(a, sigma=2, device=device),
-        "median": lambda: kiln.image.median(a, size=3, device=device),
-    }
+    arrays = [np.random.default_rng(seed).random(SHAPE, dtype=np.float32) for seed in range(3)]
     if device == "cpu":
-        rows = [(f"{name}/cpu", "", call) for name, call in ours.items()]
-    else:
-        ndimage = importlib.import_module("cupyx.scipy.ndimage")
-        peers: dict[str, Callable[[], Any]] = {
-            "expression": lambda: a * b + 1,
-            "gaussian": lambda: ndimage.gaussian_filter(a, 2),
-            "median": lambda: ndimage.median_filter(a, 3),
-        }
-        for name, peer in peers.items():
-            xp.testing.assert_allclose(ours[name](), peer(), rtol=1e-5)
-        rows = [(name, "", call) for name, call in ours.items()]
-        rows += [(name, f"CuPy {xp.__version__}", call) for name, call in peers.items()]
-    for name, library, call in rows:
-        seconds = time_calls(
-            call, lambda: device == "cpu" or xp.cuda.runtime.deviceSynchronize(), int(repeats)
-        )
-        print(json.dumps({"name": name, "peer": library, "seconds": seconds}), flush=True)
+        report(our_calls(kiln, arrays, device), lambda: None, int(repeats), "/cpu")
+        return
+    for library, time_with in (("cupy", time_with_cupy), ("torch", time_with_torch)):
+        if importlib.util.find_spec(library):
+            time_with(kiln, arrays, device, int(repeats))
 
 
 if __name__ == "__main__":

@@ -118,6 +118,12 @@ class TorchKind(Kind):
         self.torch = sys.modules["torch"]
         # Unlike `Tensor.__dlpack__`, it makes no stream wait.
         self._to_dlpack = self.torch.utils.dlpack.to_dlpack
+        # The public way makes a Python object each time, which takes as long as a launch.
+        self._raw_stream: Callable[[int], int] = getattr(
+            self.torch._C,
+            "_cuda_getCurrentRawStream",
+            lambda gpu: self.torch.cuda.current_stream(gpu).cuda_stream,
+        )
 
     def gpu_of(self, array: Any) -> int:
         if array.layout != self.torch.strided or not (array.is_cuda or array.is_cpu):
@@ -127,19 +133,27 @@ class TorchKind(Kind):
         return int(array.get_device())
 
     def stream(self, gpu: int) -> int:
-        return int(self.torch.cuda.current_stream(gpu).cuda_stream)
+        return self._raw_stream(gpu)
 
     def wait(self, gpu: int) -> None:
         self.torch.cuda.current_stream(gpu).synchronize()
 
     def export(self, array: Any) -> Any:
-        return self._to_dlpack(array.detach().resolve_conj().resolve_neg().contiguous())
+        if not self._is_plain(array):
+            array = array.detach().resolve_conj().resolve_neg().contiguous()
+        return self._to_dlpack(array)
 
     def export_to_write(self, array: Any) -> Any | None:
         if array.requires_grad:
             raise InputError("'out' requires a gradient, and Kiln's operations have none")
-        is_plain = array.is_contiguous() and not array.is_conj() and not array.is_neg()
-        return self._to_dlpack(array) if is_plain else None
+        # So that a backward pass which needs the old elements fails, as after any change in place.
+        if not array.is_inference():
+            self.torch.autograd.graph.increment_version(array)
+        return self._to_dlpack(array) if self._is_plain(array) else None
+
+    @staticmethod
+    def _is_plain(array: Any) -> bool:
+        return bool(array.is_contiguous() and not (array.requires_grad or array.is_conj() or array.is_neg()))
 
     def allocate(
         self, call: Call, output: int, shape: tuple[int, ...], dtype: str, gpu: int
@@ -147,7 +161,7 @@ class TorchKind(Kind):
         if gpu == HOST:
             array = call.allocate(output, HOST)
             return self.torch.from_numpy(array), array
-        tensor = self.torch.empty(shape, dtype=getattr(self.torch, dtype), device=f"cuda:{gpu}")
+        tensor = self.torch.empty(shape, dtype=getattr(self.torch, dtype), device=gpu)
         return tensor, self._to_dlpack(tensor)
 
     def to_numpy(self, array: Any) -> Any:

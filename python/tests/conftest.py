@@ -11,6 +11,8 @@ import kiln
 import pytest
 
 os.environ["KILN_PLUGIN_PATH"] = str(Path(__file__).parent / "sample")
+# JAX would take most of the GPU from the other tests.
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
 
 @pytest.fixture

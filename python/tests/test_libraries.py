@@ -1,7 +1,6 @@
 """Arrays of CuPy, PyTorch and JAX. Each test skips without its library."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +11,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 sample = kiln.sample
 IMAGE = np.arange(48, dtype=np.float32).reshape(6, 8)
-
-SLOW_FILL = """
-extern "C" __global__ void fill(float* array, float value) {
-  for (const long long start = clock64(); clock64() - start < 200000000;) {}
-  array[threadIdx.x] = value;
-}"""
 
 
 @pytest.fixture
@@ -32,11 +25,6 @@ def side(cupy: Any) -> Iterator[Any]:
     """A current stream that no other waits for."""
     with cupy.cuda.Stream(non_blocking=True) as stream:
         yield stream
-
-
-def fill_slowly(cupy: Any, array: Any, value: float) -> None:
-    """Queues a tenth of a second of work, and returns at once."""
-    cupy.RawKernel(SLOW_FILL, "fill")((1,), (array.size,), (array, np.float32(value)))
 
 
 def test_cupy_arrays_of_any_layout(cupy: Any) -> None:
@@ -64,53 +52,6 @@ def test_cupy_arrays_mix_with_the_host(cupy: Any, tmp_path: Path) -> None:
     assert_array_equal(kiln.io.read(tmp_path / "a.npy", like=cupy.empty(0)).get(), IMAGE)
     large = cupy.arange(600_000, dtype="f4").reshape(2, 3, -1)
     assert_array_equal(sample.triple(large, memory="256K").get(), 3 * large.get())
-
-
-def test_cupy_arrays_are_not_copied(cupy: Any) -> None:
-    image, out = cupy.ones((2, 1 << 26), "f4")
-    sample.scale(image[:8], out=out[:8])
-    kiln.clear_caches()
-    sample.scale(image[:8], out=out[:8])
-    held, free = cupy.get_default_memory_pool().total_bytes(), cupy.cuda.runtime.memGetInfo()[0]
-    sample.scale(image, out=out)
-    assert cupy.get_default_memory_pool().total_bytes() == held
-    assert free - cupy.cuda.runtime.memGetInfo()[0] < image.nbytes // 2
-
-
-def test_calls_join_the_current_stream_and_do_not_wait(cupy: Any, side: Any) -> None:
-    image = cupy.zeros(65, "f4")
-    # The second needs an aligned copy, and the third an implied step: both take memory from the pool.
-    calls = [lambda: sample.scale(image), lambda: sample.reverse(image[1:]), lambda: sample.triple(image)]
-    for call in calls:
-        call()
-    fill_slowly(cupy, image, 5)
-    results = [call() for call in calls]
-    assert not side.done
-    assert [set(result.get().tolist()) for result in results] == [{10}, {5}, {15}]
-
-
-def test_slow_producers_are_awaited_on_every_path(cupy: Any, side: Any, tmp_path: Path) -> None:
-    image = cupy.zeros(64, "f4")
-    calls = [
-        lambda: sample.scale(image, 1, memory="1M").get(),
-        lambda: sample.scale(image, 1, out=np.zeros(64, "f4")),
-        lambda: [kiln.io.write(image, tmp_path / "a.npy"), np.load(tmp_path / "a.npy")][1],
-    ]
-    for value, call in enumerate(calls, 1):
-        call()
-        fill_slowly(cupy, image, value)
-        assert_array_equal(call(), np.full(64, value))
-
-
-def test_streams_do_not_share_working_memory(cupy: Any) -> None:
-    def is_right(value: int) -> bool:
-        with cupy.cuda.Stream(non_blocking=True):
-            image = cupy.asarray(np.full(1 << 20, value, "f4"))
-            results = [sample.triple(image) for _ in range(20)]
-            return all((result.get() == 3 * value).all() for result in results)
-
-    with ThreadPoolExecutor(4) as pool:
-        assert all(pool.map(is_right, range(8)))
 
 
 def test_host_ports_textures_and_ragged_ports_on_cupy_arrays(cupy: Any, side: Any) -> None:
@@ -145,17 +86,15 @@ def test_torch_tensors() -> None:
             sample.scale(image, out=image)
 
 
-def test_torch_streams() -> None:
+def test_a_backward_pass_notices_that_out_has_changed() -> None:
     torch = pytest.importorskip("torch")
-    if not torch.cuda.is_available():
-        pytest.skip("PyTorch has no GPU")
-    with torch.cuda.stream(side := torch.cuda.Stream()):
-        image = torch.zeros(64, device="cuda")
-        sample.scale(image)
-        torch.cuda._sleep(200_000_000)
-        result = sample.scale(image.fill_(5))
-        assert not side.query()
-        assert set(result.tolist()) == {10}
+    weight, saved = torch.ones(4, requires_grad=True), torch.ones(4)
+    loss = (weight * saved).sum()
+    sample.scale(saved, out=saved)
+    with pytest.raises(RuntimeError, match="inplace"):
+        loss.backward()
+    with torch.inference_mode():
+        assert sample.scale(saved, out=torch.zeros(4)).tolist() == [4] * 4
 
 
 def test_jax_arrays() -> None:

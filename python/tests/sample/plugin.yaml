@@ -45,6 +45,18 @@ ops:
     outputs: {result: {like: image}}
     element: image + scaled
 
+  addresses:
+    summary: Copy the image, and tell where the kernel found it and its copy.
+    inputs: {image: {dtype: float32}}
+    outputs: {copy: {like: image}, addresses: {dtype: int64, shape: [2]}}
+    kernel: {source: addresses.cu, entry: addresses, args: [image, copy, addresses, size(image)], block: [1], grid: [1]}
+
+  stray:
+    summary: Writes far outside its output.
+    inputs: {image: {dtype: float32}}
+    outputs: {result: {like: image}}
+    kernel: {source: stray.cu, entry: stray, args: [image, result], block: [1], grid: [1]}
+
   broken:
     summary: Does not compile.
     inputs: {image: {}}

@@ -3,9 +3,9 @@
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
 #include "jit/disk_cache.hpp"
+#include "jit/macros.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
-#include "tune/reports.hpp"
 #include "tune/winners.hpp"
 
 namespace kiln::cli {
@@ -33,8 +33,8 @@ void list(const Entries& entries, const TuningFiles& tuning) {
     if (file.is_damaged()) rows.push_back({"(damaged)", "", "", "", file.path.string()});
     if (!file.winner) continue;
     const tune::Case& tuned = file.winner->tuned_for;
-    rows.push_back({tuned.job, tuned.device, tuned.accuracy, tune::describe(file.winner->macros),
-                    tune::describe(tuned.facts)});
+    rows.push_back({tuned.job, tuned.device, tuned.accuracy, describe_macros(file.winner->macros),
+                    describe_macros(tuned.facts)});
   }
   if (rows.size() > 1 && !entries.empty()) fmt::print("\n");
   if (rows.size() > 1) print_table(rows);

@@ -22,6 +22,13 @@ Target parse_arch(const std::string& text) {
   return {target->backend, target->arch};
 }
 
+std::string what_was_written(const std::vector<std::string>& outputs) {
+  constexpr std::size_t most_listed = 12;
+  if (outputs.empty()) return "done";
+  if (outputs.size() <= most_listed) return "wrote " + join(outputs);
+  return fmt::format("wrote {} outputs, from {} to {},", outputs.size(), outputs.front(), outputs.back());
+}
+
 void check_report(const PipelineArguments& arguments, const Pipeline& pipeline) {
   if (!arguments.report.empty()) check_output_option("--report", arguments.report, pipeline);
 }
@@ -85,8 +92,7 @@ void run(Engine& engine, Crew& ranks, const PipelineArguments& arguments) {
   report.seconds = stopwatch.seconds();
   write_report(arguments, pipeline, report);
   say_what_was_found(engine, report);
-  engine.note(fmt::format("{} in {:.2f} s", report.outputs.empty() ? "done" : "wrote " + join(report.outputs),
-                          report.seconds));
+  engine.note(fmt::format("{} in {:.2f} s", what_was_written(report.outputs), report.seconds));
 }
 
 void check(Engine& engine, const PipelineArguments& arguments) {

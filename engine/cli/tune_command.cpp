@@ -40,7 +40,7 @@ const Operation& exported_operation(const Pipeline& pipeline, const tune::Option
   if (steps.size() == 1) return *pipeline.steps[steps[0]].operation;
   std::vector<std::string> ids(steps.size());
   for (std::size_t i = 0; i < steps.size(); ++i) ids[i] = pipeline.steps[steps[i]].id;
-  refuse("--export writes the macros of one step; choose with --step from: {}", join(ids));
+  refuse("--export writes the macros of one step; choose with --step or --job from: {}", join(ids));
 }
 
 tune::Options tune_options(const PipelineArguments& arguments, const TuneArguments& tuning) {

@@ -1,6 +1,7 @@
 #include "pipeline/outputs.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -20,8 +21,10 @@ constexpr std::string_view record_ending = ".kiln.json";
 
 fs::path record_path(const fs::path& output) { return output.string() + std::string(record_ending); }
 
-bool is_within(const fs::path& path, const fs::path& folder) {
-  return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
+// Both are resolved.
+bool is_within(std::string_view path, std::string_view folder) {
+  return path.starts_with(folder) &&
+         (path.size() == folder.size() || folder == "/" || path[folder.size()] == '/');
 }
 
 fs::path earlier_result_of(const fs::path& temporary) { return temporary.string() + ".earlier"; }
@@ -57,26 +60,36 @@ fs::path resolve_output(const fs::path& path) {
   return resolved.has_filename() ? resolved : resolved.parent_path();
 }
 
-std::optional<std::string> output_problem(const fs::path& path, const std::vector<fs::path>& inputs,
-                                          const std::vector<fs::path>& other_outputs) {
+std::optional<PathClaims::FileId> PathClaims::id_of(const fs::path& path) {
+  struct stat file {};
+  if (stat(path.c_str(), &file) != 0) return std::nullopt;
+  return FileId{file.st_dev, file.st_ino};
+}
+
+void PathClaims::add_input(const fs::path& path) {
+  if (!inputs_.contains(path)) inputs_[path] = {resolve_output(path), id_of(path)};
+}
+
+void PathClaims::add_output(const fs::path& path) {
+  const fs::path resolved = resolve_output(path);
+  outputs_.insert(outputs_.end(), {resolved, record_path(resolved)});
+}
+
+std::optional<std::string> PathClaims::problem_of(const fs::path& path) const {
   const fs::path target = resolve_output(path);
   const auto because = [&](const std::string& cause) {
     return fmt::format("cannot write {}: {}", path.string(), cause);
   };
+  const std::optional<FileId> id = id_of(target);
+  for (const auto& [name, input] : inputs_) {
+    if (is_within(input.resolved, target.native()) || (id && id == input.id))
+      return because(fmt::format("that would replace the input {}; choose another path", name));
+  }
+  for (const std::string& taken : outputs_) {
+    if (is_within(taken, target.native()) || is_within(target.native(), taken))
+      return because(fmt::format("{} is an output too; give each its own path", taken));
+  }
   std::error_code ignored;
-  for (const fs::path& input : inputs) {
-    if (is_within(resolve_output(input), target) || fs::equivalent(input, target, ignored)) {
-      return because(fmt::format("that would replace the input {}; choose another path", input.string()));
-    }
-  }
-  for (const fs::path& other : other_outputs) {
-    const fs::path resolved = resolve_output(other);
-    for (const fs::path& taken : {resolved, record_path(resolved)}) {
-      if (is_within(taken, target) || is_within(target, taken)) {
-        return because(fmt::format("{} is an output too; give each its own path", taken.string()));
-      }
-    }
-  }
   const fs::path folder = target.parent_path();
   if (!fs::is_directory(folder, ignored))
     return because(fmt::format("the folder {} does not exist; create it", folder.string()));
@@ -86,6 +99,14 @@ std::optional<std::string> output_problem(const fs::path& path, const std::vecto
   if (target.filename().native().size() + record_ending.size() > NAME_MAX)
     return because("the name is too long");
   return std::nullopt;
+}
+
+std::optional<std::string> output_problem(const fs::path& path, const std::vector<fs::path>& inputs,
+                                          const std::vector<fs::path>& other_outputs) {
+  PathClaims claims;
+  for (const fs::path& input : inputs) claims.add_input(input);
+  for (const fs::path& output : other_outputs) claims.add_output(output);
+  return claims.problem_of(path);
 }
 
 StagedOutputs::~StagedOutputs() {

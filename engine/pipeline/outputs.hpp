@@ -1,14 +1,38 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace kiln {
+
+/// The paths that a run reads and writes. Each is looked up once, since a sweep may have a thousand.
+class PathClaims {
+ public:
+  void add_input(const std::filesystem::path& path);
+  void add_output(const std::filesystem::path& path);
+  /// Why `path` cannot be a further output, if it cannot.
+  [[nodiscard]] std::optional<std::string> problem_of(const std::filesystem::path& path) const;
+
+ private:
+  using FileId = std::pair<std::uint64_t, std::uint64_t>;
+  struct Input {
+    std::string resolved;
+    std::optional<FileId> id;
+  };
+
+  static std::optional<FileId> id_of(const std::filesystem::path& path);
+
+  std::map<std::string, Input> inputs_;
+  std::vector<std::string> outputs_;  // Resolved, and with their records.
+};
 
 /// Why `path` cannot be written by a run with these inputs and other outputs, if it cannot.
 std::optional<std::string> output_problem(const std::filesystem::path& path,

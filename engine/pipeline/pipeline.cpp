@@ -162,15 +162,16 @@ class PipelineReader {
   }
 
   void check_output_paths() {
-    std::vector<fs::path> inputs = {pipeline_.path};
-    for (const auto& step : pipeline_.steps)
-      inputs.insert(inputs.end(), step.input_paths.begin(), step.input_paths.end());
-    std::vector<fs::path> outputs;
+    PathClaims claims;
+    claims.add_input(pipeline_.path);
+    for (const auto& step : pipeline_.steps) {
+      for (const fs::path& path : step.input_paths) claims.add_input(path);
+    }
     for (const auto& step : pipeline_.steps) {
       for (const fs::path& path : step.output_paths) {
-        if (const auto problem = output_problem(path, inputs, outputs))
+        if (const auto problem = claims.problem_of(path))
           diagnostics_.add(place_of(step, path), "{}", *problem);
-        outputs.push_back(path);
+        claims.add_output(path);
       }
     }
   }

@@ -3,6 +3,7 @@
 
 #include "core/figures.hpp"
 #include "core/named.hpp"
+#include "jit/macros.hpp"
 #include "kiln/error.hpp"
 #include "pipeline/page/html.hpp"
 #include "tune/reports.hpp"
@@ -59,8 +60,8 @@ class Plot {
                     trial.is_winner    ? "winner"
                     : trial.is_default ? "default"
                                        : "",
-                    x(position), y(log_time(trial)), is_marked ? 5 : 3, escaped(describe(trial.macros)),
-                    format_seconds(median(trial.seconds)));
+                    x(position), y(log_time(trial)), is_marked ? 5 : 3,
+                    escaped(describe_macros(trial.macros)), format_seconds(median(trial.seconds)));
   }
 
   void extend_line(double position, double level) {

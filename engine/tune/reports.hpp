@@ -8,9 +8,6 @@
 
 namespace kiln::tune {
 
-/// "BLOCK=256 PPT=2".
-std::string describe(const Value::Map& macros);
-
 /// A heading, and a row for each variant that was tried. The last column is free text.
 std::vector<std::vector<std::string>> ranked_table(const Sweep& sweep);
 /// Sentences on the sweep's extent and its outcome.

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/figures.hpp"
+#include "jit/macros.hpp"
 #include "kiln/error.hpp"
 #include "kiln/json.hpp"
 #include "kiln/text.hpp"
@@ -37,7 +38,7 @@ std::string remarks_on(const Sweep& sweep, const Trial& trial) {
   if (trial.is_tied) remarks.emplace_back("tie");
   if (trial.is_default) remarks.emplace_back("default");
   if (trial.macros == sweep.reference) remarks.emplace_back("reference");
-  if (trial.same_as) remarks.push_back("same as " + describe(*trial.same_as));
+  if (trial.same_as) remarks.push_back("same as " + describe_macros(*trial.same_as));
   if (const auto local = sweep.cost_of(trial).local_bytes; local > 0)
     remarks.push_back(format_bytes(local) + " of local memory");
   if (!trial.check.is_correct()) remarks.push_back(gist_of(trial.check));
@@ -45,12 +46,6 @@ std::string remarks_on(const Sweep& sweep, const Trial& trial) {
 }
 
 }  // namespace
-
-std::string describe(const Value::Map& macros) {
-  std::vector<std::string> parts;
-  for (const auto& [name, value] : macros) parts.push_back(name + "=" + value.to_string());
-  return join(parts, " ");
-}
 
 std::vector<std::vector<std::string>> ranked_table(const Sweep& sweep) {
   std::vector<std::vector<std::string>> rows = {
@@ -72,7 +67,7 @@ std::vector<std::vector<std::string>> ranked_table(const Sweep& sweep) {
                            cost.registers > 0 ? std::to_string(cost.registers)
                            : has_run          ? "-"
                                               : "",
-                           has_run ? format_bytes(cost.shared_bytes) : "", describe(trial.macros),
+                           has_run ? format_bytes(cost.shared_bytes) : "", describe_macros(trial.macros),
                            remarks_on(sweep, trial)});
     rows.push_back(std::move(row));
   }
@@ -93,13 +88,14 @@ std::vector<std::string> summary_of(const Sweep& sweep) {
   } else if (sweep.tried_variants == 1) {
     lines.emplace_back("The budget left time for the default alone, so nothing is stored.");
   } else if (winner->is_default) {
-    lines.push_back(
-        fmt::format("The default, {}, stays: no variant is clearly faster.", describe(winner->macros)));
+    lines.push_back(fmt::format("The default, {}, stays: no variant is clearly faster.",
+                                describe_macros(winner->macros)));
   } else if (!usual->check.is_correct()) {
-    lines.push_back(fmt::format("{} wins. The default fails.", describe(winner->macros)));
+    lines.push_back(fmt::format("{} wins. The default fails.", describe_macros(winner->macros)));
   } else {
     lines.push_back(fmt::format("{} wins: the step is {:.2f} times as fast as with the default.",
-                                describe(winner->macros), median(usual->seconds) / median(winner->seconds)));
+                                describe_macros(winner->macros),
+                                median(usual->seconds) / median(winner->seconds)));
   }
   return lines;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <future>
 #include <limits>
+#include <set>
 
 #include "core/named.hpp"
 #include "core/stopwatch.hpp"
@@ -25,6 +26,32 @@ bool has_choice(const Pipeline& pipeline, int step, const Job& job, const Target
                 const Options& options) {
   if (!options.jobs.empty() && !contains(options.jobs, job.name)) return false;
   return Space(pipeline, step, job, target).variants().size() > 1;
+}
+
+// The id as its author wrote it: a sweep adds "[sigma=2]", and an implied step ".range".
+std::string written_id(const std::string& id) { return id.substr(0, id.find_first_of("[.")); }
+
+// What `--step` may call it. A step that was fused into it has no other kernel.
+std::vector<std::string> names_of(const PlannedStep& step) {
+  std::vector<std::string> names = {step.id, written_id(step.id)};
+  if (!step.fusion) return names;
+  for (const Value& id : step.fusion->ids)
+    names.insert(names.end(), {id.as_string(), written_id(id.as_string())});
+  return names;
+}
+
+std::set<int> named_steps(const Pipeline& pipeline, const std::string& id) {
+  std::set<int> tunable;
+  std::set<std::string> known;
+  for (int index = 0; index < std::ssize(pipeline.steps); ++index) {
+    const std::vector<std::string> names = names_of(pipeline.steps[index]);
+    known.insert(names.begin(), names.end());
+    if (contains(names, id) && !pipeline.steps[index].variants.empty()) tunable.insert(index);
+  }
+  if (!known.contains(id))
+    refuse("{} has no step '{}'; {}", pipeline.path.string(), id, suggest(id, {known.begin(), known.end()}));
+  if (tunable.empty()) refuse("step '{}' launches no kernel, so it cannot be tuned", id);
+  return tunable;
 }
 
 class Tuner {
@@ -240,21 +267,13 @@ class Tuner {
 }  // namespace
 
 std::vector<int> steps_to_tune(const Pipeline& pipeline, const Options& options, const Target& target) {
-  const auto& ids = options.steps;
-  std::vector<std::string> known;
-  known.reserve(pipeline.steps.size());
-  for (const PlannedStep& step : pipeline.steps) known.push_back(step.id);
-  for (const std::string& id : ids) {
-    if (!contains(known, id))
-      refuse("{} has no step '{}'; {}", pipeline.path.string(), id, suggest(id, known));
-  }
+  std::set<int> named;
+  for (const std::string& id : options.steps) named.merge(named_steps(pipeline, id));
   std::vector<int> chosen;
   std::vector<std::string> jobs;
   for (int index = 0; index < std::ssize(pipeline.steps); ++index) {
     const PlannedStep& step = pipeline.steps[index];
-    if (!ids.empty() && !contains(ids, step.id)) continue;
-    if (!ids.empty() && step.variants.empty())
-      refuse("step '{}' launches no kernel, so it cannot be tuned", step.id);
+    if (!named.empty() && !named.contains(index)) continue;
     for (const Variant& variant : step.variants) jobs.push_back(variant.job->name);
     const auto is_open = [&](const Variant& variant) {
       return has_choice(pipeline, index, *variant.job, target, options);

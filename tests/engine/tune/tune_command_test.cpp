@@ -96,6 +96,23 @@ TEST_F(TuneCommand, FailsButReportsWhenThereIsNoWinner) {
   EXPECT_EQ(member(member(report(), "results").as_list().at(0), "invalidity"), "correctness");
 }
 
+TEST_F(TuneCommand, KnowsCopiedImpliedAndFusedStepsByTheIdThatWasWritten) {
+  lab.folder.write("pipeline.yaml", R"(steps:
+- {op: eikonal.model, shape: [20, 30]}
+- {id: blur, op: image.gaussian, sweep: {sigma: [1, 2]}}
+- {id: half, op: image.expression, expression: a / 2}
+- {id: bytes, op: image.convert, dtype: uint8}
+- {id: full, op: image.rescale, inputs: {image: model}}
+- {op: io.write, inputs: {array: bytes}, path: a.npy}
+- {op: io.write, inputs: {array: full}, path: b.npy})");
+  // An export names the steps that were chosen, without tuning them.
+  for (const auto& [id, chosen] :
+       {std::pair{"blur", "blur[sigma=1], blur[sigma=2]\n"},
+        std::pair{"half", "bytes[sigma=1], bytes[sigma=2]\n"}, std::pair{"full", "full.range, full\n"}}) {
+    EXPECT_THAT(on_pipeline("tune", {"--step", id, "--export", "best.yaml"}), exits(2, chosen));
+  }
+}
+
 TEST_F(TuneCommand, RefusesBadOptionsBeforeAnyWork) {
   lab.use_step("{op: trap.twice}\n- {op: trap.dawdle}");
   const std::vector<std::pair<Words, std::string>> cases = {
@@ -107,7 +124,7 @@ TEST_F(TuneCommand, RefusesBadOptionsBeforeAnyWork) {
       {{"--report", "in.npy"}, "would replace the input"},
       {{"--report", "r.html", "--html", "r.html"}, "is an output too"},
       {{"--export", "best.txt"}, "ends in .yaml"},
-      {{"--export", "best.yaml"}, "choose with --step from: twice, dawdle"}};
+      {{"--export", "best.yaml"}, "choose with --step or --job from: twice, dawdle"}};
   for (const auto& [options, message] : cases) EXPECT_THAT(on_pipeline("tune", options), exits(2, message));
 }
 

@@ -1,4 +1,5 @@
 #include "engine/tune/tuning_lab.hpp"
+#include "jit/macros.hpp"
 #include "tune/reports.hpp"
 
 namespace kiln::test {
@@ -13,10 +14,10 @@ KILN_ON_EVERY_DEVICE(Verdicts);
 void expect_verdict(const tune::Sweep& sweep, const Value::Map& macros, const std::string& verdict,
                     const std::string& reason = "") {
   const tune::Trial trial = trial_with(sweep, macros);
-  EXPECT_EQ(name_of(trial.check.verdict), verdict) << tune::describe(macros) << ": " << trial.check.reason;
-  EXPECT_THAT(trial.check.reason, HasSubstr(reason)) << tune::describe(macros);
+  EXPECT_EQ(name_of(trial.check.verdict), verdict) << describe_macros(macros) << ": " << trial.check.reason;
+  EXPECT_THAT(trial.check.reason, HasSubstr(reason)) << describe_macros(macros);
   if (verdict != "correct") {
-    EXPECT_FALSE(trial.is_winner || trial.is_tied) << tune::describe(macros);
+    EXPECT_FALSE(trial.is_winner || trial.is_tied) << describe_macros(macros);
   }
 }
 

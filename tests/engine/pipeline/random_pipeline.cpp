@@ -23,6 +23,7 @@ class Builder {
   RandomPipeline build() {
     // Equal sizes tempt a scheduler to mistake one axis for another.
     pipeline_.shape = below(3) == 0 ? Shape{7, 7, 7} : Shape{1 + below(13), 1 + below(9), 1 + below(9)};
+    pipeline_.largest_bytes = 4 * element_count(pipeline_.shape);
     count();
     constexpr std::array kinds = {&Builder::count, &Builder::smear, &Builder::smear, &Builder::smear,
                                   &Builder::add,   &Builder::total, &Builder::write, &Builder::resample};
@@ -108,6 +109,7 @@ class Builder {
           fmt::format("inputs: {{volume: {}}}, axis: {}, size: {}, start: {}, step: {}, repeat: {}, {}",
                       volume.step, axis, size, start, step, repeat, any_cut());
       volume = {append(below(3) == 0 ? "probe.host_resample" : "probe.resample", keys), values};
+      pipeline_.largest_bytes = std::max(pipeline_.largest_bytes, 4 * values.size());
       extent = size;
     }
     volumes_.push_back(volume);

@@ -13,6 +13,7 @@ namespace kiln::test {
 /// engine.
 struct RandomPipeline {
   Shape shape;
+  std::size_t largest_bytes = 0;  ///< Of any array; a resampled one may exceed the shape.
   std::string steps;
   std::map<std::string, std::vector<double>> outputs;  ///< By file name.
 };

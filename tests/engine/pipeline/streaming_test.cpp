@@ -121,7 +121,7 @@ TEST_P(Streaming, RandomPipelinesKeepWithinAnyMemoryCapOrAreRefusedAtOnce) {
     settings.force_copies = seed % 2 == 0;
     settings.stores_in_memory = seed % 3 != 0;
     // No step needs more than this, even whole.
-    settings.memory = 3 * volume_bytes + 4;
+    settings.memory = 3 * pipeline.largest_bytes + 4;
     check(pipeline, settings);
     settings.memory = 2 * volume_bytes;
     try {

@@ -57,6 +57,7 @@ jobs:
   index_labels: jobs/regions/index_labels.yaml
   sum_regions: jobs/regions/sum_regions.yaml
   filter_tiles: jobs/smooth/filter_tiles.yaml
+  filter_depth: jobs/smooth/filter_tiles.yaml
   filter_lines: jobs/smooth/filter_lines.yaml
   combine_terms: jobs/smooth/combine_terms.yaml
   stencil: jobs/smooth/stencil.yaml

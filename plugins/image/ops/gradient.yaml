@@ -48,4 +48,4 @@ params:
     optional: true
     choices: [int8, uint8, int16, uint16, int32, uint32, int64, uint64, float16, float32, float64]
     summary: The result's type; by default float32, or float64 for such an image.
-jobs: [stencil, filter_tiles, filter_lines, combine_terms]
+jobs: [stencil, filter_tiles, filter_depth, filter_lines, combine_terms]

@@ -17,9 +17,9 @@ kernels:
       band_rows: ceil_div(TILE_Y, bands)
       reach: band_rows + TAPS_Y - 1
       memory: >-
-        2 * bands * band_rows * round_up(halo_columns, 4) * real_bytes + round_up(THREADS * 4 * result_bytes, 16) +
+        2 * (1 + DERIVED / 2 % 2) * bands * band_rows * round_up(halo_columns, 4) * real_bytes + round_up(THREADS * 4 * result_bytes, 16) +
         bands * round_up(reach, 4) * 4 + 16
-      least_registers: (TILE_X * TILE_Y / THREADS * (TAPS_Z - 1) + reach) * real_bytes / 4 + 24
+      least_registers: (TILE_X * TILE_Y / THREADS * (TAPS_Z - 1) * sums + reach) * real_bytes / 4 + 24
     constraints:
       - halo_columns <= THREADS
       - TILE_X * TILE_Y % (4 * THREADS) == 0
@@ -32,8 +32,31 @@ kernels:
     grid:
       - tiles
       - >-
-        max(1, min(depth, processors * RESIDENT % tiles * 8 <= processors * RESIDENT ? processors * RESIDENT / tiles :
-        sqrt(depth * processors * RESIDENT / (tiles * (TAPS_Z + 1)))))
+        max(1, min(planes, processors * RESIDENT % tiles * 8 <= processors * RESIDENT ? processors * RESIDENT / tiles :
+        sqrt(planes * processors * RESIDENT / (tiles * (TAPS_Z + 1)))))
+    shared_bytes: memory
+  strips:
+    summary: Without taps along z, filters strips of a plane along x through shared memory, and along y in registers.
+    source: kernels/smooth/tiles_strips.cu
+    entry: filter_strips
+    args: [samples, results, box, border, cval, z_head, y_head, y_tail, x_head, x_tail, strip_rows]
+    macros:
+      TILE_X: {values: [128, 256, 512, 1024], default: 512, summary: The width of a strip.}
+      TILE_Y: {values: [2, 4, 8], default: 4, summary: The rows that are loaded at once.}
+      RESIDENT:
+        values: [1, 2, 3, 4, 6, 8, 12, 16]
+        default: 2
+        summary: Blocks on a multiprocessor at once, which limits their registers.
+    let:
+      memory: 2 * TILE_Y * round_up(TILE_X + TAPS_X - 1, 4) * real_bytes + TILE_X * result_bytes
+      least_registers: (4 * (TAPS_Y - 1) * sums + 5 * TILE_Y) * real_bytes / 4 + 20
+    constraints:
+      - TAPS_Z == 1 && DERIVED % 2 == 0
+      - least_registers <= min(255, 4 * 65536 / (TILE_X * RESIDENT))
+      - TILE_X * RESIDENT <= 8192
+      - memory <= 65536
+    block: [TILE_X / 4]
+    grid: ["min(processors * RESIDENT, ceil_div(strip_rows, TILE_Y + TAPS_Y / 4))"]
     shared_bytes: memory
   serial:
     summary: One thread for each tile, in loops that vectorise.
@@ -45,13 +68,16 @@ kernels:
       TILE_X: {values: [128, 256, 512], default: 256, summary: The width of a tile.}
       TILE_Y: {values: [16, 32, 64], default: 32, summary: Its height.}
     let:
-      memory: (TILE_Y + TAPS_Y) * (TILE_X + TAPS_X + 32) * real_bytes
+      memory: ((TILE_Y + TAPS_Y) * (TILE_X + TAPS_X + 32) + min(DERIVED, 1) * TILE_Y * TILE_X) * real_bytes
     constraints: [memory <= 227 * 1024]
     block: [1]
-    grid: [tiles, "min(depth, ceil_div(8 * processors, tiles))"]
+    grid: [tiles, "min(planes, ceil_div(8 * processors, tiles))"]
     shared_bytes: memory
 shipped:
   cuda:
+    - {KERNEL: strips, RESIDENT: 4}
+    - {KERNEL: strips, RESIDENT: 2}
     - {KERNEL: marching, TILE_X: 64, TILE_Y: 32, THREADS: 256, RESIDENT: 2}
     - {KERNEL: marching, TILE_X: 64, TILE_Y: 32, THREADS: 256, RESIDENT: 1}
+    - {KERNEL: marching, TILE_X: 64, TILE_Y: 16, THREADS: 256, RESIDENT: 1}
   cpu: [{KERNEL: serial, TILE_X: 512, TILE_Y: 64, when: TAPS_Z == 1}, {KERNEL: serial, TILE_Y: 64}, {KERNEL: serial}]

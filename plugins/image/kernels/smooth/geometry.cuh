@@ -17,6 +17,9 @@ struct Box {
   Window x;
 };
 
+/// A box's axes. A set of them has a bit for each, from z in the lowest.
+enum Axis { along_z, along_y, along_x };
+
 /// An array seen as lines along one axis.
 struct Lines {
   long long count;
@@ -24,7 +27,7 @@ struct Lines {
   Window along;
 };
 
-/// As many weights as one argument holds. A filter along an axis takes two of these.
+/// As many weights as one argument holds. An axis takes two of these, for its taps and then any derivative's.
 template <class Real>
 struct Weights {
   static constexpr int capacity = 128 / sizeof(Real);

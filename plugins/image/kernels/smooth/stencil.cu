@@ -5,10 +5,13 @@
 
 #include "../border.cuh"
 #include "geometry.cuh"
+#include "quad.cuh"
 
 using Sample = SAMPLE_TYPE;
 using Real = REAL_TYPE;
 using Result = RESULT_TYPE;
+using enum image::Axis;
+using image::Axis;
 using image::Border;
 using image::Stencil;
 using image::Window;
@@ -17,8 +20,7 @@ constexpr auto stencil = static_cast<Stencil>(STENCIL);
 constexpr bool smooths = stencil == Stencil::sobel || stencil == Stencil::prewitt;
 constexpr Real middle_weight = stencil == Stencil::sobel ? 2 : 1;
 constexpr bool pads = PADS;  // Whether the border is the constant.
-// A bit for each axis, from z in the lowest: those that the stencil reaches along, and those that give a
-// term.
+// The axes that the stencil reaches along, and those that give a term.
 constexpr int spanned = SPANNED;
 constexpr int derived = DERIVED;
 constexpr bool is_magnitude = MAGNITUDE;
@@ -27,8 +29,8 @@ constexpr int threads_y = THREADS_Y;
 constexpr int patch_x = PATCH_X;
 constexpr int patch_y = PATCH_Y;
 constexpr int run = RUN;
+constexpr int ahead = AHEAD;
 
-enum Axis { along_z, along_y, along_x };
 template <Axis axis>
 constexpr int reach = spanned >> axis & 1;
 template <Axis axis>
@@ -64,7 +66,10 @@ struct Term {
 };
 
 /// An index that can be read even where the constant is then taken.
-__device__ __forceinline__ int within(int source) { return pads ? max(source, 0) : source; }
+template <class Index>
+__device__ __forceinline__ Index within(Index source) {
+  return pads && source < 0 ? 0 : source;
+}
 
 /// How many of an item's two neighbours lie outside the image.
 template <Axis axis>
@@ -95,9 +100,11 @@ __device__ __forceinline__ Real add_term(Real sum, Real value, Real scale, const
   return is_magnitude ? fma(scale * value, scale * value, sum) : fma(scale, value, sum);
 }
 
-extern "C" __global__ void __launch_bounds__(threads_x* threads_y)
-    apply_stencil(const Sample* __restrict__ samples, Result* __restrict__ results, const image::Box box,
-                  const Border border, const Real cval, const image::Scales scales) {
+/// With `in_quads`, each row of a patch is one aligned quad in both arrays.
+template <bool in_quads>
+__device__ __forceinline__ void march(const Sample* __restrict__ samples, Result* __restrict__ results,
+                                      const image::Box& box, Border border, Real cval,
+                                      const image::Scales& scales) {
   const unsigned across = (box.x.count + threads_x * patch_x - 1) / (threads_x * patch_x);
   const unsigned down = (box.y.count + threads_y * patch_y - 1) / (threads_y * patch_y);
   const unsigned runs = (box.z.count + run - 1) / run;
@@ -111,41 +118,53 @@ extern "C" __global__ void __launch_bounds__(threads_x* threads_y)
     return image::index_within(window.first + index, window.size, pads ? Border::constant : border);
   };
   int columns[patch_x + 2];
-  int rows[patch_y + 2];
+  long long rows[patch_y + 2];  // Offsets in a plane; negative for the constant.
 #pragma unroll
   for (int k = 0; k < patch_x + 2; ++k) columns[k] = source(left + k - 1, box.x);
 #pragma unroll
-  for (int k = 0; k < patch_y + 2; ++k) rows[k] = source(top + k - 1, box.y);
+  for (int k = 0; k < patch_y + 2; ++k)
+    rows[k] = source(top + k - 1, box.y) * static_cast<long long>(box.x.size);
   // A wide patch is for a CPU, whose loops vectorise only over neighbours.
-  const bool is_contiguous = patch_x > 1 && box.x.first + left + patch_x <= box.x.size;
+  const bool is_contiguous = patch_x > 4 && box.x.first + left + patch_x <= box.x.size;
   const Real scale[3] = {static_cast<Real>(scales.z), static_cast<Real>(scales.y),
                          static_cast<Real>(scales.x)};
 
   Term<along_z> term_z;
   Term<along_y> term_y;
   Term<along_x> term_x;
+  const long long source_plane = static_cast<long long>(box.y.size) * box.x.size;
+  const long long result_plane = static_cast<long long>(box.y.count) * box.x.count;
+  Result* corner = results + (volume * box.z.count * box.y.count + top) * box.x.count + left;
   const int back = min(front + run, box.z.count);
   for (int z = front - 2 * reach<along_z>; z < back; ++z) {
     const int plane = source(z + reach<along_z>, box.z);
-    const Sample* from = samples + (volume * box.z.size + within(plane)) * box.y.size * box.x.size;
+    const Sample* from = samples + (volume * box.z.size + within(plane)) * source_plane;
+    if (ahead > 0 && z + ahead < back && within(plane) + ahead < box.z.size) {
+#pragma unroll
+      for (int y = 1; y <= patch_y; ++y)
+        kiln::prefetch(from + ahead * source_plane + within(rows[y]) + columns[1]);
+    }
     Patch patch;
 #pragma unroll
     for (int y = 0; y < patch_y + 2; ++y) {
-      const Sample* row = from + static_cast<long long>(within(rows[y])) * box.x.size;
+      const Sample* row = from + within(rows[y]);
       const bool is_outside = pads && (plane < 0 || rows[y] < 0);
-      const auto at = [&](int x) {
-        const Real value = static_cast<Real>(row[within(columns[x])]);
-        return is_outside || (pads && columns[x] < 0) ? cval : value;
+      const auto padded = [&](Sample sample, int x) {
+        return is_outside || (pads && columns[x] < 0) ? cval : static_cast<Real>(sample);
       };
+      const auto at = [&](int x) { return padded(row[within(columns[x])], x); };
       patch[y][0] = at(0);
       patch[y][patch_x + 1] = at(patch_x + 1);
-      if (is_contiguous && !is_outside) {
+      if constexpr (in_quads) {
+        const Quad<Sample> quad = *reinterpret_cast<const Quad<Sample>*>(row + box.x.first + left);
+        for (int x = 0; x < patch_x; ++x) patch[y][x + 1] = padded(quad.of[x], 1);
+      } else if (is_contiguous && !is_outside) {
         for (int x = 0; x < patch_x; ++x) patch[y][x + 1] = static_cast<Real>(row[columns[1] + x]);
       } else {
         for (int x = 1; x <= patch_x; ++x) patch[y][x] = at(x);
       }
     }
-    Result* to = results + ((volume * box.z.count + z) * box.y.count + top) * box.x.count + left;
+    Result* to = corner + z * result_plane;
 #pragma unroll
     for (int y = 0; y < patch_y; ++y, to += box.x.count) {
       Result finished[patch_x];
@@ -158,7 +177,24 @@ extern "C" __global__ void __launch_bounds__(threads_x* threads_y)
         finished[x] = kiln::convert<Result>(is_magnitude ? kiln::quick_sqrt(sum) : sum);
       }
       if (z < front || top + y >= box.y.count) continue;
-      for (int x = 0; x < patch_x && left + x < box.x.count; ++x) to[x] = finished[x];
+      if constexpr (in_quads) {
+        Quad<Result> quad;
+        for (int x = 0; x < patch_x; ++x) quad.of[x] = finished[x];
+        *reinterpret_cast<Quad<Result>*>(to) = quad;
+      } else {
+        for (int x = 0; x < patch_x && left + x < box.x.count; ++x) to[x] = finished[x];
+      }
     }
   }
+}
+
+extern "C" __global__ void __launch_bounds__(threads_x* threads_y)
+    apply_stencil(const Sample* __restrict__ samples, Result* __restrict__ results, const image::Box box,
+                  const Border border, const Real cval, const image::Scales scales) {
+  if constexpr (patch_x == 4) {
+    if (has_aligned_rows(samples, box.x.size) && has_aligned_rows(results, box.x.count) &&
+        box.x.first % 4 == 0)
+      return march<patch_x == 4>(samples, results, box, border, cval, scales);
+  }
+  march<false>(samples, results, box, border, cval, scales);
 }

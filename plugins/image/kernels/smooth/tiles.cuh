@@ -1,5 +1,4 @@
-// What the kernels share that filter along the last three axes at once. A block takes a tile of (y, x)
-// through a run of planes.
+// What the kernels share that filter along the last three axes at once.
 #pragma once
 
 #include <kiln/device/convert.cuh>
@@ -11,6 +10,7 @@ using Sample = SAMPLE_TYPE;
 using Real = REAL_TYPE;
 using Result = RESULT_TYPE;
 using Weights = image::Weights<Real>;
+using enum image::Axis;
 using image::Border;
 using image::Box;
 
@@ -23,17 +23,28 @@ constexpr int tile_x = TILE_X;
 constexpr int halo_rows = tile_y + taps_y - 1;
 constexpr int halo_columns = tile_x + taps_x - 1;
 
+// The result is the sum or the magnitude of a term for each derived axis. With none, the filter itself
+// stands as the term of z.
+constexpr int derived = DERIVED;
+constexpr bool is_magnitude = MAGNITUDE;
+__device__ constexpr bool has_term(int axis) {
+  return derived == 0 ? axis == along_z : (derived >> axis & 1) != 0;
+}
+
 /// The weights along one axis. With a constant index, one is an operand that needs no register.
+template <image::Axis axis>
 struct Filter {
+  static constexpr int taps = axis == along_z ? taps_z : axis == along_y ? taps_y : taps_x;
   const Weights& head;
   const Weights& tail;
 
-  __device__ __forceinline__ Real operator[](int tap) const {
-    return tap < Weights::capacity ? head.of[tap] : tail.of[tap - Weights::capacity];
+  __device__ __forceinline__ Real operator()(int term, int tap) const {
+    const int index = derived != 0 && term == axis ? taps + tap : tap;
+    return index < Weights::capacity ? head.of[index] : tail.of[index - Weights::capacity];
   }
 };
 
-/// A block's part of the results.
+/// A block's part of the results: a tile of (y, x) through a run of planes.
 struct Tile {
   long long volume;
   int z, y, x;

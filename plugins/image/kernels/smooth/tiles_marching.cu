@@ -1,9 +1,7 @@
 // Reads and writes a volume once. For each plane, threads filter columns along y on their way from global to
 // shared memory, then quads of four neighbours along x, and add those to the sums along z that they keep in
 // registers. The next plane's loads are under way during the last two.
-#include <kiln/device/quick.cuh>
-
-#include "tiles.cuh"
+#include "marching.cuh"
 
 constexpr int threads = THREADS;
 constexpr int ahead = AHEAD;
@@ -11,19 +9,14 @@ constexpr int ahead = AHEAD;
 constexpr int bands = threads / halo_columns < tile_y ? threads / halo_columns : tile_y;
 constexpr int band_rows = (tile_y + bands - 1) / bands;
 constexpr int band_reach = band_rows + taps_y - 1;
-constexpr int pitch = (halo_columns + 3) / 4 * 4;
+constexpr int layers = has_term(along_y) ? 2 : 1;  // The second is for the derivative along y.
 
 constexpr int quads_across = tile_x / 4;
 constexpr int quad_spacing = threads / quads_across;  // Rows between a thread's quads.
 constexpr int quads = tile_y / quad_spacing;
 
-template <class Type>
-struct alignas(sizeof(Type) < 4 ? 4 * sizeof(Type) : 16) Quad {
-  Type of[4];
-};
-
 struct Shared {
-  alignas(16) Real filtered[2][bands * band_rows][pitch];  // Along y; planes take turns.
+  alignas(16) Real filtered[2][layers][bands * band_rows][pitch];  // Along y; planes take turns.
   Quad<Result> passing[threads];
   Quad<int> source_rows[bands][(band_reach + 3) / 4];
   int row_bytes;  // Read anew for each plane, it is not widened ahead, and an address is one instruction.
@@ -53,7 +46,8 @@ struct Band {
     }
   }
 
-  __device__ __forceinline__ void filter(const Filter& weights, Real cval, Shared& shared, int turn) const {
+  __device__ __forceinline__ void filter(const Filter<along_y>& weights, Real cval, Shared& shared,
+                                         int turn) const {
     Real values[band_reach];
 #pragma unroll
     for (int k = 0; k < band_reach; ++k) {
@@ -61,57 +55,18 @@ struct Band {
       values[k] = is_outside ? cval : static_cast<Real>(samples[k]);
     }
 #pragma unroll
-    for (int row = 0; row < band_rows; ++row) {
-      Real sum = weights[0] * values[row];
+    for (int layer = 0; layer < layers; ++layer) {
+      const int term = layer == 0 ? along_z : along_y;
 #pragma unroll
-      for (int tap = 1; tap < taps_y; ++tap) sum = fma(weights[tap], values[row + tap], sum);
-      shared.filtered[turn][index * band_rows + row][column] = sum;
+      for (int row = 0; row < band_rows; ++row) {
+        Real sum = weights(term, 0) * values[row];
+#pragma unroll
+        for (int tap = 1; tap < taps_y; ++tap) sum = fma(weights(term, tap), values[row + tap], sum);
+        shared.filtered[turn][layer][index * band_rows + row][column] = sum;
+      }
     }
   }
 };
-
-__device__ __forceinline__ Quad<Real> filter_quad(const Real* first, const Filter& weights) {
-  Quad<Real> near[(taps_x + 6) / 4];
-#pragma unroll
-  for (int k = 0; k < (taps_x + 6) / 4; ++k) near[k] = reinterpret_cast<const Quad<Real>*>(first)[k];
-  Quad<Real> sums;
-#pragma unroll
-  for (int k = 0; k < 4; ++k) {
-    sums.of[k] = weights[0] * near[0].of[k];
-#pragma unroll
-    for (int tap = 1; tap < taps_x; ++tap)
-      sums.of[k] = fma(weights[tap], near[(k + tap) / 4].of[(k + tap) % 4], sums.of[k]);
-  }
-  return sums;
-}
-
-/// The unfinished sums along z at one place. Each multiply-add also moves its sum up, so nothing is copied.
-struct Sums {
-  Real pending[taps_z];
-
-  /// Returns the sum that `value` completes.
-  __device__ __forceinline__ Real add(Real value, const Filter& weights) {
-#pragma unroll
-    for (int k = 0; k < taps_z - 1; ++k) pending[k] = fma(weights[taps_z - 1 - k], value, pending[k + 1]);
-    pending[taps_z - 1] = weights[0] * value;
-    return pending[0];
-  }
-};
-
-// Where rows are not aligned, a row's threads swap results so that each store is still contiguous.
-__device__ __forceinline__ void store_unaligned(Result* row, int columns, const Quad<Result>& quad,
-                                                Shared& shared) {
-  const int lane = threadIdx.x % quads_across;
-  const Result* passed = reinterpret_cast<const Result*>(shared.passing + threadIdx.x - lane);
-  shared.passing[threadIdx.x] = quad;
-  __syncwarp();
-#pragma unroll
-  for (int k = 0; k < 4; ++k) {
-    const int column = lane + k * quads_across;
-    if (column < columns) row[column] = passed[column];
-  }
-  __syncwarp();
-}
 
 extern "C" __global__ void __launch_bounds__(threads, RESIDENT)
     filter_marching(const Sample* __restrict__ samples, Result* __restrict__ results, const Box box,
@@ -149,7 +104,7 @@ extern "C" __global__ void __launch_bounds__(threads, RESIDENT)
   const int quad_x = thread % quads_across * 4;
   const int rows_left = box.y.count - tile.y - quad_y;
   const int columns = box.x.count - tile.x;
-  const bool is_aligned = box.x.count % 4 == 0 && reinterpret_cast<uintptr_t>(results) % 16 == 0;
+  const bool is_aligned = has_aligned_rows(results, box.x.count);
   const long long result_plane = static_cast<long long>(box.y.count) * box.x.count;
   Result* result_row = results + (tile.volume * box.z.count + tile.z) * result_plane +
                        static_cast<long long>(tile.y + quad_y) * box.x.count + tile.x;
@@ -162,7 +117,7 @@ extern "C" __global__ void __launch_bounds__(threads, RESIDENT)
 
   __syncthreads();
   if (has_band) load(0);
-  Sums sums[quads][4] = {};
+  Sums<along_z> sums[quads];
 #pragma unroll 1
   for (int step = 0; step < steps; ++step) {
     if (has_band) {
@@ -177,11 +132,10 @@ extern "C" __global__ void __launch_bounds__(threads, RESIDENT)
     for (int q = 0; q < quads; ++q) {
       if (prefetches && q * quad_spacing < rows_left)
         kiln::prefetch(coming + static_cast<long long>(q * quad_spacing) * box.x.size);
-      const Quad<Real> flat =
-          filter_quad(&shared.filtered[step & 1][quad_y + q * quad_spacing][quad_x], {x_head, x_tail});
-#pragma unroll
-      for (int k = 0; k < 4; ++k)
-        finished[q].of[k] = kiln::convert<Result>(sums[q][k].add(flat.of[k], {z_head, z_tail}));
+      finished[q] = sums[q].add({z_head, z_tail}, [&](int term) {
+        const Real* row = shared.filtered[step & 1][term == along_y][quad_y + q * quad_spacing];
+        return filter_quad(row + quad_x, {x_head, x_tail}, term);
+      });
     }
     coming += source_plane;
     if (step < taps_z - 1) continue;
@@ -190,11 +144,7 @@ extern "C" __global__ void __launch_bounds__(threads, RESIDENT)
     for (int q = 0; q < quads; ++q) {
       Result* row = result_row + static_cast<long long>(q * quad_spacing) * box.x.count;
       const int wanted = q * quad_spacing < rows_left ? columns : 0;
-      if (!is_aligned) {
-        store_unaligned(row, wanted, finished[q], shared);
-      } else if (quad_x < wanted) {
-        *reinterpret_cast<Quad<Result>*>(row + quad_x) = finished[q];
-      }
+      store_quads<quads_across>(row, wanted, finished[q], is_aligned, shared.passing);
     }
     result_row += result_plane;
   }

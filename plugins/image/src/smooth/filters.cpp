@@ -14,18 +14,19 @@ namespace {
 Plan plan_derivatives(Step& step, const Setting& setting, const std::vector<int>& derived, int order,
                       Total total) {
   const Gaussians gaussians(step, setting);
-  std::vector<Filter> filters;
+  std::vector<int> orders(setting.image.rank());
+  const Filter smoothing = gaussians.filter(orders);
   for (const int axis : derived) {
     if (!gaussians.smooths(axis)) {
       step.refuse_param("sigma", fmt::format("'sigma' is 0 along axis {}, which gives no derivative; to work "
                                              "slice by slice, leave that axis out of 'axes'",
                                              axis));
     }
-    std::vector<int> orders(setting.image.rank());
     orders[axis] = order;
-    filters.push_back(gaussians.filter(orders));
   }
-  return plan_separable(step, setting, std::move(filters), total);
+  if (derived.size() == 1 && total == Total::sum)
+    return plan_separable(step, setting, {gaussians.filter(orders)});
+  return plan_separable(step, setting, {smoothing, gaussians.filter(orders), derived, total});
 }
 
 std::string gradient_method(const Step& step) {

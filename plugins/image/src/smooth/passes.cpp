@@ -2,18 +2,25 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <numeric>
 
 namespace kiln::image::smooth {
 namespace {
 
-/// The most taps that the tiled kernel's registers hold.
+/// The most taps along an axis that the tiled kernels' registers and arguments hold.
 struct TapLimits {
-  std::size_t plane;   ///< Along y and x.
-  std::size_t volume;  ///< Along each axis, if z is among them.
+  std::size_t plane;   ///< For y and x together, or z alone.
+  std::size_t volume;  ///< For all three.
 };
-constexpr TapLimits float_limits = {.plane = 49, .volume = 21};
-constexpr TapLimits double_limits = {.plane = 25, .volume = 17};
+
+TapLimits limits_of(const Setting& setting, const Formula& formula) {
+  const bool is_double = setting.real == DType::float64;
+  if (formula.derived.empty()) return is_double ? TapLimits{25, 17} : TapLimits{49, 25};
+  if (formula.total == Total::sum) return is_double ? TapLimits{15, 15} : TapLimits{31, 25};
+  return is_double ? TapLimits{15, 7} : TapLimits{31, 17};
+}
+
 // A shorter last axis, such as one of colours, would leave most of a tile empty.
 constexpr std::int64_t least_tiled_width = 16;
 
@@ -31,31 +38,71 @@ bool is_order_free(const Setting& setting, const std::vector<Filter>& filters) {
                              [&](const Filter& each) { return std::ranges::all_of(each, keeps_constants); });
 }
 
-/// The image's rank if there is none.
-int first_tiled_axis(const Setting& setting, const std::vector<Filter>& filters) {
-  const int rank = setting.image.rank();
-  const auto most_taps = [&](int axes) {
-    std::size_t most = 1;
-    for (int axis = std::max(rank - axes, 0); axis < rank; ++axis)
-      most = std::max(most, filters[0][axis].size());
-    return most;
-  };
-  const TapLimits limits = setting.real == DType::float64 ? double_limits : float_limits;
-  if (setting.image.axes.back().size < least_tiled_width || most_taps(2) > limits.plane ||
+/// For the axes from some one on.
+std::vector<TilePass> tile_passes(const Setting& setting, const std::vector<Filter>& filters,
+                                  TapLimits limits) {
+  const int x = setting.image.rank() - 1;
+  const int y = std::max(x - 1, 0);
+  const int z = x - 2;
+  const std::size_t plane_taps = std::max(filters[0][y].size(), filters[0][x].size());
+  if (setting.image.axes[x].size < least_tiled_width || plane_taps > limits.plane ||
       !is_order_free(setting, filters))
-    return rank;
-  const int first = std::max(rank - (most_taps(3) <= limits.volume ? 3 : 2), 0);
-  for (int axis = first; axis < rank; ++axis) {
-    if (is_used(filters, axis)) return first;
+    return {};
+  const bool uses_plane = is_used(filters, y) || is_used(filters, x);
+  std::vector<TilePass> passes;
+  if (z >= 0 && is_used(filters, z)) {
+    const std::size_t taps = filters[0][z].size();
+    if (taps == 1 || (uses_plane && std::max(taps, plane_taps) <= limits.volume))
+      return {{"filter_tiles", z, x}};
+    if (taps <= limits.plane && setting.image.axes[y].size * setting.image.axes[x].size <= longest_axis)
+      passes.push_back({"filter_depth", z, z});
   }
-  return rank;
+  if (uses_plane) passes.push_back({"filter_tiles", y, x});
+  return passes;
 }
 
-/// Along z, y and x.
-std::array<Taps, 3> tiled_taps(const Filter& filter, int first_axis) {
+/// Along the kernel's z, y and x.
+std::array<Taps, 3> tiled_taps(const Filter& filter, const TilePass& pass) {
   std::array<Taps, 3> taps = {Taps{1}, Taps{1}, Taps{1}};
-  std::copy_backward(filter.begin() + first_axis, filter.end(), taps.end());
+  const bool has_x = pass.last_axis + 1 == std::ssize(filter);
+  std::copy_backward(filter.begin() + pass.first_axis, filter.begin() + pass.last_axis + 1,
+                     taps.end() - (has_x ? 0 : 1));
   return taps;
+}
+
+/// The array as a pass sees it.
+std::vector<Window> tiled_windows(const std::vector<Window>& windows, const TilePass& pass) {
+  std::vector<Window> seen(windows.begin(), windows.begin() + pass.last_axis + 1);
+  if (seen.size() == windows.size()) return seen;
+  int width = 1;
+  for (std::size_t axis = seen.size(); axis < windows.size(); ++axis) width *= windows[axis].size;
+  seen.push_back(whole_window(width));
+  return seen;
+}
+
+JobRequest tile_request(const Setting& setting, const Formula& part, const TilePass& pass, DType from,
+                        DType to) {
+  const int rank = setting.image.rank();
+  int derived_bits = 0;
+  for (const int axis : part.derived) derived_bits |= 1 << (axis + 3 - rank);
+  const bool is_magnitude = part.total == Total::magnitude;
+  const auto [z, y, x] = tiled_taps(part.filter, pass);
+  JobRequest request = setting.request(from, to);
+  request.constants.insert(request.constants.end(), {{"TAPS_Z", z.size()},
+                                                     {"TAPS_Y", y.size()},
+                                                     {"TAPS_X", x.size()},
+                                                     {"DERIVED", derived_bits},
+                                                     {"MAGNITUDE", is_magnitude},
+                                                     {"PADS", setting.border == Border::constant}});
+  std::vector<Window> windows;
+  for (const std::int64_t size : setting.image.shape())
+    windows.push_back(whole_window(static_cast<int>(size)));
+  const Box box = box_of(tiled_windows(windows, pass));
+  request.facts.insert(request.facts.end(), {{"depth", box.z.size},
+                                             {"height", box.y.size},
+                                             {"width", box.x.size},
+                                             {"sums", is_magnitude ? part.derived.size() : 1}});
+  return request;
 }
 
 /// The first or second argument's share of the taps.
@@ -79,84 +126,107 @@ Argument weights_argument(const Taps& taps, std::size_t part) {
 
 }  // namespace
 
-Passes::Passes(Step& step, const Setting& setting, const std::vector<Filter>& filters, DType to) {
-  const int rank = setting.image.rank();
-  const int first_tiled = first_tiled_axis(setting, filters);
-  for (int axis = 0; axis < first_tiled; ++axis) {
+bool Passes::fuse_terms(const Setting& setting, const Formula& formula) {
+  const std::vector<TilePass> passes = tile_passes(setting, formula.terms(), limits_of(setting, formula));
+  return passes.size() == 1 && passes[0].last_axis + 1 == setting.image.rank() &&
+         passes[0].first_axis <= std::ranges::min(formula.derived);
+}
+
+Passes::Passes(Step& step, const Setting& setting, const std::vector<Formula>& parts, DType to) {
+  std::vector<Filter> filters;
+  for (const Formula& part : parts) std::ranges::move(part.terms(), std::back_inserter(filters));
+  tiles = tile_passes(setting, filters, limits_of(setting, parts[0]));
+  for (int axis = 0; axis < (tiles.empty() ? setting.image.rank() : tiles[0].first_axis); ++axis) {
     if (is_used(filters, axis)) line_axes.push_back(axis);
   }
   // A filter that changes nothing still copies.
-  if (line_axes.empty() && first_tiled == rank) line_axes.push_back(0);
+  if (count() == 0) line_axes.push_back(0);
 
+  DType from = setting.image.dtype;
   if (!line_axes.empty()) {
-    JobRequest request = setting.request(setting.image.dtype, first_tiled < rank ? setting.real : to);
+    JobRequest request = setting.request(from, tiles.empty() ? to : setting.real);
     request.facts.emplace_back("taps", filters[0][line_axes[0]].size());
     step.use("filter_lines", request);
+    from = setting.real;
   }
-  if (first_tiled == rank) return;
-  const auto [z, y, x] = tiled_taps(filters[0], first_tiled);
-  JobRequest request = setting.request(line_axes.empty() ? setting.image.dtype : setting.real, to);
-  request.constants.insert(request.constants.end(), {{"TAPS_Z", z.size()},
-                                                     {"TAPS_Y", y.size()},
-                                                     {"TAPS_X", x.size()},
-                                                     {"PADS", setting.border == Border::constant}});
-  request.facts.emplace_back("depth", rank >= 3 ? setting.image.axes[rank - 3].size : 1);
-  const Value macros = step.use("filter_tiles", request);
-  tile = {first_tiled, member(macros, "TILE_Y").as_int(), member(macros, "TILE_X").as_int()};
+  for (TilePass& pass : tiles) {
+    const DType into = &pass == &tiles.back() ? to : setting.real;
+    const Value macros = step.use(pass.job, tile_request(setting, parts[0], pass, from, into));
+    pass.rows = member(macros, "TILE_Y").as_int();
+    pass.columns = member(macros, "TILE_X").as_int();
+    from = setting.real;
+  }
 }
 
 FilterLauncher::FilterLauncher(Context& context, const Setting& setting, const Passes& passes,
-                               const Filter& filter)
-    : context_(context), setting_(setting), passes_(passes), filter_(filter) {
+                               const Formula& part)
+    : context_(context), setting_(setting), passes_(passes), filter_(part.filter) {
   const bool is_double = setting.real == DType::float64;
   for (const int axis : passes.line_axes) {
-    const Taps& taps = filter[axis];
+    const Taps& taps = filter_[axis];
     line_weights_.push_back(is_double ? context.upload(taps)
                                       : context.upload(std::vector<float>(taps.begin(), taps.end())));
   }
-  if (!passes.tile) return;
-  const std::array<Taps, 3> taps = tiled_taps(filter, passes.tile->first_axis);
   constexpr std::array names = {"z_head", "z_tail", "y_head", "y_tail", "x_head", "x_tail"};
   const auto argument = is_double ? weights_argument<double> : weights_argument<float>;
-  for (std::size_t i = 0; i < names.size(); ++i)
-    tile_weights_.push_back({names[i], argument(taps[i / 2], i % 2)});
+  for (const TilePass& pass : passes.tiles) {
+    std::array<Taps, 3> taps = tiled_taps(filter_, pass);
+    for (const int axis : part.derived)
+      std::ranges::copy(part.derivative[axis], std::back_inserter(taps.at(axis + 2 - pass.last_axis)));
+    std::vector<NamedArgument>& weights = tile_weights_.emplace_back();
+    for (std::size_t i = 0; i < names.size(); ++i)
+      weights.push_back({names[i], argument(taps[i / 2], i % 2)});
+  }
 }
 
 void FilterLauncher::launch(const void* image, std::vector<Window> windows,
                             const std::array<Buffer, 2>& between, void* result) const {
+  const int line_passes = static_cast<int>(passes_.line_axes.size());
   const void* from = image;
-  for (int pass = 0; pass < std::ssize(passes_.line_axes); ++pass) {
-    const int axis = passes_.line_axes[pass];
-    const bool is_last = pass + 1 == passes_.count();
-    void* to = is_last ? result : between[pass % 2].data();
-    const ::image::Lines lines = lines_along(windows, axis);
-    context_.launch("filter_lines", {{"from", from},
-                                     {"reads_samples", pass == 0},
-                                     {"to", to},
-                                     {"writes_results", is_last},
-                                     {"lines", lines},
-                                     {"weights", line_weights_[pass]},
-                                     {"taps", static_cast<int>(filter_[axis].size())},
-                                     {"border", setting_.border},
-                                     {"cval", setting_.real_argument(setting_.cval)},
-                                     {"line_count", lines.count},
-                                     {"length", lines.along.count}});
-    windows[axis] = {.size = lines.along.count, .first = 0, .count = lines.along.count};
+  for (int pass = 0; pass < passes_.count(); ++pass) {
+    void* to = pass + 1 == passes_.count() ? result : between[pass % 2].data();
+    if (pass < line_passes) {
+      launch_lines(pass, from, to, windows);
+    } else {
+      launch_tiles(pass - line_passes, from, to, windows);
+    }
     from = to;
   }
-  if (!passes_.tile) return;
-  const Box box = box_of(windows);
-  const std::int64_t tiles =
-      ceil_div(box.y.count, passes_.tile->rows) * ceil_div(box.x.count, passes_.tile->columns);
+}
+
+void FilterLauncher::launch_lines(int pass, const void* from, void* to, std::vector<Window>& windows) const {
+  const int axis = passes_.line_axes[pass];
+  const ::image::Lines lines = lines_along(windows, axis);
+  context_.launch("filter_lines", {{"from", from},
+                                   {"reads_samples", pass == 0},
+                                   {"to", to},
+                                   {"writes_results", pass + 1 == passes_.count()},
+                                   {"lines", lines},
+                                   {"weights", line_weights_[pass]},
+                                   {"taps", static_cast<int>(filter_[axis].size())},
+                                   {"border", setting_.border},
+                                   {"cval", setting_.real_argument(setting_.cval)},
+                                   {"line_count", lines.count},
+                                   {"length", lines.along.count}});
+  windows[axis] = whole_window(lines.along.count);
+}
+
+void FilterLauncher::launch_tiles(int tile, const void* from, void* to, std::vector<Window>& windows) const {
+  const TilePass& pass = passes_.tiles[tile];
+  const std::vector<Window> seen = tiled_windows(windows, pass);
+  const Box box = box_of(seen);
+  const std::int64_t strips = volumes_of(seen) * ceil_div(box.x.count, pass.columns);
   std::vector<NamedArgument> arguments = {{"samples", from},
-                                          {"results", result},
+                                          {"results", to},
                                           {"box", box},
                                           {"border", setting_.border},
                                           {"cval", setting_.real_argument(setting_.cval)},
-                                          {"tiles", tiles * volumes_of(windows)},
-                                          {"depth", box.z.count}};
-  arguments.insert(arguments.end(), tile_weights_.begin(), tile_weights_.end());
-  context_.launch("filter_tiles", arguments);
+                                          {"tiles", strips * ceil_div(box.y.count, pass.rows)},
+                                          {"planes", box.z.count},
+                                          {"strip_rows", strips * box.z.count * box.y.count}};
+  arguments.insert(arguments.end(), tile_weights_[tile].begin(), tile_weights_[tile].end());
+  context_.launch(pass.job, arguments);
+  windows[pass.first_axis] = whole_window(windows[pass.first_axis].count);
 }
 
 }  // namespace kiln::image::smooth

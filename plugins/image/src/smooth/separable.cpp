@@ -13,8 +13,8 @@ namespace {
 /// All that a step's tasks share.
 struct Separable {
   Setting setting;
-  std::vector<Filter> filters;
-  bool combines;  ///< Whether the filters give terms, of which a last launch makes the result.
+  std::vector<Formula> parts;  ///< The whole formula, or each of its terms.
+  bool combines;               ///< Whether the parts are terms, of which a last launch makes the result.
   Passes passes;
   std::vector<Split> splits;
 
@@ -28,7 +28,7 @@ struct Separable {
     return buffer_bytes<std::byte>(element_count(shape) * std::int64_t(size_of(setting.real)));
   }
   [[nodiscard]] int arrays_between() const { return std::min(passes.count() - 1, 2); }
-  [[nodiscard]] std::size_t terms() const { return combines ? filters.size() : 0; }
+  [[nodiscard]] std::size_t terms() const { return combines ? parts.size() : 0; }
 };
 
 class SeparableTask : public Task {
@@ -38,8 +38,8 @@ class SeparableTask : public Task {
     const std::size_t bytes = work_->array_bytes(context.split(), context.max_items());
     for (int i = 0; i < work_->arrays_between(); ++i) between_.at(i) = context.allocate(bytes);
     if (work_->combines) terms_ = context.allocate(work_->terms() * bytes);
-    for (const Filter& filter : work_->filters)
-      launchers_.emplace_back(context, work_->setting, work_->passes, filter);
+    for (const Formula& part : work_->parts)
+      launchers_.emplace_back(context, work_->setting, work_->passes, part);
   }
 
   void run(const Slab& slab) override {
@@ -65,7 +65,7 @@ class SeparableTask : public Task {
 
 // Along an axis of one item, every tap meets that item.
 void fold_single_items(const Setting& setting, Filter& filter) {
-  for (int axis = 0; axis < setting.image.rank(); ++axis) {
+  for (int axis = 0; axis < std::ssize(filter); ++axis) {
     if (setting.image.axes[axis].size == 1 && setting.border != Border::constant)
       filter[axis] = {std::accumulate(filter[axis].begin(), filter[axis].end(), 0.0)};
   }
@@ -73,26 +73,37 @@ void fold_single_items(const Setting& setting, Filter& filter) {
 
 }  // namespace
 
-Plan plan_separable(Step& step, const Setting& setting, std::vector<Filter> filters, Total total) {
-  for (Filter& filter : filters) fold_single_items(setting, filter);
-  const bool combines = filters.size() > 1 || total == Total::magnitude;
-  Passes passes(step, setting, filters, combines ? setting.real : setting.result);
+std::vector<Filter> Formula::terms() const {
+  std::vector<Filter> all(std::max<std::size_t>(derived.size(), 1), filter);
+  for (std::size_t term = 0; term < derived.size(); ++term)
+    all[term][derived[term]] = derivative[derived[term]];
+  return all;
+}
+
+Plan plan_separable(Step& step, const Setting& setting, Formula formula) {
+  fold_single_items(setting, formula.filter);
+  fold_single_items(setting, formula.derivative);
+  const bool combines = !formula.derived.empty() && !Passes::fuse_terms(setting, formula);
+  std::vector<Formula> parts = {formula};
   if (combines) {
+    parts.clear();
+    for (const Filter& term : formula.terms()) parts.push_back({term});
     JobRequest request = setting.request(setting.real, setting.result);
     request.constants.insert(request.constants.end(),
-                             {{"TERMS", filters.size()}, {"MAGNITUDE", total == Total::magnitude}});
+                             {{"TERMS", parts.size()}, {"MAGNITUDE", formula.total == Total::magnitude}});
     step.use("combine_terms", request);
   }
+  Passes passes(step, setting, parts, combines ? setting.real : setting.result);
 
   Shape radii;
-  for (const Taps& taps : filters[0]) radii.push_back(std::ssize(taps) / 2);
+  for (const Taps& taps : formula.filter) radii.push_back(std::ssize(taps) / 2);
   Plan plan = setting.plan(radii);
   const auto work = std::make_shared<const Separable>(
-      Separable{setting, std::move(filters), combines, std::move(passes), plan.splits});
+      Separable{setting, std::move(parts), combines, std::move(passes), plan.splits});
   plan.scratch_bytes = [work](int split, std::int64_t max_items) {
     std::size_t bytes = (work->arrays_between() + work->terms()) * work->array_bytes(split, max_items);
     for (const int axis : work->passes.line_axes)
-      bytes += work->filters.size() * buffer_bytes(work->filters[0][axis]);
+      bytes += work->parts.size() * buffer_bytes(work->parts[0].filter[axis]);
     return bytes;
   };
   plan.start = [work](Context& context) { return std::make_unique<SeparableTask>(context, work); };

@@ -12,11 +12,19 @@ using Taps = std::vector<double>;
 /// For each axis of the image.
 using Filter = std::vector<Taps>;
 
-/// How the results of several filters become one.
+/// How several terms become one result.
 enum class Total { sum, magnitude };
 
-/// Along each axis, all filters have the same number of taps.
-Plan plan_separable(Step& step, const Setting& setting, std::vector<Filter> filters,
-                    Total total = Total::sum);
+/// A filter; or the total of a term for each derived axis, in which that axis takes the derivative's taps.
+struct Formula {
+  Filter filter;
+  Filter derivative = {};  ///< With as many taps as `filter` along each axis.
+  std::vector<int> derived = {};
+  Total total = Total::sum;
+
+  [[nodiscard]] std::vector<Filter> terms() const;
+};
+
+Plan plan_separable(Step& step, const Setting& setting, Formula formula);
 
 }  // namespace kiln::image::smooth

@@ -9,8 +9,6 @@
 namespace kiln::image::smooth {
 namespace {
 
-// Kernels hold indices along an axis, and the bytes of a row, in 32 bits.
-constexpr std::int64_t longest_axis = 250'000'000;
 // Slabs of this many halos spend an eighth more on them, unless that makes them too large to overlap well.
 constexpr std::int64_t halos_per_slab = 16;
 constexpr std::int64_t largest_wanted_slab = std::int64_t{256} << 20;
@@ -128,8 +126,7 @@ std::vector<Window> windows_of(const Slab& slab) {
 
 Box box_of(const std::vector<Window>& windows) {
   const auto from_end = [&](std::size_t back) {
-    return back <= windows.size() ? windows[windows.size() - back]
-                                  : Window{.size = 1, .first = 0, .count = 1};
+    return back <= windows.size() ? windows[windows.size() - back] : whole_window(1);
   };
   return {from_end(3), from_end(2), from_end(1)};
 }

@@ -13,6 +13,9 @@ namespace kiln::image::smooth {
 using ::image::Box;
 using ::image::Window;
 
+/// Kernels hold indices along an axis, and the bytes of a row, in 32 bits.
+constexpr std::int64_t longest_axis = 250'000'000;
+
 struct Setting {
   explicit Setting(const Step& step);
 
@@ -37,6 +40,8 @@ struct Setting {
   DType result;
   DType real;  ///< What kernels compute in.
 };
+
+constexpr Window whole_window(int size) { return {.size = size, .first = 0, .count = size}; }
 
 /// For each axis, where the slab's result lies in its image.
 std::vector<Window> windows_of(const Slab& slab);

@@ -23,9 +23,9 @@ class StencilTask : public Task {
                                 {"cval", cval_},
                                 {"scales", scales_},
                                 {"volumes", volumes_of(windows)},
-                                {"depth", box.z.count},
-                                {"height", box.y.count},
-                                {"width", box.x.count}});
+                                {"planes", box.z.count},
+                                {"rows", box.y.count},
+                                {"columns", box.x.count}});
   }
 
  private:
@@ -68,6 +68,7 @@ Plan plan_stencil(Step& step, Setting setting, Stencil stencil, const std::vecto
                                                      {"DERIVED", derived_bits},
                                                      {"MAGNITUDE", total == Total::magnitude},
                                                      {"PADS", setting.border == Border::constant}});
+  request.facts.emplace_back("width", setting.image.axes.back().size);
   step.use("stencil", request);
   Plan plan = setting.plan(radii);
   plan.start = [border = setting.border, cval = setting.real_argument(setting.cval),

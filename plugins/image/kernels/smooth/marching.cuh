@@ -1,0 +1,128 @@
+// What the kernels share whose threads filter quads along x from shared memory, and then add them to sums
+// along a slower axis that they keep in registers.
+#pragma once
+
+#include <kiln/device/quick.cuh>
+
+#include "quad.cuh"
+#include "tiles.cuh"
+
+constexpr int pitch = (halo_columns + 3) / 4 * 4;
+
+__device__ __forceinline__ Quad<Real> filter_quad(const Real* first, const Filter<along_x>& weights,
+                                                  int term) {
+  Quad<Real> near[(taps_x + 6) / 4];
+#pragma unroll
+  for (int k = 0; k < (taps_x + 6) / 4; ++k) near[k] = reinterpret_cast<const Quad<Real>*>(first)[k];
+  Quad<Real> sums;
+#pragma unroll
+  for (int k = 0; k < 4; ++k) {
+    sums.of[k] = weights(term, 0) * near[0].of[k];
+#pragma unroll
+    for (int tap = 1; tap < taps_x; ++tap)
+      sums.of[k] = fma(weights(term, tap), near[(k + tap) / 4].of[(k + tap) % 4], sums.of[k]);
+  }
+  return sums;
+}
+
+/// A quad's unfinished sums along one axis. Each multiply-add also moves its sum up, so nothing is copied.
+template <image::Axis axis>
+class Sums {
+ public:
+  /// Returns the results that the next item completes. `item_of(term)` is filtered along the other axes.
+  template <class Items>
+  __device__ __forceinline__ Quad<Result> add(const Filter<axis>& weights, Items item_of) {
+    Quad<Real> totals;
+    if constexpr (is_magnitude) {
+      totals = add_apart(weights, item_of);
+    } else {
+      totals = add_together(weights, item_of);
+    }
+    Quad<Result> results;
+#pragma unroll
+    for (int i = 0; i < 4; ++i) results.of[i] = kiln::convert<Result>(totals.of[i]);
+    return results;
+  }
+
+ private:
+  static constexpr int taps = Filter<axis>::taps;
+  using Pending = Quad<Real>[taps];
+
+  static __device__ __forceinline__ void advance(Pending& sums, const Quad<Real>& item,
+                                                 const Filter<axis>& weights, int term) {
+#pragma unroll
+    for (int k = 0; k < taps; ++k) {
+      const Real weight = weights(term, taps - 1 - k);
+#pragma unroll
+      for (int i = 0; i < 4; ++i)
+        sums[k].of[i] = k + 1 < taps ? fma(weight, item.of[i], sums[k + 1].of[i]) : weight * item.of[i];
+    }
+  }
+
+  template <class Items>
+  __device__ __forceinline__ Quad<Real> add_apart(const Filter<axis>& weights, Items item_of) {
+    Quad<Real> totals = {};
+#pragma unroll
+    for (int term = 0; term < 3; ++term) {
+      if (!has_term(term)) continue;
+      advance(pending_[term], item_of(term), weights, term);
+      const Quad<Real>& done = pending_[term][0];
+#pragma unroll
+      for (int i = 0; i < 4; ++i) totals.of[i] = fma(done.of[i], done.of[i], totals.of[i]);
+    }
+#pragma unroll
+    for (Real& total : totals.of) total = kiln::quick_sqrt(total);
+    return totals;
+  }
+
+  // The terms of the other axes have the same weights along this one.
+  template <class Items>
+  __device__ __forceinline__ Quad<Real> add_together(const Filter<axis>& weights, Items item_of) {
+    constexpr bool has_own = (derived >> axis & 1) != 0;
+    Quad<Real> others = {};
+    bool is_first = true;
+#pragma unroll
+    for (int term = 0; term < 3; ++term) {
+      if (!has_term(term) || (has_own && term == axis)) continue;
+      const Quad<Real> item = item_of(term);
+#pragma unroll
+      for (int i = 0; i < 4; ++i) others.of[i] = is_first ? item.of[i] : others.of[i] + item.of[i];
+      is_first = false;
+    }
+    Pending& sums = pending_[0];
+    advance(sums, others, weights, along_x);
+    if constexpr (has_own) {
+      const Quad<Real> own = item_of(axis);
+#pragma unroll
+      for (int k = 0; k < taps; ++k) {
+#pragma unroll
+        for (int i = 0; i < 4; ++i)
+          sums[k].of[i] = fma(weights(axis, taps - 1 - k), own.of[i], sums[k].of[i]);
+      }
+    }
+    return sums[0];
+  }
+
+  Pending pending_[is_magnitude ? 3 : 1] = {};
+};
+
+/// Stores the quads of `Lanes` neighbouring threads, up to `columns` results. Where rows are not aligned, the
+/// threads swap results through `passing`, so that each store is still contiguous.
+template <int Lanes>
+__device__ __forceinline__ void store_quads(Result* row, int columns, const Quad<Result>& quad,
+                                            bool is_aligned, Quad<Result>* passing) {
+  const int lane = threadIdx.x % Lanes;
+  if (is_aligned) {
+    if (4 * lane < columns) reinterpret_cast<Quad<Result>*>(row)[lane] = quad;
+    return;
+  }
+  const Result* passed = reinterpret_cast<const Result*>(passing + threadIdx.x - lane);
+  passing[threadIdx.x] = quad;
+  __syncwarp();
+#pragma unroll
+  for (int k = 0; k < 4; ++k) {
+    const int column = lane + k * Lanes;
+    if (column < columns) row[column] = passed[column];
+  }
+  __syncwarp();
+}

@@ -329,12 +329,16 @@ TEST_P(LinearFilters, IntegerResultsAreRoundedOnceAndHeldInRange) {
 TEST_P(LinearFilters, GpuKernelsMatchTheReference) {
   if (!has_barriers(GetParam())) GTEST_SKIP() << "this build has no barriers on the CPU";
   const auto check = [&](const Filter& filter) {
-    for (const Shape& shape : std::vector<Shape>{{7, 19, 135}, {3, 5, 36}})
-      expect_reference(folder, noisy(shape), filter, GetParam(), {2});
+    for (const Shape& shape : std::vector<Shape>{{3, 5, 131}, {4, 19, 36}})
+      expect_reference(folder, noisy(shape), filter, GetParam(), {3});
   };
   const std::string marching = "KERNEL: marching, TILE_X: 32, TILE_Y: 16, THREADS: 128";
   const std::string strips = "KERNEL: strips, TILE_X: 128, TILE_Y: 4";
   check(derivatives(narrow, 1).bordered("constant").by(marching));
+  for (const char* mode : modes) {
+    if (mode == std::string("constant") && GetParam() == "cpu") continue;
+    check(gaussian(narrow).bordered(mode, 2).by("KERNEL: staged, TILE_X: 32, TILE_Y: 16, THREADS: 128"));
+  }
   check(gaussian({0, 1, 2}).bordered("constant", 3).by(strips));
   check(gaussian({1, 0, 20}).bordered("mirror").by("KERNEL: blocked, WARPS: 4, PPT: 8"));
   check(

@@ -6,34 +6,64 @@ kernels:
     entry: filter_marching
     args: &args [samples, results, box, border, cval, z_head, z_tail, y_head, y_tail, x_head, x_tail]
     macros:
-      TILE_X: {values: [32, 64, 128], default: 64, summary: The width of a tile.}
-      TILE_Y: {values: [8, 16, 32, 64], default: 16, summary: Its height.}
-      THREADS: {values: [128, 256, 512], default: 256, summary: Threads per block.}
-      RESIDENT: {values: [1, 2, 3, 4, 6], summary: "Blocks on a multiprocessor at once, which limits their registers."}
+      TILE_X: &width {values: [32, 64, 128], default: 64, summary: The width of a tile.}
+      TILE_Y: &height {values: [8, 16, 32, 64], default: 16, summary: Its height.}
+      THREADS: &threads {values: [128, 256, 512], default: 256, summary: Threads per block.}
+      RESIDENT: &resident
+        values: [1, 2, 3, 4, 6]
+        summary: Blocks on a multiprocessor at once, which limits their registers.
       AHEAD: {values: [0, 1, 2, 4], default: 2, summary: How many planes ahead of its loads a block prefetches.}
+      LATE: {values: [0, 1]}
     let:
-      halo_columns: TILE_X + TAPS_X - 1
-      bands: max(1, min(THREADS / halo_columns, TILE_Y))
-      band_rows: ceil_div(TILE_Y, bands)
+      halo_columns: &halo_columns TILE_X + TAPS_X - 1
+      bands: &bands max(1, min(THREADS / halo_columns, TILE_Y))
+      band_rows: &band_rows ceil_div(TILE_Y, bands)
+      exchange: &exchange >-
+        2 * (1 + DERIVED / 2 % 2) * bands * band_rows * round_up(halo_columns, 4) * real_bytes +
+        THREADS * 4 * result_bytes
+      pending: &pending TILE_X * TILE_Y / THREADS * (TAPS_Z - 1) * sums
       reach: band_rows + TAPS_Y - 1
-      memory: >-
-        2 * (1 + DERIVED / 2 % 2) * bands * band_rows * round_up(halo_columns, 4) * real_bytes + round_up(THREADS * 4 * result_bytes, 16) +
-        bands * round_up(reach, 4) * 4 + 16
-      least_registers: (TILE_X * TILE_Y / THREADS * (TAPS_Z - 1) * sums + reach) * real_bytes / 4 + 24
+      memory: exchange + bands * round_up(reach, 4) * 4 + 16
+      least_registers: (pending + reach) * real_bytes / 4 + 24
     constraints:
-      - halo_columns <= THREADS
-      - TILE_X * TILE_Y % (4 * THREADS) == 0
-      - least_registers <= min(255, 65536 / (THREADS * RESIDENT))
-      - THREADS * RESIDENT <= 2048
+      - &fits_bands halo_columns <= THREADS
+      - &fits_quads TILE_X * TILE_Y % (4 * THREADS) == 0
+      - &fits_registers least_registers <= min(255, 65536 / (THREADS * RESIDENT))
+      - &fits_threads THREADS * RESIDENT <= 2048
       - memory <= 65536
     block: [THREADS]
     # The planes are cut into runs: as many as fill the GPU once, if that leaves little idle, else so many that the
     # runs' halos cost about as much as the last, partial wave.
-    grid:
+    grid: &grid
       - tiles
       - >-
         max(1, min(planes, processors * RESIDENT % tiles * 8 <= processors * RESIDENT ? processors * RESIDENT / tiles :
         sqrt(planes * processors * RESIDENT / (tiles * (TAPS_Z + 1)))))
+    shared_bytes: memory
+  staged:
+    summary: The same, with planes copied to shared memory ahead of their use. It is slow unless rows are multiples of 16 bytes.
+    source: kernels/smooth/tiles_staged.cu
+    entry: filter_staged
+    args: *args
+    requires: {arch: sm_80}
+    macros:
+      TILE_X: *width
+      TILE_Y: *height
+      THREADS: *threads
+      RESIDENT: *resident
+      STAGES: {values: [2, 3, 4, 6], default: 3, summary: The planes that shared memory holds.}
+    let:
+      halo_columns: *halo_columns
+      bands: *bands
+      band_rows: *band_rows
+      exchange: *exchange
+      pending: *pending
+      row_bytes: TILE_X * sample_bytes + 2 * round_up(TAPS_X / 2 * sample_bytes, 16)
+      memory: exchange + STAGES * (bands * band_rows + TAPS_Y - 1) * row_bytes
+      least_registers: (pending + band_rows) * real_bytes / 4 + 24
+    constraints: [*fits_bands, *fits_quads, *fits_registers, *fits_threads, memory <= 99 * 1024]
+    block: [THREADS]
+    grid: *grid
     shared_bytes: memory
   strips:
     summary: Without taps along z, filters strips of a plane along x through shared memory, and along y in registers.

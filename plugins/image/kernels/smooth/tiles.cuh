@@ -60,6 +60,9 @@ struct Tile {
     z = blockIdx.y * run;
     planes = min(run, box.z.count - z);
   }
+
+  /// The planes that it reads.
+  [[nodiscard]] __device__ __forceinline__ int steps() const { return planes + taps_z - 1; }
 };
 
 /// The input's index for a result's, counted from its first tap; -1 for the constant.

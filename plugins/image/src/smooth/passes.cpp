@@ -139,6 +139,8 @@ Passes::Passes(Step& step, const Setting& setting, const std::vector<Formula>& p
   for (int axis = 0; axis < (tiles.empty() ? setting.image.rank() : tiles[0].first_axis); ++axis) {
     if (is_used(filters, axis)) line_axes.push_back(axis);
   }
+  if (!is_order_free(setting, filters))
+    std::ranges::sort(line_axes, {}, [&](int axis) { return std::ranges::find(setting.axes, axis); });
   // A filter that changes nothing still copies.
   if (count() == 0) line_axes.push_back(0);
 

@@ -38,8 +38,7 @@ CallResult run_call(const CallPlan& plan, const CallArguments& arguments) {
   try {
     result = run_as_memory_allows(plan, arguments);
   } catch (const Error& error) {
-    throw Error(error.status(),
-                plan.step().operation->name + ": " + without_the_id(error.what(), plan.step()));
+    throw Error(error.status(), without_the_id(error.what(), plan.step()));
   }
   for (std::string& warning : result.warnings) warning = without_the_id(warning, plan.step());
   result.warnings.insert(result.warnings.begin(), plan.warnings.begin(), plan.warnings.end());

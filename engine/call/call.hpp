@@ -93,8 +93,7 @@ struct CallPlan {
   }
 };
 
-/// Runs on the whole arrays where it can, and else streams slabs of them as a pipeline does. Errors name the
-/// operation.
+/// Runs on the whole arrays where it can, and else streams slabs of them as a pipeline does.
 CallResult run_call(const CallPlan& plan, const CallArguments& arguments);
 
 }  // namespace kiln

@@ -5,10 +5,14 @@
 #include <future>
 
 #include "call/spelling.hpp"
+#include "core/files.hpp"
 #include "core/stopwatch.hpp"
 #include "crew/thread_crew.hpp"
 #include "device/choice.hpp"
 #include "kiln/error.hpp"
+#include "pipeline/outputs.hpp"
+#include "pipeline/page/html.hpp"
+#include "pipeline/page/run_page.hpp"
 #include "tune/winners.hpp"
 
 namespace kiln {
@@ -29,13 +33,26 @@ std::vector<std::unique_ptr<Device>> open_alike(const std::string& request) {
   return devices;
 }
 
+void check_report_path(const std::filesystem::path& path, const Pipeline& pipeline) {
+  std::vector<std::filesystem::path> inputs = {pipeline.path};
+  std::vector<std::filesystem::path> outputs;
+  for (const PlannedStep& step : pipeline.steps) {
+    inputs.insert(inputs.end(), step.input_paths.begin(), step.input_paths.end());
+    outputs.insert(outputs.end(), step.output_paths.begin(), step.output_paths.end());
+  }
+  if (std::filesystem::is_directory(path)) refuse("'report': {} is a folder; name a file", path.string());
+  if (const auto problem = output_problem(path, inputs, outputs)) refuse("'report': {}", *problem);
+}
+
 Report load_and_run(Engine& engine, const EmbeddedRun& run) {
   const Stopwatch stopwatch;
   const auto devices = open_alike(run.device);
   PipelineRequest request{run.pipeline, {}, devices[0]->target()};
   request.find_tuned = tune::stored_winners(engine, devices[0]->name());
   for (const auto& [name, value] : run.variables) request.settings.push_back({name, to_yaml(value)});
+  for (const auto& [name, values] : run.sweeps) request.sweeps.push_back({name, to_yaml(values)});
   const Pipeline pipeline = load_pipeline(request, engine.registry());
+  if (!run.report.empty()) check_report_path(run.report, pipeline);
 
   std::vector<std::string> names(devices.size());
   for (std::size_t i = 0; i < names.size(); ++i) names[i] = devices[i]->id();
@@ -43,10 +60,13 @@ Report load_and_run(Engine& engine, const EmbeddedRun& run) {
   as_crew_of_threads(names, [&](Crew& crew) {
     RunOptions options = run.options;
     options.crew = &crew;
+    options.takes_previews = names_a_page(run.report);
     Report own = run_pipeline(engine, pipeline, *devices[crew.member()], options);
     if (crew.leads()) report = std::move(own);
   });
   report.seconds = stopwatch.seconds();
+  if (!run.report.empty())
+    write_file_atomically(run.report, names_a_page(run.report) ? to_html(pipeline, report) : to_json(report));
   return report;
 }
 

@@ -22,6 +22,8 @@ struct EmbeddedRun {
   Value::Map variables = {};
   std::string device = "auto";  ///< As `--device` takes it, lists included.
   RunOptions options = {};
+  Value::Map sweeps = {};             ///< Lists of values, by STEP_ID.PARAMETER.
+  std::filesystem::path report = {};  ///< A file to write, as `--report` does; or empty.
 };
 
 /// As `kiln run` does. Plugins and tuning results are read afresh.

@@ -68,7 +68,9 @@ class CallReader {
     } else if (!port->ranks.empty() && !contains(port->ranks, spec.rank())) {
       for (const int rank : port->ranks) allowed.push_back(fmt::format("{}-D", rank));
     }
-    if (!allowed.empty()) complain("'{}' must be {}, not {}", name, join(allowed, " or "), spec.to_string());
+    if (allowed.empty()) return;
+    complain("'{}' must be {}, not {}", name,
+             allowed.size() > 2 ? "one of " + join(allowed) : join(allowed, " or "), spec.to_string());
   }
 
   void read_keys() {

@@ -40,7 +40,16 @@ class Session:
         /,
     ) -> Call: ...
 
-def run(pipeline: str, variables: dict[str, Any], device: str, memory: int, resume: bool, /) -> str:
+def run(
+    pipeline: str,
+    variables: dict[str, Any],
+    device: str,
+    memory: int,
+    resume: bool,
+    sweeps: dict[str, Any],
+    report: str,
+    /,
+) -> str:
     """Returns the report as JSON."""
 
 def parse_bytes(text: str, /) -> int:

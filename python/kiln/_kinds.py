@@ -172,13 +172,16 @@ class TorchKind(Kind):
 
 
 class StandardKind(Kind):
-    """Any other library that has DLPack and the array API, such as JAX. Calls on its arrays wait."""
+    """Any other library that has DLPack, such as JAX. Calls on its arrays wait.
+
+    Without the array API it cannot make results, which are then NumPy's or, on a GPU, objects with DLPack.
+    """
 
     is_mutable = False
 
     def __init__(self, example: Any) -> None:
         super().__init__()
-        self.namespace = example.__array_namespace__()
+        self.namespace = example.__array_namespace__() if hasattr(example, "__array_namespace__") else None
 
     def gpu_of(self, array: Any) -> int:
         device, number = array.__dlpack_device__()
@@ -204,13 +207,13 @@ class StandardKind(Kind):
         return array, array
 
     def adopt(self, allocated: Any) -> Any:
-        return self.namespace.from_dlpack(allocated)
+        return allocated if self.namespace is None else self.namespace.from_dlpack(allocated)
 
     def to_numpy(self, array: Any) -> Any:
-        return self.np.asarray(array)
+        return self.np.asarray(array) if hasattr(array, "__array__") else self.np.from_dlpack(array)
 
     def from_numpy(self, array: Any, gpu: int) -> Any:
-        return self.namespace.asarray(array)
+        return (self.namespace or self.np).asarray(array)
 
 
 class _KindsByType(dict[type, Kind | None]):
@@ -232,11 +235,8 @@ class _KindsByType(dict[type, Kind | None]):
             raise InputError("Kiln would ignore a masked array's mask; pass `array.filled(value)`")
         if isinstance(value, np.generic):
             return None
-        if (
-            hasattr(value, "__dlpack__")
-            and hasattr(value, "__array_namespace__")
-            and not isinstance(value, np.ndarray)
-        ):
+        has_dlpack = hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray)
+        if has_dlpack and (hasattr(value, "__array_namespace__") or not hasattr(value, "__array__")):
             return StandardKind(value)
         return numpy_kind() if hasattr(value, "__array__") else None
 

@@ -4,10 +4,11 @@ import math
 import weakref
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, TypeVar
+from typing import Any, SupportsFloat, TypeVar
 
 from kiln._engine import Spec
 from kiln._errors import InputError
+from kiln._kinds import kind_of
 from kiln._ragged import Ragged
 
 ArrayT = TypeVar("ArrayT")
@@ -42,7 +43,7 @@ def _shape_of(array: Any) -> tuple[int, ...]:
     """A ragged array has an axis of lists and one of rows, whose sizes do not count."""
     if isinstance(array, Ragged):
         return (0, 0, *array.data.shape[1:])
-    if not hasattr(array, "shape"):
+    if kind_of(array) is None or not hasattr(array, "shape"):
         raise InputError(f"only arrays have metadata, and a {type(array).__name__} is none")
     return tuple(array.shape)
 
@@ -135,15 +136,18 @@ def _check_texts(axes: list[Any], units: list[Any]) -> None:
 
 
 def _spacing(step: Any) -> float | None:
-    if step is not None and not 0 < float(step) < math.inf:
-        raise InputError(f"a spacing must be a positive number, not {step}")
+    if step is not None and not (isinstance(step, SupportsFloat) and 0 < float(step) < math.inf):
+        raise InputError(f"a spacing must be a positive number, not {step!r}")
     return None if step is None else float(step)
 
 
 def _numbers(given: Any, shape: tuple[int, ...], what: str) -> list[float]:
     import numpy as np
 
-    numbers = np.asarray(given.tolist() if hasattr(given, "tolist") else given, dtype=np.float64)
-    if numbers.shape != shape or not np.isfinite(numbers).all():
+    try:
+        numbers = np.asarray(given.tolist() if hasattr(given, "tolist") else given, dtype=np.float64)
+    except (ValueError, TypeError):
+        numbers = None
+    if numbers is None or numbers.shape != shape or not np.isfinite(numbers).all():
         raise InputError(f"{what} must be {' x '.join(map(str, shape))} finite numbers")
     return list(numbers.ravel().tolist())

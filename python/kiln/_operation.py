@@ -4,8 +4,9 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
+from kiln._advice import reword
 from kiln._engine import Call, Spec
-from kiln._errors import InputError, KilnWarning
+from kiln._errors import Error, InputError, KilnWarning
 from kiln._kinds import HOST, STREAM_OF_THIS_THREAD, Kind, kind_of, numpy_kind
 from kiln._metadata import remember, remembered
 from kiln._plain import bytes_of
@@ -86,26 +87,35 @@ class Operation:
                 arrays[index] = None
             else:
                 params[name] = None
-        outs: list[Any] = self.no_outs if out is None else self._outs(out)
-        site = Site(arrays if out is None and like is None else [like, *arrays, *outs])
-        inputs = [
-            _input(port, array) for port, array in zip(self.inputs, arrays, strict=True) if array is not None
-        ]
-        call = session().bind(self.name, site.device(device), inputs, params)
+        try:
+            outs: list[Any] = self.no_outs if out is None else self._outs(out)
+            if like is not None and kind_of(like) is None:
+                raise InputError(f"'like' must be an array, not {like!r}")
+            site = Site(arrays if out is None and like is None else [like, *arrays, *outs])
+            inputs = [
+                _input(port, array)
+                for port, array in zip(self.inputs, arrays, strict=True)
+                if array is not None
+            ]
+            call = session().bind(self.name, site.device(device), inputs, params)
 
-        specs = call.outputs()
-        made, exports = [], []
-        for index, (shape, dtype, _) in enumerate(specs):
-            if outs[index] is not None:
-                array, export = _room_in(outs[index], call, index, shape, dtype)
-            elif shape is not None:
-                array, export = site.kind.allocate(call, index, shape, dtype, site.gpu)
-            else:
-                array = export = None
-            made.append(array)
-            exports.append(export)
+            specs = call.outputs()
+            made, exports = [], []
+            for index, (shape, dtype, _) in enumerate(specs):
+                if outs[index] is not None:
+                    array, export = _room_in(outs[index], call, index, shape, dtype)
+                elif shape is not None:
+                    array, export = site.kind.allocate(call, index, shape, dtype, site.gpu)
+                else:
+                    array = export = None
+                made.append(array)
+                exports.append(export)
 
-        values, messages, ragged = site.run(call, exports, 0 if memory is None else bytes_of(memory))
+            values, messages, ragged = site.run(call, exports, 0 if memory is None else bytes_of(memory))
+        except Error as error:
+            reword(error, self.name)
+            raise
+
         for message in messages:
             warnings.warn(f"{self.name}: {message}", KilnWarning, stacklevel=3)
         for index, (shape, _, spec) in enumerate(specs):
@@ -126,9 +136,7 @@ class Operation:
     def _outs(self, out: Any) -> list[Any]:
         outs = list(out) if isinstance(out, tuple) else [out]
         if len(outs) != len(self.no_outs):
-            raise InputError(
-                f"{self.name}: 'out' must be a tuple of {len(self.no_outs)}, each an array or None"
-            )
+            raise InputError(f"'out' must be a tuple of {len(self.no_outs)}, each an array or None")
         return outs
 
 
@@ -148,7 +156,10 @@ def _on_host(array: Any) -> Any:
 
 def _from_numbers(numbers: Any, port: dict[str, Any]) -> Any:
     """A number or a list has no type of its own, and so takes one that the port accepts."""
-    array = numpy_kind().export(numbers)
+    try:
+        array = numpy_kind().export(numbers)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"'{port['name']}' cannot be made into an array: {error}") from None
     floats = [name for name in port["dtypes"] if name.startswith("float")]
     needs_a_type = floats and array.dtype.kind in "biuf" and array.dtype.name not in port["dtypes"]
     return array.astype(max(floats)) if needs_a_type else array

@@ -1,5 +1,6 @@
 """Turns arguments into the few kinds of value that the engine knows."""
 
+import math
 import numbers
 import operator
 import os
@@ -9,6 +10,9 @@ from typing import Any, SupportsIndex
 
 from kiln import _engine
 from kiln._errors import InputError
+
+# Enough for any list of points, and far less than a volume, whose list would fill the memory.
+_MOST_ELEMENTS = 1 << 22
 
 
 def simplify(value: Any, argument: str) -> object:
@@ -20,6 +24,9 @@ def simplify(value: Any, argument: str) -> object:
     if isinstance(value, numbers.Real) and not isinstance(value, numbers.Integral):
         return float(value)
     if hasattr(value, "tolist") and not isinstance(value, type):
+        shape = tuple(getattr(value, "shape", ()))
+        if math.prod(shape) > _MOST_ELEMENTS:
+            raise InputError(f"'{argument}' takes no array of shape {shape}; only an operation's inputs do")
         return value.tolist()
     if isinstance(value, Mapping):
         return dict(value)
@@ -47,7 +54,7 @@ def bytes_of(memory: SupportsIndex | str | None) -> int:
         return 0
     if isinstance(memory, float):
         memory = f"{memory:.0f}"
-    count = _engine.parse_bytes(memory if isinstance(memory, str) else str(operator.index(memory)))
+    count = _engine.parse_bytes(str(operator.index(memory) if isinstance(memory, SupportsIndex) else memory))
     if count == 0:
         raise InputError(f"'memory' must be a number of bytes, or a size such as '256M', not {memory!r}")
     return count

@@ -2,14 +2,14 @@
 
 import json
 import os
-import re
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypedDict
 
 from kiln import _engine
-from kiln._errors import InputError, KilnWarning
+from kiln._advice import reword
+from kiln._errors import Error, InputError, KilnWarning
 from kiln._plain import bytes_of
 
 
@@ -54,9 +54,11 @@ def run(
     variables: Mapping[str, object] | None = None,
     /,
     *,
-    device: str = "auto",
+    device: str | None = None,
     memory: int | str | None = None,
     resume: bool = False,
+    sweep: Mapping[str, Iterable[object]] | None = None,
+    report: str | os.PathLike[str] | None = None,
     **more_variables: object,
 ) -> Report:
     """Run a pipeline, and return its report.
@@ -66,23 +68,39 @@ def run(
     pipeline
         A file, or the name of one that comes with Kiln, such as "tomo_fbp".
     variables, **more_variables
-        Values for its variables. One called device, memory or resume goes in the mapping.
+        Values for its variables. One that has the name of an option goes in the mapping.
     device
-        "auto", "cpu", "cuda:N", or GPUs that share the work: "cuda:0,1", "cuda:all".
+        "auto" (the default), "cpu", "cuda:N", or GPUs that share the work: "cuda:0,1", "cuda:all".
     memory
         A cap on the working memory on the device, in bytes or as "256M".
     resume
         Go on from where an interrupted run stopped.
+    sweep
+        Values for steps' parameters, such as {"smooth.sigma": [1, 2, 4]}, each with an output of its own.
+    report
+        A file to write the report to: a page with previews if it ends in .html, else JSON.
     """
     settings = {**(variables or {}), **more_variables}
+    sweeps = {name: _values_of(name, values) for name, values in (sweep or {}).items()}
+    place = "auto" if device is None else str(device)
+    report_path = "" if report is None else os.fsdecode(report)
     try:
-        text = _engine.run(_find(pipeline), settings, str(device), bytes_of(memory), bool(resume))
-    except InputError as error:
-        raise InputError(_without_flags(str(error))) from None
-    report: Report = json.loads(text)
-    for message in report["warnings"]:
+        text = _engine.run(
+            _find(pipeline), settings, place, bytes_of(memory), bool(resume), sweeps, report_path
+        )
+    except Error as error:
+        reword(error)
+        raise
+    outcome: Report = json.loads(text)
+    for message in outcome["warnings"]:
         warnings.warn(message, KilnWarning, stacklevel=2)
-    return report
+    return outcome
+
+
+def _values_of(name: str, values: Iterable[object]) -> list[object]:
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise InputError(f"'sweep' needs a list of values for '{name}', not {values!r}")
+    return list(values)
 
 
 def _find(pipeline: str | os.PathLike[str]) -> str:
@@ -95,8 +113,3 @@ def _find(pipeline: str | os.PathLike[str]) -> str:
             return str(path)
     names = ", ".join(path.stem for path in shipped)
     raise InputError(f"{typed}: no such file, nor a pipeline that comes with Kiln; those are {names}")
-
-
-def _without_flags(message: str) -> str:
-    """The engine's advice is worded for the command line."""
-    return re.sub(r"--set (?=\w+[=)])", "", message).replace("--set names", "the call names")

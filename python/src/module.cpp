@@ -50,10 +50,12 @@ nb::object ask_unlocked(const Question& question) {
 }
 
 nb::str run_file(const nb::str& pipeline, const nb::dict& variables, const nb::str& device,
-                 std::size_t memory, bool resume) {
+                 std::size_t memory, bool resume, const nb::dict& sweeps, const nb::str& report_path) {
   EmbeddedRun run{text_of(pipeline), {}, text_of(device), {.memory = memory, .resume = resume}};
   for (const auto [key, value] : variables)
     run.variables.emplace_back(text_of(key), to_value(value, text_of(key)));
+  run.sweeps = to_value(sweeps, "sweep").as_map();
+  run.report = text_of(report_path);
   std::string report;
   run_unlocked(
       [&](const IsInterrupted& is_interrupted) { report = to_json(run_embedded(run, is_interrupted)); });

@@ -13,6 +13,16 @@ nb::object checked(PyObject* result) {
   return nb::steal(result);
 }
 
+std::string bytes_of(nb::handle text) {
+  Py_ssize_t size = 0;
+  if (const char* bytes = PyUnicode_AsUTF8AndSize(text.ptr(), &size))
+    return {bytes, static_cast<std::size_t>(size)};
+  PyErr_Clear();
+  const auto bytes =
+      nb::borrow<nb::bytes>(checked(PyUnicode_AsEncodedString(text.ptr(), "utf-8", "surrogateescape")));
+  return {bytes.c_str(), bytes.size()};
+}
+
 Value integer_of(nb::handle object) {
   int overflow = 0;
   const long long integer = PyLong_AsLongLongAndOverflow(object.ptr(), &overflow);
@@ -45,13 +55,11 @@ Value convert(nb::handle object, std::string_view argument, int depth) {
 }  // namespace
 
 std::string text_of(nb::handle text) {
-  Py_ssize_t size = 0;
-  if (const char* bytes = PyUnicode_AsUTF8AndSize(text.ptr(), &size))
-    return {bytes, static_cast<std::size_t>(size)};
-  PyErr_Clear();
-  const auto bytes =
-      nb::borrow<nb::bytes>(checked(PyUnicode_AsEncodedString(text.ptr(), "utf-8", "surrogateescape")));
-  return {bytes.c_str(), bytes.size()};
+  std::string bytes = bytes_of(text);
+  // The system would take a path to end there.
+  if (bytes.find('\0') != std::string::npos)
+    refuse("a text cannot hold a null character: {}", nb::repr(text).c_str());
+  return bytes;
 }
 
 nb::str to_str(std::string_view text) {

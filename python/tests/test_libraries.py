@@ -107,3 +107,19 @@ def test_jax_arrays() -> None:
         assert_array_equal(result.shifted, 2 * (IMAGE + 1))
         with pytest.raises(kiln.InputError, match="'out'"):
             sample.scale(image, out=image)
+
+
+class Bare:
+    """An array of a library that has DLPack and nothing else."""
+
+    def __init__(self, array: Any) -> None:
+        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+
+
+def test_dlpack_alone_is_enough() -> None:
+    assert_array_equal(sample.scale(Bare(IMAGE)), 2 * IMAGE, strict=True)
+
+
+def test_dlpack_alone_is_enough_on_a_gpu(cupy: Any, side: Any) -> None:
+    result = sample.scale(sample.scale(Bare(cupy.asarray(IMAGE))))
+    assert_array_equal(cupy.from_dlpack(result).get(), 4 * IMAGE)

@@ -53,6 +53,8 @@ def test_metadata_end_with_their_array() -> None:
         {"axes": ["x", "x"]},
         {"axes": [1, 2]},
         {"spacing": -1},
+        {"spacing": "wide"},
+        {"coordinates": {0: "ab"}},
         {"spacing": {"z": 1}},
         {"coordinates": {0: [1, 2, 3]}},
         {"affine": np.eye(3)},
@@ -110,3 +112,34 @@ def test_a_scan_is_reconstructed_from_plain_arrays() -> None:
     with pytest.warns(kiln.KilnWarning, match="tomo.fbp: .*angles") as caught:
         kiln.tomo.fbp(kiln.annotate(sinogram, coordinates={0: angles**2 / np.pi}), 31.5)
     assert caught[0].filename == __file__
+
+
+SINOGRAM, SCAN = np.ones((90, 2, 32), np.float32), np.ones((4, 4, 4, 9), np.float32)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: kiln.tomo.fbp(SINOGRAM, 3.5), r"^tomo.fbp: the sinogram has no angles, which kiln.annotate"),
+        (lambda: kiln.tomo.center(SINOGRAM), r"^tomo.center: .* kiln.annotate\(sinogram, coordinates"),
+        (lambda: kiln.tomo.fbp(SINOGRAM, "auto"), "^tomo.fbp: 'center' must be an array"),
+        (lambda: kiln.tract.tensor(SCAN), r"kiln.annotate\(array, affine="),
+        (
+            lambda: kiln.tract.tensor(kiln.annotate(SCAN + 1, affine=np.eye(4))),
+            "kiln.annotate the attributes",
+        ),
+        (lambda: kiln.image.expression(SCAN, expression="a + b"), "'b' was not passed$"),
+        (lambda: kiln.genetics.normal(SCAN, shape=[2]), "leave out 'shape' or that input$"),
+        (lambda: kiln.sample.reverse(SCAN, memory=100), "^sample.reverse: running .* raise `memory`"),
+        (lambda: kiln.sample.scale(SCAN, SCAN), r"^sample.scale: 'factor' .{1,160}\.\.\.\]$"),
+        (lambda: kiln.sample.scale(SCAN, np.broadcast_to(0, (999,) * 3)), "'factor' takes no array of shape"),
+        (lambda: kiln.sample.scale([[1, 2], [3]]), "'image' cannot be made into an array"),
+        (lambda: kiln.sample.scale(SCAN, memory=[1]), "'memory' must be"),
+        (lambda: kiln.genetics.uniform([5], like="cuda"), "'like' must be an array"),
+        (lambda: kiln.io.write(SCAN, "a\0.npy"), "null character"),
+        (lambda: kiln.annotate(np.float32(3)), "only arrays have metadata"),
+    ],
+)
+def test_mistakes_name_the_operation_and_advise_in_pythons_terms(call, message):
+    with pytest.raises(kiln.InputError, match=message):
+        call()

@@ -53,6 +53,21 @@ def test_several_devices_share_a_run() -> None:
     assert_array_equal(np.load("out.npy"), 2 * np.arange(6))
 
 
+def test_a_sweep_and_a_page() -> None:
+    paths = {"input": "in.npy", "output": "out.npy"}
+    sweep = {"scale.factor": np.array([3, 5])}
+    report = kiln.run("pipeline.yaml", paths, device=None, sweep=sweep, report=Path("run.html"))
+    assert [np.load(output)[1] for output in report["outputs"]] == [3, 5]
+    assert "sample.scale" in Path("run.html").read_text()
+    assert kiln.run("pipeline.yaml", paths, report="run.json") == json.loads(Path("run.json").read_text())
+    with pytest.raises(kiln.InputError, match=r"'report': .*in\.npy"):
+        kiln.run("pipeline.yaml", paths, report="in.npy")
+    with pytest.raises(kiln.InputError, match="`sweep` takes STEP_ID"):
+        kiln.run("pipeline.yaml", paths, sweep={"factor": [1]})
+    with pytest.raises(kiln.InputError, match="needs a list"):
+        kiln.run("pipeline.yaml", paths, sweep={"scale.factor": 1})
+
+
 def test_values_arrive_unchanged() -> None:
     texts = [
         "007",
@@ -121,14 +136,14 @@ quick()
 
 def test_ctrl_c_raises_keyboard_interrupt(script: Script) -> None:
     done = script(f"""{ENDLESS}
-for work in (run, call):
+for work in (run, call, lambda: kiln.run("slow.yaml", memory="16K", device="cpu,cpu")):
     threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
     try:
         work()
     except KeyboardInterrupt:
         print("interrupted", os.path.exists("out.npy"), quick())
 """)
-    assert (done.stdout, done.stderr) == ("interrupted False 1998.0\n" * 2, "")
+    assert (done.stdout, done.stderr) == ("interrupted False 1998.0\n" * 3, "")
 
 
 def test_forks_and_the_exit_are_clean_while_threads_work(script: Script) -> None:

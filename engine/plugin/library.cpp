@@ -13,7 +13,10 @@ namespace {
 void check_length(const std::filesystem::path& path) {
   std::error_code error;
   const auto bytes = std::filesystem::file_size(path, error);
-  if (error) refuse("{}: {}", path.string(), error.message());
+  const bool is_absent = error == std::errc::no_such_file_or_directory;
+  if (error)
+    refuse("{}: {}{}", path.string(), error.message(),
+           is_absent ? "; build the plugin's host code first" : "");
   Elf64_Ehdr header{};
   std::ifstream(path, std::ios::binary).read(reinterpret_cast<char*>(&header), sizeof header);
   const bool is_elf = std::memcmp(header.e_ident, ELFMAG, SELFMAG) == 0;

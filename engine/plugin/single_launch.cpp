@@ -24,6 +24,11 @@ std::string type_macro(const std::string& port) {
   return name + "_T";
 }
 
+// A `let` of such a name is also a macro.
+bool is_in_capitals(const std::string& name) {
+  return std::ranges::none_of(name, [](char c) { return c >= 'a' && c <= 'z'; });
+}
+
 bool is_passable(const Param& param) {
   return param.types.size() == 1 && !param.types[0].is_list && param.types[0].scalar <= Scalar::float64 &&
          param.choices.empty() && !param.optional;
@@ -179,6 +184,35 @@ void add_halo(Plan& plan, const Formula& formula, const Value::Map& variables) {
   };
 }
 
+// Constants belong to the job, and hold for all of its variants and slabs.
+void check_constants(const Operation& operation, Diagnostics& diagnostics) {
+  std::map<std::string, std::string> texts;
+  for (const Kernel& kernel : operation.jobs[0]->kernels) {
+    for (const auto& [name, formula] : kernel.definitions) {
+      if (!is_in_capitals(name)) continue;
+      if (texts.try_emplace(name, formula.expression.text()).first->second != formula.expression.text())
+        diagnostics.add(formula.where, "another kernel gives the macro {} as '{}'; rename one", name,
+                        texts[name]);
+      for (const std::string& used : formula.expression.names()) {
+        if (find_named(operation.params, used) != nullptr) continue;
+        diagnostics.add(formula.where,
+                        "{} is in capitals, so it is a macro, and may use only parameters, not '{}'", name,
+                        used);
+      }
+    }
+  }
+}
+
+Value::Map constants_of(const Job& job, const Value::Map& params) {
+  Value::Map constants;
+  for (const Kernel& kernel : job.kernels) {
+    for (const auto& [name, formula] : kernel.definitions) {
+      if (is_in_capitals(name)) set(constants, name, formula.evaluate(params));
+    }
+  }
+  return constants;
+}
+
 }  // namespace
 
 void check_single_launch(const Operation& operation, Diagnostics& diagnostics) {
@@ -208,6 +242,7 @@ void check_single_launch(const Operation& operation, Diagnostics& diagnostics) {
       if (has_type_macro(port)) declare({type_macro(port.name)});
     }
   }
+  check_constants(operation, diagnostics);
   const std::size_t without_macros = known.size();
   for (const Kernel& kernel : operation.jobs[0]->kernels) {
     known.resize(without_macros);
@@ -217,11 +252,13 @@ void check_single_launch(const Operation& operation, Diagnostics& diagnostics) {
       check({formula});
       declare({name});
     }
-    for (const auto* formulas : {&kernel.constraints, &kernel.args, &kernel.block, &kernel.grid})
-      check(*formulas);
-    for (const auto* formula : {&kernel.shared_bytes, &kernel.accuracy, &kernel.tolerance}) {
+    check(kernel.constraints);
+    for (const auto* formula : {&kernel.accuracy, &kernel.tolerance}) {
       if (*formula) check({**formula});
     }
+    known.emplace_back("processors");  // Only a launch has a device.
+    for (const auto* formulas : {&kernel.args, &kernel.block, &kernel.grid}) check(*formulas);
+    if (kernel.shared_bytes) check({*kernel.shared_bytes});
     if (const auto& work = operation.jobs[0]->work) check({work->amount});
     for (const Formula& arg : kernel.args) {
       const Param* param = find_named(operation.params, arg.expression.text());
@@ -259,6 +296,7 @@ Plan plan_single_launch(const Operation& operation, Step& step) {
   };
 
   for (const Param& param : operation.params) request.facts.emplace_back(param.name, step.param(param.name));
+  request.constants = constants_of(*operation.jobs[0], request.facts);
   for (const Port& port : operation.inputs) {
     if (step.has_input(port.name)) {
       describe(port, arrays[port.name] = step.input(port.name));

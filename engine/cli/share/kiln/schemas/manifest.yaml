@@ -103,7 +103,10 @@ definitions:
         type: [object, "null"]
         propertyNames: *identifier
         additionalProperties: {$ref: "#/definitions/macro"}
-      let: {description: Names for expressions., type: object, additionalProperties: *expression}
+      let:
+        description: Names for expressions. Without host code, one in capitals is also a macro, made of parameters.
+        type: object
+        additionalProperties: *expression
       constraints: {<<: *expressions, description: Expressions that every variant must meet.}
       block: {<<: *expressions, minItems: 1, maxItems: 3, description: The threads of a block along each dimension.}
       grid: {<<: *expressions, minItems: 1, maxItems: 3, description: The blocks along each dimension.}

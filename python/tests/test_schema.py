@@ -210,15 +210,46 @@ def test_it_has_the_top_level_keys_that_check_names(folder: Path, schema: Any) -
 
 
 def test_shipped_manifests_are_valid(manifest_schema: Any) -> None:
-    paths = [*ROOT.glob("plugins/*/plugin.yaml"), *ROOT.glob("examples/*/plugin.yaml")]
+    places = ("plugins", "examples", "share/kiln/templates")
+    paths = [path for place in places for path in ROOT.glob(f"{place}/*/plugin.yaml")]
     assert paths
     for path in paths:
         manifest = parse(path.read_text())
         assert mistakes(manifest_schema, manifest) == [], path
         for entries in (manifest["ops"], manifest.get("jobs", {})):
             for name, entry in entries.items():
-                entries[name] = parse((path.parent / entry).read_text()) if isinstance(entry, str) else entry
+                if isinstance(entry, str):
+                    # The native template is laid over the plain one.
+                    folder = path.parent if (path.parent / entry).exists() else path.parents[1] / "plain"
+                    entries[name] = parse((folder / entry).read_text())
         assert mistakes(manifest_schema, manifest) == [], path
+
+
+# Each form of a part has a key that none takes, for which the reader lists those that it would.
+UNKNOWN_KEYS = {
+    "": ["zzz: 1"],
+    "operation": [
+        f"ops: {{o: {{zzz: 1, {form}}}}}"
+        for form in ("", "kernel: {}", "kernels: {}", "element: x", "element_wise: true")
+    ],
+    "input": ["ops: {o: {inputs: {p: {zzz: 1}}}}"],
+    "output": ["ops: {o: {outputs: {p: {zzz: 1}}}}", "ops: {o: {kernel: {}, outputs: {p: {zzz: 1}}}}"],
+    "parameter": ["ops: {o: {params: {p: {zzz: 1}}}}"],
+    "job": ["jobs: {j: {zzz: 1}}", "jobs: {j: {kernels: {}, zzz: 1}}"],
+    "kernel": ["jobs: {j: {kernels: {k: {zzz: 1}}}}"],
+    "macro": ["jobs: {j: {macros: {M: {zzz: 1}}}}"],
+}
+
+
+@pytest.mark.parametrize("part", UNKNOWN_KEYS)
+def test_it_has_the_keys_that_the_reader_takes(tmp_path: Path, manifest_schema: Any, part: str) -> None:
+    taken: set[str] = set()
+    for text in UNKNOWN_KEYS[part]:
+        (tmp_path / "plugin.yaml").write_text(f"name: p\n{text}")
+        named = re.search(r"unknown key 'zzz'.*choose from: (.*)", kiln(tmp_path, "ops", "p").stderr)
+        assert named
+        taken.update(named[1].split(", "))
+    assert taken == set((manifest_schema["definitions"][part] if part else manifest_schema)["properties"])
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,8 @@
 #include "author/expected.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "core/named.hpp"
 #include "kiln/error.hpp"
 #include "tune/candidate.hpp"
@@ -7,14 +10,28 @@
 namespace kiln::author {
 namespace {
 
+bool ends_with(const Shape& shape, const Shape& end) {
+  return end.size() <= shape.size() && std::equal(end.rbegin(), end.rend(), shape.rbegin());
+}
+
+// As an element-wise operation stores a result: an integer is the nearest one within its type's range.
+double as_stored(double number, DType dtype) {
+  if (is_floating(dtype) || is_complex(dtype)) return number;
+  if (dtype == DType::boolean) return number != 0 ? 1 : 0;
+  if (std::isnan(number)) return 0;
+  const double count = std::ldexp(1, 8 * static_cast<int>(size_of(dtype)));
+  const double least = name_of(dtype).starts_with('u') ? 0 : -count / 2;
+  return std::clamp(std::rint(number), least, least + count - 1);
+}
+
 SmallArray evaluate_everywhere(const Expression& expression, const StagedCase& staged,
                                const ArraySpec& output) {
   Value::Map variables;
   std::vector<std::vector<double>> inputs;
   for (const auto& [port, array] : staged.inputs) {
     if (!contains(expression.names(), port)) continue;
-    if (is_complex(array.dtype) || (!array.shape.empty() && array.shape != output.shape()))
-      refuse("an expression takes real inputs of the output's shape, which '{}' is not", port);
+    if (is_complex(array.dtype) || !ends_with(output.shape(), array.shape))
+      refuse("an expression takes real inputs with the output's shape or its last axes, unlike '{}'", port);
     variables.emplace_back(port, 0.0);
     inputs.push_back(array.numbers());
   }
@@ -24,7 +41,8 @@ SmallArray evaluate_everywhere(const Expression& expression, const StagedCase& s
     for (std::size_t input = 0; input < inputs.size(); ++input)
       variables[input].second = inputs[input][i % inputs[input].size()];
     const Value value = expression.evaluate(variables);
-    numbers[i] = value.is_bool() ? static_cast<double>(value.as_bool()) : value.as_number();
+    numbers[i] =
+        as_stored(value.is_bool() ? static_cast<double>(value.as_bool()) : value.as_number(), output.dtype);
   }
   return SmallArray::of(output.shape(), numbers);
 }

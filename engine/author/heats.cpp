@@ -54,8 +54,8 @@ Heat plan_heat(const Pipeline& pipeline, int step, const Job& job, const Target&
 
 }  // namespace
 
-std::vector<Heat> plan_heats(const StagedCase& staged, const Target& target, std::size_t most_variants) {
-  Pipeline pipeline = staged.pipeline;
+std::vector<Heat> plan_heats(Pipeline pipeline, const Target& target, std::size_t most_variants) {
+  const int last = static_cast<int>(pipeline.steps.size()) - 1;
   if (pipeline.steps.back().variants.empty()) return {{nullptr, {contestant_for(pipeline.steps.back())}}};
 
   std::vector<const Job*> jobs;
@@ -71,7 +71,7 @@ std::vector<Heat> plan_heats(const StagedCase& staged, const Target& target, std
   std::vector<Heat> heats;
   while (heats.size() < jobs.size()) {
     pipeline.steps.back() = users[heats.size()];
-    heats.push_back(plan_heat(pipeline, staged.step(), *jobs[heats.size()], target, most_variants));
+    heats.push_back(plan_heat(pipeline, last, *jobs[heats.size()], target, most_variants));
     for (const Contestant& contestant : heats.back().contestants) note_jobs(contestant.step);
   }
   return heats;

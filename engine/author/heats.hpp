@@ -15,8 +15,8 @@ struct Heat {
   bool is_sample = false;
 };
 
-/// One for each job that the step, or any of the variants in these heats, uses.
-std::vector<Heat> plan_heats(const StagedCase& staged, const Target& target, std::size_t most_variants);
+/// One for each job that the pipeline's last step, or any of the variants in these heats, uses.
+std::vector<Heat> plan_heats(Pipeline pipeline, const Target& target, std::size_t most_variants);
 
 /// Compiles in parallel. Returns, for each contestant, the compiler's complaint or nothing.
 std::vector<std::string> compile_heat(Heat& heat, Engine& engine, const Target& target);

@@ -41,6 +41,22 @@ Value guess_value(const Param& param) {
   refuse("no value can be made up for its parameter '{}'", param.name);
 }
 
+// A halo or a tile that fits only the default shows at a greater value. A count of iterations must stay
+// small.
+std::optional<Value> other_value(const Param& param) {
+  using Scalar = ParamType::Scalar;
+  constexpr double small = 64;
+  if (!param.fallback || param.types.size() != 1 || param.types[0].is_list) return std::nullopt;
+  Diagnostics checked_already;
+  const Value usual = read_param_value(param, *param.fallback, checked_already).value().value;
+  if (usual.is_bool()) return !usual.as_bool();
+  const Scalar type = param.types[0].scalar;
+  if (!usual.is_int() || (type != Scalar::int32 && type != Scalar::int64)) return std::nullopt;
+  const double most = std::floor(param.max.value_or(INT32_MAX));
+  if (usual.as_number() >= most) return std::nullopt;
+  return most <= small ? static_cast<std::int64_t>(most) : usual.as_int() + 1;
+}
+
 int rank_near(const Port& port, int rank) {
   return port.ranks.empty() || contains(port.ranks, rank) ? rank : port.ranks[0];
 }
@@ -76,6 +92,13 @@ std::vector<TestCase> make_up_cases(const Operation& operation) {
       cases[i].inputs[port.name].dtype = dtypes_of(port)[i % dtypes_of(port).size()];
   }
   if (plain.inputs.size() > cases[0].inputs.size()) cases.push_back(plain);
+  // Host code may have rules among its parameters that the manifest does not tell.
+  if (operation.has_host_code || operation.is_element_wise) return cases;
+  TestCase other = cases[0];
+  for (const Param& param : operation.params) {
+    if (const auto value = other_value(param)) other.params.emplace_back(param.name, *value);
+  }
+  if (other.params.size() > plain.params.size()) cases.push_back(other);
   return cases;
 }
 

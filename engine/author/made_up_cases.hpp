@@ -7,8 +7,8 @@
 
 namespace kiln::author {
 
-/// One for each type of element, and one with the optional inputs. Their shapes are left open. Refuses an
-/// operation with a parameter for which no value can be guessed.
+/// One for each type of element, one with the optional inputs, and one with other parameters. Their shapes
+/// are left open. Refuses an operation with a parameter for which no value can be guessed.
 std::vector<TestCase> make_up_cases(const Operation& operation);
 
 /// The case once for each of some awkward sets of shapes, a large one first, with every required input,

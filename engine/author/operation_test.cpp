@@ -1,6 +1,7 @@
 #include "author/operation_test.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 #include "author/heats.hpp"
@@ -37,7 +38,10 @@ std::optional<std::string> obstacle_to_testing(const Operation& operation) {
 class OperationTest {
  public:
   OperationTest(Stand& stand, const Operation& operation, const TestLimits& limits)
-      : stand_(stand), operation_(operation), target_(stand.device().target()), limits_(limits) {}
+      : stand_(stand),
+        operation_(operation),
+        target_(limits.compile_only.value_or(stand.device().target())),
+        limits_(limits) {}
 
   Findings run(const WrittenCases& written) {
     std::vector<TestCase> cases;
@@ -49,13 +53,26 @@ class OperationTest {
     for (const TestCase& one : cases) run_on_all_shapes(one);
 
     // A launch that is refused for every shape is wrong in itself.
-    if (findings_.cases == 0 && refused_launch_) findings_.failures.push_back(*refused_launch_);
+    if (findings_.cases == 0 && findings_.failures.empty() && refused_launch_)
+      findings_.failures.push_back(*refused_launch_);
     findings_.variants = tried_.size();
-    if (findings_.cases > 0 && findings_.failures.empty()) note_gaps(has_expectation);
+    if (!findings_.failures.empty()) {
+      findings_.untested.clear();
+    } else if (findings_.cases > 0) {
+      if (!limits_.compile_only) note_gaps_in_data(has_expectation);
+      note_gaps_in_variants();
+    }
     return std::move(findings_);
   }
 
  private:
+  using Check = std::function<std::optional<Flaw>(const Contestant&)>;
+  /// Of a job that has too many variants to try them all.
+  struct Sample {
+    std::size_t legal = 0;
+    std::set<std::string> tried;
+  };
+
   void add_made_up_cases(std::vector<TestCase>& cases) {
     try {
       const std::vector<TestCase> made_up = make_up_cases(operation_);
@@ -74,7 +91,8 @@ class OperationTest {
     TypicalSizes typical;
     for (const TestCase& settled : cases) {
       try {
-        run_case(settled, typical);
+        limits_.compile_only ? compile_case(settled) : run_case(settled, typical);
+        ++findings_.cases;
       } catch (const Error& error) {
         if (error.status() == Status::interrupted) throw;
         if (error.status() != Status::bad_input) return add_failure(describe_case(settled), error.what(), "");
@@ -82,7 +100,6 @@ class OperationTest {
       }
     }
     if (!refusals.empty() && open.where && findings_.cases == cases_before) {
-      refused_launch_.reset();
       findings_.failures.push_back(refusals[0]);
     } else if (!refusals.empty() && refusal_texts_.insert(refusals[0].text).second) {
       note(fmt::format("{} of {} shapes are refused, as in {}: {}", refusals.size(), cases.size(),
@@ -96,40 +113,56 @@ class OperationTest {
   void run_case(const TestCase& settled, TypicalSizes& typical) {
     const StagedCase staged = stand_.set_up(settled);
     CaseCheck check(stand_, settled, staged, typical);
-    const bool is_supplied = operation_.is_element_wise && !limits_.varies_element_wise;
-    for (Heat& heat : plan_heats(staged, target_, is_supplied ? 1 : limits_.variants)) {
-      if (heat.is_sample && !is_supplied)
-        samples_[heat.job].first = std::max(samples_[heat.job].first, heat.legal_variants);
-      std::erase_if(heat.contestants, [&](const Contestant& one) { return failed_.contains(one.name); });
+    for (Heat& heat : heats_of(staged.pipeline)) {
       check.forget_reference();
-      run_heat(heat, check, describe_case(settled));
+      run_heat(heat, describe_case(settled), [&](const Contestant& one) { return check.check(one); });
     }
     has_cut_ |= check.has_cut();
-    ++findings_.cases;
   }
 
-  void run_heat(Heat& heat, CaseCheck& check, const std::string& circumstance) {
+  void compile_case(const TestCase& settled) {
+    for (Heat& heat : heats_of(stand_.plan(settled, target_)))
+      run_heat(heat, describe_case(settled), [](const Contestant&) { return std::nullopt; });
+  }
+
+  // Without the variants that have failed: one failure is enough, and a hang is costly.
+  std::vector<Heat> heats_of(const Pipeline& pipeline) {
+    const bool is_supplied = operation_.is_element_wise && !limits_.varies_element_wise;
+    std::vector<Heat> heats = plan_heats(pipeline, target_, is_supplied ? 1 : limits_.variants);
+    for (Heat& heat : heats) {
+      if (heat.is_sample) samples_[heat.job].legal = std::max(samples_[heat.job].legal, heat.legal_variants);
+      std::erase_if(heat.contestants, [&](const Contestant& one) { return failed_.contains(one.name); });
+    }
+    return heats;
+  }
+
+  void run_heat(Heat& heat, const std::string& circumstance, const Check& check) {
     Progress progress{operation_.name, "variant", 0, std::ssize(heat.contestants)};
     if (progress.total > 0) stand_.engine().progress(progress);
     const std::vector<std::string> complaints = compile_heat(heat, stand_.engine(), target_);
     for (const Contestant& contestant : heat.contestants) {
       const std::string& complaint = complaints[progress.done];
-      const std::optional<Flaw> flaw = complaint.empty() ? check.check(contestant) : Flaw{complaint};
+      const std::optional<Flaw> flaw = complaint.empty() ? check(contestant) : Flaw{complaint};
       if (flaw && flaw->is_refusal && progress.done == 0 && failed_.empty()) {
         if (!refused_launch_) refused_launch_ = {circumstance, flaw->text, {contestant.name}};
         refuse("{}", flaw->text);
       }
-      tried_.insert(contestant.name);
-      if (samples_.contains(heat.job)) samples_[heat.job].second.insert(contestant.name);
-      for (const Variant& variant : contestant.step.variants) {
-        for (const auto& [name, value] : variant.macros)
-          tried_values_[variant.kernel].insert(name + "=" + value.to_string());
-        tried_values_.try_emplace(variant.kernel);
+      count_as_tried(contestant, heat.job);
+      if (flaw) {
+        add_failure(circumstance, flaw->text, contestant.name);
+        failed_.insert(contestant.name);
       }
-      if (flaw) add_failure(circumstance, flaw->text, contestant.name);
-      if (flaw) failed_.insert(contestant.name);
       ++progress.done;
       stand_.engine().progress(progress);
+    }
+  }
+
+  void count_as_tried(const Contestant& contestant, const Job* job) {
+    tried_.insert(contestant.name);
+    if (samples_.contains(job)) samples_[job].tried.insert(contestant.name);
+    for (const Variant& variant : contestant.step.variants) {
+      std::set<std::string>& values = tried_values_[variant.kernel];
+      for (const auto& [name, value] : variant.macros) values.insert(name + "=" + value.to_string());
     }
   }
 
@@ -143,7 +176,7 @@ class OperationTest {
 
   void note(std::string text) { findings_.untested.push_back(std::move(text)); }
 
-  void note_gaps(bool has_expectation) {
+  void note_gaps_in_data(bool has_expectation) {
     if (!has_expectation) note("whether its results are right: no case in tests/ says what to expect");
     for (const Port& port : operation_.inputs) {
       if (port.dtypes.empty() && port.from_operation.empty())
@@ -157,6 +190,9 @@ class OperationTest {
     }
     if (!operation_.split.empty() && !has_cut_)
       note("slabs: no case could be cut along an axis of 'split'; a case names its inputs' axes with 'axes'");
+  }
+
+  void note_gaps_in_variants() {
     if (operation_.is_element_wise) return;
     for (const auto& job : operation_.jobs) note_gaps_of(*job);
   }
@@ -164,9 +200,10 @@ class OperationTest {
   void note_gaps_of(const Job& job) {
     if (samples_.contains(&job)) {
       const auto& [legal, tried] = samples_[&job];
-      note(fmt::format(
-          "the job '{}' has {} variants, of which a covering sample of {} ran; --variants raises the limit",
-          job.name, legal, tried.size()));
+      note(
+          fmt::format("the job '{}' has {} variants, of which a covering sample of {} was tried; --variants "
+                      "raises the limit",
+                      job.name, legal, tried.size()));
     }
     for (const Kernel& kernel : job.kernels) {
       const std::string name = kernel.name.empty()
@@ -182,7 +219,7 @@ class OperationTest {
         for (const Value& value : macro.values) missed.push_back(macro.name + "=" + value.to_string());
       }
       std::erase_if(missed, [&](const std::string& value) { return tried_values_[&kernel].contains(value); });
-      if (!missed.empty()) note(fmt::format("{} with {}: in no variant that ran", name, join(missed)));
+      if (!missed.empty()) note(fmt::format("{} with {}: in no variant that was tried", name, join(missed)));
     }
   }
 
@@ -192,10 +229,9 @@ class OperationTest {
   TestLimits limits_;
   Findings findings_;
   std::set<std::string> tried_;
-  std::set<std::string> failed_;  // One failure of a variant is enough, and a hang is costly.
+  std::set<std::string> failed_;
   std::map<const Kernel*, std::set<std::string>> tried_values_;
-  std::map<const Job*, std::pair<std::size_t, std::set<std::string>>>
-      samples_;  // How many there are, and which ran.
+  std::map<const Job*, Sample> samples_;
   std::set<std::string> refusal_texts_;
   std::set<std::string> ports_with_content_;
   std::optional<Failure> refused_launch_;

@@ -1,6 +1,7 @@
 // Runs the variants of an operation on small arrays, and tells what is wrong with them.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,8 +10,9 @@
 namespace kiln::author {
 
 struct TestLimits {
-  std::size_t variants = 200;        ///< For each job. Its types of element share them.
-  bool varies_element_wise = false;  ///< Whether to try the variants of the kernel that Kiln supplies.
+  std::size_t variants = 200;               ///< For each job. The made-up cases share them.
+  bool varies_element_wise = false;         ///< Whether to try the variants of the kernel that Kiln supplies.
+  std::optional<Target> compile_only = {};  ///< If set, variants are compiled for this target, and none runs.
 };
 
 /// One way in which variants failed on one case.

@@ -66,12 +66,20 @@ Value::Map Stand::reading_step(const std::string& port, const TestInput& input) 
   return step;
 }
 
-StagedCase Stand::stage_steps(const Value::List& steps) {
+Pipeline Stand::plan_steps(const Value::List& steps, const Target& target) {
   std::string text = to_json(Value::Map{{"steps", steps}});
   for (std::size_t at = 0; (at = text.find("${", at)) != std::string::npos; at += 3) text.insert(at, "$");
   const fs::path path = new_file(".yaml", text);
   try {
-    StagedCase staged{load_pipeline({path, {}, device_.target()}, engine_.registry()), {}};
+    return load_pipeline({path, {}, target}, engine_.registry());
+  } catch (const Error& error) {
+    throw Error(error.status(), without_places(error.what(), path));
+  }
+}
+
+StagedCase Stand::fetch_inputs(const Pipeline& pipeline) {
+  try {
+    StagedCase staged{pipeline, {}};
     tune::SampleShape whole;
     const tune::Sample sample =
         tune::capture_sample(engine_, staged.pipeline, staged.step(), whole, device_, {});
@@ -79,11 +87,11 @@ StagedCase Stand::stage_steps(const Value::List& steps) {
       staged.inputs[port] = {view.dtype, view.shape, {view.as<char>(), view.bytes()}};
     return staged;
   } catch (const Error& error) {
-    throw Error(error.status(), without_places(error.what(), path));
+    throw Error(error.status(), without_places(error.what(), pipeline.path));
   }
 }
 
-StagedCase Stand::set_up(const TestCase& settled) {
+Pipeline Stand::plan(const TestCase& settled, const Target& target) {
   Value::List steps;
   Value::Map connections;
   for (const Port& port : settled.operation->inputs) {
@@ -95,12 +103,15 @@ StagedCase Stand::set_up(const TestCase& settled) {
   Value::Map step = {{"op", settled.operation->name}, {"inputs", connections}, {"accuracy", "fast"}};
   step.insert(step.end(), settled.params.begin(), settled.params.end());
   steps.emplace_back(step);
-  return stage_steps(steps);
+  return plan_steps(steps, target);
 }
+
+StagedCase Stand::set_up(const TestCase& settled) { return fetch_inputs(plan(settled, device_.target())); }
 
 SmallArray Stand::read_array(const fs::path& file) {
   const Value::Map unused_writer = {{"op", "io.write"}, {"path", (folder_.path() / "unused.npy").string()}};
-  return stage_steps({reading_step("array", {file}), unused_writer}).inputs.at("array");
+  return fetch_inputs(plan_steps({reading_step("array", {file}), unused_writer}, device_.target()))
+      .inputs.at("array");
 }
 
 Stand::Outcome Stand::run(const StagedCase& staged, const tune::Runnable& variant, const Run& how) {

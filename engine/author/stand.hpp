@@ -36,7 +36,8 @@ class Stand {
   [[nodiscard]] Engine& engine() const { return engine_; }
   [[nodiscard]] Device& device() const { return device_; }
 
-  /// Refuses what the operation refuses.
+  /// Each refuses what the operation refuses. The first runs nothing, and so serves any target.
+  Pipeline plan(const TestCase& settled, const Target& target);
   StagedCase set_up(const TestCase& settled);
   Outcome run(const StagedCase& staged, const tune::Runnable& variant, const Run& how);
   SmallArray read_array(const std::filesystem::path& file);
@@ -44,7 +45,8 @@ class Stand {
  private:
   std::filesystem::path new_file(std::string_view ending, std::string_view content);
   Value::Map reading_step(const std::string& port, const TestInput& input);
-  StagedCase stage_steps(const Value::List& steps);
+  Pipeline plan_steps(const Value::List& steps, const Target& target);
+  StagedCase fetch_inputs(const Pipeline& pipeline);
 
   Engine& engine_;
   Device& device_;

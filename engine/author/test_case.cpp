@@ -48,7 +48,9 @@ class CaseReader {
     TestCase one{operation, node.where, {}, read_params(fields, *operation), {}, fields.number("tolerance")};
     if (one.tolerance.value_or(0) < 0) diagnostics_.add(node.where, "'tolerance' cannot be negative");
     for (const auto& entry : fields.entries("inputs")) {
-      if (is_among(entry, names_of(operation->inputs), "input")) one.inputs[entry.key] = read_input(entry);
+      if (!is_among(entry, names_of(operation->inputs), "input")) continue;
+      one.inputs[entry.key] = read_input(entry);
+      check_fit(one.inputs[entry.key], *find_named(operation->inputs, entry.key), entry.where);
     }
     for (const auto& entry : fields.entries("expect")) {
       if (is_among(entry, names_of(operation->outputs), "output"))
@@ -121,6 +123,14 @@ class CaseReader {
     if (!input.file.empty() && (input.shape || fields.get("range") || fields.get("seed")))
       diagnostics_.add(entry.where, "'shape', 'range' and 'seed' are for random inputs, not for a 'file'");
     return input;
+  }
+
+  void check_fit(const TestInput& input, const Port& port, const Location& where) {
+    if (input.dtype && !port.dtypes.empty() && !contains(port.dtypes, *input.dtype))
+      diagnostics_.add(where, "the manifest's '{}' does not take {}", port.name, name_of(*input.dtype));
+    if (input.shape && !port.ranks.empty() && !contains(port.ranks, static_cast<int>(input.shape->size())))
+      diagnostics_.add(where, "the manifest's '{}' does not take the rank {}", port.name,
+                       input.shape->size());
   }
 
   Shape read_shape(const Fields& fields) {

@@ -28,25 +28,34 @@ std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-author::TestLimits limits_for(const std::string& variants) {
-  if (variants.empty()) return {};
-  if (variants == "all") return {std::numeric_limits<std::size_t>::max(), true};
-  const std::int64_t count = parse_int(variants).value_or(0);
-  if (count < 1) refuse("--variants takes a number from 1, or all, not '{}'", variants);
-  return {static_cast<std::size_t>(count)};
+author::TestLimits limits_for(const std::string& variants, const std::string& arch) {
+  author::TestLimits limits;
+  if (!arch.empty()) limits.compile_only = parse_arch(arch);
+  if (variants == "all") {
+    limits.variants = std::numeric_limits<std::size_t>::max();
+    limits.varies_element_wise = true;
+  } else if (!variants.empty()) {
+    const std::int64_t count = parse_int(variants).value_or(0);
+    if (count < 1) refuse("--variants takes a number from 1, or all, not '{}'", variants);
+    limits.variants = count;
+  }
+  return limits;
+}
+
+fs::path find_plugin_folder(Engine& engine, const fs::path& typed) {
+  std::error_code unreadable;
+  const fs::path folder = typed.filename() == "plugin.yaml" ? fs::absolute(typed).parent_path() : typed;
+  if (fs::exists(folder / "plugin.yaml", unreadable)) return folder;
+  for (const Plugin& plugin : engine.registry().plugins()) {
+    if (plugin.name() == typed) return plugin.folder();
+  }
+  Registry nearby({fs::is_directory(folder, unreadable) ? folder : "."});
+  refuse("{} holds no plugin.yaml, and is no plugin on the path; name a plugin's folder{}", folder.string(),
+         nearby.plugins().empty() ? "" : ", such as " + fs::proximate(nearby.plugins()[0].folder()).string());
 }
 
 // It comes first on the path, so that no other plugin of its name stands in for it.
-Plugin& open_plugin(Engine& engine, fs::path folder) {
-  std::error_code unreadable;
-  if (folder.filename() == "plugin.yaml") folder = fs::absolute(folder).parent_path();
-  if (!fs::exists(folder / "plugin.yaml", unreadable)) {
-    std::vector<std::string> inside;
-    Registry neighbours({fs::is_directory(folder, unreadable) ? folder : "."});
-    for (const Plugin& plugin : neighbours.plugins()) inside.push_back(fs::proximate(plugin.folder()));
-    refuse("{} holds no plugin.yaml; name a plugin's folder{}", folder.string(),
-           inside.empty() ? "" : ", such as " + inside[0]);
-  }
+Plugin& open_plugin(Engine& engine, const fs::path& folder) {
   std::vector<fs::path> path = default_plugin_path();
   path.insert(path.begin(), folder);
   engine.registry() = Registry(path);
@@ -60,13 +69,14 @@ void print_indented(std::string_view indent, std::string text) {
   fmt::print("{}{}\n", indent, printable(text));
 }
 
-void print_findings(const Operation& operation, const author::Findings& findings) {
+void print_findings(const Operation& operation, const author::Findings& findings,
+                    const std::string& success) {
   const std::string extent =
       fmt::format("{} on {}", counted(findings.variants, "variant"), counted(findings.cases, "case"));
   if (!findings.failures.empty()) {
     fmt::print("{}: FAILED\n", operation.name);
   } else {
-    fmt::print("{}: {}\n", operation.name, findings.cases > 0 ? "passed, " + extent : "NOT TESTED");
+    fmt::print("{}: {}\n", operation.name, findings.cases > 0 ? success + ", " + extent : "NOT TESTED");
   }
   for (const author::Failure& failure : findings.failures) {
     for (const std::string& variant : failure.variants) print_indented("  ", variant);
@@ -96,18 +106,22 @@ void new_plugin(const AuthorArguments& arguments, const std::string& program) {
              printable(join(commands, "\n  ")));
 }
 
-void test_plugin(Engine& engine, const AuthorArguments& arguments, const std::string& device) {
+void test_plugin(Engine& engine, const AuthorArguments& arguments) {
   catch_interruptions(false);
-  const author::TestLimits limits = limits_for(arguments.variants);
+  const author::TestLimits limits = limits_for(arguments.variants, arguments.arch);
   const double timeout_seconds = parse_duration("--timeout", arguments.timeout);
-  Plugin& plugin = open_plugin(engine, arguments.plugin);
+  Plugin& plugin = open_plugin(engine, find_plugin_folder(engine, arguments.plugin));
   std::vector<const Operation*> chosen;
   for (const std::string& name : arguments.operations)
     chosen.push_back(&author::find_operation(plugin, name));
   const author::WrittenCases written = author::read_test_cases(plugin, engine.registry());
 
-  const OpenedDevice opened = open_device(device);
-  engine.note(fmt::format("device: {} ({})", opened.device->id(), opened.device->name()));
+  const OpenedDevice opened = open_device(limits.compile_only ? "cpu" : arguments.device);
+  if (!limits.compile_only) {
+    engine.note(fmt::format("device: {} ({}){}", opened.device->id(), opened.device->name(),
+                            opened.reason.empty() ? "" : ": " + opened.reason));
+  }
+  const std::string success = limits.compile_only ? "compiled for " + arguments.arch : "passed";
   author::Stand stand(engine, *opened.device, timeout_seconds);
   std::vector<std::string> failed;
   std::size_t passed = 0;
@@ -115,7 +129,7 @@ void test_plugin(Engine& engine, const AuthorArguments& arguments, const std::st
   for (const Operation& operation : plugin.manifest().operations) {
     if (!chosen.empty() && !contains(chosen, &operation)) continue;
     const author::Findings findings = author::test_operation(stand, operation, written, limits);
-    print_findings(operation, findings);
+    print_findings(operation, findings, success);
     if (findings.failures.empty()) {
       ++(findings.cases > 0 ? passed : untested);
     } else {
@@ -124,8 +138,10 @@ void test_plugin(Engine& engine, const AuthorArguments& arguments, const std::st
   }
   if (!failed.empty()) fail("{} failed", join(failed));
   if (passed == 0) fail("no operation of {} could be tested", plugin.name());
-  engine.note(counted(passed, "operation") + " passed" +
+  engine.note(counted(passed, "operation") + " " + success +
               (untested > 0 ? fmt::format(", and {} could not be tested", untested) : ""));
+  if (!limits.compile_only && !opened.device->target().is_cuda())
+    engine.note("a GPU's compiler is stricter; --arch sm_90 tries it, and needs no GPU");
 }
 
 }  // namespace kiln::cli

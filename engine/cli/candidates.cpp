@@ -84,6 +84,17 @@ std::vector<std::string> values_of(Engine& engine, const Node& steps, const Node
   return values;
 }
 
+void add_macros(Candidates& found, const Job& job, const std::string& typed) {
+  for (const std::string& name : job.macro_names()) {
+    const std::string start = name + "=";
+    if (typed.starts_with(start)) {
+      for (const Value& value : job.values_of(name)) found.push_back({start + value.to_string()});
+    } else {
+      found.push_back({start, Value(job.values_of(name)).to_string()});
+    }
+  }
+}
+
 int gpu_count() {
   try {
     return count_cuda_devices();
@@ -115,6 +126,18 @@ Candidates plugins_and_operations(Engine& engine) {
     const std::vector<Operation>& operations = operations_of(plugin);
     if (!operations.empty()) found.push_back({plugin.name(), plugin.manifest().summary});
     for (const Operation& operation : operations) found.push_back({operation.name, operation.summary});
+  }
+  return found;
+}
+
+Candidates own_operations(Engine& engine, const std::string& plugin) {
+  Registry in_folder({with_home(plugin.empty() ? "." : plugin)});
+  const bool is_folder = in_folder.plugins().size() == 1;
+  Candidates found;
+  for (Plugin& one : (is_folder ? in_folder : engine.registry()).plugins()) {
+    if (!is_folder && one.name() != plugin) continue;
+    for (const Operation& operation : operations_of(one))
+      found.push_back({operation.name.substr(one.name().size() + 1), operation.summary});
   }
   return found;
 }
@@ -183,6 +206,19 @@ Candidates jobs(Engine& engine, const std::string& pipeline) {
     const Operation* operation = operation_of(engine, step);
     if (operation == nullptr) continue;
     for (const auto& job : operation->jobs) found.push_back({job->name, operation->name});
+  }
+  return found;
+}
+
+Candidates macros(Engine& engine, const std::string& pipeline, const std::string& step,
+                  const std::string& typed) {
+  const Node written = section_of(read_pipeline(pipeline), "steps");
+  const std::vector<std::string> ids = ids_with_defaults(written.items);
+  Candidates found;
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    const Operation* operation = operation_of(engine, written.items[i]);
+    if (operation == nullptr || (!step.empty() && ids[i] != step)) continue;
+    for (const auto& job : operation->jobs) add_macros(found, *job, typed);
   }
   return found;
 }

@@ -17,6 +17,8 @@ using Candidates = std::vector<Candidate>;
 /// Those that come with Kiln, and the YAML files and folders in the folder that `typed` has reached.
 Candidates pipelines(const std::string& typed);
 Candidates plugins_and_operations(Engine& engine);
+/// Of the plugin in a folder, or of that name, without the plugin's name.
+Candidates own_operations(Engine& engine, const std::string& plugin);
 Candidates devices(const std::string& typed);
 Candidates architectures();
 
@@ -27,5 +29,8 @@ Candidates steps(const std::string& pipeline);
 /// "STEP_ID.PARAMETER=" for each.
 Candidates parameters(Engine& engine, const std::string& pipeline);
 Candidates jobs(Engine& engine, const std::string& pipeline);
+/// "NAME=" for each macro, or "NAME=VALUE" once `typed` has a name. An empty `step` stands for all.
+Candidates macros(Engine& engine, const std::string& pipeline, const std::string& step,
+                  const std::string& typed);
 
 }  // namespace kiln::cli::candidates

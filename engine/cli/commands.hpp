@@ -36,9 +36,11 @@ struct TuneArguments {
 };
 
 struct AuthorArguments {
-  std::string plugin;  ///< A name for `new_plugin`, and a folder for `test_plugin`.
+  std::string plugin;  ///< A name for `new_plugin`, and a folder or a name for `test_plugin`.
   bool is_native = false;
   std::vector<std::string> operations;
+  std::string device = "auto";
+  std::string arch;
   std::string variants;
   std::string timeout = "10s";
 };
@@ -65,6 +67,6 @@ void doctor(Engine& engine);
 std::filesystem::path cmake_folder();
 /// `program` is how the user called Kiln, for the commands that it suggests.
 void new_plugin(const AuthorArguments& arguments, const std::string& program);
-void test_plugin(Engine& engine, const AuthorArguments& arguments, const std::string& device);
+void test_plugin(Engine& engine, const AuthorArguments& arguments);
 
 }  // namespace kiln::cli

@@ -60,7 +60,7 @@ struct Place {
   const CLI::App* command;
   const CLI::Option* waiting = nullptr;  ///< For its value.
   std::size_t positionals = 0;
-  std::string pipeline = {};
+  std::map<std::string, std::string> given = {};  ///< The last value of each argument, by its name.
 
   Place(const CLI::App& app, std::span<const std::string> words) : command(&app) {
     for (const std::string& word : words) pass(word);
@@ -72,7 +72,10 @@ struct Place {
   }
 
   void pass(const std::string& word) {
-    if (std::exchange(waiting, nullptr) != nullptr) return;
+    if (waiting != nullptr) {
+      given[std::exchange(waiting, nullptr)->get_name()] = word;
+      return;
+    }
     if (word.starts_with('-')) {
       const CLI::Option* option = command->get_option_no_throw(word);
       if (option != nullptr && option->get_items_expected_min() > 0) waiting = option;
@@ -83,8 +86,7 @@ struct Place {
       command = named[0];
       return;
     }
-    const CLI::Option* positional = next_positional();
-    if (positional != nullptr && positional->get_name() == "pipeline") pipeline = word;
+    if (const CLI::Option* positional = next_positional()) given[positional->get_name()] = word;
     ++positionals;
   }
 };
@@ -96,8 +98,9 @@ class Completer {
       : engine_(engine),
         word_(to_cursor.back()),
         place_(app, std::span(to_cursor).first(to_cursor.size() - 1).subspan(to_cursor.size() > 1 ? 1 : 0)),
-        pipeline_(place_.pipeline.empty() ? Place(app, std::span(whole_line).subspan(1)).pipeline
-                                          : place_.pipeline) {}
+        given_(place_.given) {
+    given_.merge(Place(app, std::span(whole_line).subspan(1)).given);
+  }
 
   void print() {
     const std::size_t equals = word_.starts_with("--") ? word_.find('=') : std::string::npos;
@@ -156,25 +159,28 @@ class Completer {
   Candidates values_of(const CLI::Option& option, const std::string& typed) {
     const std::string name = option.get_name();
     const std::string type = option.get_type_name();
+    const std::string& pipeline = given_["pipeline"];
     if (name == "--device") return candidates::devices(typed);
     if (name == "--arch") return candidates::architectures();
-    if (name == "--step") return candidates::steps(pipeline_);
-    if (name == "--sweep") return candidates::parameters(engine_, pipeline_);
-    if (name == "--job") return candidates::jobs(engine_, pipeline_);
+    if (name == "--step") return candidates::steps(pipeline);
+    if (name == "--sweep") return candidates::parameters(engine_, pipeline);
+    if (name == "--job") return candidates::jobs(engine_, pipeline);
+    if (name == "--macro") return candidates::macros(engine_, pipeline, given_["--step"], typed);
+    if (name == "--op") return candidates::own_operations(engine_, given_["folder"]);
     if (type == "OPERATION") return candidates::plugins_and_operations(engine_);
     if (name == "--set") {
       may_be_file_ = typed.find('=') != std::string::npos;
-      return candidates::settings(engine_, pipeline_, typed);
+      return candidates::settings(engine_, pipeline, typed);
     }
-    may_be_file_ = type == "TEXT" || type == "FOLDER" || type.find("FILE") != std::string::npos ||
-                   type.find("DIR") != std::string::npos;
+    may_be_file_ =
+        type == "TEXT" || type.find("FILE") != std::string::npos || type.find("DIR") != std::string::npos;
     return name == "pipeline" ? candidates::pipelines(typed) : members_of(option);
   }
 
   Engine& engine_;
   std::string word_;
   Place place_;
-  std::string pipeline_;
+  std::map<std::string, std::string> given_;  // Before the cursor, or else after it.
   std::map<std::string, std::string> offers_;
   bool may_be_file_ = false;
 };

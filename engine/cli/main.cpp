@@ -171,13 +171,19 @@ class CommandLine {
     maker.add_option("name", authoring_.plugin, "The name of the plugin, and of its new folder")->required();
     maker.add_flag("--native", authoring_.is_native, "Give it host code in C++, which CMake builds");
 
-    CLI::App& tester =
-        add_command("test-plugin", "Check every variant of a plugin's operations",
-                    [this](Engine& engine) { test_plugin(engine, authoring_, arguments_.device); });
-    tester.add_option("folder", authoring_.plugin, "The folder that holds plugin.yaml")
+    CLI::App& tester = add_command("test-plugin", "Check every variant of a plugin's operations",
+                                   [this](Engine& engine) { test_plugin(engine, authoring_); });
+    tester
+        .add_option("folder", authoring_.plugin,
+                    "The folder that holds plugin.yaml, or the name of a plugin on the path")
         ->required()
         ->type_name("DIR");
-    tester.add_option("--device", arguments_.device, "auto (the default), cpu, cuda or cuda:N");
+    CLI::Option* device =
+        tester.add_option("--device", authoring_.device, "auto (the default), cpu, cuda or cuda:N");
+    tester
+        .add_option("--arch", authoring_.arch,
+                    "Only compile, for an architecture such as sm_90; needs no GPU")
+        ->excludes(device);
     tester.add_option("--op", authoring_.operations, "Test this operation alone; may be repeated")
         ->type_name("NAME")
         ->allow_extra_args(false);

@@ -71,6 +71,12 @@ Pipeline load(Engine& engine, const PipelineArguments& arguments, const std::opt
   return load_pipeline(request, engine.registry());
 }
 
+Target parse_arch(const std::string& text) {
+  const auto target = Target::parse(text);
+  if (!target) refuse("--arch takes cpu or an architecture such as sm_90, not '{}'", text);
+  return {target->backend, target->arch};
+}
+
 double parse_duration(std::string_view option, std::string_view text) {
   constexpr std::array<std::pair<std::string_view, double>, 6> units = {
       {{"ms", 1e-3}, {"s", 1}, {"min", 60}, {"m", 60}, {"h", 3600}, {"", 1}}};

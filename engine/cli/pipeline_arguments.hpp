@@ -22,6 +22,9 @@ Pipeline load(Engine& engine, const PipelineArguments& arguments, const std::opt
 void check_output_option(std::string_view option, const std::filesystem::path& path, const Pipeline& pipeline,
                          std::vector<std::filesystem::path> outputs = {});
 
+/// Of `--arch`.
+Target parse_arch(const std::string& text);
+
 /// "500ms", "60s", "5m", "1h", or a number of seconds.
 double parse_duration(std::string_view option, std::string_view text);
 

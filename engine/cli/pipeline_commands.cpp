@@ -16,12 +16,6 @@
 namespace kiln::cli {
 namespace {
 
-Target parse_arch(const std::string& text) {
-  const auto target = Target::parse(text);
-  if (!target) refuse("--arch takes cpu or an architecture such as sm_90, not '{}'", text);
-  return {target->backend, target->arch};
-}
-
 std::string what_was_written(const std::vector<std::string>& outputs) {
   constexpr std::size_t most_listed = 12;
   if (outputs.empty()) return "done";

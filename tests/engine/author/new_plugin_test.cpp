@@ -33,6 +33,11 @@ TEST_F(NewPlugin, WithHostCodeBuildsOutsideTheTree) {
   EXPECT_EQ(kiln({"--cmake-dir"}).out, (install_prefix() / "lib/cmake/kiln\n").string());
 }
 
+TEST_F(NewPlugin, WithHostCodeAsksToBeBuilt) {
+  ASSERT_THAT(kiln({"new-plugin", "hosted", "--native"}), exits(0));
+  EXPECT_THAT(kiln({"test-plugin", "hosted"}), exits(2, "build the plugin's host code first"));
+}
+
 TEST_F(NewPlugin, RefusesBadAndTakenNamesAndChangesNothing) {
   for (const char* name : {"", "2d", "a.b", "a b", "../up", "a/b", "null", "_x", "é"})
     EXPECT_THAT(kiln({"new-plugin", name}), exits(2, "cannot name a plugin")) << name;

@@ -36,14 +36,19 @@ class TestPlugin : public AuthorCli, public testing::WithParamInterface<std::str
   void add_operation(const std::string& name, int mistake, const std::string& more = "",
                      const std::string& modes = "0") {
     operations_ += fmt::format(R"yaml(
-  {}: {{
-    inputs: {{in: {{dtype: float32, rank: 2}}}}, outputs: {{out: {{like: in}}}}, {}
-    params: {{mistake: {{type: int32, default: {}}}}},
+  {0}: {{
+    inputs: {{in: {{dtype: float32, rank: 2}}}}, outputs: {{out: {{like: in}}}}, {1}
+    params: {{mistake: {{type: int32, default: {2}, max: {2}}}}},
     kernel: {{source: k.cu, entry: step, args: [in, out, size(in), "shape(in, 1)", mistake],
-      macros: {{MODE: {{values: [{}]}}}}, block: [64], grid: ["size(in) / 64 + 1"]}}}})yaml",
+      macros: {{MODE: {{values: [{3}]}}}}, block: [64], grid: ["size(in) / 64 + processors"]}}}})yaml",
                                name, more, mistake, modes);
     folder.write("p/k.cu", kernel);
     folder.write("p/plugin.yaml", "name: p\nops:" + operations_);
+  }
+
+  void edit(const std::string& file, const std::string& from, const std::string& to) {
+    std::string text = read_file(folder / file);
+    folder.write(file, text.replace(text.find(from), from.size(), to));
   }
 
   Outcome test(Words words = {"p"}) const {
@@ -103,7 +108,7 @@ TEST_P(TestPlugin, BlamesOnlyTheVariantsThatAreWrong) {
                     ContainsRegex("  MODE=2\n[^\n]*\n *it does not compile"), HasSubstr("k.cu:5")));
   const Outcome sample = test({"p", "--variants", "1"});
   EXPECT_EQ(sample.status, 0);
-  EXPECT_THAT(sample.out, AllOf(HasSubstr("3 variants, of which a covering sample of 1 ran"),
+  EXPECT_THAT(sample.out, AllOf(HasSubstr("3 variants, of which a covering sample of 1 was tried"),
                                 HasSubstr("MODE=1, MODE=2")));
 }
 
@@ -134,19 +139,55 @@ TEST_P(TestPlugin, SaysWhatItCouldNotTest) {
   add_operation("idle", 10, "split: [depth],");
   EXPECT_THAT(test().out, AllOf(HasSubstr("no case in tests/ says what to expect"),
                                 HasSubstr("nothing but zeros"), HasSubstr("no case could be cut")));
-  const Outcome outcome = test({install_prefix() / "lib/kiln/plugins/io"});
+  const Outcome outcome = test({"io"});
   EXPECT_THAT(outcome, exits(1, "no operation of io could be tested"));
   EXPECT_THAT(outcome.out, AllOf(HasSubstr("io.read: NOT TESTED"), HasSubstr("its parameter 'path'"),
                                  HasSubstr("no output")));
 }
 
-TEST_P(TestPlugin, FailsALaunchThatIsAlwaysRefused) {
+TEST_P(TestPlugin, FailsALaunchThatIsAlwaysRefusedAndSaysSoOnce) {
   add_operation("sound", 0);
-  std::string manifest = read_file(folder / "p/plugin.yaml");
-  folder.write("p/plugin.yaml", manifest.replace(manifest.find("type: int32"), 11, "type: int64"));
-  const Outcome outcome = test();
+  edit("p/plugin.yaml", "type: int32", "type: int64");
+  for (const char* cases : {"cases: []", "cases: [{op: sound}]"}) {
+    folder.write("p/tests/a.yaml", cases);
+    const Outcome outcome = test();
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.out, AllOf(HasSubstr("FAILED"), HasSubstr("argument 5 must be")));
+    EXPECT_EQ(outcome.out.find("argument 5"), outcome.out.rfind("argument 5"));
+  }
+}
+
+TEST_P(TestPlugin, FindsAMistakeThatOnlyAGreaterParameterShows) {
+  add_operation("sound", 0);
+  edit("p/plugin.yaml", "max: 0", "max: 3");
+  EXPECT_THAT(test().out, HasSubstr("mistake = 3:\n    it leaves 1 of"));
+  edit("p/plugin.yaml", "max: 3", "max: 1000000");
+  EXPECT_THAT(test().out, HasSubstr("mistake = 1:\n    it writes outside"));
+}
+
+TEST_P(TestPlugin, RoundsAndRepeatsInAnExpressionAsElementWiseOperationsDo) {
+  folder.write("p/plugin.yaml", R"(name: p
+ops:
+  mix: {inputs: {a: {dtype: int8}, b: {dtype: int8}}, outputs: {c: {like: a}}, element: 1.5f * a - b})");
+  folder.write("p/tests/a.yaml", R"(made_up: false
+cases:
+  - op: mix
+    inputs: {a: {shape: [40, 33], range: [-128, 127]}, b: {shape: [33]}}
+    expect: {c: {expression: 1.5 * a - b}})");
+  EXPECT_THAT(test(), exits(0, "1 operation passed"));
+  edit("p/tests/a.yaml", "1.5 * a", "floor(1.5 * a)");
+  EXPECT_THAT(test(), exits(1, "p.mix failed"));
+}
+
+TEST_P(TestPlugin, CompilesForAGpuWhatOnlyItsCompilerRefuses) {
+  if (!has_nvrtc()) GTEST_SKIP() << "no NVRTC";
+  add_operation("overrun", 1);
+  const Words command = {"test-plugin", "p", "--arch", "sm_90"};
+  EXPECT_EQ(kiln(command).out, "p.overrun: compiled for sm_90, 1 variant on 5 cases\n");
+  edit("p/k.cu", "extern \"C\"", "");
+  const Outcome outcome = kiln(command);
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.out, AllOf(HasSubstr("FAILED"), HasSubstr("argument 5 must be")));
+  EXPECT_THAT(outcome.out, HasSubstr("step must be an extern \"C\""));
 }
 
 TEST_P(TestPlugin, PassesTheExampleAsItIs) {
@@ -163,6 +204,8 @@ TEST_P(TestPlugin, RefusesMistakesInItsUseAndInTestFiles) {
   const std::map<std::string, std::string> mistakes = {
       {"inputs: {im: {}}", "no input 'im'"},
       {"inputs: {in: {shape: [0, 2]}}", "a size is"},
+      {"inputs: {in: {shape: [2]}}", "does not take the rank 1"},
+      {"inputs: {in: {dtype: float64}}", "does not take float64"},
       {"inputs: {in: {range: [2, 1]}}", "'range' takes"},
       {"inputs: {in: {file: absent.npy}}", "no such file"},
       {"params: {mistake: many}", "'mistake' must be"},
@@ -174,6 +217,20 @@ TEST_P(TestPlugin, RefusesMistakesInItsUseAndInTestFiles) {
   }
   folder.write("p/tests/a.yaml", "version: 2\ncases: []");
   EXPECT_THAT(test(), exits(2, "reads version 1"));
+}
+
+TEST_P(TestPlugin, RefusesAConstantThatIsNotOfTheParametersAlone) {
+  add_operation("sound", 0);
+  edit("p/plugin.yaml", "block:", "let: {COUNT: size(in)}, block:");
+  EXPECT_THAT(test(),
+              exits(2, "COUNT is in capitals, so it is a macro, and may use only parameters, not 'in'"));
+  folder.write("p/plugin.yaml", R"(name: p
+ops:
+  two:
+    kernels:
+      a: &a {source: k.cu, entry: step, block: 1, grid: 1, let: {SIDE: 1}}
+      b: {<<: *a, let: {SIDE: 2}})");
+  EXPECT_THAT(test(), exits(2, "another kernel gives the macro SIDE as '1'"));
 }
 
 TEST(CoveringSample, HoldsEveryPairOfValuesInFewVariants) {

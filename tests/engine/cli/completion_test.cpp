@@ -74,6 +74,10 @@ TEST_F(Completion, OffersTheValuesOfArguments) {
   environment["KILN_PLUGIN_PATH"] += ":broken";
   EXPECT_THAT(offers("kiln cache "), ElementsAre("clear", "list", "prune", "stats", "verify"));
   EXPECT_THAT(offers("kiln ops ton"), ElementsAre("tone", "tone.gamma"));
+  folder.write("own/plugin.yaml",
+               "name: p\nops: {twice: {outputs: {y: {dtype: int8, shape: []}}, element: 2}}");
+  EXPECT_THAT(offers("kiln test-plugin own --op "), ElementsAre("twice"));
+  EXPECT_THAT(offers("kiln test-plugin --op g", " tone"), ElementsAre("gamma"));
   EXPECT_THAT(offers("kiln run --device c"), ElementsAre("cpu", "cuda", "cuda:all"));
   EXPECT_THAT(offers("kiln run --device=cp"), ElementsAre("--device=cpu"));
   EXPECT_THAT(offers("kiln compile --arch sm_9"), ElementsAre("sm_90"));
@@ -100,6 +104,10 @@ TEST_F(Completion, ReadsThePipelineOnTheLine) {
   EXPECT_THAT(offers(line + "--set=class=e"), ElementsAre("--set=class=exact"));
   EXPECT_THAT(offers(line + "--step "), ElementsAre("a \"b\"", "gamma", "gamma_2", "read"));
   EXPECT_THAT(offers(line + "--job "), ElementsAre("gamma"));
+  const std::string compile = "kiln compile 'my own.yaml' ";
+  EXPECT_THAT(offers(compile + "--macro "), ElementsAre("BLOCK="));
+  EXPECT_THAT(offers(compile + "--step gamma --macro BLOCK=1"), ElementsAre("BLOCK=128"));
+  EXPECT_THAT(offers(compile + "--step read --macro "), IsEmpty());
   EXPECT_THAT(offers("kiln run --set l", " \"my own.yaml\""), ElementsAre("loud="));
   EXPECT_THAT(answer("kiln run tomo_fbp --set input="), StartsWith("files\t"));
   for (const std::string pipeline : {"", "gone.yaml", "in.npy", "."})

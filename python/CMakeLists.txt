@@ -1,4 +1,7 @@
 # Lays out the package at python/kiln in the build folder. In a wheel, the package's folder is the prefix.
+# When Python_EXECUTABLE changes, CMake would keep the last one's headers, find that they do not fit, and give up.
+unset(_Python_INCLUDE_DIR CACHE)
+unset(nanobind_DIR CACHE)
 find_package(Python 3.11 QUIET COMPONENTS Interpreter Development.Module OPTIONAL_COMPONENTS Development.SABIModule)
 if(Python_FOUND)
   execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir

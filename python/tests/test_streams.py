@@ -111,7 +111,7 @@ def test_calls_follow_the_producer_precede_the_consumer_and_do_not_wait(library)
             result + 1 for result in (sample.scale(image), sample.reverse(image[1:]), sample.triple(image))
         ]
 
-    work(0)
+    work(1)
     library.stall()
     results = work(5)
     assert not library.is_idle()

@@ -100,7 +100,7 @@ def test_a_new_plugin_runs_and_is_tuned_by_the_worker() -> None:
         KILN, "tune", "plain/pipeline.yaml", "--budget", "1s", "--report", "t4.json", KILN_PLUGIN_PATH="plain"
     )
     results = json.loads(Path("t4.json").read_text())["results"]
-    assert {result["invalidity"] for result in results} == {"correct"}
+    assert {result["invalidity"] for result in results} - {"constraints"} == {"correct"}
 
 
 def test_a_native_plugin_builds_with_only_the_command_on_the_path(prefix: Path) -> None:

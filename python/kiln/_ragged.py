@@ -26,6 +26,17 @@ class Ragged(Generic[ArrayT]):
             raise InputError("there are no lists from which to take the shape and type of a row")
         return Ragged(np.concatenate(arrays), np.cumsum([0, *map(len, arrays)], dtype=np.int64))
 
+    @property
+    def columns(self) -> dict[str, ArrayT]:
+        """Where the rows are those of a table, a view of each column by name, through all lists."""
+        from kiln._metadata import metadata
+
+        data: Any = self.data
+        names = metadata(self).attributes.get("columns")
+        if not isinstance(names, list) or tuple(data.shape[1:]) != (len(names),):
+            raise AttributeError("the rows have no names for their columns, in the attribute 'columns'")
+        return {name: data[:, index] for index, name in enumerate(names)}
+
     def __len__(self) -> int:
         offsets: Any = self.offsets
         return len(offsets) - 1

@@ -92,6 +92,16 @@ def test_ragged_arrays_go_in_and_out(tmp_path: Path) -> None:
             kiln.tract.write(kiln.Ragged(again.data, np.array(offsets)), tmp_path / "b.tck")
 
 
+def test_a_tables_columns_come_by_name() -> None:
+    table = kiln.Ragged.from_lists([np.array([[1, 2], [3, 4]]), np.array([[5, 6]])])
+    assert not hasattr(table, "columns")
+    kiln.annotate(table, attributes={"columns": ["x", "y"]})
+    assert {name: column.tolist() for name, column in table.columns.items()} == {
+        "x": [1, 3, 5],
+        "y": [2, 4, 6],
+    }
+
+
 def test_rays_find_the_source_that_their_field_remembers() -> None:
     speed = kiln.annotate(np.full((21, 31), 2, np.float32), spacing=0.5)
     times, values = kiln.eikonal.travel_time(speed, source=(10, 5), return_values=True)

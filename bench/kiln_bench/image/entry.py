@@ -21,7 +21,7 @@ def noise(random: np.random.Generator, shape: tuple[int, ...], dtype: str) -> Ar
 
 @dataclass(frozen=True)
 class Image:
-    """An input. Rows that name equal images share one file."""
+    """An input. Rows that name equal images share one array."""
 
     dtype: str = "float32"
     rank: int = 3  # A volume's side is --image-size; a plane's is 16 times that.
@@ -42,6 +42,11 @@ class Gpu:
 
     cupy: Any
     ndimage: Any
+    index: int = 0
+
+    def use(self) -> None:
+        """Makes it the calling thread's device."""
+        self.cupy.cuda.Device(self.index).use()
 
 
 @dataclass(frozen=True)
@@ -53,4 +58,5 @@ class Entry:
     inputs: Mapping[str, Image] = field(default_factory=lambda: {"image": Image()})  # By port.
     tolerance: float = 1e-5  # Of the largest difference from the peer, over the peer's largest value.
     value: str = ""  # Compares this one of the step's values, and not its first output.
-    reports_bandwidth: bool = False  # Adds a figure for the bytes moved, as a share of a copy's rate.
+    reports_bandwidth: bool = False  # Adds its bytes' rate, as shares of a copy's and of the bus's.
+    reads_all: bool = True  # If false, it reads only as many bytes as it writes.

@@ -7,7 +7,7 @@ inputs:
     dtype: &real [bool, uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
     rank: [1, 2, 3, 4, 5, 6, 7, 8]
     summary: Any image.
-  min: {dtype: float64, rank: 0, optional: true, from: range.min, when: &clips "clip && (order == 3 || (order == 1 && mode == 'constant'))", summary: The least value of a clipped result.}
+  min: {dtype: float64, rank: 0, optional: true, from: range.min, when: &clips "clip && (order == 3 || mode == 'constant')", summary: The least value of a clipped result.}
   max: {dtype: float64, rank: 0, optional: true, from: range.max, when: *clips, summary: Its greatest value.}
 outputs:
   result: {summary: The resized image.}

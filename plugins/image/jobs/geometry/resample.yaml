@@ -1,8 +1,35 @@
-summary: Resizes one axis, with smoothing, spline filter and interpolation as one band of weights.
-source: kernels/geometry/resample.cu
-entry: resample_axis
-args: [source, target, pass, is_first, is_last, is_packed, low, high]
-macros:
-  BLOCK: {values: [128, 256, 512], default: 256, summary: Threads per block.}
-block: [BLOCK]
-grid: ["ceil_div(threads, BLOCK)"]
+summary: Resizes, with each axis's smoothing, spline filter and interpolation as one band of weights.
+kernels:
+  axis:
+    summary: One axis in each launch. It takes any bands.
+    source: kernels/geometry/resample_axis.cu
+    entry: resample_axis
+    args: [source, target, pass, is_first, is_last, is_packed, takes_runs, low, high]
+    macros:
+      BLOCK: {values: [128, 256, 512], default: 256, summary: Threads per block.}
+      PPT: {values: [1, 2, 4, 8], summary: Neighbouring elements along the axis that share a thread's loads.}
+    constraints: [PPT == 1 || !PICKS]
+    block: [BLOCK]
+    grid: ["ceil_div(line_groups * ceil_div(size, takes_runs ? PPT : 1), BLOCK)"]
+  tiles:
+    summary: The last three axes in one launch, for short bands. It moves about a third of the bytes.
+    source: kernels/geometry/resample_tiles.cu
+    entry: resample_tiles
+    args: [source, target, z, y, x, low, high]
+    macros:
+      BLOCK: {values: [128, 256, 512], default: 256, summary: Threads per block.}
+      DEPTH: {values: [8, 16, 32, 64], default: 32, summary: Planes of the result for each block.}
+      RESIDENT: {values: [512, 768, 1024], default: 768, summary: "Threads on a multiprocessor at once, which limits their registers."}
+      AHEAD: {values: [0, 1, 2], default: 1, summary: How many planes ahead of its loads a block prefetches.}
+    let:
+      rows: BLOCK / 16
+      memory: 2 * rows * PITCH * work_bytes
+    constraints: [PITCH > 0, memory <= 65536]
+    block: [BLOCK]
+    grid: ["batch * ceil_div(z_size, DEPTH) * ceil_div(y_size, rows) * ceil_div(x_size, 64)"]
+    shared_bytes: memory
+shipped:
+  cuda:
+    - {KERNEL: tiles}
+    - {KERNEL: axis, PPT: 8, when: overlap >= 12}
+    - {KERNEL: axis, PPT: 4, when: overlap >= 2}

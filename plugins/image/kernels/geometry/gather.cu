@@ -1,4 +1,5 @@
 // Along each axis, element i of the result is element `start + step * i` of the image or of its border.
+// A few threads share a row. They move its inside in aligned groups, and what is left at its ends singly.
 #include <kiln/device/convert.cuh>
 
 #include "../border.cuh"
@@ -6,107 +7,103 @@
 #include "per_axis.cuh"
 
 using Element = ELEMENT;
-constexpr int rank = RANK;
-constexpr int last = rank - 1;
 constexpr int width = BYTES / sizeof(Element);
 constexpr int groups = PPT;
 using Group = image::Packed<Element, width>;
 
-struct Source {
-  const Element* data;
-  const image::PerAxis &sizes, &starts, &steps, &extents, &strides;
-  int64_t origin;  // Where the whole image's first element would be, from `data`.
-  image::Border border;
-  Element constant;
-
-  __device__ int64_t index(int axis, int64_t i) const { return starts.of[axis] + steps.of[axis] * i; }
-  __device__ int64_t within(int axis, int64_t i) const {
-    return image::index_within<int64_t>(index(axis, i), extents.of[axis], border);
-  }
-};
-
-/// A row of the result, which is inside the image or else all constant.
-struct Row {
-  int64_t offset;
-  bool is_inside = true;
-
-  __device__ Row(const Source& source, uint64_t row) : offset(source.origin) {
+// Cuts a group out of the aligned words that hold it, which takes fewer loads than its elements would.
+__device__ __forceinline__ Group load_from_words(const Element* start) {
+  constexpr int count = BYTES / 4;
+  const auto skipped = static_cast<unsigned>(reinterpret_cast<uintptr_t>(start) % 4);
+  const auto* aligned = reinterpret_cast<const uint32_t*>(reinterpret_cast<const char*>(start) - skipped);
+  uint32_t words[count + 1];
 #pragma unroll
-    for (int axis = last - 1; axis >= 0; --axis) {
-      const int64_t index =
-          source.within(axis, axis == 0 ? row : image::split_off(row, source.sizes.of[axis]));
-      is_inside = is_inside && index >= 0;
-      offset += index * source.strides.of[axis];
+  for (int i = 0; i <= count; ++i) words[i] = i < count || skipped > 0 ? aligned[i] : 0;
+#pragma unroll
+  for (int i = 0; i < count; ++i) words[i] = __funnelshift_r(words[i], words[i + 1], 8 * skipped);
+  Group group;
+  memcpy(&group, words, sizeof group);
+  return group;
+}
+
+/// A thread's part of a row's `count` groups.
+struct Share {
+  int64_t lane, lanes, count;
+
+  // `load(column)` gives the group that starts there.
+  template <class Load>
+  __device__ __forceinline__ void move(Element* to, Load load) const {
+    Group loaded[groups];
+#pragma unroll
+    for (int i = 0; i < groups; ++i) loaded[i] = load(min(lane + i * lanes, count - 1) * width);
+#pragma unroll
+    for (int i = 0; i < groups; ++i) {
+      if (lane + i * lanes < count) loaded[i].store(to + (lane + i * lanes) * width);
     }
   }
-};
 
-__device__ void gather_singly(const Source& source, uint64_t row, int64_t column, Element* result,
-                              int count) {
-  while (count > 0) {
-    const Row from(source, row++);
+  __device__ __forceinline__ void copy(Element* to, const Element* from, int64_t stride) const {
+    if (stride == 1 && Group::can_start_at(from))
+      return move(to, [&](int64_t column) { return Group::load(from + column); });
+    if (stride == 1 && sizeof(Element) < 4)
+      return move(to, [&](int64_t column) { return load_from_words(from + column); });
+    const auto load_singly = [&](int64_t column) {
+      Group group;
+#pragma unroll
+      for (int i = 0; i < width; ++i) group.values[i] = from[(column + i) * stride];
+      return group;
+    };
+    if (width <= 4) return move(to, load_singly);
+      // So many loads at once would take a register each.
 #pragma unroll 1
-    for (; column < source.sizes.of[last] && count > 0; ++column, --count) {
-      const int64_t index = source.within(last, column);
-      *result++ = from.is_inside && index >= 0 ? source.data[from.offset + index * source.strides.of[last]]
-                                               : source.constant;
-    }
-    column = 0;
+    for (int64_t group = lane; group < count; group += lanes)
+      load_singly(group * width).store(to + group * width);
   }
-}
+};
 
-// False where the group is not within one row of the result and of the image.
-__device__ __forceinline__ bool load_group(const Source& source, uint64_t row, int64_t column, Group& group) {
-  const int64_t first = source.index(last, column);
-  const int64_t final = source.index(last, column + width - 1);
-  if (column + width > source.sizes.of[last] || min(first, final) < 0 ||
-      max(first, final) >= source.extents.of[last])
-    return false;
-  const Row from(source, row);
-  const Element* start = source.data + (from.offset + first * source.strides.of[last]);
-  const int64_t stride = source.steps.of[last] * source.strides.of[last];
-  if (!from.is_inside) {
-#pragma unroll
-    for (int i = 0; i < width; ++i) group.values[i] = source.constant;
-  } else if (stride == 1 && Group::can_start_at(start)) {
-    group = Group::load(start);
-  } else {
-#pragma unroll
-    for (int i = 0; i < width; ++i) group.values[i] = start[i * stride];
-  }
-  return true;
-}
-
+/// Axis 0 is the fastest here. Its columns from `inside_begin` to `inside_end` lie within the image. `origin`
+/// is where the whole image's first element would be, from `data`.
 extern "C" __global__ void __launch_bounds__(BLOCK)
-    gather(const Element* __restrict__ data, Element* __restrict__ result, int64_t count,
+    gather(const Element* __restrict__ data, Element* __restrict__ result, int64_t rows, int rank,
            const __grid_constant__ image::PerAxis sizes, const __grid_constant__ image::PerAxis starts,
            const __grid_constant__ image::PerAxis steps, const __grid_constant__ image::PerAxis extents,
-           const __grid_constant__ image::PerAxis strides, int64_t origin, image::Border border,
-           double cval) {
-  const Source source{
-      data, sizes, starts, steps, extents, strides, origin, border, kiln::convert<Element>(cval)};
-  const auto first_of = [](int index) {
-    return ((int64_t{blockIdx.x} * groups + index) * BLOCK + threadIdx.x) * width;
+           const __grid_constant__ image::PerAxis strides, int64_t inside_begin, int64_t inside_end,
+           int64_t origin, image::Border border, double cval) {
+  const auto index_of = [&](int axis, int64_t i) {
+    return image::index_within<int64_t>(starts.of[axis] + steps.of[axis] * i, extents.of[axis], border);
   };
-  Group loaded[groups];
-  unsigned missing = 0;
-#pragma unroll
-  for (int i = 0; i < groups; ++i) {
-    uint64_t row = first_of(i);
-    const int64_t column = image::split_off(row, sizes.of[last]);
-    if (first_of(i) >= count || !Group::can_start_at(result) || !load_group(source, row, column, loaded[i]))
-      missing |= 1 << i;
+  const int64_t size = sizes.of[0];
+  const int64_t lanes = (size + width * groups - 1) / (width * groups);
+  uint64_t row = int64_t{blockIdx.x} * BLOCK + threadIdx.x;
+  const int64_t lane = image::split_off(row, lanes);
+  if (row >= rows) return;
+  result += row * size;
+  bool is_inside = true;
+#pragma unroll 1
+  for (int axis = 1; axis < rank; ++axis) {
+    const int64_t index = index_of(axis, axis == rank - 1 ? row : image::split_off(row, sizes.of[axis]));
+    is_inside = is_inside && index >= 0;
+    origin += index * strides.of[axis];
   }
+
+  const auto constant = kiln::convert<Element>(cval);
+  const int64_t unaligned = (0 - reinterpret_cast<uintptr_t>(result + inside_begin)) % alignof(Group);
+  const int64_t head = min(inside_begin + unaligned / int64_t{sizeof(Element)}, inside_end);
+  const Share share{lane, lanes, (inside_end - head) / width};
+  const int64_t grouped = share.count * width;
+  if (lane < share.count && is_inside) {
+    share.copy(result + head, data + (origin + (starts.of[0] + steps.of[0] * head) * strides.of[0]),
+               steps.of[0] * strides.of[0]);
+  } else if (lane < share.count) {
+    Group filled;
 #pragma unroll
-  for (int i = 0; i < groups; ++i) {
-    if ((missing >> i & 1) == 0) loaded[i].store(result + first_of(i));
+    for (int i = 0; i < width; ++i) filled.values[i] = constant;
+    share.move(result + head, [&](int64_t) { return filled; });
   }
-  for (; missing != 0; missing &= missing - 1) {
-    const int64_t first = first_of(__ffs(missing) - 1);
-    uint64_t row = first;
-    const int64_t column = image::split_off(row, sizes.of[last]);
-    if (first < count)
-      gather_singly(source, row, column, result + first,
-                    static_cast<int>(min(count - first, int64_t{width})));
+#pragma unroll 1
+  for (int64_t single = lane; single < size - grouped; single += lanes) {
+    const int64_t column = single < head ? single : single + grouped;
+    const int64_t index = index_of(0, column);
+    result[column] = is_inside && index >= 0 ? data[origin + index * strides.of[0]] : constant;
   }
 }

@@ -5,13 +5,15 @@ namespace image {
 
 /// The lines of which a thread makes one element.
 constexpr int resampled_lines = 4;
+/// The width of the result's tiles, where several axes are resized at once.
+constexpr int resampled_columns = 64;
 
 /// The tables begin at the slab's first element along the axis.
 struct ResamplePass {
   const int* firsts;
   const int* lengths;
-  const void*
-      weights;  ///< Rows of `table_size`: what the constant border adds, then each band's weights in turn.
+  /// Rows of `table_size`: what the constant border adds, then each band's weights in turn, and zeros.
+  const void* weights;
   long long table_size;
   long long outer, size, inner;  ///< The target's shape.
   int held_first, held_size;     ///< The part of the axis that the source holds.

@@ -67,6 +67,11 @@ double cval_of(const Step& step) {
   return cval.as_string() == "inf" ? HUGE_VAL : -HUGE_VAL;
 }
 
+double padding_value_of(const Step& step) {
+  const DType dtype = step.input("image").dtype;
+  return is_floating(dtype) || dtype == DType::boolean ? cval_of(step) : std::trunc(cval_of(step));
+}
+
 Range covering(Range indices, std::int64_t size, Border border) {
   const Range inside{std::clamp<std::int64_t>(indices.begin, 0, size),
                      std::clamp<std::int64_t>(indices.end, 0, size)};

@@ -22,6 +22,9 @@ Border padding_of(const Step& step);
 /// The parameter `cval`, which may be the word nan, inf or -inf.
 double cval_of(const Step& step);
 
+/// The same as an element of the image. For integers it loses its fraction, as in numpy.pad.
+double padding_value_of(const Step& step);
+
 /// The least run of an axis that holds all that `indices`, which may lie outside it, stand for.
 Range covering(Range indices, std::int64_t size, Border border);
 

@@ -36,7 +36,6 @@ Band interpolation_at(double position, int order) {
   const auto below = static_cast<std::int64_t>(std::floor(position));
   const double t = position - std::floor(position);
   const double u = 1 - t;
-  // A neighbour without weight is left out, or its NaN would spread.
   if (order == 1) return t == 0 ? Band{below, {1}} : Band{below, {u, t}};
   return {below - 1,
           {u * u * u / 6, 2.0 / 3 - t * t * (1 - t / 2), 2.0 / 3 - u * u * (1 - u / 2), t * t * t / 6}};
@@ -82,6 +81,13 @@ std::vector<Band> bands_of(const Resampling& resampling) {
     const volatile double centre = (static_cast<double>(i) + 0.5) * ratio;
     const Band band = folded(convolved(interpolation_at(centre - 0.5, order), spline), extent, border);
     bands.push_back(folded(convolved(band, gaussian), extent, border));
+  }
+  // A fold may start before the band before it. Kernels and slabs rely on starts that never fall.
+  for (std::int64_t i = size - 2; border != Border::wrap && i >= 0; --i) {
+    Band& band = bands[i];
+    const std::int64_t excess = std::max<std::int64_t>(band.first - bands[i + 1].first, 0);
+    band.weights.insert(band.weights.begin(), excess, 0.0);
+    band.first -= excess;
   }
   return bands;
 }

@@ -14,8 +14,8 @@ namespace {
 constexpr int binned_axes = 4;
 
 struct Binning {
-  std::vector<int>
-      slots;  // The kernel's axis for each of the image's. Neighbours that are not binned share one.
+  // The kernel's axis for each of the image's. Neighbours that are not binned share one.
+  std::vector<int> slots;
   bool pads = false;
   double cval = 0;
 };
@@ -28,11 +28,14 @@ class BinTask : public Task {
     const ArrayView& image = slab.input("image");
     const ArrayView& result = slab.output("result");
     if (result.elements() == 0) return;
+    const ::image::PerAxis sizes = merged(result.shape);
+    const std::int64_t columns = sizes.of[binned_axes - 1];
     context_.launch("bin", {{"image", image.data},
                             {"result", result.data},
-                            {"count", result.elements()},
+                            {"rows", result.elements() / columns},
+                            {"columns", columns},
                             {"extents", merged(image.shape)},
-                            {"sizes", merged(result.shape)},
+                            {"sizes", sizes},
                             {"pads", binning_.pads},
                             {"cval", binning_.cval},
                             {"bytes", image.bytes() + result.bytes()}});
@@ -91,11 +94,12 @@ Plan plan_bin(Step& step) {
   Shape factors;
   for (const Value& factor : per_axis(step, "factor", image.rank())) factors.push_back(factor.as_int());
   const geometry::Binning binning{geometry::slots_of(step, factors), remainder == "pad",
-                                  geometry::cval_of(step)};
+                                  geometry::padding_value_of(step)};
 
   JobRequest request{
       .constants = {{"FUNC", func}, {"FACTOR_0", 1}, {"FACTOR_1", 1}, {"FACTOR_2", 1}, {"FACTOR_3", 1}},
-      .facts = {{"elements", image.elements()}}};
+      .facts = {{"elements", image.elements()}, {"element_bytes", size_of(image.dtype)}}};
+  std::int64_t columns = 1;
   for (int axis = 0; axis < image.rank(); ++axis) {
     const std::int64_t extent = image.axes[axis].size;
     const std::int64_t factor = factors[axis];
@@ -106,7 +110,9 @@ Plan plan_bin(Step& step) {
                      static_cast<double>(factor - 1) / 2, static_cast<double>(factor));
     plan.splits.push_back(geometry::bin_split(axis, factor, extent));
     set(request.constants, fmt::format("FACTOR_{}", binning.slots[axis]), factor);
+    if (binning.slots[axis] == geometry::binned_axes - 1) columns *= result.axes[axis].size;
   }
+  request.facts.emplace_back("columns", columns);
 
   const auto [total, usual] = geometry::bin_types(image.dtype, func, element_count(factors));
   result.dtype = points::given_dtype(step).value_or(usual);

@@ -8,7 +8,7 @@ namespace kiln::image {
 
 Plan plan_pad(Step& step) {
   const ArraySpec& image = step.input("image");
-  geometry::Selection selection{{}, geometry::padding_of(step), geometry::cval_of(step)};
+  geometry::Selection selection{{}, geometry::padding_of(step), geometry::padding_value_of(step)};
   const auto is_width = [](const Value& width) {
     return width.is_int() && width.as_int() >= 0 && width.as_int() <= INT32_MAX;
   };

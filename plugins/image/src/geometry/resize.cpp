@@ -3,6 +3,7 @@
 #include <kiln/error.hpp>
 
 #include "geometry/resize_task.hpp"
+#include "kernels/geometry/resample_pass.cuh"
 #include "operations.hpp"
 #include "points/formula.hpp"
 
@@ -73,6 +74,39 @@ void order_passes(Resizing& resizing) {
   });
 }
 
+// The length of a tile's rows in shared memory, or 0 where tiles are no gain or no way.
+std::int64_t tile_pitch(const Resizing& resizing, const Shape& shape, Border border) {
+  constexpr std::int64_t most_taps = 10;
+  constexpr std::int64_t columns = ::image::resampled_columns;
+  const int last = static_cast<int>(shape.size()) - 1;
+  const auto suits = [&](const AxisTable& pass) { return pass.axis > last - 3 && pass.taps <= most_taps; };
+  if (resizing.passes.size() < 2 || !std::ranges::all_of(resizing.passes, suits) || border == Border::wrap ||
+      shape[last] < columns / 2 || std::ranges::max(shape) > longest_resized)
+    return 0;
+  const AxisTable* x = resizing.pass_along(last);
+  // A row starts at an aligned column, and few lengths make few kernels.
+  const std::int64_t span =
+      x == nullptr ? columns : x->advance(columns - 1) + x->taps + ::image::resampled_lines - 1;
+  return round_up(span, columns / 2);
+}
+
+JobRequest resample_request(const Resizing& resizing, const Shape& shape, Border border) {
+  const std::int64_t pitch = tile_pitch(resizing, shape, border);
+  JobRequest request{.constants = {{"PITCH", pitch}}};
+  int axis = static_cast<int>(shape.size());
+  for (const char* name : {"TAPS_X", "TAPS_Y", "TAPS_Z"}) {
+    const AxisTable* pass = resizing.pass_along(--axis);
+    request.constants.emplace_back(name, pitch > 0 && pass != nullptr ? pass->taps : 0);
+  }
+  // The bands that take each element.
+  std::int64_t overlap = 0;
+  for (const AxisTable& pass : resizing.passes)
+    overlap = std::max(overlap, pass.taps * pass.size / resizing.image_shape[pass.axis]);
+  request.facts = {
+      {"elements", element_count(shape)}, {"overlap", overlap}, {"work_bytes", size_of(resizing.work)}};
+  return request;
+}
+
 }  // namespace
 }  // namespace geometry
 
@@ -112,13 +146,15 @@ Plan plan_resize(Step& step) {
   }
   geometry::order_passes(*resizing);
 
-  JobRequest request{.constants = {{"PICKS", picks}}, .facts = {{"elements", result.elements()}}};
+  JobRequest request = geometry::resample_request(*resizing, shape, border);
+  request.constants.emplace_back("PICKS", picks);
   for (const auto& [name, dtype] : {std::pair{"ELEMENT", image.dtype},
                                     {"WORK", resizing->work},
                                     {"REAL", resizing->real},
                                     {"RESULT", result.dtype}})
     request.constants.emplace_back(name, std::string(kernel_type_of(dtype)));
-  step.use("resample", request);
+  const Value::Map macros = step.use("resample", request);
+  resizing->is_tiled = *find(macros, "KERNEL") == Value("tiles");
   plan.scratch_bytes = [resizing](int split, std::int64_t max_items) {
     return resizing->scratch_bytes(split, max_items);
   };

@@ -29,7 +29,7 @@ std::vector<std::size_t> parts_of(const Resizing& resizing, int split, std::int6
     const AxisTable& pass = resizing.passes[i];
     shape[pass.axis] = pass.axis == cut ? max_items : pass.size;
     const std::size_t bytes = buffer_bytes<std::byte>(element_count(shape) * size_of(resizing.work));
-    if (i + 1 < resizing.passes.size()) parts[i % 2] = std::max(parts[i % 2], bytes);
+    if (i + 1 < resizing.passes.size() && !resizing.is_tiled) parts[i % 2] = std::max(parts[i % 2], bytes);
     parts.push_back(buffer_bytes(pass.bytes));
   }
   return parts;
@@ -40,8 +40,9 @@ class ResizeTask : public Task {
   ResizeTask(Context& context, std::shared_ptr<const Resizing> resizing)
       : context_(context), resizing_(std::move(resizing)) {
     const std::vector<std::size_t> parts = parts_of(*resizing_, context.split(), context.max_items());
-    for (std::size_t i = 0; i < std::min(between_.size(), resizing_->passes.size() - 1); ++i)
-      between_[i] = context.allocate(parts[i]);
+    for (std::size_t i = 0; i < between_.size(); ++i) {
+      if (parts[i] > 0) between_[i] = context.allocate(parts[i]);
+    }
     for (const AxisTable& pass : resizing_->passes) tables_.push_back(context.upload(pass.bytes));
   }
 
@@ -49,6 +50,9 @@ class ResizeTask : public Task {
     const ArrayView& result = slab.output("result");
     if (result.elements() == 0) return;
     ArrayView source = slab.input("image");
+    const Limits limits =
+        resizing_->clips ? Limits{slab.input("min").data, slab.input("max").data} : Limits{};
+    if (resizing_->is_tiled) return launch_tiles(source, result, limits);
     for (std::size_t i = 0; i < tables_.size(); ++i) {
       const int axis = resizing_->passes[i].axis;
       const bool is_last = i + 1 == tables_.size();
@@ -56,46 +60,79 @@ class ResizeTask : public Task {
       target.data = is_last ? result.data : between_[i % 2].data();
       target.shape[axis] = result.shape[axis];
       target.offset[axis] = result.offset[axis];
-      const bool clips = is_last && resizing_->clips;
-      launch(i, source, target, clips ? slab.input("min").data : nullptr,
-             clips ? slab.input("max").data : nullptr);
+      launch_axis(i, source, target, is_last ? limits : Limits{});
       source = std::move(target);
     }
   }
 
  private:
-  void launch(std::size_t index, const ArrayView& source, const ArrayView& target, const void* low,
-              const void* high) {
+  struct Limits {
+    const void* low = nullptr;
+    const void* high = nullptr;
+  };
+
+  // An image may lack the axis, which is then negative.
+  [[nodiscard]] ::image::ResamplePass pass_of(int axis, const ArrayView& source,
+                                              const ArrayView& target) const {
+    const Range made = axis < 0 ? Range{0, 1} : target.range(axis);
+    const Range held = axis < 0 ? Range{0, 1} : source.range(axis);
+    ::image::ResamplePass pass{};
+    pass.size = made.size();
+    pass.inner = element_count({target.shape.begin() + (axis + 1), target.shape.end()});
+    pass.outer = target.elements() / (pass.size * pass.inner);
+    pass.held_first = static_cast<int>(held.begin);
+    pass.held_size = static_cast<int>(held.size());
+    if (const AxisTable* table = resizing_->pass_along(axis)) {
+      const int* firsts = static_cast<const int*>(tables_[table - resizing_->passes.data()].data());
+      pass.firsts = firsts + made.begin;
+      pass.lengths = pass.firsts + table->size;
+      pass.weights = reinterpret_cast<const std::byte*>(firsts + 2 * table->size) +
+                     made.begin * size_of(resizing_->real);
+      pass.table_size = table->size;
+    }
+    return pass;
+  }
+
+  void launch_axis(std::size_t index, const ArrayView& source, const ArrayView& target, Limits limits) {
     constexpr int lines = ::image::resampled_lines;
-    const AxisTable& table = resizing_->passes[index];
-    const Range made = target.range(table.axis);
-    const std::int64_t inner = strides_of(target.shape)[table.axis];
-    const int* firsts = static_cast<const int*>(tables_[index].data());
-    const auto* weights = reinterpret_cast<const std::byte*>(firsts + 2 * table.size);
-    const ::image::ResamplePass pass{.firsts = firsts + made.begin,
-                                     .lengths = firsts + table.size + made.begin,
-                                     .weights = weights + made.begin * size_of(resizing_->real),
-                                     .table_size = table.size,
-                                     .outer = target.elements() / (made.size() * inner),
-                                     .size = made.size(),
-                                     .inner = inner,
-                                     .held_first = static_cast<int>(source.offset[table.axis]),
-                                     .held_size = static_cast<int>(source.shape[table.axis])};
+    constexpr int warp_size = 32;
+    const ::image::ResamplePass pass = pass_of(resizing_->passes[index].axis, source, target);
     const auto is_aligned = [](const ArrayView& view) {
       return reinterpret_cast<std::uintptr_t>(view.data) % 16 == 0;
     };
-    const bool is_packed = inner % lines == 0 && is_aligned(source) && is_aligned(target);
-    const std::int64_t threads =
-        is_packed ? target.elements() / lines : ceil_div(pass.outer, lines) * pass.size * inner;
+    const bool is_packed = pass.inner % lines == 0 && is_aligned(source) && is_aligned(target);
+    const std::int64_t line_groups =
+        is_packed ? pass.outer * pass.inner / lines : ceil_div(pass.outer, lines) * pass.inner;
     context_.launch("resample", {{"source", source.data},
                                  {"target", target.data},
                                  {"pass", pass},
                                  {"is_first", index == 0},
                                  {"is_last", index + 1 == tables_.size()},
                                  {"is_packed", is_packed},
-                                 {"low", low},
-                                 {"high", high},
-                                 {"threads", threads}});
+                                 // Along a fast axis, neighbouring threads share their loads already.
+                                 {"takes_runs", pass.inner >= warp_size},
+                                 {"low", limits.low},
+                                 {"high", limits.high},
+                                 {"line_groups", line_groups},
+                                 {"size", pass.size}});
+  }
+
+  void launch_tiles(const ArrayView& source, const ArrayView& target, Limits limits) {
+    const auto rank = static_cast<int>(source.shape.size());
+    const ::image::ResamplePass z = pass_of(rank - 3, source, target);
+    const ::image::ResamplePass y = pass_of(rank - 2, source, target);
+    const ::image::ResamplePass x = pass_of(rank - 1, source, target);
+    context_.launch("resample", {{"source", source.data},
+                                 {"target", target.data},
+                                 {"z", z},
+                                 {"y", y},
+                                 {"x", x},
+                                 {"low", limits.low},
+                                 {"high", limits.high},
+                                 {"batch", z.outer},
+                                 {"z_size", z.size},
+                                 {"y_size", y.size},
+                                 {"x_size", x.size}});
   }
 
   Context& context_;
@@ -117,7 +154,8 @@ AxisTable::AxisTable(int changed_axis, const Resampling& resampling, double cval
     places[i] = static_cast<double>(band.first);
     places[size + i] = static_cast<double>(band.weights.size());
     weights[i] = band.outside == 0 ? 0 : band.outside * cval;
-    weights.resize(std::max(weights.size(), (band.weights.size() + 1) * size));
+    taps = std::max(taps, std::ssize(band.weights));
+    weights.resize((taps + 1) * size);
     for (std::size_t tap = 0; tap < band.weights.size(); ++tap)
       weights[(tap + 1) * size + i] = band.weights[tap];
   }
@@ -142,6 +180,18 @@ Reach AxisTable::reach() const {
     return longest;
   };
   return {needs, most};
+}
+
+std::int64_t AxisTable::advance(std::int64_t distance) const {
+  std::int64_t most = 0;
+  for (std::int64_t i = 0; i < size; ++i)
+    most = std::max(most, spans_[std::min(i + distance, size - 1)].begin - spans_[i].begin);
+  return most;
+}
+
+const AxisTable* Resizing::pass_along(int axis) const {
+  const auto pass = std::ranges::find(passes, axis, &AxisTable::axis);
+  return pass == passes.end() ? nullptr : &*pass;
 }
 
 std::size_t Resizing::scratch_bytes(int split, std::int64_t max_items) const {

@@ -8,6 +8,24 @@
 namespace kiln::image::geometry {
 namespace {
 
+// A walk through a slab.
+struct Run {
+  std::int64_t size, start, step, extent, stride;
+
+  [[nodiscard]] bool is_whole() const { return size == extent && start == 0 && step == 1; }
+};
+
+// Makes rows longer by joining the slower axis to one that is taken whole, such as that of colours.
+bool join_runs(Run& faster, const Run& slower, Border border) {
+  const bool has_border = slower.start < 0 || slower.start + slower.size > slower.extent;
+  if (!faster.is_whole() || slower.step != 1 || slower.stride != faster.extent * faster.stride ||
+      (has_border && border != Border::constant))
+    return false;
+  faster = {slower.size * faster.size, slower.start * faster.size, 1, slower.extent * faster.size,
+            faster.stride};
+  return true;
+}
+
 class GatherTask : public Task {
  public:
   GatherTask(Context& context, Selection selection, Shape extents)
@@ -17,26 +35,39 @@ class GatherTask : public Task {
     const ArrayView& image = slab.input("image");
     const ArrayView& result = slab.output("result");
     if (result.elements() == 0) return;
-    const Shape image_strides = strides_of(image.shape);
-    ::image::PerAxis sizes{}, starts{}, steps{}, extents{}, strides{};
+    const Shape strides = strides_of(image.shape);
+    std::vector<Run> runs;  // The fastest first.
     std::int64_t origin = 0;
-    for (std::size_t axis = 0; axis < selection_.walks.size(); ++axis) {
+    for (std::size_t axis = selection_.walks.size(); axis-- > 0;) {
       const Walk& walk = selection_.walks[axis];
-      sizes.of[axis] = result.shape[axis];
-      starts.of[axis] = walk.start + walk.step * result.offset[axis];
-      steps.of[axis] = walk.step;
-      extents.of[axis] = extents_[walk.source];
-      strides.of[axis] = image_strides[walk.source];
-      origin -= image.offset[walk.source] * image_strides[walk.source];
+      const Run run{result.shape[axis], walk.start + walk.step * result.offset[axis], walk.step,
+                    extents_[walk.source], strides[walk.source]};
+      if (runs.empty() || !join_runs(runs.back(), run, selection_.border)) runs.push_back(run);
+      origin -= image.offset[walk.source] * run.stride;
     }
+    const auto each = [&](std::int64_t Run::*member) {
+      ::image::PerAxis numbers{};
+      std::ranges::transform(runs, numbers.of, member);
+      return numbers;
+    };
+    // Only padding leaves the image, and its step is 1.
+    const Run& row = runs[0];
+    const auto column_of = [&](std::int64_t index) {
+      return std::clamp<std::int64_t>(index - row.start, 0, row.size);
+    };
+    const Range inside = row.step == 1 ? Range{column_of(0), column_of(row.extent)} : Range{0, row.size};
     context_.launch("gather", {{"image", image.data},
                                {"result", result.data},
-                               {"count", result.elements()},
-                               {"sizes", sizes},
-                               {"starts", starts},
-                               {"steps", steps},
-                               {"extents", extents},
-                               {"strides", strides},
+                               {"rows", result.elements() / row.size},
+                               {"columns", row.size},
+                               {"rank", static_cast<int>(runs.size())},
+                               {"sizes", each(&Run::size)},
+                               {"starts", each(&Run::start)},
+                               {"steps", each(&Run::step)},
+                               {"extents", each(&Run::extent)},
+                               {"strides", each(&Run::stride)},
+                               {"inside_begin", inside.begin},
+                               {"inside_end", inside.end},
                                {"origin", origin},
                                {"border", selection_.border},
                                {"cval", selection_.cval}});
@@ -97,10 +128,9 @@ Plan plan_outline(Step& step, const Selection& selection) {
 Plan plan_gather(Step& step, const Selection& selection) {
   const ArraySpec& image = step.input("image");
   Plan plan = plan_outline(step, selection);
-  step.use("gather",
-           {.constants = {{"ELEMENT", std::string(kernel_type_of(image.dtype))}, {"RANK", image.rank()}},
-            .facts = {{"elements", plan.outputs.at("result").elements()},
-                      {"element_bytes", size_of(image.dtype)}}});
+  step.use("gather", {.constants = {{"ELEMENT", std::string(kernel_type_of(image.dtype))}},
+                      .facts = {{"elements", plan.outputs.at("result").elements()},
+                                {"element_bytes", size_of(image.dtype)}}});
   plan.start = [selection, extents = image.shape()](Context& context) {
     return std::make_unique<GatherTask>(context, selection, extents);
   };

@@ -1,0 +1,65 @@
+// What the kernels that resize share.
+#pragma once
+
+#include <kiln/device/convert.cuh>
+
+#include "packed.cuh"
+#include "resample_pass.cuh"
+
+using Element = ELEMENT;
+using Work = WORK;  // What one axis hands to the next.
+using Real = REAL;
+using Result = RESULT;
+constexpr bool picks = PICKS;  // Each band is one element, which is copied.
+
+using Pass = image::ResamplePass;
+
+template <class Type, int count>
+__device__ __forceinline__ image::Packed<Work, count> as_work(const image::Packed<Type, count>& given) {
+  image::Packed<Work, count> work;
+#pragma unroll
+  for (int i = 0; i < count; ++i) work.values[i] = kiln::convert<Work>(given.values[i]);
+  return work;
+}
+
+template <int count>
+__device__ __forceinline__ image::Packed<Work, count> filled_with(Real value) {
+  image::Packed<Work, count> sums;
+#pragma unroll
+  for (int i = 0; i < count; ++i) sums.values[i] = kiln::convert<Work>(value);
+  return sums;
+}
+
+/// An element without weight is left out, or its NaN would spread.
+template <int count>
+__device__ __forceinline__ void add_weighted(image::Packed<Work, count>& sums, Real weight,
+                                             const image::Packed<Work, count>& terms) {
+  if constexpr (!picks) {
+#pragma unroll
+    for (int i = 0; i < count; ++i) {
+      if (weight != 0) sums.values[i] = fma(weight, terms.values[i], sums.values[i]);
+    }
+  }
+}
+
+/// Holds finite results within the range of the image's finite elements, where that is given.
+template <class Target>
+struct Clip {
+  bool is_on;
+  Real low = 0, high = 0;
+  Target lowest = {}, highest = {};
+
+  __device__ Clip(const double* least, const double* greatest) : is_on(least != nullptr) {
+    if (!is_on) return;
+    low = Real(*least);
+    high = Real(*greatest);
+    lowest = kiln::convert<Target>(*least);
+    highest = kiln::convert<Target>(*greatest);
+  }
+
+  __device__ Target operator()(Work value) const {
+    const auto real = kiln::convert<Real>(value);
+    if (!is_on || isinf(real)) return kiln::convert<Target>(value);
+    return real < low ? lowest : real > high ? highest : kiln::convert<Target>(value);
+  }
+};

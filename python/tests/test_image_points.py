@@ -78,7 +78,8 @@ def test_types_ranges_and_thresholds() -> None:
     for source in (image, counts):
         expected = exposure.rescale_intensity(source, out_range="uint8")
         assert_same(whole_and_in_slabs("rescale", source, dtype="uint8"), expected)
-    for ends in [(1000, 60000), (0, 255), (7, 772), (3, 52)]:
+    # Many of these values fall on a step's edge, where a quotient's last bit decides.
+    for ends in [(1000, 60000), *((7, 7 + 255 * steps) for steps in range(1, 250, 3))]:
         every = np.arange(65536, dtype="uint16")
         expected = exposure.rescale_intensity(every, ends, "uint8")
         assert_same(kiln.image.rescale(every, in_range=ends, dtype="uint8"), expected)

@@ -15,4 +15,4 @@ shipped:
     - {when: widest_bytes == 1, WIDTH: 16, PPT: 2}
     - {when: widest_bytes == 2, WIDTH: 8, PPT: 2}
     - {when: widest_bytes >= 8, WIDTH: 2, PPT: 4}
-    - {when: element_bytes <= 6, WIDTH: 4, PPT: 4}
+    - {BLOCK: 128}

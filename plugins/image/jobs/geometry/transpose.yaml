@@ -20,7 +20,8 @@ kernels:
     args: *args
     macros:
       BLOCK: {values: [128, 256, 512], default: 256, summary: Threads per block.}
-      TILE: {values: [32, 64], default: 64, summary: The tile's side in elements.}
+      TILE: {values: [32, 64, 128], default: 64, summary: The tile's side in elements.}
+    constraints: [TILE * (TILE + 4) * element_bytes <= 48 * 1024, TILE * TILE / BLOCK <= 64]
     block: [BLOCK]
     grid: ["planes * ceil_div(x_size, TILE) * ceil_div(y_size, TILE)"]
     verify: bitwise
@@ -30,4 +31,5 @@ shipped:
     - {when: element_bytes >= 4, KERNEL: registers, BYTES: 32, LANES: 16}
     - {KERNEL: registers, BYTES: 8, LANES: 16}
   cuda:
+    - {when: element_bytes >= 4, KERNEL: shared, BLOCK: 512}
     - {when: "!is_aligned", KERNEL: shared}

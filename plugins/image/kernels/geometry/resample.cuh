@@ -59,7 +59,9 @@ struct Clip {
 
   __device__ Target operator()(Work value) const {
     const auto real = kiln::convert<Real>(value);
-    if (!is_on || isinf(real)) return kiln::convert<Target>(value);
-    return real < low ? lowest : real > high ? highest : kiln::convert<Target>(value);
+    const auto plain = kiln::convert<Target>(value);
+    if (!is_on) return plain;
+    const Target clipped = real < low ? lowest : real > high ? highest : plain;
+    return isinf(real) ? plain : clipped;
   }
 };

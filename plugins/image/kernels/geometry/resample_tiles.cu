@@ -61,9 +61,8 @@ __device__ __forceinline__ void stage_row(Work* staged, const Element* plane, Sp
       kiln::prefetch(address((band.reach - 1) / 2) + prefetched);
       if (band.reach > 2) kiln::prefetch(address((band.reach + 1) / 2) + prefetched);
     }
-    band.template sum<width>(
-            [&](int tap) { return as_work(image::Packed<Element, width>::load(address(tap))); })
-        .store(staged + column);
+    *reinterpret_cast<image::Packed<Work, width>*>(staged + column) = band.template sum<width>(
+        [&](int tap) { return as_work(image::Packed<Element, width>::load(address(tap))); });
   }
 }
 

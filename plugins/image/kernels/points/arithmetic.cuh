@@ -115,13 +115,26 @@ __device__ __forceinline__ Result wrapped(Type x) {
   }
 }
 
+/// For 0 <= x <= y, where all elements share y. One correction of the product with the reciprocal rounds as a
+/// division does (Markstein's method), unless that reciprocal leaves the type's range.
+template <class Real>
+__device__ __forceinline__ Real share_of(Real x, Real y) {
+  if (y < Real(0x1p-60) || y > Real(0x1p60)) return x / y;
+  const Real reciprocal = 1 / y;
+  const Real estimate = product(x, reciprocal);
+  return fma(fma(-estimate, y, x), reciprocal, estimate);
+}
+
 /// Maps [low, high] to [bottom, top], rounding each step as scikit-image does.
 template <class Real>
 __device__ __forceinline__ Real rescaled(Real x, double low, double high, double bottom, double top) {
-  const auto clipped = [](Real value, Real least, Real most) { return minimum(maximum(value, least), most); };
+  const auto clipped = [](Real value, Real least, Real most) {
+    const Real raised = value < least ? least : value;
+    return raised > most ? most : raised;
+  };
   x = clipped(x, low, high);
   if (low == high) return clipped(x, bottom, top);
-  return product((x - Real(low)) / Real(high - low), Real(top - bottom)) + Real(bottom);
+  return product(share_of(x - Real(low), Real(high - low)), Real(top - bottom)) + Real(bottom);
 }
 
 }  // namespace points

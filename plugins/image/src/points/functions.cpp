@@ -253,8 +253,17 @@ Terms with_power_of_two(const Call& call) {
 }
 
 Term shift_left(const Call& call) { return multiply(call.with("*", with_power_of_two(call))); }
+
+// A division has the same values, but takes many times as long.
 Term shift_right(const Call& call) {
-  return floor_divide(call.with("points::floor_divide", with_power_of_two(call)));
+  const Interval x = call.terms[0].range;
+  const long double divisor = with_power_of_two(call)[1].range.low;
+  const Interval range{std::floor(x.low / divisor), std::floor(x.high / divisor)};
+  if (call.is_constant()) return call.folded(range.low);
+  const DType type = x.working_type();
+  const auto bits = std::min<long double>(call.terms[1].range.low, 8 * size_of(type) - 1);
+  const Terms operands = {call.terms[0], Term::constant(static_cast<std::int64_t>(bits))};
+  return call.gives(type, call.with(">>", operands).as_operator(type), range);
 }
 
 struct Function {

@@ -4,7 +4,7 @@ kernels:
     summary: One axis in each launch. It takes any bands.
     source: kernels/geometry/resample_axis.cu
     entry: resample_axis
-    args: [source, target, pass, is_first, is_last, is_packed, takes_runs, low, high]
+    args: [source, target, pass, is_first, is_last, layout, takes_runs, low, high]
     macros:
       BLOCK: {values: [128, 256, 512], default: 256, summary: Threads per block.}
       PPT: {values: [1, 2, 4, 8], summary: Neighbouring elements along the axis that share a thread's loads.}

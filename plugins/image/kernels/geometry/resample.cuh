@@ -12,31 +12,30 @@ using Real = REAL;
 using Result = RESULT;
 constexpr bool picks = PICKS;  // Each band is one element, which is copied.
 
+constexpr int lines = image::resampled_lines;
+using Lines = image::Packed<Work, lines>;
 using Pass = image::ResamplePass;
 
-template <class Type, int count>
-__device__ __forceinline__ image::Packed<Work, count> as_work(const image::Packed<Type, count>& given) {
-  image::Packed<Work, count> work;
+template <class Type>
+__device__ __forceinline__ Lines as_work(const image::Packed<Type, lines>& given) {
+  Lines work;
 #pragma unroll
-  for (int i = 0; i < count; ++i) work.values[i] = kiln::convert<Work>(given.values[i]);
+  for (int i = 0; i < lines; ++i) work.values[i] = kiln::convert<Work>(given.values[i]);
   return work;
 }
 
-template <int count>
-__device__ __forceinline__ image::Packed<Work, count> filled_with(Real value) {
-  image::Packed<Work, count> sums;
+__device__ __forceinline__ Lines filled_with(Real value) {
+  Lines sums;
 #pragma unroll
-  for (int i = 0; i < count; ++i) sums.values[i] = kiln::convert<Work>(value);
+  for (int i = 0; i < lines; ++i) sums.values[i] = kiln::convert<Work>(value);
   return sums;
 }
 
 /// An element without weight is left out, or its NaN would spread.
-template <int count>
-__device__ __forceinline__ void add_weighted(image::Packed<Work, count>& sums, Real weight,
-                                             const image::Packed<Work, count>& terms) {
+__device__ __forceinline__ void add_weighted(Lines& sums, Real weight, const Lines& terms) {
   if constexpr (!picks) {
 #pragma unroll
-    for (int i = 0; i < count; ++i) {
+    for (int i = 0; i < lines; ++i) {
       if (weight != 0) sums.values[i] = fma(weight, terms.values[i], sums.values[i]);
     }
   }

@@ -2,8 +2,7 @@
 // of four lines, which share their weights.
 #include "resample.cuh"
 
-constexpr int lines = image::resampled_lines;
-using Lines = image::Packed<Work, lines>;
+using Layout = image::LineLayout;
 
 // `load(index)` gives that element of each line.
 template <class Load>
@@ -13,7 +12,7 @@ __device__ __forceinline__ void weighted(Lines (&sums)[1], const Pass& pass, int
     sums[0] = load(index);
   } else {
     const Real* weight = static_cast<const Real*>(pass.weights) + element;
-    sums[0] = filled_with<lines>(*weight);
+    sums[0] = filled_with(*weight);
 #pragma unroll 4
     for (int left = pass.lengths[element]; left > 0; --left) {
       weight += pass.table_size;
@@ -35,7 +34,7 @@ __device__ __forceinline__ void weighted(Lines (&sums)[run], const Pass& pass, i
     const int element = static_cast<int>(min(int64_t{i}, pass.size - 1 - first));
     starts[i] = pass.firsts[first + element] - pass.held_first;
     lengths[i] = element == i ? pass.lengths[first + i] : 0;
-    sums[i] = filled_with<lines>(weights[element]);
+    sums[i] = filled_with(weights[element]);
     begin = min(begin, starts[i]);
     end = max(end, starts[i] + lengths[i]);
   }
@@ -56,17 +55,21 @@ __device__ __forceinline__ void weighted(Lines (&sums)[run], const Pass& pass, i
 
 template <int run, class Source, class Target>
 __device__ __forceinline__ void resample(const Source* __restrict__ source, Target* __restrict__ target,
-                                         const Pass& pass, bool is_packed, const Clip<Target>& clip) {
+                                         const Pass& pass, Layout layout, const Clip<Target>& clip) {
   uint64_t rest = int64_t{blockIdx.x} * BLOCK + threadIdx.x;
-  const int64_t inner = is_packed         ? lines * image::split_off(rest, pass.inner / lines)
-                        : pass.inner == 1 ? 0
-                                          : image::split_off(rest, pass.inner);
+  const bool is_packed = layout == Layout::packed, is_stacked = layout == Layout::stacked;
+  const int64_t across = is_stacked ? pass.inner : (pass.inner + lines - 1) / lines;
+  const int64_t inner = across == 1 ? 0 : image::split_off(rest, across) * (is_packed ? lines : 1);
   const int64_t first = run * image::split_off(rest, (pass.size + run - 1) / run);
-  const int64_t outer = is_packed ? rest : lines * rest;
+  const int64_t outer = is_stacked ? lines * rest : rest;
   if (outer >= pass.outer) return;
   source += outer * pass.held_size * pass.inner + inner;
   target += (outer * pass.size + first) * pass.inner + inner;
-  const int last_line = static_cast<int>(min(pass.outer - outer, int64_t{lines})) - 1;
+  const int64_t source_gap = is_stacked ? pass.held_size * pass.inner : across;
+  const int64_t target_gap = is_stacked ? pass.size * pass.inner : across;
+  const auto has_line = [&](int i) {
+    return is_stacked ? outer + i < pass.outer : inner + i * across < pass.inner;
+  };
 
   Lines sums[run];
   if (is_packed) {
@@ -78,7 +81,7 @@ __device__ __forceinline__ void resample(const Source* __restrict__ source, Targ
       image::Packed<Source, lines> loaded;
 #pragma unroll
       for (int i = 0; i < lines; ++i)
-        loaded.values[i] = source[(int64_t{min(i, last_line)} * pass.held_size + index) * pass.inner];
+        loaded.values[i] = source[(has_line(i) ? i * source_gap : 0) + index * pass.inner];
       return as_work(loaded);
     });
   }
@@ -95,30 +98,30 @@ __device__ __forceinline__ void resample(const Source* __restrict__ source, Targ
     }
 #pragma unroll
     for (int i = 0; i < lines; ++i) {
-      if (i <= last_line) target[i * pass.size * pass.inner] = results.values[i];
+      if (has_line(i)) target[i * target_gap] = results.values[i];
     }
   }
 }
 
 template <class Source, class Target>
-__device__ __forceinline__ void resample(const void* source, void* target, const Pass& pass, bool is_packed,
+__device__ __forceinline__ void resample(const void* source, void* target, const Pass& pass, Layout layout,
                                          bool takes_runs, const double* low, const double* high) {
   const auto* from = static_cast<const Source*>(source);
   auto* to = static_cast<Target*>(target);
-  if (PPT > 1 && takes_runs) return resample<PPT>(from, to, pass, is_packed, Clip<Target>(low, high));
-  resample<1>(from, to, pass, is_packed, Clip<Target>(low, high));
+  if (PPT > 1 && takes_runs) return resample<PPT>(from, to, pass, layout, Clip<Target>(low, high));
+  resample<1>(from, to, pass, layout, Clip<Target>(low, high));
 }
 
 /// The first pass reads the image, and the last writes the result, clipped if `low` and `high` are given.
 extern "C" __global__ void __launch_bounds__(BLOCK)
-    resample_axis(const void* source, void* target, Pass pass, bool is_first, bool is_last, bool is_packed,
+    resample_axis(const void* source, void* target, Pass pass, bool is_first, bool is_last, Layout layout,
                   bool takes_runs, const double* low, const double* high) {
   // Passes whose types are the same share their code.
   const bool reads_work = !is_first && !kiln::detail::is_same<Element, Work>;
   const bool writes_work = !is_last && !kiln::detail::is_same<Result, Work>;
   if (reads_work && writes_work)
-    return resample<Work, Work>(source, target, pass, is_packed, takes_runs, low, high);
-  if (reads_work) return resample<Work, Result>(source, target, pass, is_packed, takes_runs, low, high);
-  if (writes_work) return resample<Element, Work>(source, target, pass, is_packed, takes_runs, low, high);
-  resample<Element, Result>(source, target, pass, is_packed, takes_runs, low, high);
+    return resample<Work, Work>(source, target, pass, layout, takes_runs, low, high);
+  if (reads_work) return resample<Work, Result>(source, target, pass, layout, takes_runs, low, high);
+  if (writes_work) return resample<Element, Work>(source, target, pass, layout, takes_runs, low, high);
+  resample<Element, Result>(source, target, pass, layout, takes_runs, low, high);
 }

@@ -8,6 +8,13 @@ constexpr int resampled_lines = 4;
 /// The width of the result's tiles, where several axes are resized at once.
 constexpr int resampled_columns = 64;
 
+/// Where a thread's lines lie.
+enum class LineLayout {
+  packed,   ///< Side by side, and aligned.
+  spread,   ///< Evenly over the inner axis.
+  stacked,  ///< Side by side on the outer axis, for a short inner one.
+};
+
 /// The tables begin at the slab's first element along the axis.
 struct ResamplePass {
   const int* firsts;

@@ -5,13 +5,11 @@
 #include "resample.cuh"
 
 constexpr int columns = image::resampled_columns;
-constexpr int lines = image::resampled_lines;
 constexpr int row_threads = columns / lines;  // While they resize along y.
 constexpr int rows = BLOCK / row_threads;
 constexpr int pitch = PITCH;
 constexpr int window_size = TAPS_Z > 0 ? TAPS_Z : 1;
 constexpr int ahead = AHEAD;
-using Lines = image::Packed<Work, lines>;
 
 /// Without taps, the axis does not change.
 template <int taps>
@@ -32,10 +30,10 @@ struct Band {
     }
   }
 
-  template <int count, class Load>
-  __device__ __forceinline__ image::Packed<Work, count> sum(Load load) const {
+  template <class Load>
+  __device__ __forceinline__ Lines sum(Load load) const {
     if constexpr (taps == 0 || picks) return load(0);
-    auto sums = filled_with<count>(weights[0]);
+    Lines sums = filled_with(weights[0]);
 #pragma unroll
     for (int tap = 0; tap < taps; ++tap) add_weighted(sums, weights[tap + 1], load(tap));
     return sums;
@@ -47,22 +45,40 @@ struct Span {
   int begin, size;
 };
 
-template <int width>
+// Of each 64 columns a thread takes four: neighbours if they can be loaded at once, else every sixteenth.
+template <bool is_packed>
 __device__ __forceinline__ void stage_row(Work* staged, const Element* plane, Span span,
                                           const Band<TAPS_Y>& band, const Pass& y, const Pass& x,
                                           int64_t prefetched) {
+  using Loaded = image::Packed<Element, lines>;
+  const int lane = threadIdx.x % row_threads;
 #pragma unroll 1
-  for (int column = threadIdx.x % row_threads * width; column < span.size; column += row_threads * width) {
+  for (int column = is_packed ? lane * lines : lane; column < span.size; column += columns) {
     const auto address = [&](int tap) {
       return plane + int64_t{min(band.first + tap, y.held_size - 1)} * x.held_size + span.begin + column;
     };
-    if (ahead > 0 && width > 1) {
-      // The rows of the other taps are those of the neighbours' middle ones.
+    const auto is_in_span = [&](int i) { return column + i * row_threads < span.size; };
+    if (ahead > 0 && is_packed) {
+      // The rows of the other taps are the middle ones of other threads.
       kiln::prefetch(address((band.reach - 1) / 2) + prefetched);
       if (band.reach > 2) kiln::prefetch(address((band.reach + 1) / 2) + prefetched);
     }
-    *reinterpret_cast<image::Packed<Work, width>*>(staged + column) = band.template sum<width>(
-        [&](int tap) { return as_work(image::Packed<Element, width>::load(address(tap))); });
+    const Lines sums = band.sum([&](int tap) {
+      if (is_packed) return as_work(Loaded::load(address(tap)));
+      Loaded loaded;
+#pragma unroll
+      for (int i = 0; i < lines; ++i)
+        loaded.values[i] = is_in_span(i) ? address(tap)[i * row_threads] : Element{};
+      return as_work(loaded);
+    });
+    if constexpr (is_packed) {
+      *reinterpret_cast<Lines*>(staged + column) = sums;
+    } else {
+#pragma unroll
+      for (int i = 0; i < lines; ++i) {
+        if (is_in_span(i)) staged[column + i * row_threads] = sums.values[i];
+      }
+    }
   }
 }
 
@@ -106,22 +122,22 @@ extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT / BLOCK)
       const int64_t prefetched = next + ahead < z.held_size ? ahead * plane_size : 0;
       Work* tile = staged + (turn ^= rows * pitch);
       if (is_packed) {
-        stage_row<lines>(tile + staged_row * pitch, from, span, y_band, y, x, prefetched);
+        stage_row<true>(tile + staged_row * pitch, from, span, y_band, y, x, prefetched);
       } else {
-        stage_row<1>(tile + staged_row * pitch, from, span, y_band, y, x, prefetched);
+        stage_row<false>(tile + staged_row * pitch, from, span, y_band, y, x, prefetched);
       }
       __syncthreads();
 #pragma unroll
       for (int i = 1; i < window_size; ++i) window[i - 1] = window[i];
       const Work* corner = tile + row * pitch + x_band.first - span.begin;
-      window[window_size - 1] = x_band.sum<lines>([&](int tap) {
+      window[window_size - 1] = x_band.sum([&](int tap) {
         Lines loaded;
 #pragma unroll
         for (int i = 0; i < lines; ++i) loaded.values[i] = corner[i * pitch + tap];
         return loaded;
       });
     }
-    const Lines sums = z_band.sum<lines>([&](int tap) { return window[tap]; });
+    const Lines sums = z_band.sum([&](int tap) { return window[tap]; });
 #pragma unroll
     for (int i = 0; i < lines; ++i) {
       if (i < stored_rows) target[i * x.size] = clip(sums.values[i]);

@@ -100,15 +100,17 @@ class ResizeTask : public Task {
     const auto is_aligned = [](const ArrayView& view) {
       return reinterpret_cast<std::uintptr_t>(view.data) % 16 == 0;
     };
+    using enum ::image::LineLayout;
     const bool is_packed = pass.inner % lines == 0 && is_aligned(source) && is_aligned(target);
-    const std::int64_t line_groups =
-        is_packed ? pass.outer * pass.inner / lines : ceil_div(pass.outer, lines) * pass.inner;
+    const auto layout = is_packed ? packed : pass.inner >= warp_size ? spread : stacked;
+    const std::int64_t line_groups = layout == stacked ? ceil_div(pass.outer, lines) * pass.inner
+                                                       : pass.outer * ceil_div(pass.inner, lines);
     context_.launch("resample", {{"source", source.data},
                                  {"target", target.data},
                                  {"pass", pass},
                                  {"is_first", index == 0},
                                  {"is_last", index + 1 == tables_.size()},
-                                 {"is_packed", is_packed},
+                                 {"layout", layout},
                                  // Along a fast axis, neighbouring threads share their loads already.
                                  {"takes_runs", pass.inner >= warp_size},
                                  {"low", limits.low},

@@ -106,6 +106,7 @@ def test_neighbouring_steps_are_one_launch(tmp_path: Path) -> None:
 @pytest.mark.parametrize("dtype", ["uint8", "float32"])
 def test_random_crops_pads_and_transpositions(dtype: str) -> None:
     random = np.random.default_rng(1)
+    as_on_a_gpu = {"gather.BYTES": 16}
     for _ in range(150):
         shape = random.choice([1, 3, 8, 16, 37], random.integers(0, 3)).tolist()
         shape.insert(random.integers(len(shape) + 1), int(random.integers(1, 300)))
@@ -116,13 +117,15 @@ def test_random_crops_pads_and_transpositions(dtype: str) -> None:
         step = np.where(is_changed, random.choice([1, 1, 1, 2, -1, -3], len(shape)), 1)
         ends = np.where(step > 0, [start, shape - stop], [-1 - start, stop - 1 - shape])
         expected = image[tuple(map(slice, *ends, step))]
-        assert_same(kiln.image.crop(image, start=ends[0], stop=ends[1], step=step), expected)
+        assert_same(
+            kiln.image.crop(image, start=ends[0], stop=ends[1], step=step, macros=as_on_a_gpu), expected
+        )
 
         width = is_changed[:, None] * random.choice([0, 1, 5, 16, 40], (len(shape), 2))
         mode = str(random.choice(list(NUMPY_MODES)))
         constant = {"constant_values": 7.75} if mode == "constant" else {}
         expected = np.pad(image, width, NUMPY_MODES[mode], **constant)
-        assert_same(kiln.image.pad(image, width=width, mode=mode, cval=7.75), expected)
+        assert_same(kiln.image.pad(image, width=width, mode=mode, cval=7.75, macros=as_on_a_gpu), expected)
 
         axes, flip = random.permutation(len(shape)).tolist(), np.flatnonzero(is_changed).tolist()
         assert_same(kiln.image.transpose(image, axes=axes, flip=flip), np.flip(image, flip).transpose(axes))

@@ -21,10 +21,11 @@ const std::vector<std::vector<Shape>> shapes_by_rank = {
 const std::vector<Shape> sides_by_rank = {
     {1}, {10007, 7, 4096, 1}, {67, 3, 64, 1}, {23, 3, 16, 1}, {7, 4, 1}};
 
-bool is_required(const Port& port) { return !port.optional && port.from_operation.empty(); }
-
-const std::vector<DType>& dtypes_of(const Port& port) {
-  return port.dtypes.empty() ? usual_dtypes : port.dtypes;
+// With float32 first, since messages tell of the first case.
+std::vector<DType> dtypes_of(const Port& port) {
+  std::vector<DType> dtypes = port.dtypes.empty() ? usual_dtypes : port.dtypes;
+  std::ranges::stable_partition(dtypes, [](DType dtype) { return dtype == DType::float32; });
+  return dtypes;
 }
 
 Value guess_value(const Param& param) {
@@ -108,6 +109,7 @@ std::vector<TestCase> with_shapes(TestCase open) {
   for (const Port& port : operation.inputs) {
     if (!is_required(port) && !open.inputs.contains(port.name)) continue;
     TestInput& input = open.inputs[port.name];
+    if (input.maker != nullptr) continue;
     if (!input.dtype && (input.file.empty() || port.dtypes.size() == 1)) input.dtype = dtypes_of(port)[0];
     if (!input.seed) input.seed = &port - operation.inputs.data();
     if (input.is_open()) ports.push_back(&port);

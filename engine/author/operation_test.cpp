@@ -18,9 +18,11 @@ std::string describe_case(const TestCase& settled) {
   for (const Port& port : settled.operation->inputs) {
     if (!settled.inputs.contains(port.name)) continue;
     const TestInput& input = settled.inputs.at(port.name);
-    parts.push_back(input.shape ? fmt::format("{} {} {}", port.name, name_of(input.dtype.value()),
-                                              describe_shape(*input.shape))
-                                : fmt::format("{} from {}", port.name, input.file.filename().string()));
+    parts.push_back(
+        input.shape
+            ? fmt::format("{} {} {}", port.name, name_of(input.dtype.value()), describe_shape(*input.shape))
+            : fmt::format("{} from {}", port.name,
+                          input.maker ? input.maker->name : input.file.filename().string()));
   }
   for (const auto& [name, value] : settled.params) parts.push_back(name + " = " + value.to_string());
   return fmt::format("{}{}{}", settled.where ? "the case at " + settled.where->to_string() : "a made-up case",
@@ -52,13 +54,9 @@ class OperationTest {
     if (!contains(written.complete_operations, &operation_)) add_made_up_cases(cases);
     for (const TestCase& one : cases) run_on_all_shapes(one);
 
-    // A launch that is refused for every shape is wrong in itself.
-    if (findings_.cases == 0 && findings_.failures.empty() && refused_launch_)
-      findings_.failures.push_back(*refused_launch_);
     findings_.variants = tried_.size();
-    if (!findings_.failures.empty()) {
-      findings_.untested.clear();
-    } else if (findings_.cases > 0) {
+    if (findings_.failures.empty()) note_refusals();
+    if (findings_.failures.empty() && findings_.cases > 0) {
       if (!limits_.compile_only) note_gaps_in_data(has_expectation);
       note_gaps_in_variants();
     }
@@ -89,6 +87,7 @@ class OperationTest {
     const std::size_t cases_before = findings_.cases;
     std::vector<Failure> refusals;
     TypicalSizes typical;
+    was_launch_refused_ = false;
     for (const TestCase& settled : cases) {
       try {
         limits_.compile_only ? compile_case(settled) : run_case(settled, typical);
@@ -99,11 +98,12 @@ class OperationTest {
         refusals.push_back({describe_case(settled), error.what(), {}});
       }
     }
-    if (!refusals.empty() && open.where && findings_.cases == cases_before) {
+    // Host code may well refuse made-up content. Without it, a launch that suits no shape is a mistake.
+    const bool must_run = open.where || (was_launch_refused_ && !operation_.has_host_code);
+    if (!must_run || findings_.cases > cases_before) {
+      refusals_.insert(refusals_.end(), refusals.begin(), refusals.end());
+    } else if (std::ranges::count(findings_.failures, refusals[0].text, &Failure::text) == 0) {
       findings_.failures.push_back(refusals[0]);
-    } else if (!refusals.empty() && refusal_texts_.insert(refusals[0].text).second) {
-      note(fmt::format("{} of {} shapes are refused, as in {}: {}", refusals.size(), cases.size(),
-                       refusals[0].circumstance, refusals[0].text));
     }
     for (const auto& [port, size] : typical) {
       if (size > 0) ports_with_content_.insert(port);
@@ -144,7 +144,7 @@ class OperationTest {
       const std::string& complaint = complaints[progress.done];
       const std::optional<Flaw> flaw = complaint.empty() ? check(contestant) : Flaw{complaint};
       if (flaw && flaw->is_refusal && progress.done == 0 && failed_.empty()) {
-        if (!refused_launch_) refused_launch_ = {circumstance, flaw->text, {contestant.name}};
+        was_launch_refused_ = true;
         refuse("{}", flaw->text);
       }
       count_as_tried(contestant, heat.job);
@@ -175,6 +175,14 @@ class OperationTest {
   }
 
   void note(std::string text) { findings_.untested.push_back(std::move(text)); }
+
+  void note_refusals() {
+    if (refusals_.empty()) return;
+    const std::string example = fmt::format("{}: {}", refusals_[0].circumstance, refusals_[0].text);
+    note(findings_.cases == 0 ? "it refuses all that is made up, so write a case in tests/; on " + example
+                              : fmt::format("it refuses {} of {} cases, such as {}", refusals_.size(),
+                                            refusals_.size() + findings_.cases, example));
+  }
 
   void note_gaps_in_data(bool has_expectation) {
     if (!has_expectation) note("whether its results are right: no case in tests/ says what to expect");
@@ -232,9 +240,9 @@ class OperationTest {
   std::set<std::string> failed_;
   std::map<const Kernel*, std::set<std::string>> tried_values_;
   std::map<const Job*, Sample> samples_;
-  std::set<std::string> refusal_texts_;
+  std::vector<Failure> refusals_;
   std::set<std::string> ports_with_content_;
-  std::optional<Failure> refused_launch_;
+  bool was_launch_refused_ = false;
   bool has_cut_ = false;
 };
 

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "core/files.hpp"
+#include "core/named.hpp"
 #include "kiln/error.hpp"
 #include "kiln/json.hpp"
 #include "kiln/text.hpp"
@@ -32,6 +33,19 @@ std::vector<double> random_numbers(const TestInput& input) {
   return numbers;
 }
 
+// A step would else take its first input from the one before.
+Value::Map no_connections(const Operation& operation) {
+  if (operation.inputs.empty()) return {};
+  return {{operation.inputs[0].name, Value::List{}}};
+}
+
+Value::Map step_of(const Operation& operation, const Value::Map& params, const Value::Map& connections) {
+  // The widest class leaves no variant out.
+  Value::Map step = {{"op", operation.name}, {"inputs", connections}, {"accuracy", "fast"}};
+  step.insert(step.end(), params.begin(), params.end());
+  return step;
+}
+
 // Places in a file that the author never sees would only mislead.
 std::string without_places(const std::string& message, const fs::path& pipeline) {
   std::vector<std::string> lines;
@@ -55,8 +69,8 @@ fs::path Stand::new_file(std::string_view ending, std::string_view content) {
   return path;
 }
 
-Value::Map Stand::reading_step(const std::string& port, const TestInput& input) {
-  Value::Map step = {{"id", port + " input"}, {"op", "io.read"}, {"path", input.file.string()}};
+Value::Map Stand::reading_step(const TestInput& input) {
+  Value::Map step = {{"op", "io.read"}, {"path", input.file.string()}};
   if (input.dtype) set(step, "dtype", std::string(name_of(*input.dtype)));
   if (!input.axes.empty()) set(step, "axes", tune::list_of(input.axes));
   if (!input.file.empty()) return step;
@@ -93,16 +107,18 @@ StagedCase Stand::fetch_inputs(const Pipeline& pipeline) {
 
 Pipeline Stand::plan(const TestCase& settled, const Target& target) {
   Value::List steps;
-  Value::Map connections;
+  Value::Map connections = no_connections(*settled.operation);
   for (const Port& port : settled.operation->inputs) {
     if (!settled.inputs.contains(port.name)) continue;
-    steps.emplace_back(reading_step(port.name, settled.inputs.at(port.name)));
-    connections.emplace_back(port.name, member(steps.back(), "id"));
+    const TestInput& input = settled.inputs.at(port.name);
+    const Operation* maker = input.maker;
+    Value::Map step = maker ? step_of(*maker, input.params, no_connections(*maker)) : reading_step(input);
+    const std::string id = port.name + " input";
+    set(step, "id", id);
+    steps.emplace_back(step);
+    set(connections, port.name, maker && find_named(maker->outputs, port.name) ? id + "." + port.name : id);
   }
-  // The widest class leaves no variant out.
-  Value::Map step = {{"op", settled.operation->name}, {"inputs", connections}, {"accuracy", "fast"}};
-  step.insert(step.end(), settled.params.begin(), settled.params.end());
-  steps.emplace_back(step);
+  steps.emplace_back(step_of(*settled.operation, settled.params, connections));
   return plan_steps(steps, target);
 }
 
@@ -110,8 +126,7 @@ StagedCase Stand::set_up(const TestCase& settled) { return fetch_inputs(plan(set
 
 SmallArray Stand::read_array(const fs::path& file) {
   const Value::Map unused_writer = {{"op", "io.write"}, {"path", (folder_.path() / "unused.npy").string()}};
-  return fetch_inputs(plan_steps({reading_step("array", {file}), unused_writer}, device_.target()))
-      .inputs.at("array");
+  return fetch_inputs(plan_steps({reading_step({file}), unused_writer}, device_.target())).inputs.at("array");
 }
 
 Stand::Outcome Stand::run(const StagedCase& staged, const tune::Runnable& variant, const Run& how) {

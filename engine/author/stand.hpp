@@ -44,7 +44,7 @@ class Stand {
 
  private:
   std::filesystem::path new_file(std::string_view ending, std::string_view content);
-  Value::Map reading_step(const std::string& port, const TestInput& input);
+  Value::Map reading_step(const TestInput& input);
   Pipeline plan_steps(const Value::List& steps, const Target& target);
   StagedCase fetch_inputs(const Pipeline& pipeline);
 

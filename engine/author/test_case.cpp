@@ -1,5 +1,6 @@
 #include "author/test_case.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 
@@ -102,9 +103,22 @@ class CaseReader {
     return path;
   }
 
+  TestInput read_made_input(const Node::Entry& entry) {
+    const Fields fields(entry.value, "an input that an operation makes", {"op", "params"}, diagnostics_);
+    const Node* name = fields.require("op");
+    const Operation* maker = name != nullptr ? read_operation(*name, true) : nullptr;
+    if (maker == nullptr) return {};
+    if (maker->outputs.empty() || std::ranges::any_of(maker->inputs, is_required))
+      diagnostics_.add(name->where,
+                       "{} cannot make an input; that takes one with an output, which needs no input",
+                       maker->name);
+    return {.maker = maker, .params = read_params(fields, *maker)};
+  }
+
   TestInput read_input(const Node::Entry& entry) {
+    if (entry.value.find("op") != nullptr) return read_made_input(entry);
     const Fields fields(entry.value, "the input '" + entry.key + "'",
-                        {"file", "shape", "dtype", "axes", "range", "seed"}, diagnostics_);
+                        {"file", "shape", "dtype", "axes", "range", "seed", "op"}, diagnostics_);
     TestInput input{.file = read_path(fields), .dtype = parse_dtype(fields.text("dtype"))};
     if (const Node* dtype = fields.get("dtype"); dtype != nullptr && !input.dtype)
       diagnostics_.add(dtype->where, "unknown dtype {}; use NumPy's name, such as float32",

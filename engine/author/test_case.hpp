@@ -11,7 +11,7 @@
 
 namespace kiln::author {
 
-/// A file, or else random numbers.
+/// A file, what an operation makes, or else random numbers.
 struct TestInput {
   std::filesystem::path file = {};
   std::optional<Shape> shape = {};
@@ -19,9 +19,11 @@ struct TestInput {
   std::vector<std::string> axes = {};
   std::vector<double> range = {};  ///< Empty, or the least and the greatest.
   std::optional<std::int64_t> seed = {};
+  const Operation* maker = nullptr;
+  Value::Map params = {};  ///< The maker's.
 
   /// Whether its shape is still to be made up.
-  [[nodiscard]] bool is_open() const { return file.empty() && !shape; }
+  [[nodiscard]] bool is_open() const { return file.empty() && maker == nullptr && !shape; }
 };
 
 /// What an output must be: a file's content, an expression's value, or what another operation gives.
@@ -40,6 +42,9 @@ struct TestCase {
   std::map<std::string, Expectation> expected = {};
   std::optional<double> tolerance = {};
 };
+
+/// Whether a case must have this input.
+inline bool is_required(const Port& port) { return !port.optional && port.from_operation.empty(); }
 
 struct WrittenCases {
   std::vector<TestCase> cases;

@@ -145,6 +145,23 @@ TEST_P(TestPlugin, SaysWhatItCouldNotTest) {
                                  HasSubstr("no output")));
 }
 
+TEST_P(TestPlugin, TakesAnInputFromAnOperation) {
+  add_operation("sound", 0);
+  folder.write("p/plugin.yaml", read_file(folder / "p/plugin.yaml") + R"(
+  flat: {outputs: {out: {dtype: float32, shape: [1, 9]}}, params: {level: {type: float32}}, element: level})");
+  folder.write("p/tests/a.yaml", R"(made_up: false
+cases: [{op: sound, inputs: {in: {op: flat, params: {level: 7}}}, expect: {out: {expression: 7}}}])");
+  EXPECT_EQ(test({"p", "--op", "sound"}).out, "p.sound: passed, 1 variant on 1 case\n");
+  edit("p/tests/a.yaml", "level: 7", "level: 8");
+  EXPECT_THAT(test({"p", "--op", "sound"}).out,
+              AllOf(HasSubstr("in from p.flat"), HasSubstr("is 8 and not 7")));
+}
+
+TEST_P(TestPlugin, DoesNotFailHostCodeThatRefusesMadeUpContent) {
+  const Outcome outcome = test({"genetics", "--op", "truncated_normal", "--variants", "1"});
+  EXPECT_THAT(outcome.out, AllOf(Not(HasSubstr("FAILED")), HasSubstr("not tested: it refuses")));
+}
+
 TEST_P(TestPlugin, FailsALaunchThatIsAlwaysRefusedAndSaysSoOnce) {
   add_operation("sound", 0);
   edit("p/plugin.yaml", "type: int32", "type: int64");
@@ -206,6 +223,7 @@ TEST_P(TestPlugin, RefusesMistakesInItsUseAndInTestFiles) {
       {"inputs: {in: {shape: [0, 2]}}", "a size is"},
       {"inputs: {in: {shape: [2]}}", "does not take the rank 1"},
       {"inputs: {in: {dtype: float64}}", "does not take float64"},
+      {"inputs: {in: {op: sound}}", "p.sound cannot make an input"},
       {"inputs: {in: {range: [2, 1]}}", "'range' takes"},
       {"inputs: {in: {file: absent.npy}}", "no such file"},
       {"params: {mistake: many}", "'mistake' must be"},

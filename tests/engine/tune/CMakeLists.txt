@@ -6,4 +6,5 @@ add_dependencies(test_tune kiln kiln_test_plugins kiln_recorded_sweeps)
 # The commands for authors stand on the tuner, and share its binary.
 file(GLOB author_tests CONFIGURE_DEPENDS ../author/*.cpp)
 target_sources(test_tune PRIVATE ${author_tests})
+add_dependencies(test_tune kiln_genetics)
 configure_file(${PROJECT_SOURCE_DIR}/docs/tutorial.md ${CMAKE_BINARY_DIR}/lib/kiln/test-docs/tutorial.md COPYONLY)

@@ -10,6 +10,7 @@ import sys
 import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from statistics import median
 from typing import Any
@@ -31,6 +32,7 @@ def python(kiln: Kiln, options: Namespace) -> Iterator[Figure]:
     if not timings:
         raise BenchError("no call was timed; that takes the Python package and, on a GPU, CuPy or PyTorch")
     for timing in timings:
+        kiln.device_name = timing["device"]
         microseconds = 1e6 * median(timing["seconds"])
         yield Figure(
             f"python/{timing['name']}", "us/call", microseconds, timing, measured_peer=timing["peer"]
@@ -60,10 +62,23 @@ def our_calls(kiln: Any, arrays: list[Any], device: str) -> Calls:
     }
 
 
-def report(calls: Calls, wait: Callable[[], object], repeats: int, suffix: str = "", peer: str = "") -> None:
-    for name, call in calls.items():
-        seconds = time_calls(call, wait, repeats)
-        print(json.dumps({"name": name + suffix, "peer": peer, "seconds": seconds}), flush=True)
+@dataclass(frozen=True)
+class Timer:
+    device_name: str
+    wait: Callable[[], object]
+    repeats: int
+    suffix: str = ""
+
+    def report(self, calls: Calls, peer: str = "") -> None:
+        for name, call in calls.items():
+            seconds = time_calls(call, self.wait, self.repeats)
+            timing = {
+                "name": name + self.suffix,
+                "peer": peer,
+                "device": self.device_name,
+                "seconds": seconds,
+            }
+            print(json.dumps(timing), flush=True)
 
 
 def time_with_cupy(kiln: Any, arrays: list[Any], device: str, repeats: int) -> None:
@@ -78,16 +93,22 @@ def time_with_cupy(kiln: Any, arrays: list[Any], device: str, repeats: int) -> N
     }
     for name, peer in peers.items():
         cupy.testing.assert_allclose(ours[name](), peer(), rtol=1e-5)
-    report(ours, cupy.cuda.runtime.deviceSynchronize, repeats)
-    report(peers, cupy.cuda.runtime.deviceSynchronize, repeats, peer=f"CuPy {cupy.__version__}")
+    runtime = cupy.cuda.runtime
+    timer = Timer(
+        runtime.getDeviceProperties(a.device.id)["name"].decode(), runtime.deviceSynchronize, repeats
+    )
+    timer.report(ours)
+    timer.report(peers, f"CuPy {cupy.__version__}")
 
 
 def time_with_torch(kiln: Any, arrays: list[Any], device: str, repeats: int) -> None:
     torch = importlib.import_module("torch")
     a, b, _ = resident = [torch.as_tensor(array, device=device) for array in arrays]
-    wait = partial(torch.cuda.synchronize, device)
-    report(our_calls(kiln, resident, device), wait, repeats, "/torch")
-    report({"expression": lambda: a * b + 1}, wait, repeats, "/torch", f"PyTorch {torch.__version__}")
+    timer = Timer(
+        torch.cuda.get_device_name(device), partial(torch.cuda.synchronize, device), repeats, "/torch"
+    )
+    timer.report(our_calls(kiln, resident, device))
+    timer.report({"expression": lambda: a * b + 1}, f"PyTorch {torch.__version__}")
 
 
 def main() -> None:
@@ -97,7 +118,7 @@ def main() -> None:
     device = kiln.default_device() if device == "auto" else device
     arrays = [np.random.default_rng(seed).random(SHAPE, dtype=np.float32) for seed in range(3)]
     if device == "cpu":
-        report(our_calls(kiln, arrays, device), lambda: None, int(repeats), "/cpu")
+        Timer("the CPU", lambda: None, int(repeats), "/cpu").report(our_calls(kiln, arrays, device))
         return
     for library, time_with in (("cupy", time_with_cupy), ("torch", time_with_torch)):
         if importlib.util.find_spec(library):

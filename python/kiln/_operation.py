@@ -26,8 +26,10 @@ class Site:
         self.gpu = HOST
         self.guests: tuple[Kind, ...] = ()  # Other libraries with arrays on the GPU.
         for array in arrays:
+            if array is None:
+                continue
             dense = array.data if isinstance(array, Ragged) else array
-            kind = None if dense is None else kind_of(dense)
+            kind = kind_of(dense)
             if kind is None:
                 continue
             gpu = kind.gpu_of(dense)
@@ -92,11 +94,7 @@ class Operation:
             if like is not None and kind_of(like) is None:
                 raise InputError(f"'like' must be an array, not {like!r}")
             site = Site(arrays if out is None and like is None else [like, *arrays, *outs])
-            inputs = [
-                _input(port, array)
-                for port, array in zip(self.inputs, arrays, strict=True)
-                if array is not None
-            ]
+            inputs = [_input(self.inputs[i], array) for i, array in enumerate(arrays) if array is not None]
             call = session().bind(self.name, site.device(device), inputs, params)
 
             specs = call.outputs()

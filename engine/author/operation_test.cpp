@@ -125,18 +125,18 @@ class OperationTest {
       run_heat(heat, describe_case(settled), [](const Contestant&) { return std::nullopt; });
   }
 
-  // Without the variants that have failed: one failure is enough, and a hang is costly.
   std::vector<Heat> heats_of(const Pipeline& pipeline) {
     const bool is_supplied = operation_.is_element_wise && !limits_.varies_element_wise;
     std::vector<Heat> heats = plan_heats(pipeline, target_, is_supplied ? 1 : limits_.variants);
-    for (Heat& heat : heats) {
+    for (const Heat& heat : heats) {
       if (heat.is_sample) samples_[heat.job].legal = std::max(samples_[heat.job].legal, heat.legal_variants);
-      std::erase_if(heat.contestants, [&](const Contestant& one) { return failed_.contains(one.name); });
     }
     return heats;
   }
 
   void run_heat(Heat& heat, const std::string& circumstance, const Check& check) {
+    // One failure of a variant is enough, and a hang is costly.
+    std::erase_if(heat.contestants, [&](const Contestant& one) { return failed_.contains(one.name); });
     Progress progress{operation_.name, "variant", 0, std::ssize(heat.contestants)};
     if (progress.total > 0) stand_.engine().progress(progress);
     const std::vector<std::string> complaints = compile_heat(heat, stand_.engine(), target_);
@@ -206,28 +206,37 @@ class OperationTest {
   }
 
   void note_gaps_of(const Job& job) {
-    if (samples_.contains(&job)) {
-      const auto& [legal, tried] = samples_[&job];
-      note(
-          fmt::format("the job '{}' has {} variants, of which a covering sample of {} was tried; --variants "
-                      "raises the limit",
-                      job.name, legal, tried.size()));
-    }
+    std::vector<std::string> missed;
+    bool is_used = false;
     for (const Kernel& kernel : job.kernels) {
-      const std::string name = kernel.name.empty()
-                                   ? fmt::format("the job '{}'", job.name)
-                                   : fmt::format("the kernel '{}' of '{}'", kernel.name, job.name);
-      if (!tried_values_.contains(&kernel)) {
-        note(name + (kernel.runs_on(target_) ? ": no case uses it"
-                                             : ": its 'requires' rules out " + target_.to_string()));
-        continue;
+      if (tried_values_.contains(&kernel)) {
+        is_used = true;
+        add_missed_values(missed, kernel);
+      } else if (kernel.runs_on(target_)) {
+        missed.push_back("KERNEL=" + kernel.name);
+      } else {
+        note(fmt::format("the job '{}'{}: its 'requires' rules out {}", job.name,
+                         kernel.name.empty() ? "" : " with KERNEL=" + kernel.name, target_.to_string()));
       }
-      std::vector<std::string> missed;
-      for (const Macro& macro : kernel.macros) {
-        for (const Value& value : macro.values) missed.push_back(macro.name + "=" + value.to_string());
+    }
+    if (const auto sample = samples_.find(&job); sample != samples_.end()) {
+      note(
+          fmt::format("the job '{}' has {} variants, of which a covering sample of {} was tried{}; "
+                      "--variants raises the limit",
+                      job.name, sample->second.legal, sample->second.tried.size(),
+                      missed.empty() ? "" : ", and none with " + join(missed)));
+    } else if (!missed.empty()) {
+      note(fmt::format("the job '{}'{}: no case uses it", job.name, is_used ? " with " + join(missed) : ""));
+    }
+  }
+
+  void add_missed_values(std::vector<std::string>& missed, const Kernel& kernel) const {
+    for (const Macro& macro : kernel.macros) {
+      for (const Value& value : macro.values) {
+        const std::string setting = macro.name + "=" + value.to_string();
+        if (tried_values_.at(&kernel).contains(setting)) continue;
+        missed.push_back(kernel.name.empty() ? setting : setting + " in " + kernel.name);
       }
-      std::erase_if(missed, [&](const std::string& value) { return tried_values_[&kernel].contains(value); });
-      if (!missed.empty()) note(fmt::format("{} with {}: in no variant that was tried", name, join(missed)));
     }
   }
 

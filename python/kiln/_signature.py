@@ -126,7 +126,7 @@ def _of_input(port: dict[str, Any]) -> Argument:
 def _of_param(param: dict[str, Any]) -> Argument:
     choices = param["choices"]
     types = [f"Literal[{', '.join(map(repr, choices))}]"] if choices else []
-    if "float32" in choices:
+    if "float32" in choices or "uint8" in choices:
         types.append("DType")
     for name in param["types"]:
         scalar = name.removeprefix("list(").removesuffix(")")

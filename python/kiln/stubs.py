@@ -30,9 +30,9 @@ _T = _typing.TypeVar("_T")
 
 
 def stub_of(manifest: dict[str, Any]) -> str:
-    parts = [_HEADER]
-    for operation in manifest["operations"]:
-        signature = Signature(operation)
+    signatures = [Signature(operation) for operation in manifest["operations"]]
+    parts = [_HEADER, f"__all__ = {[signature.name for signature in signatures]}\n"]
+    for signature in signatures:
         if signature.result_class is not None:
             parts.append(_result_class(signature))
         forms = _forms(signature)

@@ -26,6 +26,8 @@ times, values = kiln.eikonal.travel_time(volume, spacing=(1, 2.5), return_values
 rays: kiln.Ragged[NDArray[np.float64]] = kiln.eikonal.rays(times, receiver=[0, 1])
 seconds: float = kiln.run("tomo_fbp", input="scan.h5", device="cpu")["steps"][0]["seconds"]
 kiln.io.write(kiln.annotate(kiln.io.read("a.npy", dtype=np.float32), axes=["x"]), "b.npy")
+levels: NDArray[np.uint8] = kiln.tomo.quantize(kiln.image.gaussian(volume, [0, 1.5, 1.5]), np.uint8)
+sizes: NDArray[np.float64] = kiln.image.regions(kiln.image.label(levels > 9)).columns["size"]
 
 fbp(volume, 1.5, filtre="hann")  # wrong
 fbp(volume, 1.5, filter="han")  # wrong

@@ -28,7 +28,7 @@ def _in_an_empty_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None
 
 @pytest.fixture(scope="module")
 def doctor() -> str:
-    return run(KILN, "doctor")
+    return run(KILN, "doctor", KILN_PLUGIN_PATH="")
 
 
 @pytest.fixture(scope="module")

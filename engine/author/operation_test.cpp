@@ -74,7 +74,9 @@ class OperationTest {
   void add_made_up_cases(std::vector<TestCase>& cases) {
     try {
       const std::vector<TestCase> made_up = make_up_cases(operation_);
-      limits_.variants = std::max<std::size_t>(limits_.variants / made_up.size(), 1);
+      // Each set of inputs is compiled apart.
+      const std::size_t kinds = std::ranges::count(made_up, made_up[0].params, &TestCase::params);
+      limits_.variants = std::max<std::size_t>(limits_.variants / kinds, 1);
       cases.insert(cases.end(), made_up.begin(), made_up.end());
     } catch (const Error& error) {
       if (cases.empty()) note(fmt::format("{}; write a case in tests/", error.what()));

@@ -10,7 +10,7 @@
 namespace kiln::author {
 
 struct TestLimits {
-  std::size_t variants = 200;               ///< For each job. The made-up cases share them.
+  std::size_t variants = 200;               ///< For each job. Its types of element share them.
   bool varies_element_wise = false;         ///< Whether to try the variants of the kernel that Kiln supplies.
   std::optional<Target> compile_only = {};  ///< If set, variants are compiled for this target, and none runs.
 };

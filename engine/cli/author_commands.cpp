@@ -44,7 +44,7 @@ author::TestLimits limits_for(const std::string& variants, const std::string& ar
 
 fs::path find_plugin_folder(Engine& engine, const fs::path& typed) {
   std::error_code unreadable;
-  const fs::path folder = typed.filename() == "plugin.yaml" ? fs::absolute(typed).parent_path() : typed;
+  fs::path folder = typed.filename() == "plugin.yaml" ? fs::absolute(typed).parent_path() : typed;
   if (fs::exists(folder / "plugin.yaml", unreadable)) return folder;
   for (const Plugin& plugin : engine.registry().plugins()) {
     if (plugin.name() == typed) return plugin.folder();
@@ -112,6 +112,7 @@ void test_plugin(Engine& engine, const AuthorArguments& arguments) {
   const double timeout_seconds = parse_duration("--timeout", arguments.timeout);
   Plugin& plugin = open_plugin(engine, find_plugin_folder(engine, arguments.plugin));
   std::vector<const Operation*> chosen;
+  chosen.reserve(arguments.operations.size());
   for (const std::string& name : arguments.operations)
     chosen.push_back(&author::find_operation(plugin, name));
   const author::WrittenCases written = author::read_test_cases(plugin, engine.registry());

@@ -41,7 +41,7 @@ struct CallArguments {
   std::vector<CallArray> outputs;  ///< In the order of the manifest's. Ragged ones are left empty.
   /// Arrays on the device are read and written in the order of this stream.
   std::uintptr_t stream = stream_of_this_thread;
-  /// Return only when the work is done. A call with arrays on the host always does.
+  /// Return only when the work is done. A call that has outputs or large inputs on the host always does.
   bool waits = true;
   std::size_t memory = 0;  ///< A cap on the working memory on the device; 0 for none.
   IsInterrupted is_interrupted = [] { return false; };

@@ -15,9 +15,17 @@ namespace {
 // processor, and the context sees to textures over inputs.
 constexpr std::size_t input_alignment = 64;
 constexpr std::size_t output_alignment = TextureSpec::base_alignment;
+// Up to this size, the driver queues an upload from ordinary memory without waiting for earlier work.
+constexpr std::size_t most_small_bytes = std::size_t{64} << 10;
 
 bool is_aligned(const void* data, std::size_t alignment) {
   return reinterpret_cast<std::uintptr_t>(data) % alignment == 0;
+}
+
+// The executor gives such a step only those items, and moves no others.
+bool reads_a_sample(const PlannedStep& step) {
+  const std::vector<Split>& splits = step.plan.splits;
+  return !splits.empty() && splits[0].sample && splits[0].sample->size() > 0;
 }
 
 class WholeRun {
@@ -63,6 +71,11 @@ class WholeRun {
     if (bytes == 0) return;
     if (!has_own_memory_ || (to.memory == Memory::device && from.memory == Memory::device))
       return stream_->copy(to.data, from.data, bytes);
+    if (to.memory == Memory::device && bytes <= most_small_bytes) {
+      // A copy, since the caller's array may be pinned, and would then be read after the call has returned.
+      const auto* first = static_cast<const std::byte*>(from.data);
+      return stream_->upload(to.data, std::vector(first, first + bytes).data(), bytes);
+    }
     uses_host_memory_ = true;
     Staging& staging = plan_.stock->staging;
     if (to.memory == Memory::device) return staging.upload(*stream_, to.data, from.data, bytes);
@@ -159,6 +172,7 @@ bool can_run_whole(const CallPlan& plan) {
   std::size_t scratch = 0;
   for (const PlannedStep& step : plan.pipeline.steps) {
     if (!step.ragged_ports().empty() || !step.output_paths.empty()) return false;
+    if (reads_a_sample(step)) return false;
     if (step.plan.scratch_bytes) scratch = std::max(scratch, step.plan.scratch_bytes(-1, 1));
   }
   // A GPU says when its memory runs out, but the host promises more than it has.

@@ -7,7 +7,7 @@
 
 namespace kiln {
 
-/// False where steps need slabs, write files, or would not fit.
+/// False where steps need slabs or a sample, write files, or would not fit.
 bool can_run_whole(const CallPlan& plan);
 CallResult run_whole(const CallPlan& plan, const CallArguments& arguments);
 

@@ -119,6 +119,9 @@ def test_a_scan_is_reconstructed_from_plain_arrays() -> None:
     assert volume[0, 22:42, 22:42].mean() == pytest.approx(0.01, rel=0.01)
     assert kiln.metadata(volume).axes == ("slice", "row", "column")
 
+    rows = kiln.annotate(sinogram * np.float32([[0], [1], [0]]), coordinates={0: angles})
+    assert_allclose(kiln.tomo.center_sweep(rows, row=1, range=[31.5, 31.5]), volume, atol=1e-6)
+
     with pytest.warns(kiln.KilnWarning, match="tomo.fbp: .*angles") as caught:
         kiln.tomo.fbp(kiln.annotate(sinogram, coordinates={0: angles**2 / np.pi}), 31.5)
     assert caught[0].filename == __file__

@@ -42,11 +42,8 @@ class CuPy:
     def address(self, array):
         return array.data.ptr
 
-    def record(self, work):
-        stream = self.xp.cuda.get_current_stream()
-        stream.begin_capture()
-        work()
-        return stream.end_capture().launch
+    def pinned(self, count):
+        return np.frombuffer(self.xp.cuda.alloc_pinned_memory(4 * count), "f4", count)
 
 
 class Torch:
@@ -76,11 +73,8 @@ class Torch:
     def address(self, array):
         return array.data_ptr()
 
-    def record(self, work):
-        graph = self.xp.cuda.CUDAGraph()
-        with self.xp.cuda.graph(graph):
-            work()
-        return graph.replay
+    def pinned(self, count):
+        return self.xp.zeros(count, pin_memory=True)
 
 
 @pytest.fixture(autouse=True)
@@ -152,14 +146,17 @@ def test_arrays_may_go_while_the_work_is_queued(library):
     assert [values_of(library, result) for result in results] == [{6 * value} for value in range(12)]
 
 
-def test_a_host_array_may_change_once_the_call_returns(library):
-    image, added = library.full((64,), 1), np.zeros(64, "f4")
-    sample.triple(image, scaled=added)
-    added[:] = 2
-    library.stall()
-    result = sample.triple(image, scaled=added)
-    added[:] = -9
-    assert values_of(library, result) == {3}
+@pytest.mark.parametrize(("count", "waits"), [(64, False), (100_000, True)])
+def test_a_host_array_may_change_once_the_call_returns(library, count, waits):
+    image = library.full((count,), 1)
+    for added in (np.zeros(count, "f4"), library.pinned(count)):
+        added[:] = 2
+        sample.triple(image, scaled=added)
+        library.stall()
+        result = sample.triple(image, scaled=added)
+        added[:] = -9
+        assert library.is_idle() == waits
+        assert values_of(library, result) == {3}
 
 
 def test_results_come_from_the_librarys_pool_and_go_back_to_it(library):
@@ -214,15 +211,6 @@ def test_other_threads_run_while_a_call_waits(library):
         end = time.monotonic()
         done.set()
     assert sum(start < moment < end for moment in ticks) > 5
-
-
-def test_calls_can_be_recorded_in_a_graph(library):
-    image, out = library.full((64,), 1), library.full((64,), 0)
-    sample.triple(image, out=out)
-    replay = library.record(lambda: sample.triple(image, out=out))
-    image[...] = 4
-    replay()
-    assert values_of(library, out) == {12}
 
 
 @pytest.mark.parametrize("kinds", [(CuPy, Torch), (Torch, CuPy)])

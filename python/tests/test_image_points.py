@@ -174,7 +174,7 @@ def test_resize(mode: str, order: int) -> None:
     [
         ((140, 38, 136), (70, 19, 68), 1, {"KERNEL": "tiles"}),
         ((60, 2, 13, 23), (60, 2, 39, 69), 1, {"KERNEL": "tiles"}),
-        ((70, 9, 40), (90, 20, 33), 3, {"KERNEL": "axis", "PPT": 8}),
+        ((70, 9, 43), (90, 20, 33), 3, {"KERNEL": "axis", "PPT": 8}),
     ],
 )
 def test_resizing_kernels_for_gpus(old: Any, new: Any, order: int, macros: Any) -> None:
@@ -201,3 +201,5 @@ def test_nearest_resizing_is_zoom() -> None:
     for scale in (0.5, 0.3, 1.5, 2):
         expected = ndimage.zoom(labels, scale, order=0, mode="mirror", grid_mode=True)
         assert_same(kiln.image.resize(labels, scale=scale, order=0), expected)
+    halves = noise(5, 40, dtype="float16")
+    assert_same(kiln.image.resize(halves, scale=2, order=0), halves.repeat(2, 0).repeat(2, 1))

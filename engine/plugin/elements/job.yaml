@@ -13,6 +13,6 @@ shipped:
   cpu: {WIDTH: 16, PPT: 1, BLOCK: 512}
   cuda:
     - {when: widest_bytes == 1, WIDTH: 16, PPT: 2}
-    - {when: widest_bytes == 2, WIDTH: 8, PPT: 2}
-    - {when: widest_bytes >= 8, WIDTH: 2, PPT: 4}
+    - {when: widest_bytes == 2, BLOCK: 128, WIDTH: 8, PPT: 1}
+    - {when: widest_bytes >= 8, BLOCK: 128, WIDTH: 2, PPT: 2}
     - {BLOCK: 128}

@@ -4,22 +4,23 @@ kernels:
     summary: One axis in each launch. It takes any bands.
     source: kernels/geometry/resample_axis.cu
     entry: resample_axis
-    args: [source, target, pass, is_first, is_last, layout, takes_runs, low, high]
+    args: [source, target, pass, is_first, is_last, layout, low, high]
     macros:
       BLOCK: {values: [128, 256, 512], default: 256, summary: Threads per block.}
       PPT: {values: [1, 2, 4, 8], summary: Neighbouring elements along the axis that share a thread's loads.}
+      RESIDENT: &resident {values: [512, 768, 1024], summary: "Threads on a multiprocessor at once, which limits their registers."}
     constraints: [PPT == 1 || !PICKS]
     block: [BLOCK]
-    grid: ["ceil_div(line_groups * ceil_div(size, takes_runs ? PPT : 1), BLOCK)"]
+    grid: ["takes_runs && PPT > 1 ? ceil_div(line_groups, BLOCK) * ceil_div(size, PPT) : ceil_div(line_groups * size, BLOCK)"]
   tiles:
     summary: The last three axes in one launch, for short bands. It moves about a third of the bytes.
     source: kernels/geometry/resample_tiles.cu
     entry: resample_tiles
     args: [source, target, z, y, x, low, high]
     macros:
-      BLOCK: {values: [128, 256, 512], default: 256, summary: Threads per block.}
-      DEPTH: {values: [8, 16, 32, 64], default: 32, summary: Planes of the result for each block.}
-      RESIDENT: {values: [512, 768, 1024], default: 768, summary: "Threads on a multiprocessor at once, which limits their registers."}
+      BLOCK: {values: [64, 128, 256], default: 128, summary: Threads per block.}
+      DEPTH: {values: [8, 16, 32, 64], default: 16, summary: Planes of the result for each block.}
+      RESIDENT: *resident
       AHEAD: {values: [0, 1, 2], default: 1, summary: How many planes ahead of its loads a block prefetches.}
     let:
       rows: BLOCK / 16
@@ -30,6 +31,8 @@ kernels:
     shared_bytes: memory
 shipped:
   cuda:
+    - {KERNEL: tiles, RESIDENT: 1024, when: (4 * TAPS_Z + TAPS_Y + TAPS_X) * work_bytes <= 144}
     - {KERNEL: tiles}
     - {KERNEL: axis, PPT: 8, when: overlap >= 12}
     - {KERNEL: axis, PPT: 4, when: overlap >= 2}
+    - {KERNEL: axis, RESIDENT: 1024}

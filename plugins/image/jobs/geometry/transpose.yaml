@@ -1,6 +1,6 @@
 kernels:
   registers:
-    summary: Each thread turns a square of its own. The fastest where rows are a multiple of 16 bytes.
+    summary: Each thread turns a square of its own. The fastest for small elements in rows of a multiple of 16 bytes.
     source: kernels/geometry/transpose_registers.cu
     entry: transpose_in_registers
     args: &args [image, result, x_size, y_size, x_stride, y_stride, sizes, from_strides, to_strides]
@@ -14,7 +14,7 @@ kernels:
     grid: ["planes * ceil_div(x_size, BLOCK / LANES * side) * ceil_div(y_size, LANES * side)"]
     verify: bitwise
   shared:
-    summary: A block turns a tile in shared memory. Rows of any length are equally fast.
+    summary: A block turns a tile in shared memory. It needs no alignment.
     source: kernels/geometry/transpose_shared.cu
     entry: transpose_in_shared
     args: *args
@@ -32,4 +32,4 @@ shipped:
     - {KERNEL: registers, BYTES: 8, LANES: 16}
   cuda:
     - {when: element_bytes >= 4, KERNEL: shared, BLOCK: 512}
-    - {when: "!is_aligned", KERNEL: shared}
+    - {when: "!is_aligned", KERNEL: shared, BLOCK: 512, TILE: 128}

@@ -32,7 +32,8 @@ __device__ __forceinline__ Lines filled_with(Real value) {
 }
 
 /// An element without weight is left out, or its NaN would spread.
-__device__ __forceinline__ void add_weighted(Lines& sums, Real weight, const Lines& terms) {
+template <class Sums>
+__device__ __forceinline__ void add_weighted(Sums& sums, Real weight, const Sums& terms) {
   if constexpr (!picks) {
 #pragma unroll
     for (int i = 0; i < lines; ++i) {

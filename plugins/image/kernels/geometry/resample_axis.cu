@@ -2,126 +2,180 @@
 // of four lines, which share their weights.
 #include "resample.cuh"
 
+constexpr int run = PPT;
+constexpr int window = 64;  // The elements whose weights in a run are in shared memory at once.
 using Layout = image::LineLayout;
+using RunWeights = image::Packed<Real, run>;
 
-// `load(index)` gives that element of each line.
-template <class Load>
-__device__ __forceinline__ void weighted(Lines (&sums)[1], const Pass& pass, int64_t element, Load load) {
-  int index = pass.firsts[element] - pass.held_first;
-  if constexpr (picks) {
-    sums[0] = load(index);
-  } else {
-    const Real* weight = static_cast<const Real*>(pass.weights) + element;
-    sums[0] = filled_with(*weight);
-#pragma unroll 4
-    for (int left = pass.lengths[element]; left > 0; --left) {
-      weight += pass.table_size;
-      add_weighted(sums[0], *weight, load(index));
-      // Only a border that wraps leads a band past the end.
-      if (++index == pass.held_size) index = 0;
-    }
-  }
+/// The threads that share the inner axis.
+__device__ __forceinline__ int64_t across(const Pass& pass, Layout layout) {
+  return layout == Layout::stacked ? pass.inner : (pass.inner + lines - 1) / lines;
 }
 
-// The same for neighbouring elements, whose bands overlap, with one load for all that need it.
-template <int run, class Load>
-__device__ __forceinline__ void weighted(Lines (&sums)[run], const Pass& pass, int64_t first, Load load) {
-  const Real* weights = static_cast<const Real*>(pass.weights) + first;
-  int starts[run], lengths[run];
-  int begin = INT_MAX, end = 0;
+/// A thread's lines, as offsets in the source and the target.
+struct Place {
+  int64_t from, to;
+  int64_t from_gap, to_gap;  // From one line to the next.
+  int count;
+
+  __device__ Place(const Pass& pass, Layout layout, int64_t outer, int64_t inner) {
+    const bool is_stacked = layout == Layout::stacked;
+    if (is_stacked) outer *= lines;
+    if (layout == Layout::packed) inner *= lines;
+    const int64_t gap = layout == Layout::packed ? 1 : across(pass, layout);
+    from = outer * pass.held_size * pass.inner + inner;
+    to = outer * pass.size * pass.inner + inner;
+    from_gap = is_stacked ? pass.held_size * pass.inner : gap;
+    to_gap = is_stacked ? pass.size * pass.inner : gap;
+    count = 0;
 #pragma unroll
-  for (int i = 0; i < run; ++i) {
-    const int element = static_cast<int>(min(int64_t{i}, pass.size - 1 - first));
-    starts[i] = pass.firsts[first + element] - pass.held_first;
-    lengths[i] = element == i ? pass.lengths[first + i] : 0;
-    sums[i] = filled_with(weights[element]);
-    begin = min(begin, starts[i]);
-    end = max(end, starts[i] + lengths[i]);
+    for (int i = 0; i < lines; ++i)
+      count += is_stacked ? outer + i < pass.outer : outer < pass.outer && inner + i * gap < pass.inner;
   }
-  weights += pass.table_size;
-#pragma unroll 2
-  for (int index = begin; index < end; ++index) {
-    const Lines loaded = load(index < pass.held_size ? index : index - pass.held_size);
-#pragma unroll
-    for (int i = 0; i < run; ++i) {
-      const auto tap = static_cast<unsigned>(index - starts[i]);
-      const bool is_in_band = tap < static_cast<unsigned>(lengths[i]);
-      const Real weight =
-          is_in_band ? weights[uint64_t{tap} * static_cast<unsigned>(pass.table_size) + i] : 0;
-      add_weighted(sums[i], weight, loaded);
+};
+
+template <class Source, class Target>
+struct Arrays {
+  const Source* source;
+  Target* target;
+  Pass pass;
+  Layout layout;
+  Clip<Target> clip;
+
+  // Calls `use(i, loaded)` with the lines' elements `first + i`, for each i below `count`.
+  template <int unrolled, class Use>
+  __device__ __forceinline__ void read(const Place& place, int first, int count, Use use) const {
+    using Loaded = image::Packed<Source, lines>;
+    const Source* start = source + place.from + first * pass.inner;
+    if (layout == Layout::packed) {
+#pragma unroll unrolled
+      for (int i = 0; i < count; ++i, start += pass.inner) use(i, as_work(Loaded::load(start)));
+      return;
     }
-  }
-}
-
-template <int run, class Source, class Target>
-__device__ __forceinline__ void resample(const Source* __restrict__ source, Target* __restrict__ target,
-                                         const Pass& pass, Layout layout, const Clip<Target>& clip) {
-  uint64_t rest = int64_t{blockIdx.x} * BLOCK + threadIdx.x;
-  const bool is_packed = layout == Layout::packed, is_stacked = layout == Layout::stacked;
-  const int64_t across = is_stacked ? pass.inner : (pass.inner + lines - 1) / lines;
-  const int64_t inner = across == 1 ? 0 : image::split_off(rest, across) * (is_packed ? lines : 1);
-  const int64_t first = run * image::split_off(rest, (pass.size + run - 1) / run);
-  const int64_t outer = is_stacked ? lines * rest : rest;
-  if (outer >= pass.outer) return;
-  source += outer * pass.held_size * pass.inner + inner;
-  target += (outer * pass.size + first) * pass.inner + inner;
-  const int64_t source_gap = is_stacked ? pass.held_size * pass.inner : across;
-  const int64_t target_gap = is_stacked ? pass.size * pass.inner : across;
-  const auto has_line = [&](int i) {
-    return is_stacked ? outer + i < pass.outer : inner + i * across < pass.inner;
-  };
-
-  Lines sums[run];
-  if (is_packed) {
-    weighted(sums, pass, first, [&](int index) {
-      return as_work(image::Packed<Source, lines>::load(source + index * pass.inner));
-    });
-  } else {
-    weighted(sums, pass, first, [&](int index) {
-      image::Packed<Source, lines> loaded;
+    const auto read_apart = [&](int64_t stride) {
+      const Source* next[lines];
 #pragma unroll
-      for (int i = 0; i < lines; ++i)
-        loaded.values[i] = source[(has_line(i) ? i * source_gap : 0) + index * pass.inner];
-      return as_work(loaded);
-    });
+      for (int line = 0; line < lines; ++line)
+        next[line] = start + (line < place.count ? line * place.from_gap : 0);
+#pragma unroll unrolled
+      for (int i = 0; i < count; ++i) {
+        Loaded loaded;
+#pragma unroll
+        for (int line = 0; line < lines; ++line) {
+          loaded.values[line] = *next[line];
+          next[line] += stride;
+        }
+        use(i, as_work(loaded));
+      }
+    };
+    // A constant stride takes no arithmetic on addresses.
+    if (pass.inner == 1) return read_apart(1);
+    read_apart(pass.inner);
   }
 
-#pragma unroll
-  for (int element = 0; element < run; ++element, target += pass.inner) {
-    if (first + element >= pass.size) break;
+  __device__ __forceinline__ void write(const Place& place, int64_t element, const Lines& sums) const {
+    Target* start = target + place.to + element * pass.inner;
     image::Packed<Target, lines> results;
 #pragma unroll
-    for (int i = 0; i < lines; ++i) results.values[i] = clip(sums[element].values[i]);
-    if (is_packed) {
-      results.store(target);
-      continue;
-    }
+    for (int i = 0; i < lines; ++i) results.values[i] = clip(sums.values[i]);
+    if (layout == Layout::packed) return results.store(start);
 #pragma unroll
     for (int i = 0; i < lines; ++i) {
-      if (has_line(i)) target[i * target_gap] = results.values[i];
+      if (i < place.count) start[i * place.to_gap] = results.values[i];
     }
   }
-}
+
+  /// A thread makes one element.
+  __device__ __forceinline__ void resample_singly() const {
+    uint64_t rest = int64_t{blockIdx.x} * BLOCK + threadIdx.x;
+    const int64_t inner = pass.inner == 1 ? 0 : image::split_off(rest, across(pass, layout));
+    const int64_t element = image::split_off(rest, pass.size);
+    const Place place(pass, layout, rest, inner);
+    if (place.count == 0) return;
+
+    const Real* weight = static_cast<const Real*>(pass.weights) + element;
+    Lines sums = filled_with(*weight);
+    // Only a border that wraps leads a band past the end.
+    for (int first = pass.firsts[element] - pass.held_first, left = pass.lengths[element]; left > 0;
+         first = 0) {
+      const int count = min(left, pass.held_size - first);
+      read<4>(place, first, count, [&](int, const Lines& loaded) {
+        if (picks) sums = loaded;
+        add_weighted(sums, *(weight += pass.table_size), loaded);
+      });
+      left -= count;
+    }
+    write(place, element, sums);
+  }
+
+  /// A block makes a run of elements, whose bands overlap, and so a thread loads once for all of them. Blocks
+  /// for neighbouring runs follow each other, and find their elements in the cache.
+  __device__ __forceinline__ void resample_runs(RunWeights (&matrix)[window]) const {
+    unsigned block = blockIdx.x;
+    const int64_t first = run * image::split_off(block, (pass.size + run - 1) / run);
+    const int size = static_cast<int>(min(pass.size - first, int64_t{run}));
+    uint64_t outer = int64_t{block} * BLOCK + threadIdx.x;
+    const int64_t inner = image::split_off(outer, across(pass, layout));
+    const Place place(pass, layout, outer, inner);
+
+    const Real* weights = static_cast<const Real*>(pass.weights) + first;
+    const auto start_of = [&](int element) { return pass.firsts[first + element] - pass.held_first; };
+    Lines sums[run];
+    int begin = INT_MAX, end = 0;
+#pragma unroll
+    for (int i = 0; i < run; ++i) {
+      const int element = min(i, size - 1);
+      sums[i] = filled_with(weights[element]);
+      begin = min(begin, start_of(element));
+      end = max(end, start_of(element) + pass.lengths[first + element]);
+    }
+
+    while (begin < end) {
+      const bool has_wrapped = begin >= pass.held_size;
+      const int count = min((has_wrapped ? end : min(end, pass.held_size)) - begin, window);
+      __syncthreads();
+      for (int entry = threadIdx.x; entry < count * run; entry += BLOCK) {
+        const int element = min(entry % run, size - 1);
+        const int tap = begin + entry / run - start_of(element);
+        const bool is_in_band = tap >= 0 && tap < pass.lengths[first + element];
+        matrix[entry / run].values[entry % run] =
+            is_in_band ? weights[(tap + 1) * pass.table_size + element] : 0;
+      }
+      __syncthreads();
+      read<2>(place, has_wrapped ? begin - pass.held_size : begin, place.count > 0 ? count : 0,
+              [&](int row, const Lines& loaded) {
+                const RunWeights column = matrix[row];
+#pragma unroll
+                for (int i = 0; i < run; ++i) add_weighted(sums[i], column.values[i], loaded);
+              });
+      begin += count;
+    }
+#pragma unroll
+    for (int i = 0; i < run; ++i) {
+      if (i < size && place.count > 0) write(place, first + i, sums[i]);
+    }
+  }
+};
 
 template <class Source, class Target>
 __device__ __forceinline__ void resample(const void* source, void* target, const Pass& pass, Layout layout,
-                                         bool takes_runs, const double* low, const double* high) {
-  const auto* from = static_cast<const Source*>(source);
-  auto* to = static_cast<Target*>(target);
-  if (PPT > 1 && takes_runs) return resample<PPT>(from, to, pass, layout, Clip<Target>(low, high));
-  resample<1>(from, to, pass, layout, Clip<Target>(low, high));
+                                         const double* low, const double* high) {
+  __shared__ RunWeights matrix[window];
+  const Arrays<Source, Target> arrays{static_cast<const Source*>(source), static_cast<Target*>(target), pass,
+                                      layout, Clip<Target>(low, high)};
+  if (run > 1 && pass.inner >= image::least_spread) return arrays.resample_runs(matrix);
+  arrays.resample_singly();
 }
 
 /// The first pass reads the image, and the last writes the result, clipped if `low` and `high` are given.
-extern "C" __global__ void __launch_bounds__(BLOCK)
+extern "C" __global__ void __launch_bounds__(BLOCK, RESIDENT / BLOCK)
     resample_axis(const void* source, void* target, Pass pass, bool is_first, bool is_last, Layout layout,
-                  bool takes_runs, const double* low, const double* high) {
+                  const double* low, const double* high) {
   // Passes whose types are the same share their code.
   const bool reads_work = !is_first && !kiln::detail::is_same<Element, Work>;
   const bool writes_work = !is_last && !kiln::detail::is_same<Result, Work>;
-  if (reads_work && writes_work)
-    return resample<Work, Work>(source, target, pass, layout, takes_runs, low, high);
-  if (reads_work) return resample<Work, Result>(source, target, pass, layout, takes_runs, low, high);
-  if (writes_work) return resample<Element, Work>(source, target, pass, layout, takes_runs, low, high);
-  resample<Element, Result>(source, target, pass, layout, takes_runs, low, high);
+  if (reads_work && writes_work) return resample<Work, Work>(source, target, pass, layout, low, high);
+  if (reads_work) return resample<Work, Result>(source, target, pass, layout, low, high);
+  if (writes_work) return resample<Element, Work>(source, target, pass, layout, low, high);
+  resample<Element, Result>(source, target, pass, layout, low, high);
 }

@@ -8,6 +8,10 @@ constexpr int resampled_lines = 4;
 /// The width of the result's tiles, where several axes are resized at once.
 constexpr int resampled_columns = 64;
 
+/// An inner axis this long has work for the lanes of a warp. Along a shorter one they share their loads
+/// already.
+constexpr int least_spread = 32;
+
 /// Where a thread's lines lie.
 enum class LineLayout {
   packed,   ///< Side by side, and aligned.

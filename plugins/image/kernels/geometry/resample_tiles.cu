@@ -64,11 +64,14 @@ __device__ __forceinline__ void stage_row(Work* staged, const Element* plane, Sp
       if (band.reach > 2) kiln::prefetch(address((band.reach + 1) / 2) + prefetched);
     }
     const Lines sums = band.sum([&](int tap) {
-      if (is_packed) return as_work(Loaded::load(address(tap)));
       Loaded loaded;
+      if constexpr (is_packed) {
+        loaded = Loaded::load(address(tap));
+      } else {
 #pragma unroll
-      for (int i = 0; i < lines; ++i)
-        loaded.values[i] = is_in_span(i) ? address(tap)[i * row_threads] : Element{};
+        for (int i = 0; i < lines; ++i)
+          loaded.values[i] = is_in_span(i) ? address(tap)[i * row_threads] : Element{};
+      }
       return as_work(loaded);
     });
     if constexpr (is_packed) {

@@ -95,14 +95,13 @@ class ResizeTask : public Task {
 
   void launch_axis(std::size_t index, const ArrayView& source, const ArrayView& target, Limits limits) {
     constexpr int lines = ::image::resampled_lines;
-    constexpr int warp_size = 32;
     const ::image::ResamplePass pass = pass_of(resizing_->passes[index].axis, source, target);
     const auto is_aligned = [](const ArrayView& view) {
       return reinterpret_cast<std::uintptr_t>(view.data) % 16 == 0;
     };
     using enum ::image::LineLayout;
     const bool is_packed = pass.inner % lines == 0 && is_aligned(source) && is_aligned(target);
-    const auto layout = is_packed ? packed : pass.inner >= warp_size ? spread : stacked;
+    const auto layout = is_packed ? packed : pass.inner >= ::image::least_spread ? spread : stacked;
     const std::int64_t line_groups = layout == stacked ? ceil_div(pass.outer, lines) * pass.inner
                                                        : pass.outer * ceil_div(pass.inner, lines);
     context_.launch("resample", {{"source", source.data},
@@ -111,8 +110,7 @@ class ResizeTask : public Task {
                                  {"is_first", index == 0},
                                  {"is_last", index + 1 == tables_.size()},
                                  {"layout", layout},
-                                 // Along a fast axis, neighbouring threads share their loads already.
-                                 {"takes_runs", pass.inner >= warp_size},
+                                 {"takes_runs", pass.inner >= ::image::least_spread},
                                  {"low", limits.low},
                                  {"high", limits.high},
                                  {"line_groups", line_groups},

@@ -98,10 +98,12 @@ JobRequest resample_request(const Resizing& resizing, const Shape& shape, Border
     const AxisTable* pass = resizing.pass_along(--axis);
     request.constants.emplace_back(name, pitch > 0 && pass != nullptr ? pass->taps : 0);
   }
-  // The bands that take each element.
+  // The bands that take each element. Along the last axis, threads share their loads in any variant.
   std::int64_t overlap = 0;
-  for (const AxisTable& pass : resizing.passes)
-    overlap = std::max(overlap, pass.taps * pass.size / resizing.image_shape[pass.axis]);
+  for (const AxisTable& pass : resizing.passes) {
+    if (pass.axis + 1 < std::ssize(shape))
+      overlap = std::max(overlap, pass.taps * pass.size / resizing.image_shape[pass.axis]);
+  }
   request.facts = {
       {"elements", element_count(shape)}, {"overlap", overlap}, {"work_bytes", size_of(resizing.work)}};
   return request;

@@ -9,7 +9,14 @@ def gaussian(label: str, sigma: float | list[float], image: Image) -> Entry:
     def peer(gpu: Gpu, array: Any) -> Any:
         return gpu.ndimage.gaussian_filter(array, sigma, output="float32")
 
-    return Entry(f"gaussian, {label}", "image.gaussian", {"sigma": sigma}, peer, {"image": image})
+    return Entry(
+        f"gaussian, {label}",
+        "image.gaussian",
+        {"sigma": sigma},
+        peer,
+        {"image": image},
+        reports_bandwidth=True,
+    )
 
 
 def magnitude(gpu: Gpu, components: list[Any]) -> Any:

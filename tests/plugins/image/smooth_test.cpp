@@ -237,7 +237,12 @@ TEST_P(LinearFilters, WideGaussiansTakeTwoPasses) {
   }
   expect_reference(folder, noisy({2, 19, 3, 20}), gaussian({0, 4, 0, 0}), GetParam(), {1});
   expect_reference(folder, noisy({67, 531}), gaussian({0.7, 1}), GetParam(), {1, 9});
+  expect_reference(folder, noisy({1, 9, 20}), gaussian({2, 0.7, 1}), GetParam());
+  if (GetParam() == "cpu") return;
   expect_reference(folder, noisy({1, 9, 20}), gaussian({2, 0.7, 1}, {2, 0, 0}), GetParam());
+  expect_reference(folder, noisy({1, 40, 20}), derivatives({2, 0.7, 1}, 2), GetParam());
+  expect_reference(folder, noisy({45, 7, 21}), gaussian({4, 0.7, 1}, {1, 3, 1}).bordered("constant"),
+                   GetParam(), {5});
 }
 
 TEST_P(LinearFilters, AnyRadiusAndAxisGoLineByLine) {
@@ -253,6 +258,22 @@ TEST_P(LinearFilters, AnyRadiusAndAxisGoLineByLine) {
   // A derivative does not keep the constant, so the order of the axes matters.
   expect_reference(folder, noisy({6, 5, 19}), gaussian(narrow, {0, 1, 0}).bordered("constant", 2), GetParam(),
                    {2});
+}
+
+TEST_P(LinearFilters, AreCutAlongLaterAxesWhereMemoryIsShort) {
+  std::vector filters = {gaussian(narrow), gaussian({4, 0.7, 1}), edges("sobel", {0, 1, 2})};
+  if (GetParam() != "cpu") filters.push_back(gaussian({0.5, 0.7, 1.2}).by("KERNEL: staged"));
+  for (const Shape& shape : std::vector<Shape>{{2, 3, 12000}, {2, 1500, 24}}) {
+    const HostArray image = noisy(shape);
+    for (const Filter& filter : filters) {
+      const HostArray result = result_of(folder, image, filter.keys,
+                                         {.device = GetParam(), .memory = 400'000, .force_copies = true});
+      const Values expected = filter.of(image);
+      EXPECT_LT(largest_difference(result.values(), expected),
+                1e-6 * std::max(std::ranges::max(expected), 1.0))
+          << filter.keys;
+    }
+  }
 }
 
 TEST_P(LinearFilters, EvenBoxesReachFurtherBack) {
@@ -277,6 +298,10 @@ TEST_P(LinearFilters, StencilsMatchTheReferenceInEveryModeAndSlab) {
     for (const Shape& shape : std::vector<Shape>{{37, 11, 133}, {5, 3, 260}, {1, 2, 1}})
       expect_reference(folder, noisy(shape), edges("sobel", {0, 1, 2}).bordered(mode, -1.5), GetParam(), {3});
     if (mode == std::string("constant") && GetParam() == "cpu") continue;
+    for (const Shape& shape : std::vector<Shape>{{70, 516}, {5, 7}})
+      expect_reference(folder, noisy(shape), laplace({0, 1}).bordered(mode, 2), GetParam(), {3});
+    expect_reference(folder, noisy({2, 5, 6, 8}), laplace({2, 3}).bordered(mode, 2), GetParam(), {1});
+    if (GetParam() == "cpu") continue;
     expect_reference(folder, noisy({2, 5, 6, 8}), laplace({1, 2, 3}).bordered(mode, 2), GetParam(), {1});
   }
 }

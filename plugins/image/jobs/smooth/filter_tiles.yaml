@@ -4,7 +4,7 @@ kernels:
     summary: Filters a tile of each plane through shared memory, and along z in registers.
     source: kernels/smooth/tiles_marching.cu
     entry: filter_marching
-    args: &args [samples, results, box, border, cval, z_head, z_tail, y_head, y_tail, x_head, x_tail]
+    args: &args [samples, results, box, border, cval, z_plain, z_derivative, y_plain, y_derivative, x_plain, x_derivative]
     macros:
       TILE_X: &width {values: [32, 64, 128], default: 64, summary: The width of a tile.}
       TILE_Y: &height {values: [8, 16, 32, 64], default: 16, summary: Its height.}
@@ -13,7 +13,7 @@ kernels:
         values: [1, 2, 3, 4, 6]
         summary: Blocks on a multiprocessor at once, which limits their registers.
       AHEAD: {values: [0, 1, 2, 4], default: 2, summary: How many planes ahead of its loads a block prefetches.}
-      LATE: {values: [0, 1]}
+      LATE: {values: [0, 1, 2]}
     let:
       halo_columns: &halo_columns TILE_X + TAPS_X - 1
       bands: &bands max(1, min(THREADS / halo_columns, TILE_Y))
@@ -32,12 +32,13 @@ kernels:
       - &fits_threads THREADS * RESIDENT <= 2048
       - memory <= 65536
     block: [THREADS]
-    # The planes are cut into runs: as many as fill the GPU once, if that leaves little idle, else so many that the
+    # The planes are cut into runs: as few as fill the GPU, if that leaves little of it idle, else so many that the
     # runs' halos cost about as much as the last, partial wave.
     grid: &grid
       - tiles
       - >-
         max(1, min(planes, processors * RESIDENT % tiles * 8 <= processors * RESIDENT ? processors * RESIDENT / tiles :
+        round_up(tiles, processors * RESIDENT) * 7 <= tiles * 8 ? 1 :
         sqrt(planes * processors * RESIDENT / (tiles * (TAPS_Z + 1)))))
     shared_bytes: memory
   staged:
@@ -51,6 +52,7 @@ kernels:
       TILE_Y: *height
       THREADS: *threads
       RESIDENT: *resident
+      LATE: {values: [0, 1]}
       STAGES: {values: [2, 3, 4, 6], default: 3, summary: The planes that shared memory holds.}
     let:
       halo_columns: *halo_columns
@@ -69,10 +71,11 @@ kernels:
     summary: Without taps along z, filters strips of a plane along x through shared memory, and along y in registers.
     source: kernels/smooth/tiles_strips.cu
     entry: filter_strips
-    args: [samples, results, box, border, cval, z_head, y_head, y_tail, x_head, x_tail, strip_rows]
+    args: [samples, results, box, border, cval, y_plain, y_derivative, x_plain, x_derivative, strip_rows]
     macros:
       TILE_X: {values: [128, 256, 512, 1024], default: 512, summary: The width of a strip.}
       TILE_Y: {values: [2, 4, 8], default: 4, summary: The rows that are loaded at once.}
+      UNROLL: {values: [1, 2, 4], default: 4, summary: The rows that one round of the inner loop filters.}
       RESIDENT:
         values: [1, 2, 3, 4, 6, 8, 12, 16]
         default: 2
@@ -81,7 +84,7 @@ kernels:
       memory: 2 * TILE_Y * round_up(TILE_X + TAPS_X - 1, 4) * real_bytes + TILE_X * result_bytes
       least_registers: (4 * (TAPS_Y - 1) * sums + 5 * TILE_Y) * real_bytes / 4 + 20
     constraints:
-      - TAPS_Z == 1 && DERIVED % 2 == 0
+      - filtered_axes < 3
       - least_registers <= min(255, 4 * 65536 / (TILE_X * RESIDENT))
       - TILE_X * RESIDENT <= 8192
       - memory <= 65536
@@ -105,9 +108,14 @@ kernels:
     shared_bytes: memory
 shipped:
   cuda:
+    - {KERNEL: strips, TILE_X: 128, RESIDENT: 16, when: &narrow "round_up(width, 512) * 7 > round_up(width, 128) * 8"}
+    - {KERNEL: strips, TILE_X: 128, RESIDENT: 8, when: *narrow}
     - {KERNEL: strips, RESIDENT: 4}
-    - {KERNEL: strips, RESIDENT: 2}
-    - {KERNEL: marching, TILE_X: 64, TILE_Y: 32, THREADS: 256, RESIDENT: 2}
-    - {KERNEL: marching, TILE_X: 64, TILE_Y: 32, THREADS: 256, RESIDENT: 1}
-    - {KERNEL: marching, TILE_X: 64, TILE_Y: 16, THREADS: 256, RESIDENT: 1}
+    - {KERNEL: strips, TILE_Y: 8, when: (TAPS_Y - 1) * sums * real_bytes <= 128}
+    - {KERNEL: strips}
+    - {KERNEL: marching, TILE_Y: 32, RESIDENT: 2}
+    - {KERNEL: staged, TILE_Y: 32, when: &aligned "width % 4 == 0 && width * sample_bytes % 16 == 0"}
+    - {KERNEL: staged, when: *aligned}
+    - {KERNEL: marching, TILE_Y: 32}
+    - {KERNEL: marching}
   cpu: [{KERNEL: serial, TILE_X: 512, TILE_Y: 64, when: TAPS_Z == 1}, {KERNEL: serial, TILE_Y: 64}, {KERNEL: serial}]

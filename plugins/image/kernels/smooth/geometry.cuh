@@ -27,7 +27,8 @@ struct Lines {
   Window along;
 };
 
-/// As many weights as one argument holds. An axis takes two of these, for its taps and then any derivative's.
+/// The first half of a filter's taps, with any middle one. The others mirror them, perhaps with the other
+/// sign.
 template <class Real>
 struct Weights {
   static constexpr int capacity = 128 / sizeof(Real);

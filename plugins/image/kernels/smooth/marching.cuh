@@ -9,6 +9,31 @@
 
 constexpr int pitch = (halo_columns + 3) / 4 * 4;
 
+/// Steps through an axis and beyond its edges without a branch, which would keep the compiler from hiding
+/// the work on addresses behind the arithmetic.
+class Walk {
+ public:
+  __device__ __forceinline__ Walk(int index, int size, Border border) : phase_(index), last_(size - 1) {
+    if (pads || border == Border::nearest || size == 1) return;
+    period_ = border == Border::wrap ? size : border == Border::reflect ? 2 * size : 2 * size - 2;
+    if (border != Border::wrap) turn_ = border == Border::reflect ? period_ - 1 : period_;
+    phase_ = (index % period_ + period_) % period_;
+  }
+
+  /// The index that stands for the next item; the nearest one where that is the constant.
+  __device__ __forceinline__ unsigned next() {
+    const int index = max(min(min(phase_, turn_ - phase_), last_), 0);
+    phase_ = phase_ + 1 == period_ ? 0 : phase_ + 1;
+    return index;
+  }
+
+ private:
+  int phase_;
+  int last_;
+  int period_ = INT_MAX;
+  int turn_ = INT_MAX / 2;
+};
+
 __device__ __forceinline__ Quad<Real> filter_quad(const Real* first, const Filter<along_x>& weights,
                                                   int term) {
   Quad<Real> near[(taps_x + 6) / 4];
@@ -106,23 +131,40 @@ class Sums {
   Pending pending_[is_magnitude ? 3 : 1] = {};
 };
 
-/// Stores the quads of `Lanes` neighbouring threads, up to `columns` results. Where rows are not aligned, the
-/// threads swap results through `passing`, so that each store is still contiguous.
-template <int Lanes>
-__device__ __forceinline__ void store_quads(Result* row, int columns, const Quad<Result>& quad,
-                                            bool is_aligned, Quad<Result>* passing) {
-  const int lane = threadIdx.x % Lanes;
-  if (is_aligned) {
-    if (4 * lane < columns) reinterpret_cast<Quad<Result>*>(row)[lane] = quad;
-    return;
+/// Stores the quads of `Lanes` neighbouring threads in one row after another. Where rows are not aligned, the
+/// threads swap results through shared memory, so that each store is still contiguous.
+template <int Lanes, bool Aligned>
+class QuadWriter {
+ public:
+  QuadWriter() = default;
+  /// The threads' part of the first row starts at `row`, and has at most `columns` results.
+  __device__ __forceinline__ QuadWriter(Result* row, int columns) {
+    const int first = threadIdx.x % Lanes * (Aligned ? 4 : 1);
+    to_ = row + first;
+    columns_ = columns - first;
   }
-  const Result* passed = reinterpret_cast<const Result*>(passing + threadIdx.x - lane);
-  passing[threadIdx.x] = quad;
-  __syncwarp();
+
+  /// Stores the quad if `is_wanted`, and goes `stride` results on.
+  __device__ __forceinline__ void put(const Quad<Result>& quad, bool is_wanted, long long stride,
+                                      Quad<Result>* passing) {
+    if constexpr (Aligned) {
+      if (is_wanted && columns_ > 0) *reinterpret_cast<Quad<Result>*>(to_) = quad;
+    } else {
+      const Result* passed =
+          reinterpret_cast<const Result*>(passing + threadIdx.x / Lanes * Lanes) + threadIdx.x % Lanes;
+      passing[threadIdx.x] = quad;
+      __syncwarp();
 #pragma unroll
-  for (int k = 0; k < 4; ++k) {
-    const int column = lane + k * Lanes;
-    if (column < columns) row[column] = passed[column];
+      for (int k = 0; k < 4 * Lanes; k += Lanes) {
+        const Result result = passed[k];
+        if (is_wanted && k < columns_) to_[k] = result;
+      }
+      __syncwarp();
+    }
+    to_ += stride;
   }
-  __syncwarp();
-}
+
+ private:
+  Result* to_;
+  int columns_;
+};

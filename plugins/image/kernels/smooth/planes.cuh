@@ -21,71 +21,93 @@ struct Exchange {
   Quad<Result> passing[threads];
 };
 
-/// The part of one column of the tile that a thread filters along y.
+/// The part of one column of the tile that a thread filters along y. To save a branch, spare threads repeat
+/// the work of others.
 struct Band {
-  int index = threadIdx.x / halo_columns;
+  int index = min(static_cast<int>(threadIdx.x) / halo_columns, bands - 1);
   int column = threadIdx.x % halo_columns;
-
-  [[nodiscard]] __device__ __forceinline__ bool exists() const { return index < bands; }
 };
 
-/// `source.read` gives a band's values in a step's plane. The barrier that follows lies between the calls of
-/// `source.before_barrier` and `source.after_barrier`.
-template <class Source>
+/// Which of a band's items are the constant.
+class Padding {
+ public:
+  __device__ __forceinline__ Padding(const Box& box, const Tile& tile, Real cval) : cval_(cval) {
+    const Band band;
+    const int first_row = box.y.first + tile.y + band.index * band_rows - taps_y / 2;
+    const int first_plane = box.z.first + tile.z - taps_z / 2;
+    const bool has_column = source_of<taps_x>(tile.x + band.column, box.x, Border::constant) >= 0;
+    rows_ = {-first_row, has_column ? box.y.size - first_row : 0};
+    steps_ = {-first_plane, box.z.size - first_plane};
+  }
+
+  __device__ __forceinline__ Real operator()(Sample sample, int step, int row) const {
+    const int end = step >= steps_.x && step < steps_.y ? rows_.y : 0;
+    return pads && (row < rows_.x || row >= end) ? cval_ : static_cast<Real>(sample);
+  }
+
+ private:
+  Real cval_;
+  int2 rows_;  // Where those inside the image begin and end.
+  int2 steps_;
+};
+
+struct Filters {
+  Filter<along_z> z;
+  Filter<along_y> y;
+  Filter<along_x> x;
+};
+
+/// Between two barriers, a block finishes one plane and begins the next. For that one it calls
+/// `source.before_barrier()`, `source.after_barrier()`, and then `source.read` for a band's samples.
+template <bool Aligned, class Source>
 __device__ __forceinline__ void march(Source& source, Result* results, const Box& box, const Tile& tile,
-                                      const Filter<along_z>& z_weights, const Filter<along_y>& y_weights,
-                                      const Filter<along_x>& x_weights, Exchange& exchange) {
+                                      Real cval, const Filters& filters, Exchange& exchange) {
+  // What the first and the last round do in vain reaches no result. Only a short march is worth a branch.
+  constexpr bool is_long = taps_z > 1;
   const Band band;
+  const Padding padding(box, tile, cval);
   const int quad_y = threadIdx.x / quads_across;
   const int quad_x = threadIdx.x % quads_across * 4;
-  const int rows_left = box.y.count - tile.y - quad_y;
-  const int columns = box.x.count - tile.x;
-  const bool is_aligned = has_aligned_rows(results, box.x.count);
   const long long result_plane = static_cast<long long>(box.y.count) * box.x.count;
-  Result* result_row = results + (tile.volume * box.z.count + tile.z) * result_plane +
-                       static_cast<long long>(tile.y + quad_y) * box.x.count + tile.x;
-
+  QuadWriter<quads_across, Aligned> writers[quads];
+#pragma unroll
+  for (int q = 0; q < quads; ++q) {
+    const int y = tile.y + quad_y + q * quad_spacing;
+    const long long row = (tile.volume * box.z.count + tile.z - (is_long ? taps_z : 0)) * box.y.count + y;
+    writers[q] = {results + row * box.x.count + tile.x, y < box.y.count ? box.x.count - tile.x : 0};
+  }
   Sums<along_z> sums[quads];
 #pragma unroll 1
-  for (int step = 0; step < tile.steps(); ++step) {
-    auto& filtered = exchange.filtered[step & 1];
-    if (band.exists()) {
-      Real values[band_reach];
-      source.read(step, values);
-#pragma unroll
-      for (int layer = 0; layer < layers; ++layer) {
-        const int term = layer == 0 ? along_z : along_y;
-#pragma unroll
-        for (int row = 0; row < band_rows; ++row) {
-          Real sum = y_weights(term, 0) * values[row];
-#pragma unroll
-          for (int tap = 1; tap < taps_y; ++tap) sum = fma(y_weights(term, tap), values[row + tap], sum);
-          filtered[layer][band.index * band_rows + row][band.column] = sum;
-        }
-      }
-    }
-    source.before_barrier(step);
+  for (int step = 0; step <= tile.steps(); ++step) {
+    source.before_barrier();
     __syncthreads();
-    source.after_barrier(step);
-
-    Quad<Result> finished[quads];
+    source.after_barrier();
 #pragma unroll
     for (int q = 0; q < quads; ++q) {
-      finished[q] = sums[q].add(z_weights, [&](int term) {
-        return filter_quad(&filtered[term == along_y][quad_y + q * quad_spacing][quad_x], x_weights, term);
+      if (!is_long && step == 0) continue;
+      const Quad<Result> finished = sums[q].add(filters.z, [&](int term) {
+        const Real* row = exchange.filtered[~step & 1][term == along_y][quad_y + q * quad_spacing];
+        return filter_quad(row + quad_x, filters.x, term);
       });
+      writers[q].put(finished, step >= taps_z, result_plane, exchange.passing);
     }
-    if (step < taps_z - 1) continue;
+    if (!is_long && step == tile.steps()) break;
 
-    const auto store = [&](bool in_quads) {
+    Sample samples[band_reach];
+    source.read(samples);
+    Real values[band_reach];
 #pragma unroll
-      for (int q = 0; q < quads; ++q) {
-        Result* row = result_row + static_cast<long long>(q * quad_spacing) * box.x.count;
-        const int wanted = q * quad_spacing < rows_left ? columns : 0;
-        store_quads<quads_across>(row, wanted, finished[q], in_quads, exchange.passing);
+    for (int row = 0; row < band_reach; ++row) values[row] = padding(samples[row], step, row);
+#pragma unroll
+    for (int layer = 0; layer < layers; ++layer) {
+      const int term = layer == 0 ? along_z : along_y;
+#pragma unroll
+      for (int row = 0; row < band_rows; ++row) {
+        Real sum = filters.y(term, 0) * values[row];
+#pragma unroll
+        for (int tap = 1; tap < taps_y; ++tap) sum = fma(filters.y(term, tap), values[row + tap], sum);
+        exchange.filtered[step & 1][layer][band.index * band_rows + row][band.column] = sum;
       }
-    };
-    is_aligned ? store(true) : store(false);
-    result_row += result_plane;
+    }
   }
 }

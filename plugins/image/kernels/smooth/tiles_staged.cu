@@ -17,79 +17,68 @@ struct Shared {
   alignas(16) Sample staged[stages][bands * band_rows + taps_y - 1][staged_columns];
 };
 
+template <bool Aligned>
 class Stager {
  public:
   __device__ __forceinline__ Stager(const Sample* samples, const Box& box, const Tile& tile, Border border,
-                                    Real cval, Shared& shared)
+                                    Shared& shared)
       : box_(box),
         tile_(tile),
         border_(border),
-        cval_(cval),
         shared_(shared),
-        plane_(static_cast<long long>(box.y.size) * box.x.size),
-        volume_(samples + tile.volume * box.z.size * plane_),
-        is_aligned_(
-            (reinterpret_cast<uintptr_t>(samples) / sizeof(Sample) | box.x.size | box.x.first) % chunk == 0 &&
-            plane_ <= INT_MAX / sizeof(Sample)) {
+        volume_(samples + tile.volume * box.z.size * box.y.size * box.x.size),
+        walk_(box.z.first + tile.z - taps_z / 2, box.z.size, border),
+        planes_left_(tile.steps()) {
     // Chunks beyond the edge are left out, since what they stand for is in the tile, unless it wraps around.
     const int left = box.x.first + tile.x - margin;
     const Border along_row = border == Border::wrap ? border : Border::constant;
 #pragma unroll
-    for (int k = 0; k < copies; ++k) {
+    for (int k = 0; k < copies && Aligned; ++k) {
       const int index = k * threads + threadIdx.x;
       const int y = source_of<taps_y>(tile.y + index / chunks_across, box.y, border);
       const int x = image::index_within(left + index % chunks_across * chunk, box.x.size, along_row);
-      const bool is_wanted = is_aligned_ && index < chunks && y >= 0 && x >= 0;
-      offsets_[k] = is_wanted ? (y * box.x.size + x) * int{sizeof(Sample)} : -1;
+      offsets_[k] = index < chunks && y >= 0 && x >= 0 ? (y * box.x.size + x) * sizeof(Sample) : UINT_MAX;
     }
     const Band band;
     const int x = source_of<taps_x>(tile.x + band.column, box.x, border);
     const int column =
-        is_aligned_ && border != Border::wrap ? max(x - left, 0) : band.column + margin - taps_x / 2;
+        Aligned && border != Border::wrap ? max(x - left, 0) : band.column + margin - taps_x / 2;
     top_ = band.index * band_rows * staged_columns + min(column, staged_columns - 1);
-    const int first_row = box.y.first + tile.y + band.index * band_rows - taps_y / 2;
-    inside_begin_ = -first_row;
-    inside_end_ = x < 0 ? 0 : box.y.size - first_row;
-
 #pragma unroll 1
-    for (int step = 0; step < stages; ++step) copy(step, step);
-    kiln::wait_for_copies<stages - 1>();
-    __syncthreads();
+    for (int stage = 1; stage < stages; ++stage) copy();
   }
 
-  __device__ __forceinline__ void read(int step, Real (&values)[band_reach]) const {
+  __device__ __forceinline__ void before_barrier() const { kiln::wait_for_copies<stages - 2>(); }
+  __device__ __forceinline__ void after_barrier() {
+    if (!LATE) copy();
+  }
+
+  // The stage after the one that is filled holds the oldest plane.
+  __device__ __forceinline__ void read(Sample (&samples)[band_reach]) {
+    if (LATE) copy();
     const Sample* top = shared_.staged[stage_][0] + top_;
-    const bool is_padding = pads && source_of<taps_z>(tile_.z + step, box_.z, border_) < 0;
-    const int end = is_padding ? 0 : inside_end_;
 #pragma unroll
-    for (int k = 0; k < band_reach; ++k)
-      values[k] =
-          pads && (k < inside_begin_ || k >= end) ? cval_ : static_cast<Real>(top[k * staged_columns]);
-  }
-
-  __device__ __forceinline__ void before_barrier(int) const { kiln::wait_for_copies<stages - 2>(); }
-
-  __device__ __forceinline__ void after_barrier(int step) {
-    copy(step + stages, stage_);
-    stage_ = stage_ + 1 == stages ? 0 : stage_ + 1;
+    for (int k = 0; k < band_reach; ++k) samples[k] = top[k * staged_columns];
   }
 
  private:
-  __device__ __forceinline__ void copy(int step, int stage) const {
-    const int z = source_of<taps_z>(tile_.z + step, box_.z, border_);
-    const bool is_wanted = step < tile_.steps() && (!pads || z >= 0);
-    const Sample* plane = volume_ + z * plane_;
-    const kiln::SharedAddress to = kiln::shared_address(shared_.staged[stage]) + 16 * threadIdx.x;
+  __device__ __forceinline__ void copy() {
+    if constexpr (Aligned) {
+      const unsigned plane_bytes = box_.y.size * box_.x.size * sizeof(Sample);
+      const char* plane = reinterpret_cast<const char*>(volume_) + uint64_t{walk_.next()} * plane_bytes;
+      const kiln::SharedAddress to = kiln::shared_address(shared_.staged[stage_]) + 16 * threadIdx.x;
+      const unsigned end = planes_left_-- > 0 ? UINT_MAX : 0;
 #pragma unroll
-    for (int k = 0; k < copies; ++k) {
-      const char* from = reinterpret_cast<const char*>(plane) + static_cast<unsigned>(offsets_[k]);
-      kiln::copy_16_async(to + 16 * k * threads, from, is_wanted && offsets_[k] >= 0);
+      for (int k = 0; k < copies; ++k)
+        kiln::copy_16_async(to + 16 * k * threads, plane + offsets_[k], offsets_[k] < end);
+      kiln::commit_copies();
+    } else {
+      copy_samples(volume_ + int64_t{walk_.next()} * box_.y.size * box_.x.size);
     }
-    kiln::commit_copies();
-    if (!is_aligned_ && is_wanted) copy_samples(plane, stage);
+    stage_ = stage_ + 1 == stages ? 0 : stage_ + 1;
   }
 
-  __device__ __forceinline__ void copy_samples(const Sample* plane, int stage) const {
+  __device__ __forceinline__ void copy_samples(const Sample* plane) const {
 #pragma unroll 1
     for (int index = threadIdx.x; index < halo_rows * halo_columns; index += threads) {
       const int row = index / halo_columns;
@@ -97,34 +86,40 @@ class Stager {
       const long long y = source_of<taps_y>(tile_.y + row, box_.y, border_);
       const int x = source_of<taps_x>(tile_.x + column, box_.x, border_);
       if (y >= 0 && x >= 0)
-        shared_.staged[stage][row][column + margin - taps_x / 2] = plane[y * box_.x.size + x];
+        shared_.staged[stage_][row][column + margin - taps_x / 2] = plane[y * box_.x.size + x];
     }
   }
 
   const Box& box_;
   const Tile& tile_;
   Border border_;
-  Real cval_;
   Shared& shared_;
-  long long plane_;
   const Sample* volume_;
-  bool is_aligned_;
-  int offsets_[copies];  // Of this thread's chunks in a plane, in bytes; -1 for none.
-  int top_;              // Of its band, in a stage.
-  int inside_begin_;     // The band's rows that are not padding.
-  int inside_end_;
-  int stage_ = 0;
+  Walk walk_;
+  int planes_left_;
+  unsigned offsets_[copies];  // Of this thread's chunks in a plane, in bytes; UINT_MAX for none.
+  int top_;                   // Of its band, in a stage.
+  int stage_ = 0;             // The next to fill.
 };
 
 extern "C" __global__ void __launch_bounds__(threads, RESIDENT)
     filter_staged(const Sample* __restrict__ samples, Result* __restrict__ results, const Box box,
-                  const Border border, const Real cval, const __grid_constant__ Weights z_head,
-                  const __grid_constant__ Weights z_tail, const __grid_constant__ Weights y_head,
-                  const __grid_constant__ Weights y_tail, const __grid_constant__ Weights x_head,
-                  const __grid_constant__ Weights x_tail) {
+                  const Border border, const Real cval, const __grid_constant__ Weights z_plain,
+                  const __grid_constant__ Weights z_derivative, const __grid_constant__ Weights y_plain,
+                  const __grid_constant__ Weights y_derivative, const __grid_constant__ Weights x_plain,
+                  const __grid_constant__ Weights x_derivative) {
   extern __shared__ Shared memory[];
   const Tile tile(box);
   if (tile.planes <= 0) return;
-  Stager stager(samples, box, tile, border, cval, memory[0]);
-  march(stager, results, box, tile, {z_head, z_tail}, {y_head, y_tail}, {x_head, x_tail}, memory[0].exchange);
+  const Filters filters = {{z_plain, z_derivative}, {y_plain, y_derivative}, {x_plain, x_derivative}};
+  const bool has_chunks =
+      (reinterpret_cast<uintptr_t>(samples) / sizeof(Sample) | box.x.size | box.x.first) % chunk == 0 &&
+      static_cast<long long>(box.y.size) * box.x.size <= INT_MAX / sizeof(Sample);
+  if (has_chunks && has_aligned_rows(results, box.x.count)) {
+    Stager<true> stager(samples, box, tile, border, memory[0]);
+    march<true>(stager, results, box, tile, cval, filters, memory[0].exchange);
+  } else {
+    Stager<false> stager(samples, box, tile, border, memory[0]);
+    march<false>(stager, results, box, tile, cval, filters, memory[0].exchange);
+  }
 }

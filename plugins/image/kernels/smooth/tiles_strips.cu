@@ -12,37 +12,30 @@ struct Shared {
 };
 
 /// A thread's part of a batch of rows, on its way to shared memory.
-struct Batch {
-  int columns[loads];  // Offsets in a row, in bytes; negative for the constant.
-  Sample samples[tile_y][loads];
-
-  static __device__ __forceinline__ bool takes(int k) {
-    return (k + 1) * threads <= halo_columns || k * threads + threadIdx.x < halo_columns;
+class Batch {
+ public:
+  __device__ __forceinline__ Batch(const Sample* plane, int top, int left, const Box& box, Border border)
+      : plane_(reinterpret_cast<const char*>(plane)),
+        row_bytes_(box.x.size * sizeof(Sample)),
+        walk_(box.y.first + top - taps_y / 2, box.y.size, border) {
+#pragma unroll
+    for (int k = 0; k < loads; ++k)
+      columns_[k] = source_of<taps_x>(left + k * threads + threadIdx.x, box.x, border) * int{sizeof(Sample)};
   }
 
-  __device__ __forceinline__ void load(const Sample* plane, int top, const Box& box, Border border) {
-    const int first = box.y.first + top - taps_y / 2;
-    int rows[tile_y];
-#pragma unroll
-    for (int row = 0; row < tile_y; ++row) rows[row] = first + row;
-    if (first < 0 || first + tile_y > box.y.size) {
-#pragma unroll
-      for (int row = 0; row < tile_y; ++row) rows[row] = max(source_of<taps_y>(top + row, box.y, border), 0);
-    }
-    const unsigned row_bytes = box.x.size * sizeof(Sample);
+  __device__ __forceinline__ void load() {
 #pragma unroll
     for (int row = 0; row < tile_y; ++row) {
-      const char* from =
-          reinterpret_cast<const char*>(plane) + static_cast<uint64_t>(unsigned(rows[row])) * row_bytes;
+      const char* from = plane_ + uint64_t{walk_.next()} * row_bytes_;
 #pragma unroll
       for (int k = 0; k < loads; ++k) {
-        const unsigned offset = pads ? max(columns[k], 0) : columns[k];
-        if (takes(k)) samples[row][k] = *reinterpret_cast<const Sample*>(from + offset);
+        const unsigned offset = pads ? max(columns_[k], 0) : columns_[k];
+        if (takes(k)) samples_[row][k] = *reinterpret_cast<const Sample*>(from + offset);
       }
     }
   }
 
-  __device__ __forceinline__ void stage(Real (&rows)[tile_y][pitch], int top, const Box& box, Real scale,
+  __device__ __forceinline__ void stage(Real (&rows)[tile_y][pitch], int top, const Box& box,
                                         Real cval) const {
 #pragma unroll
     for (int row = 0; row < tile_y; ++row) {
@@ -51,61 +44,84 @@ struct Batch {
       for (int k = 0; k < loads; ++k) {
         if (!takes(k)) continue;
         rows[row][k * threads + threadIdx.x] =
-            is_outside || (pads && columns[k] < 0) ? cval : scale * static_cast<Real>(samples[row][k]);
+            is_outside || (pads && columns_[k] < 0) ? cval : static_cast<Real>(samples_[row][k]);
       }
     }
   }
+
+ private:
+  static __device__ __forceinline__ bool takes(int k) {
+    return (k + 1) * threads <= halo_columns || k * threads + threadIdx.x < halo_columns;
+  }
+
+  const char* plane_;
+  unsigned row_bytes_;
+  Walk walk_;
+  int columns_[loads];  // Offsets in a row, in bytes; negative for the constant.
+  Sample samples_[tile_y][loads];
 };
+
+/// A run of a strip's rows.
+struct Run {
+  long long plane;  ///< Among the results of all volumes.
+  int top;
+  int left;
+  int rows;
+};
+
+template <bool Aligned>
+__device__ __forceinline__ void filter_run(const Sample* samples, Result* results, const Run& run,
+                                           const Box& box, Border border, Real cval,
+                                           const Filter<along_y>& y_weights, const Filter<along_x>& x_weights,
+                                           Shared& shared) {
+  const long long plane = run.plane / box.z.count * box.z.size + box.z.first + run.plane % box.z.count;
+  const int left = run.left + threadIdx.x / 32 * 128;  // Of the warp's results.
+  QuadWriter<32, Aligned> writer(
+      results + (run.plane * box.y.count + run.top - (taps_y - 1)) * box.x.count + left, box.x.count - left);
+  const int steps = run.rows + taps_y - 1;
+  Batch batch(samples + plane * box.y.size * box.x.size, run.top, run.left, box, border);
+  batch.load();
+  Sums<along_y> sums;
+  __syncthreads();
+#pragma unroll 1
+  for (int first = 0, turn = 0; first < steps; first += tile_y, turn ^= 1) {
+    batch.stage(shared.rows[turn], run.top + first, box, cval);
+    if (first + tile_y < steps) batch.load();
+    __syncthreads();
+    constexpr int unrolled = Aligned ? UNROLL : 1;
+#pragma unroll unrolled
+    for (int row = 0; row < tile_y; ++row) {
+      const Quad<Result> finished = sums.add(y_weights, [&](int term) {
+        return filter_quad(shared.rows[turn][row] + 4 * threadIdx.x, x_weights, term);
+      });
+      const bool is_wanted = static_cast<unsigned>(first + row - (taps_y - 1)) < run.rows;
+      writer.put(finished, is_wanted, box.x.count, shared.passing);
+    }
+  }
+}
 
 extern "C" __global__ void __launch_bounds__(threads, RESIDENT)
     filter_strips(const Sample* __restrict__ samples, Result* __restrict__ results, const Box box,
-                  const Border border, const Real cval, const __grid_constant__ Weights z_head,
-                  const __grid_constant__ Weights y_head, const __grid_constant__ Weights y_tail,
-                  const __grid_constant__ Weights x_head, const __grid_constant__ Weights x_tail,
-                  const long long all_rows) {
+                  const Border border, const Real cval, const __grid_constant__ Weights y_plain,
+                  const __grid_constant__ Weights y_derivative, const __grid_constant__ Weights x_plain,
+                  const __grid_constant__ Weights x_derivative, const long long all_rows) {
   extern __shared__ Shared memory[];
-  Shared& shared = memory[0];
+  const Filter<along_y> y_weights = {y_plain, y_derivative};
+  const Filter<along_x> x_weights = {x_plain, x_derivative};
   const int across = (box.x.count + tile_x - 1) / tile_x;
-  const int warp_x = threadIdx.x / 32 * 128;
-  const bool is_aligned = has_aligned_rows(results, box.x.count);
   const long long share = (all_rows + gridDim.x - 1) / gridDim.x;
   const long long end = min(all_rows, (blockIdx.x + 1) * share);
-
   for (long long next = blockIdx.x * share; next < end;) {
-    const int top = next % box.y.count;
-    const int left = next / box.y.count % across * tile_x;
-    const long long plane = next / box.y.count / across;
-    const int rows = min(end - next, static_cast<long long>(box.y.count - top));
-    next += rows;
-    const long long source_plane = plane / box.z.count * box.z.size + box.z.first + plane % box.z.count;
-    const Sample* from = samples + source_plane * box.y.size * box.x.size;
-    Result* to = results + (plane * box.y.count + top) * box.x.count + left + warp_x;
-    const int columns = box.x.count - left - warp_x;
-    const int steps = rows + taps_y - 1;
-
-    Batch batch;
-#pragma unroll
-    for (int k = 0; k < loads; ++k)
-      batch.columns[k] =
-          source_of<taps_x>(left + k * threads + threadIdx.x, box.x, border) * int{sizeof(Sample)};
-    batch.load(from, top, box, border);
-    Sums<along_y> sums;
-    __syncthreads();
-#pragma unroll 1
-    for (int step = 0, turn = 0; step < steps; turn ^= 1) {
-      batch.stage(shared.rows[turn], top + step, box, z_head.of[0], cval);
-      if (step + tile_y < steps) batch.load(from, top + step + tile_y, box, border);
-      __syncthreads();
-      const Real* row = shared.rows[turn][0] + 4 * threadIdx.x;
-#pragma unroll 1
-      for (const int last = min(step + tile_y, steps); step < last; ++step, row += pitch) {
-        const Quad<Result> finished = sums.add({y_head, y_tail}, [&](int term) {
-          return filter_quad(row, {x_head, x_tail}, term);
-        });
-        if (step < taps_y - 1) continue;
-        store_quads<32>(to, columns, finished, is_aligned, shared.passing);
-        to += box.x.count;
-      }
+    Run run;
+    run.plane = next / box.y.count / across;
+    run.top = next % box.y.count;
+    run.left = next / box.y.count % across * tile_x;
+    run.rows = min(end - next, static_cast<long long>(box.y.count - run.top));
+    next += run.rows;
+    if (has_aligned_rows(results, box.x.count)) {
+      filter_run<true>(samples, results, run, box, border, cval, y_weights, x_weights, memory[0]);
+    } else {
+      filter_run<false>(samples, results, run, box, border, cval, y_weights, x_weights, memory[0]);
     }
   }
 }

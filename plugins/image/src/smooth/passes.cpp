@@ -4,11 +4,12 @@
 #include <cmath>
 #include <iterator>
 #include <numeric>
+#include <ranges>
 
 namespace kiln::image::smooth {
 namespace {
 
-/// The most taps along an axis that the tiled kernels' registers and arguments hold.
+/// The most taps along an axis that the tiled kernels' registers hold.
 struct TapLimits {
   std::size_t plane;   ///< For y and x together, or z alone.
   std::size_t volume;  ///< For all three.
@@ -86,32 +87,36 @@ JobRequest tile_request(const Setting& setting, const Formula& part, const TileP
   int derived_bits = 0;
   for (const int axis : part.derived) derived_bits |= 1 << (axis + 3 - rank);
   const bool is_magnitude = part.total == Total::magnitude;
-  const auto [z, y, x] = tiled_taps(part.filter, pass);
+  const std::array<Taps, 3> taps = tiled_taps(part.derived.empty() ? part.filter : part.derivative, pass);
+  int odd_bits = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!std::ranges::equal(taps.at(axis), std::views::reverse(taps.at(axis)))) odd_bits |= 1 << axis;
+  }
+  const auto& [z, y, x] = taps;
   JobRequest request = setting.request(from, to);
   request.constants.insert(request.constants.end(), {{"TAPS_Z", z.size()},
                                                      {"TAPS_Y", y.size()},
                                                      {"TAPS_X", x.size()},
                                                      {"DERIVED", derived_bits},
                                                      {"MAGNITUDE", is_magnitude},
+                                                     {"ODD", odd_bits},
                                                      {"PADS", setting.border == Border::constant}});
   std::vector<Window> windows;
   for (const std::int64_t size : setting.image.shape())
     windows.push_back(whole_window(static_cast<int>(size)));
   const Box box = box_of(tiled_windows(windows, pass));
-  request.facts.insert(request.facts.end(), {{"depth", box.z.size},
+  request.facts.insert(request.facts.end(), {{"filtered_axes", pass.last_axis + 1 - pass.first_axis},
+                                             {"depth", box.z.size},
                                              {"height", box.y.size},
                                              {"width", box.x.size},
                                              {"sums", is_magnitude ? part.derived.size() : 1}});
   return request;
 }
 
-/// The first or second argument's share of the taps.
 template <class Real>
-Argument weights_argument(const Taps& taps, std::size_t part) {
+Argument weights_argument(const Taps& taps) {
   ::image::Weights<Real> weights{};
-  const std::size_t first = part * weights.capacity;
-  for (std::size_t tap = first; tap < std::min(taps.size(), first + weights.capacity); ++tap)
-    weights.of[tap - first] = static_cast<Real>(taps[tap]);
+  for (std::size_t tap = 0; 2 * tap < taps.size(); ++tap) weights.of[tap] = static_cast<Real>(taps[tap]);
   return weights;
 }
 
@@ -169,15 +174,16 @@ FilterLauncher::FilterLauncher(Context& context, const Setting& setting, const P
     line_weights_.push_back(is_double ? context.upload(taps)
                                       : context.upload(std::vector<float>(taps.begin(), taps.end())));
   }
-  constexpr std::array names = {"z_head", "z_tail", "y_head", "y_tail", "x_head", "x_tail"};
   const auto argument = is_double ? weights_argument<double> : weights_argument<float>;
   for (const TilePass& pass : passes.tiles) {
-    std::array<Taps, 3> taps = tiled_taps(filter_, pass);
-    for (const int axis : part.derived)
-      std::ranges::copy(part.derivative[axis], std::back_inserter(taps.at(axis + 2 - pass.last_axis)));
-    std::vector<NamedArgument>& weights = tile_weights_.emplace_back();
-    for (std::size_t i = 0; i < names.size(); ++i)
-      weights.push_back({names[i], argument(taps[i / 2], i % 2)});
+    const auto [z, y, x] = tiled_taps(filter_, pass);
+    const auto [dz, dy, dx] = tiled_taps(part.derived.empty() ? filter_ : part.derivative, pass);
+    tile_weights_.push_back({{"z_plain", argument(z)},
+                             {"y_plain", argument(y)},
+                             {"x_plain", argument(x)},
+                             {"z_derivative", argument(dz)},
+                             {"y_derivative", argument(dy)},
+                             {"x_derivative", argument(dx)}});
   }
 }
 

@@ -1,6 +1,7 @@
 #include "smooth/separable.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <kiln/sizes.hpp>
 #include <memory>
 #include <numeric>
@@ -66,8 +67,9 @@ class SeparableTask : public Task {
 // Along an axis of one item, every tap meets that item.
 void fold_single_items(const Setting& setting, Filter& filter) {
   for (int axis = 0; axis < std::ssize(filter); ++axis) {
-    if (setting.image.axes[axis].size == 1 && setting.border != Border::constant)
-      filter[axis] = {std::accumulate(filter[axis].begin(), filter[axis].end(), 0.0)};
+    if (setting.image.axes[axis].size != 1 || setting.border == Border::constant) continue;
+    const double sum = std::accumulate(filter[axis].begin(), filter[axis].end(), 0.0);
+    filter[axis] = {std::abs(sum - 1) < 1e-12 ? 1 : sum};  // Exactly 1 leaves the axis out.
   }
 }
 

@@ -7,7 +7,8 @@
 
 namespace kiln::image::smooth {
 
-/// Of `n` weights, number `k` multiplies the item `k - n / 2` places on.
+/// Of `n` weights, number `k` multiplies the item `k - n / 2` places on. They are even or odd about their
+/// middle.
 using Taps = std::vector<double>;
 /// For each axis of the image.
 using Filter = std::vector<Taps>;

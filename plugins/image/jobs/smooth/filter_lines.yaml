@@ -31,5 +31,5 @@ kernels:
     grid: ["ceil_div(line_count, 32) * ceil_div(length, STRETCH)"]
     shared_bytes: (2 * STRETCH + 128) * 32 * real_bytes
 shipped:
-  cuda: [{KERNEL: blocked, RESIDENT: 4}, {KERNEL: blocked, WARPS: 4, RESIDENT: 3}]
+  cuda: [{KERNEL: blocked, RESIDENT: 3}, {KERNEL: blocked, WARPS: 4, RESIDENT: 3}]
   cpu: [{KERNEL: serial}]

@@ -13,7 +13,6 @@ kernels:
         values: [1, 2, 3, 4, 6]
         summary: Blocks on a multiprocessor at once, which limits their registers.
       AHEAD: {values: [0, 1, 2, 4], default: 2, summary: How many planes ahead of its loads a block prefetches.}
-      LATE: {values: [0, 1, 2]}
     let:
       halo_columns: &halo_columns TILE_X + TAPS_X - 1
       bands: &bands max(1, min(THREADS / halo_columns, TILE_Y))
@@ -52,7 +51,6 @@ kernels:
       TILE_Y: *height
       THREADS: *threads
       RESIDENT: *resident
-      LATE: {values: [0, 1]}
       STAGES: {values: [2, 3, 4, 6], default: 3, summary: The planes that shared memory holds.}
     let:
       halo_columns: *halo_columns
@@ -108,14 +106,18 @@ kernels:
     shared_bytes: memory
 shipped:
   cuda:
-    - {KERNEL: strips, TILE_X: 128, RESIDENT: 16, when: &narrow "round_up(width, 512) * 7 > round_up(width, 128) * 8"}
-    - {KERNEL: strips, TILE_X: 128, RESIDENT: 8, when: *narrow}
-    - {KERNEL: strips, RESIDENT: 4}
-    - {KERNEL: strips, TILE_Y: 8, when: (TAPS_Y - 1) * sums * real_bytes <= 128}
-    - {KERNEL: strips}
-    - {KERNEL: marching, TILE_Y: 32, RESIDENT: 2}
-    - {KERNEL: staged, TILE_Y: 32, when: &aligned "width % 4 == 0 && width * sample_bytes % 16 == 0"}
+    # Strips: narrow ones where wide ones would be left empty, and less unrolled where the sums fill the registers.
+    - {KERNEL: strips, TILE_X: 128, RESIDENT: 16, when: "(TAPS_Y - 1) * sums * real_bytes <= 64 && round_up(width, 512) * 7 > round_up(width, 128) * 8"}
+    - {KERNEL: strips, TILE_X: 128, RESIDENT: 8, UNROLL: 1, when: "round_up(width, 512) * 7 > round_up(width, 128) * 8"}
+    - {KERNEL: strips, RESIDENT: 4, when: (TAPS_Y - 1) * sums * real_bytes <= 64}
+    - {KERNEL: strips, TILE_Y: 8, when: (TAPS_Y - 1) * sums * real_bytes <= 128 && real_bytes == 4}
+    - {KERNEL: strips, UNROLL: 1}
+    # With few taps memory is the limit, and direct loads of 4 bytes come closest to it.
+    - {KERNEL: staged, TILE_Y: 32, RESIDENT: 2, when: "max(TAPS_Z, TAPS_Y) <= 9 && DERIVED == 0 && sample_bytes < 4 && width * sample_bytes % 16 == 0"}
+    - {KERNEL: marching, TILE_Y: 32, RESIDENT: 2, when: "max(TAPS_Z, TAPS_Y) <= 9 && DERIVED == 0 && real_bytes == 4"}
+    - {KERNEL: staged, TILE_X: 32, THREADS: 128, RESIDENT: 3, when: sums == 3 && TAPS_Z <= 9 && width % 4 == 0 && width * sample_bytes % 16 == 0}
+    - {KERNEL: staged, TILE_Y: 32, when: &aligned width % 4 == 0 && width * sample_bytes % 16 == 0}
     - {KERNEL: staged, when: *aligned}
-    - {KERNEL: marching, TILE_Y: 32}
+    - {KERNEL: marching, TILE_Y: 32, when: (TAPS_Z - 1) * sums * real_bytes <= 80}
     - {KERNEL: marching}
   cpu: [{KERNEL: serial, TILE_X: 512, TILE_Y: 64, when: TAPS_Z == 1}, {KERNEL: serial, TILE_Y: 64}, {KERNEL: serial}]

@@ -15,7 +15,7 @@ grid:
   - ceil_div(columns, THREADS_X * PATCH_X) * ceil_div(rows, THREADS_Y * PATCH_Y) * ceil_div(planes, RUN) * volumes
 shipped:
   cuda:
-    - {THREADS_X: 128, THREADS_Y: 1, PATCH_X: 4, PATCH_Y: 1, AHEAD: 4, when: height == 1}
+    - {THREADS_X: 128, THREADS_Y: 1, PATCH_X: 4, PATCH_Y: 1, RUN: 16, when: height == 1}
     - {THREADS_X: 32, THREADS_Y: 4, PATCH_X: 4, PATCH_Y: 2, when: width % 4 == 0}
   cpu:
     - {THREADS_X: 1, THREADS_Y: 1, PATCH_X: 128, PATCH_Y: 1, AHEAD: 0, when: height == 1}

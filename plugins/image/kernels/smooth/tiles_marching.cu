@@ -16,7 +16,7 @@ class Loader {
       : shared_(shared),
         plane_(static_cast<long long>(box.y.size) * box.x.size),
         walk_(box.z.first + tile.z - taps_z / 2, box.z.size, border),
-        coming_walk_(box.z.first + tile.z - taps_z / 2 + ahead + (LATE != 1), box.z.size, border) {
+        coming_walk_(box.z.first + tile.z - taps_z / 2 + ahead + 1, box.z.size, border) {
     for (int k = threadIdx.x; k < bands * band_reach; k += threads) {
       const int band = k / band_reach;
       const int row = k % band_reach;
@@ -35,25 +35,20 @@ class Loader {
       coming_[k] =
           volume + static_cast<long long>(min(y, box.y.size - 1)) * box.x.size + min(x, box.x.size - 1);
     }
-    if (LATE != 1) __syncthreads();
-    if (LATE == 2) load();
+    __syncthreads();
   }
 
-  __device__ __forceinline__ void before_barrier() {
-    if (!LATE) load();
-  }
+  __device__ __forceinline__ void before_barrier() { load(); }
 
   __device__ __forceinline__ void after_barrier() {
-    if (LATE == 1) load();
     const long long offset = coming_walk_.next() * plane_;
 #pragma unroll
     for (int k = 0; k < prefetches && ahead > 0; ++k) kiln::prefetch(coming_[k] + offset);
   }
 
-  __device__ __forceinline__ void read(Sample (&samples)[band_reach]) {
+  __device__ __forceinline__ void read(Sample (&samples)[band_reach]) const {
 #pragma unroll
     for (int k = 0; k < band_reach; ++k) samples[k] = samples_[k];
-    if (LATE == 2) load();
   }
 
  private:

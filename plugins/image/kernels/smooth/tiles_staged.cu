@@ -49,13 +49,10 @@ class Stager {
   }
 
   __device__ __forceinline__ void before_barrier() const { kiln::wait_for_copies<stages - 2>(); }
-  __device__ __forceinline__ void after_barrier() {
-    if (!LATE) copy();
-  }
+  __device__ __forceinline__ void after_barrier() { copy(); }
 
-  // The stage after the one that is filled holds the oldest plane.
-  __device__ __forceinline__ void read(Sample (&samples)[band_reach]) {
-    if (LATE) copy();
+  // The stage that is next to be filled holds the oldest plane.
+  __device__ __forceinline__ void read(Sample (&samples)[band_reach]) const {
     const Sample* top = shared_.staged[stage_][0] + top_;
 #pragma unroll
     for (int k = 0; k < band_reach; ++k) samples[k] = top[k * staged_columns];

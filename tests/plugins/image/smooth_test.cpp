@@ -226,7 +226,7 @@ TEST_P(LinearFilters, GaussianMatchesTheReferenceInEveryModeAndSlab) {
     for (const Shape& shape : std::vector<Shape>{{11, 9, 37}, {2, 2, 16}, {3, 70, 263}})
       expect_reference(folder, noisy(shape), filter, GetParam(), {1, 4});
   }
-  expect_reference(folder, noisy({7, 5, 20}), gaussian(narrow, {1, 3, 2}), GetParam(), {2});
+  expect_reference(folder, noisy({7, 5, 20}), gaussian({2.3, 0.7, 1}, {1, 3, 1}), GetParam(), {2});
   expect_reference(folder, noisy({2, 3, 4, 5, 18}), gaussian({0, 0, 0.5, 0.7, 1}), GetParam(), {1});
 }
 
@@ -291,6 +291,8 @@ TEST_P(LinearFilters, GaussianDerivativesAddUp) {
     expect_reference(folder, noisy({6, 5, 19}), derivatives({1, 9, 2}, 1).bordered(mode, 1.5), GetParam(),
                      {2});
   expect_reference(folder, noisy({6, 5, 19}), derivatives(narrow, 1).bordered("constant", 1.5), GetParam());
+  // Too wide for one pass, its terms share kernels, though each is odd along another axis.
+  expect_reference(folder, noisy({12, 9, 20}), derivatives({2.3, 0.7, 1}, 1), GetParam(), {5});
 }
 
 TEST_P(LinearFilters, StencilsMatchTheReferenceInEveryModeAndSlab) {

@@ -4,7 +4,7 @@ kernels:
     summary: Filters a tile of each plane through shared memory, and along z in registers.
     source: kernels/smooth/tiles_marching.cu
     entry: filter_marching
-    args: &args [samples, results, box, border, cval, z_plain, z_derivative, y_plain, y_derivative, x_plain, x_derivative]
+    args: &args [samples, results, box, border, cval, z_plain, z_other, y_plain, y_other, x_plain, x_other]
     macros:
       TILE_X: &width {values: [32, 64, 128], default: 64, summary: The width of a tile.}
       TILE_Y: &height {values: [8, 16, 32, 64], default: 16, summary: Its height.}
@@ -69,7 +69,7 @@ kernels:
     summary: Without taps along z, filters strips of a plane along x through shared memory, and along y in registers.
     source: kernels/smooth/tiles_strips.cu
     entry: filter_strips
-    args: [samples, results, box, border, cval, y_plain, y_derivative, x_plain, x_derivative, strip_rows]
+    args: [samples, results, box, border, cval, y_plain, y_other, x_plain, x_other, strip_rows]
     macros:
       TILE_X: {values: [128, 256, 512, 1024], default: 512, summary: The width of a strip.}
       TILE_Y: {values: [2, 4, 8], default: 4, summary: The rows that are loaded at once.}

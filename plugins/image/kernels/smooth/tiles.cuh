@@ -27,7 +27,7 @@ constexpr int halo_columns = tile_x + taps_x - 1;
 // stands as the term of z.
 constexpr int derived = DERIVED;
 constexpr bool is_magnitude = MAGNITUDE;
-constexpr int odd = ODD;  // The axes along which a term's taps change their sign at the middle.
+constexpr int odd = ODD;  // The axes along which some term's taps change their sign at the middle.
 __device__ constexpr bool has_term(int axis) {
   return derived == 0 ? axis == along_z : (derived >> axis & 1) != 0;
 }
@@ -37,14 +37,17 @@ template <image::Axis axis>
 struct Filter {
   static constexpr int taps = axis == along_z ? taps_z : axis == along_y ? taps_y : taps_x;
   const Weights& plain;
-  const Weights& derivative;
+  /// The derivative. Without derived axes it is the filter reversed, so that one variant serves even and odd
+  /// ones.
+  const Weights& other;
 
   __device__ __forceinline__ Real operator()(int term, int tap) const {
     const bool is_derived = derived != 0 && term == axis;
-    const Weights& half = is_derived ? derivative : plain;
+    const Weights& half = is_derived ? other : plain;
     if (2 * tap < taps) return half.of[tap];
-    const bool is_odd = (odd >> axis & 1) != 0 && (is_derived || derived == 0);
-    return is_odd ? -half.of[taps - 1 - tap] : half.of[taps - 1 - tap];
+    const int twin = taps - 1 - tap;
+    if ((odd >> axis & 1) == 0) return half.of[twin];
+    return derived == 0 ? other.of[twin] : is_derived ? -other.of[twin] : plain.of[twin];
   }
 };
 

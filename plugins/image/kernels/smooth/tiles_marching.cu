@@ -78,13 +78,13 @@ class Loader {
 extern "C" __global__ void __launch_bounds__(threads, RESIDENT)
     filter_marching(const Sample* __restrict__ samples, Result* __restrict__ results, const Box box,
                     const Border border, const Real cval, const __grid_constant__ Weights z_plain,
-                    const __grid_constant__ Weights z_derivative, const __grid_constant__ Weights y_plain,
-                    const __grid_constant__ Weights y_derivative, const __grid_constant__ Weights x_plain,
-                    const __grid_constant__ Weights x_derivative) {
+                    const __grid_constant__ Weights z_other, const __grid_constant__ Weights y_plain,
+                    const __grid_constant__ Weights y_other, const __grid_constant__ Weights x_plain,
+                    const __grid_constant__ Weights x_other) {
   extern __shared__ Shared memory[];
   const Tile tile(box);
   if (tile.planes <= 0) return;
-  const Filters filters = {{z_plain, z_derivative}, {y_plain, y_derivative}, {x_plain, x_derivative}};
+  const Filters filters = {{z_plain, z_other}, {y_plain, y_other}, {x_plain, x_other}};
   Loader loader(samples, box, tile, border, memory[0]);
   if (has_aligned_rows(results, box.x.count)) {
     march<true>(loader, results, box, tile, cval, filters, memory[0].exchange);

@@ -29,9 +29,8 @@ __device__ __forceinline__ void weigh(Real* __restrict__ sums, int count, const 
 
 extern "C" __global__ void filter_serial(const Sample* samples, Result* results, const Box box,
                                          const Border border, const Real cval, const Weights z_plain,
-                                         const Weights z_derivative, const Weights y_plain,
-                                         const Weights y_derivative, const Weights x_plain,
-                                         const Weights x_derivative) {
+                                         const Weights z_other, const Weights y_plain, const Weights y_other,
+                                         const Weights x_plain, const Weights x_other) {
   extern __shared__ Staging memory[];
   Staging& staging = memory[0];
   const Tile tile(box);
@@ -41,7 +40,7 @@ extern "C" __global__ void filter_serial(const Sample* samples, Result* results,
   const int left = box.x.first + tile.x - taps_x / 2;
   const int inside_begin = max(0, -left);
   const int inside_end = min(reach, box.x.size - left);
-  const Filter<along_z> z_weights{z_plain, z_derivative};
+  const Filter<along_z> z_weights{z_plain, z_other};
   // Padding is left out of the sums along z, as it may not fit a sample's type.
   static const Sample zeros[halo_columns] = {};
   int source_columns[halo_columns];
@@ -90,9 +89,9 @@ extern "C" __global__ void filter_serial(const Sample* samples, Result* results,
       for (int row = 0; row < rows; ++row) {
         Real flat[halo_columns];
         Real finished[tile_x];
-        weigh<along_y>(flat, reach, {y_plain, y_derivative}, term,
+        weigh<along_y>(flat, reach, {y_plain, y_other}, term,
                        [&](int tap) { return &staging.deep[row + tap][0]; });
-        weigh<along_x>(finished, columns, {x_plain, x_derivative}, term, [&](int tap) { return flat + tap; });
+        weigh<along_x>(finished, columns, {x_plain, x_other}, term, [&](int tap) { return flat + tap; });
         if constexpr (derived != 0) {
           Real* totals = staging.totals[row];
           for (int i = 0; i < columns; ++i)

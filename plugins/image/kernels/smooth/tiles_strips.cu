@@ -103,11 +103,11 @@ __device__ __forceinline__ void filter_run(const Sample* samples, Result* result
 extern "C" __global__ void __launch_bounds__(threads, RESIDENT)
     filter_strips(const Sample* __restrict__ samples, Result* __restrict__ results, const Box box,
                   const Border border, const Real cval, const __grid_constant__ Weights y_plain,
-                  const __grid_constant__ Weights y_derivative, const __grid_constant__ Weights x_plain,
-                  const __grid_constant__ Weights x_derivative, const long long all_rows) {
+                  const __grid_constant__ Weights y_other, const __grid_constant__ Weights x_plain,
+                  const __grid_constant__ Weights x_other, const long long all_rows) {
   extern __shared__ Shared memory[];
-  const Filter<along_y> y_weights = {y_plain, y_derivative};
-  const Filter<along_x> x_weights = {x_plain, x_derivative};
+  const Filter<along_y> y_weights = {y_plain, y_other};
+  const Filter<along_x> x_weights = {x_plain, x_other};
   const int across = (box.x.count + tile_x - 1) / tile_x;
   const long long share = (all_rows + gridDim.x - 1) / gridDim.x;
   const long long end = min(all_rows, (blockIdx.x + 1) * share);

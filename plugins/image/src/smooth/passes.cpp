@@ -4,7 +4,6 @@
 #include <cmath>
 #include <iterator>
 #include <numeric>
-#include <ranges>
 
 namespace kiln::image::smooth {
 namespace {
@@ -81,25 +80,35 @@ std::vector<Window> tiled_windows(const std::vector<Window>& windows, const Tile
   return seen;
 }
 
+Filter reversed(Filter filter) {
+  for (Taps& taps : filter) std::ranges::reverse(taps);
+  return filter;
+}
+
+/// The kernel's axes along which any of the filters is odd.
+int odd_bits(const std::vector<Filter>& filters, const TilePass& pass) {
+  int bits = 0;
+  for (const Filter& filter : filters) {
+    const std::array<Taps, 3> forwards = tiled_taps(filter, pass);
+    const std::array<Taps, 3> backwards = tiled_taps(reversed(filter), pass);
+    for (int axis = 0; axis < 3; ++axis) bits |= forwards.at(axis) == backwards.at(axis) ? 0 : 1 << axis;
+  }
+  return bits;
+}
+
 JobRequest tile_request(const Setting& setting, const Formula& part, const TilePass& pass, DType from,
                         DType to) {
   const int rank = setting.image.rank();
   int derived_bits = 0;
   for (const int axis : part.derived) derived_bits |= 1 << (axis + 3 - rank);
   const bool is_magnitude = part.total == Total::magnitude;
-  const std::array<Taps, 3> taps = tiled_taps(part.derived.empty() ? part.filter : part.derivative, pass);
-  int odd_bits = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    if (!std::ranges::equal(taps.at(axis), std::views::reverse(taps.at(axis)))) odd_bits |= 1 << axis;
-  }
-  const auto& [z, y, x] = taps;
+  const auto [z, y, x] = tiled_taps(part.filter, pass);
   JobRequest request = setting.request(from, to);
   request.constants.insert(request.constants.end(), {{"TAPS_Z", z.size()},
                                                      {"TAPS_Y", y.size()},
                                                      {"TAPS_X", x.size()},
                                                      {"DERIVED", derived_bits},
                                                      {"MAGNITUDE", is_magnitude},
-                                                     {"ODD", odd_bits},
                                                      {"PADS", setting.border == Border::constant}});
   std::vector<Window> windows;
   for (const std::int64_t size : setting.image.shape())
@@ -158,7 +167,9 @@ Passes::Passes(Step& step, const Setting& setting, const std::vector<Formula>& p
   }
   for (TilePass& pass : tiles) {
     const DType into = &pass == &tiles.back() ? to : setting.real;
-    const Value macros = step.use(pass.job, tile_request(setting, parts[0], pass, from, into));
+    JobRequest request = tile_request(setting, parts[0], pass, from, into);
+    request.constants.emplace_back("ODD", odd_bits(filters, pass));
+    const Value macros = step.use(pass.job, request);
     pass.rows = member(macros, "TILE_Y").as_int();
     pass.columns = member(macros, "TILE_X").as_int();
     from = setting.real;
@@ -177,13 +188,13 @@ FilterLauncher::FilterLauncher(Context& context, const Setting& setting, const P
   const auto argument = is_double ? weights_argument<double> : weights_argument<float>;
   for (const TilePass& pass : passes.tiles) {
     const auto [z, y, x] = tiled_taps(filter_, pass);
-    const auto [dz, dy, dx] = tiled_taps(part.derived.empty() ? filter_ : part.derivative, pass);
+    const auto [dz, dy, dx] = tiled_taps(part.derived.empty() ? reversed(filter_) : part.derivative, pass);
     tile_weights_.push_back({{"z_plain", argument(z)},
                              {"y_plain", argument(y)},
                              {"x_plain", argument(x)},
-                             {"z_derivative", argument(dz)},
-                             {"y_derivative", argument(dy)},
-                             {"x_derivative", argument(dx)}});
+                             {"z_other", argument(dz)},
+                             {"y_other", argument(dy)},
+                             {"x_other", argument(dx)}});
   }
 }
 

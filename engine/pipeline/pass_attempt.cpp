@@ -148,6 +148,7 @@ class PassAttempt {
     std::optional<Checkpoint> checkpoint = marks_.take();
     if (!checkpoint) return false;
     const Stopwatch stopwatch;
+    state_.stores.back_up(state_.device, pass_);
     state_.logbook.reach(std::move(*checkpoint), state_.stores.files_of(pass_));
     record_seconds_ = stopwatch.seconds();
     since_record_ = {};

@@ -59,9 +59,21 @@ PassOutcome run_with_room(Pass pass, bool is_repeated, RunState& state) {
   }
 }
 
+Value::Map places_of_kept(const Pass& pass, const RunState& state) {
+  Value::Map places;
+  for (const PortId& port : pass.kept)
+    places.emplace_back(state.pipeline.steps[port.step].id + "." + port.port, state.stores.place_of(port));
+  return places;
+}
+
 void record_pass(const Pass& pass, PassOutcome outcome, RunState& state) {
   const bool stops = state.options.keeps_stopping && !state.workspace.progress_folder().empty();
   const bool was_long = outcome.report.items > outcome.report.slab_items || outcome.report.seconds > 1;
+  if (was_long || stops || state.logbook.has_progress()) {
+    state.stores.back_up(state.device, pass);
+  } else {
+    state.stores.forgo_backups(pass);
+  }
   state.logbook.finish_pass(std::move(outcome.results), state.stores.files_of(pass),
                             was_long || stops ? std::max<std::int64_t>(outcome.report.items, 1) : 0);
   if (stops) throw Error(Status::interrupted, "interrupted");
@@ -85,6 +97,7 @@ void run_passes(const std::vector<Pass>& passes, RunState& state) {
     for (auto later = pass + 1; later != chosen.end(); ++later)
       needed.merge(stored_inputs(state.pipeline, *later));
     together(state.crew, [&] {
+      if (state.crew.leads()) state.report.passes.back().kept = places_of_kept(*pass, state);
       if (state.crew.leads() && pass >= first_new) record_pass(*pass, std::move(outcome), state);
       if (state.crew.leads() || !state.crew.shares_memory()) state.stores.retain(needed);
     });

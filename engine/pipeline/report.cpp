@@ -34,11 +34,8 @@ Value to_value(const StepReport& step) {
 }
 
 Value to_value(const PassReport& pass) {
-  return Value::Map{{"steps", to_list(pass.steps)},
-                    {"items", pass.items},
-                    {"slab_items", pass.slab_items},
-                    {"members", pass.members},
-                    {"seconds", pass.seconds}};
+  return Value::Map{{"steps", to_list(pass.steps)}, {"items", pass.items}, {"slab_items", pass.slab_items},
+                    {"members", pass.members},      {"kept", pass.kept},   {"seconds", pass.seconds}};
 }
 
 }  // namespace

@@ -43,7 +43,8 @@ struct PassReport {
   std::int64_t items = 0;
   std::int64_t slab_items = 0;
   double seconds = 0;
-  int members = 1;  ///< The devices or ranks that shared it.
+  int members = 1;       ///< The devices or ranks that shared it.
+  Value::Map kept = {};  ///< Where each output waits that a later pass reads.
 };
 
 /// What a run did. docs/pipelines.md describes each field.

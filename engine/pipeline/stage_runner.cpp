@@ -97,7 +97,7 @@ void StageRunner::pass_mark() {
   control_.with_ending([&](const Ending& ending) { is_at_the_end = *front >= ending.items().end; });
   if (is_at_the_end) return;
   const double elapsed = since_start_.seconds();
-  if (stage_.kind == Kind::keep) state_.stores.dense(moved().port).flush();
+  if (stage_.kind == Kind::keep && !stage_.is_resident) state_.stores.dense(moved().port).flush();
   attempt_.link.post(0, "mark", mark_message(*front, save_steps()));
   if (!state_.options.keeps_stopping) pace_.note_save(mark, since_start_.seconds() - elapsed, elapsed);
 }
@@ -132,7 +132,7 @@ void StageRunner::take_over_from_members() {
 
 void StageRunner::finish() {
   if (leads() && stage_.members.empty() && moved().cut.axis < 0 && !moved().is_constant) move();
-  if (stage_.kind == Kind::keep) {
+  if (stage_.kind == Kind::keep && !stage_.is_resident) {
     const PortId& port = moved().port;
     moved().is_ragged ? state_.stores.ragged(port).close(dry_from(port.step))
                       : state_.stores.dense(port).flush();
@@ -285,7 +285,7 @@ void StageRunner::relay(Relay& relay) {
 void StageRunner::move_resident() {
   const bool is_load = stage_.kind == Kind::load;
   const ArrayView slab = memory_.dense(is_load ? stage_.to : stage_.from, round_);
-  const StridedBytes stored = part_of(state_.stores.dense(moved().port).view(), slab, moved().cut.axis);
+  const StridedBytes stored = part_of(state_.stores.on_device(moved().port), slab, moved().cut.axis);
   const StridedBytes packed{slab.data, stored.row_bytes, stored.row_bytes, stored.rows};
   stream_->copy_rows(is_load ? packed : stored, is_load ? stored : packed);
 }

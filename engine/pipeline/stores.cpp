@@ -33,24 +33,45 @@ bool Stores::prefers_memory(const PortId& port) const {
 
 void Stores::try_to_hold_on(Device& device, const PortId& port) {
   const ArraySpec& spec = pipeline_.spec(port);
-  if (!prefers_memory(port) || spec.bytes() > chosen_room().value_or(spec.bytes())) return;
+  if (spec.bytes() == 0 || spec.bytes() > chosen_room().value_or(spec.bytes())) return;
   try {
-    dense_.try_emplace(port, spec, device.allocate(spec.bytes()));
+    on_device_.try_emplace(port, spec, device.allocate(spec.bytes()));
     resident_.insert(port);
   } catch (const Error& error) {
     if (error.status() != Status::out_of_memory) throw;
   }
 }
 
+void Stores::back_up(Device& device, const Pass& pass) {
+  for (const PortId& port : pass.kept) {
+    if (!resident_.contains(port) || !in_files_.contains(port)) continue;
+    const Store copy(pipeline_.spec(port));
+    const std::unique_ptr<Stream> stream = device.make_stream();
+    stream->download(copy.view().data, on_device(port).data, copy.view().bytes());
+    stream->synchronize();
+    dense(port).write(copy.view());
+    dense(port).flush();
+  }
+}
+
+void Stores::forgo_backups(const Pass& pass) {
+  for (const PortId& port : pass.kept) {
+    if (!resident_.contains(port) || in_files_.erase(port) == 0) continue;
+    dense_.erase(port);
+    remove_file(port);
+  }
+}
+
 void Stores::open(const Pass& pass, const std::set<std::string>& files) {
   // A network file system shows other nodes' writes only in a file that is opened after them.
   for (const PortId& port : stored_inputs(pipeline_, pass)) {
+    if (resident_.contains(port)) continue;
     if (in_files_.contains(port) || (!dense_.contains(port) && !ragged_.contains(port)))
       open_file(port, false);
   }
   std::size_t room = pass.kept.empty() ? 0 : chosen_room().value_or(available_host_bytes() / 2);
   for (const PortId& port : pass.kept) {
-    if (resident_.contains(port)) continue;
+    if (resident_.contains(port) && prefers_memory(port)) continue;
     dense_.erase(port);
     ragged_.erase(port);
     in_files_.erase(port);
@@ -83,17 +104,28 @@ void Stores::open_file(const PortId& port, bool may_create) {
   in_files_.insert(port);
 }
 
+void Stores::remove_file(const PortId& port) const {
+  std::error_code ignored;
+  if (crew_.leads()) std::filesystem::remove(workspace_.scratch_folder() / store_name(port), ignored);
+}
+
 void Stores::retain(const std::set<PortId>& ports) {
   const auto is_spent = [&](const auto& entry) { return !ports.contains(entry.first); };
   std::erase_if(dense_, is_spent);
+  std::erase_if(on_device_, is_spent);
   std::erase_if(ragged_, is_spent);
   std::erase_if(resident_, [&](const PortId& port) { return !ports.contains(port); });
   std::erase_if(in_files_, [&](const PortId& port) {
     if (ports.contains(port)) return false;
-    std::error_code ignored;
-    if (crew_.leads()) std::filesystem::remove(workspace_.scratch_folder() / store_name(port), ignored);
+    remove_file(port);
     return true;
   });
+}
+
+std::string Stores::place_of(const PortId& port) const {
+  if (resident_.contains(port)) return "device";
+  const auto store = dense_.find(port);
+  return store != dense_.end() && store->second.view().data != nullptr ? "host" : "file";
 }
 
 std::set<std::string> Stores::files_of(const Pass& pass) const {

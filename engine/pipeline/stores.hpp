@@ -18,21 +18,29 @@ std::string store_name(const PortId& port);
 /// The arrays of a run that wait for later passes. The members of a crew that are in one process share one of
 /// these.
 ///
-/// Small arrays go in the workspace, where they outlast the process. Large ones stay on the device or
-/// in host memory while those have room, and must then be made again if the run is resumed.
+/// Small arrays have a file in the workspace, where they outlast the process. Large ones stay in memory while
+/// that has room, and must then be made again if the run is resumed. Either kind may wait on the device; a
+/// small one's file is then only a backup.
 class Stores {
  public:
   Stores(const Pipeline& pipeline, const Workspace& workspace, const Crew& crew, std::size_t small_bytes);
 
-  /// Has a large array wait on the device, if that has the memory. Call it before `open`.
+  /// Has an array wait on the device, if that has the memory. Call it before `open`.
   void try_to_hold_on(Device& device, const PortId& port);
   [[nodiscard]] const std::set<PortId>& resident() const { return resident_; }
+  [[nodiscard]] const ArrayView& on_device(const PortId& port) const { return on_device_.at(port).view(); }
+  /// Fills the files of what the pass has so far kept on the device. A record that names them needs this.
+  void back_up(Device& device, const Pass& pass);
+  /// Removes those files instead.
+  void forgo_backups(const Pass& pass);
 
   /// Opens what the pass reads, and makes what it keeps. `files` names those that an earlier run has begun.
   void open(const Pass& pass, const std::set<std::string>& files);
   /// Lets go of all but these.
   void retain(const std::set<PortId>& ports);
 
+  /// Where a kept array waits: `device`, `host` or `file`.
+  [[nodiscard]] std::string place_of(const PortId& port) const;
   /// Of what the pass keeps.
   [[nodiscard]] std::set<std::string> files_of(const Pass& pass) const;
   /// Whether all slabs that the pass keeps outlast the process.
@@ -46,12 +54,14 @@ class Stores {
   [[nodiscard]] bool prefers_memory(const PortId& port) const;
   void make(const PortId& port, std::size_t& room);
   void open_file(const PortId& port, bool may_create);
+  void remove_file(const PortId& port) const;
 
   const Pipeline& pipeline_;
   const Workspace& workspace_;
   const Crew& crew_;
   std::size_t small_bytes_;
   std::map<PortId, Store> dense_;
+  std::map<PortId, Store> on_device_;
   std::map<PortId, RaggedStore> ragged_;
   std::set<PortId> in_files_;
   std::set<PortId> resident_;

@@ -154,11 +154,17 @@ std::string step_table(const Pipeline& pipeline, const Report& report) {
 std::string pass_table(const Report& report) {
   if (report.passes.empty()) return "";
   std::string rows =
-      "<tr><th>Steps</th><th>Items</th><th>In a slab</th><th>Devices</th><th class=\"time\">Time</th></tr>\n";
+      "<tr><th>Steps</th><th>Kept for later</th><th>Items</th><th>In a slab</th><th>Devices</th><th "
+      "class=\"time\">Time</th></tr>\n";
   for (const PassReport& pass : report.passes) {
-    rows += fmt::format("<tr><td>{}</td><td>{}</td><td>{}</td><td>{}</td><td class=\"time\">{}</td></tr>\n",
-                        escaped(join(pass.steps)), pass.items, pass.slab_items, pass.members,
-                        format_seconds(pass.seconds));
+    std::vector<std::string> kept;
+    kept.reserve(pass.kept.size());
+    for (const auto& [port, place] : pass.kept)
+      kept.push_back(fmt::format("{} ({})", port, place.as_string()));
+    rows += fmt::format(
+        "<tr><td>{}</td><td>{}</td><td>{}</td><td>{}</td><td>{}</td><td class=\"time\">{}</td></tr>\n",
+        escaped(join(pass.steps)), escaped(join(kept)), pass.items, pass.slab_items, pass.members,
+        format_seconds(pass.seconds));
   }
   return "<h2>Passes</h2>\n<div class=\"table\"><table>" + rows + "</table></div>\n";
 }

@@ -207,6 +207,27 @@ TEST_P(Streaming, ReslicesOnTheDeviceWhereThereIsRoom) {
   }
 }
 
+TEST_P(Streaming, KeepsASmallArrayOnTheDeviceAndResumesFromItsBackup) {
+  for (const bool keeps_stopping : {false, true}) {
+    RunSettings settings = on(GetParam(), 10, 0);
+    settings.force_copies = true;
+    settings.keeps_stopping = keeps_stopping;
+    const Report report = run_steps(folder, R"(
+- {op: probe.count, shape: [40, 30, 20]}
+- {op: probe.gate}
+- {op: probe.smear, reach: 0, cut: [1]}
+- {op: io.write, path: out.npy})",
+                                    settings);
+    if (keeps_stopping) {
+      EXPECT_THAT(passes_of(report), testing::Not(testing::Contains("count gate")));
+    } else {
+      EXPECT_THAT(report.passes.at(0).kept, ElementsAre(testing::Pair(testing::_, Value("device"))));
+    }
+    const std::vector<double> values = load_npy(folder / "out.npy").values();
+    for (int i = 0; i < 24'000; ++i) ASSERT_EQ(values.at(i), 9 * i);
+  }
+}
+
 TEST_P(Streaming, ReslicesWhereTheOnlySharedAxisWouldNotFit) {
   const Report report = run_steps(folder, R"(
 - {op: probe.count, shape: [2, 100, 100], cut: [0]}

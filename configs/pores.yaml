@@ -28,6 +28,7 @@ vars:
   radius: 1.0
   sigma: 1.0 # of the smoothing, in voxels; raise it until no speckles are left in the mask
   median: null # in place of that, the side of a median filter, which keeps edges sharper
+  order: 2 # of the distances; 1 is faster, but makes paths through narrow pores a few percent too long
   spacing: null # a voxel's side; if unset, the scan's pixel size, else 1
 
 steps:
@@ -60,6 +61,7 @@ steps:
     op: eikonal.travel_time
     source_plane: [0, 0] # [axis, index]
     spacing: ${spacing}
+    order: ${order}
 
   - {id: reached, op: image.range}
 

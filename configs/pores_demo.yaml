@@ -46,7 +46,7 @@ steps:
   - {id: sample, op: tomo.mask, mask: 0.9, mask_value: nan}
   - {id: pores, op: image.otsu, below: true}
   - {id: speed, op: image.convert, dtype: float32}
-  - {id: distance, op: eikonal.travel_time, source_plane: [0, 0]}
+  - {id: distance, op: eikonal.travel_time, source_plane: [0, 0], order: 2}
   - {id: reached, op: image.range}
   - {id: last_slice, op: image.crop, inputs: {image: distance}, start: [-1, 0, 0]}
   - {id: crossing, op: image.range}

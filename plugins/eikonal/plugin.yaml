@@ -16,6 +16,7 @@ jobs:
   model: jobs/model.yaml
   open: jobs/open.yaml
   seed_points: jobs/seed_points.yaml
+  seed_plane: jobs/seed_plane.yaml
   seed_image: jobs/seed_image.yaml
   seed_level_set: jobs/seed_level_set.yaml
   solve: jobs/solve.yaml

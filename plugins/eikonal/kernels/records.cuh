@@ -25,6 +25,13 @@ struct Source {
   int field;
 };
 
+/// The nodes with one index along an axis.
+struct Plane {
+  long long index = 0;
+  long long count = 1;   ///< Of the planes along that axis.
+  long long stride = 1;  ///< The nodes from one to the next.
+};
+
 /// One of the fields that a launch solves. It holds times since `start`, which keeps their precision.
 struct Field {
   double start;

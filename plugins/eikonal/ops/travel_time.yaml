@@ -1,4 +1,4 @@
-summary: First-arrival times from points or from the marked nodes of an image.
+summary: First-arrival times from points, a plane or the marked nodes of an image.
 description: >
   Solves |grad T| = 1 / speed, in the precision of the speed. Walls and nodes that no front reaches are +inf.
 inputs:
@@ -26,6 +26,10 @@ params:
     type: input_path
     optional: true
     summary: "A text table of points. Optional columns: name, start and label."
+  source_plane:
+    type: list(int64)
+    optional: true
+    summary: "In place of points, sources at time 0 in the open nodes of a plane: [axis, index]. Index -1 is the last."
   coordinates:
     type: string
     default: index
@@ -57,4 +61,4 @@ params:
     max: 0.1
     summary: Changes below this share of a cell's crossing time are ignored. At 0, only rounding errors are.
   max_rounds: {type: int64, optional: true, min: 1, summary: More rounds are an error. The default grows with the grid.}
-jobs: [open, seed_points, seed_image, solve, finish]
+jobs: [open, seed_points, seed_plane, seed_image, solve, finish]

@@ -84,6 +84,28 @@ TEST_P(Sources, ComeFromAnImageOrOneOfItsLabels) {
   EXPECT_THAT(error_of([&] { solve(walled, ""); }), HasSubstr("index [15, 3] of `seeds` is in a wall"));
 }
 
+TEST_P(Sources, ComeFromThePartOfAPlaneThatIsOpen) {
+  Volume speed = Volume::random({9, 21, 40}, 6, 0.5, 2);
+  const Shape wall = {0, 7, 39};
+  speed.at(wall) = 0;
+  for (const auto& [axis, index] : {std::pair{0, 0}, {1, 7}, {2, -1}}) {
+    std::map<Shape, double> open;
+    for (std::int64_t i = 0; i < element_count(speed.shape); ++i) {
+      const Shape node = {i / 40 / 21, i / 40 % 21, i % 40};
+      if (node[axis] == wall[axis] && node != wall) open[node] = 0;
+    }
+    const Volume times = solve(speed, fmt::format("source_plane: [{}, {}]", axis, index));
+    EXPECT_LT(difference(times, march(speed, {1, 1, 1}, open)).largest, 1e-6) << axis;
+  }
+  const auto error = [&](const Volume& given, const std::string& keys) {
+    return error_of([&] { solve(given, "source_plane: " + keys); });
+  };
+  EXPECT_THAT(error(speed, "[3, 0]"), HasSubstr("an axis from 0 to 2"));
+  EXPECT_THAT(error(speed, "[0, 9]"), HasSubstr("outside the grid"));
+  EXPECT_THAT(error(speed, "[0, 0], source: [1, 1, 1]"), HasSubstr("does not go with"));
+  EXPECT_THAT(error(Volume::filled(speed.shape, 0), "[0, 0]"), HasSubstr("lies in walls"));
+}
+
 TEST_P(Sources, MayBeInPhysicalOrWorldCoordinatesWithTheFilesSpacing) {
   const Volume speed = Volume::random({9, 10, 11}, 5, 0.5, 2);
   const Volume expected = solve(speed, "source: [3, 9, 4.5], spacing: [0.1, 0.25, 2]");

@@ -76,10 +76,8 @@ TEST_P(Pores, OfABentChannelLeadAroundItsInnerCorner) {
 }
 
 TEST_P(Pores, StayOnTheDeviceBetweenThePlugins) {
-  RunSettings settings{.device = GetParam(), .slab_items = 8, .force_copies = true};
-  const Report through_a_file = Sample{0}.measured(folder, settings);
-  settings.stores_in_memory = true;
-  const Report report = Sample{0}.measured(folder, settings);
+  const Report report =
+      Sample{0}.measured(folder, {.device = GetParam(), .slab_items = 8, .force_copies = true});
   // Within a pass, steps on the device share their arrays.
   const auto pass_of = [&](const std::string& step) {
     return std::ranges::find_if(
@@ -90,8 +88,29 @@ TEST_P(Pores, StayOnTheDeviceBetweenThePlugins) {
   EXPECT_EQ(pass_of("fbp"), pass_of("sample"));
   EXPECT_EQ(pass_of("pores"), pass_of("distance"));
   // Between those two, one volume waits for its threshold.
-  constexpr std::size_t volume_bytes = sizeof(float) * Sample::slices * Sample::columns * Sample::columns;
-  EXPECT_GE(report.peak_device_bytes, through_a_file.peak_device_bytes + volume_bytes);
+  EXPECT_THAT(report.passes.at(pass_of("sample")).kept,
+              testing::Contains(std::pair<std::string, Value>("sample.masked", "device")));
+  for (const PassReport& pass : report.passes) {
+    for (const auto& [port, place] : pass.kept) {
+      const bool is_a_number = testing::Value(port, testing::ContainsRegex("center|min|max|threshold"));
+      EXPECT_TRUE(is_a_number || place == Value("device")) << port;
+    }
+  }
+}
+
+TEST_P(Pores, OfTheSimulatedSampleAreFoundAgain) {
+  const Report report =
+      run_pipeline(shipped_pipeline("pores_demo"), {.device = GetParam(),
+                                                    .variables = {{"output", folder / "distance.npy"},
+                                                                  {"picture", folder / "section.png"},
+                                                                  {"side", "48"},
+                                                                  {"angles", "72"},
+                                                                  {"level", "0"},
+                                                                  {"noise", "1"}}});
+  EXPECT_NEAR(number(report, "pores", "fraction"), number(report, "truth", "mean"), 0.02);
+  EXPECT_GT(number(report, "reached", "finite"), 0.9 * number(report, "pores", "marked"));
+  EXPECT_GE(number(report, "crossing", "min"), 47);
+  EXPECT_LT(number(report, "crossing", "mean"), 1.5 * 47);
 }
 
 TEST_P(Pores, AreCountedAndMeasuredByImageRegions) {

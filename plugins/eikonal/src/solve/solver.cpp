@@ -74,6 +74,8 @@ SolverPlan::SolverPlan(Step& step, Domain grid, const Request& request)
   step.use("open", {.constants = {real_type, {"MASK_TYPE", type_constant(mask)}}});
   if (seeding == Seeding::points) {
     step.use("seed_points", {.constants = {real_type}});
+  } else if (seeding == Seeding::plane) {
+    step.use("seed_plane", {.constants = {real_type}});
   } else {
     step.use(seeding == Seeding::image ? "seed_image" : "seed_level_set",
              {.constants = {real_type, image_type}});
@@ -175,6 +177,10 @@ void Solver::solve(const Slab& slab, const Fronts& fronts, void* times) {
   if (plan_.seeding == Seeding::points) {
     context_.upload(sources_.data(), fronts.sources.data(), fronts.sources.size() * sizeof(Source));
     context_.launch("seed_points", arguments);
+  } else if (plan_.seeding == Seeding::plane) {
+    arguments.insert(arguments.end(), {{"plane", fronts.plane},
+                                       {"plane_nodes", plan_.domain.grid().nodes / fronts.plane.count}});
+    context_.launch("seed_plane", arguments);
   } else {
     context_.launch(plan_.seeding == Seeding::image ? "seed_image" : "seed_level_set", arguments);
   }
@@ -227,6 +233,7 @@ void Solver::refuse_bad_input(const Progress& progress, const Fronts& fronts) co
   if (progress.blocked_seed != nothing)
     refuse("the source at index {} of `seeds` {}", domain.describe_node(progress.blocked_seed), in_wall);
   if (progress.rounds > 0) return;
+  if (plan_.seeding == Seeding::plane) refuse("there is no source: all of `source_plane` lies in walls");
   if (plan_.seeding == Seeding::image) refuse("there is no source: `seeds` marks no node");
   refuse("the image has no boundary: all open nodes lie on one side; check `level`");
 }

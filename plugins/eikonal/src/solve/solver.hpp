@@ -11,7 +11,7 @@
 namespace kiln::eikonal {
 
 /// Where a solve's fronts start.
-enum class Seeding { points, image, level_set };
+enum class Seeding { points, plane, image, level_set };
 
 /// What planning settles. It reads the step's ports `speed` and `mask`, and the parameters that all three
 /// have.
@@ -45,13 +45,14 @@ struct SolverPlan {
 struct Fronts {
   /// Adds a field that starts at these points.
   void add_field(const SolverPlan& plan, std::span<const Site> points);
-  /// Adds one that starts at the image's nodes with this label, or at its level set.
+  /// Adds one that starts at the plane, at the image's nodes with this label, or at its level set.
   void add_field(const SolverPlan& plan, int label = 0);
 
   std::vector<Field> fields;
   std::vector<Source> sources;
   std::vector<const Site*> sites;  ///< For each source.
   bool hold = true;                ///< Otherwise an earlier front may overtake a point.
+  Plane plane;
   const void* image = nullptr;
   Level level{};
 };

@@ -14,6 +14,7 @@ struct TravelTime {
   bool is_batch;
   bool hold;
   int label;
+  Plane plane;
 
   /// Of one solve, in a slab of so many items.
   [[nodiscard]] std::int64_t fields(int split, std::int64_t items) const {
@@ -39,8 +40,9 @@ class TravelTimeTask : public Task {
     for (std::int64_t first = items.begin; first < items.end; first += fields_) {
       Fronts fronts;
       fronts.hold = work_->hold;
+      fronts.plane = work_->plane;
       if (sources.empty()) {
-        fronts.image = slab.input("seeds").data;
+        if (plan.seeding == Seeding::image) fronts.image = slab.input("seeds").data;
         fronts.add_field(plan, work_->label);
       } else {
         for (std::int64_t i = first; i < std::min(first + fields_, items.end); ++i)
@@ -61,11 +63,34 @@ class TravelTimeTask : public Task {
   Solver solver_;
 };
 
+Plane read_source_plane(const Step& step, const Domain& domain) {
+  const char* name = "source_plane";
+  if (step.has_input("seeds"))
+    step.refuse_param(name, "sources are either a plane or the image `seeds`, not both");
+  for (const char* other : {"source", "source_table", "start", "label"}) {
+    if (!step.param(other).is_null())
+      step.refuse_param(other, fmt::format("`{}` does not go with `{}`", other, name));
+  }
+  const Value::List& given = step.param(name).as_list();
+  if (given.size() != 2 || given[0].as_int() < 0 || given[0].as_int() >= domain.rank())
+    step.refuse_param(
+        name, fmt::format("`{}` is [axis, index], with an axis from 0 to {}", name, domain.rank() - 1));
+  const auto axis = static_cast<int>(given[0].as_int());
+  Plane plane{given[1].as_int(), domain.axis(axis).size};
+  if (plane.index < -plane.count || plane.index >= plane.count) {
+    step.refuse_param(name, fmt::format("the plane {} is outside the grid: the nodes of axis {} are 0 to {}",
+                                        plane.index, axis, plane.count - 1));
+  }
+  if (plane.index < 0) plane.index += plane.count;
+  for (int later = axis + 1; later < domain.rank(); ++later) plane.stride *= domain.axis(later).size;
+  return plane;
+}
+
 void check_travel_time_options(const Step& step, std::size_t sources) {
   const bool batch = step.param("batch").as_bool();
   const bool factored = step.param("factored").as_bool();
   if (batch && sources == 0)
-    step.refuse_param("batch", "a batch has a field for each point, and `seeds` has none");
+    step.refuse_param("batch", "a batch has a field for each point, and there are no points");
   if (factored && !batch && sources != 1) {
     step.refuse_param(
         "factored", "the factored form needs one point source in each field; give one, or set `batch: true`");
@@ -81,22 +106,26 @@ void check_travel_time_options(const Step& step, std::size_t sources) {
 Plan plan_travel_time(Step& step) {
   const Domain domain = Domain::of_input(step, "speed");
   domain.require_same_nodes(step, "seeds");
-  std::vector<Site> sources = read_sources(step, domain);
+  const bool has_plane = !step.param("source_plane").is_null();
+  const Plane plane = has_plane ? read_source_plane(step, domain) : Plane{};
+  std::vector<Site> sources = has_plane ? std::vector<Site>() : read_sources(step, domain);
+  const Seeding without_points = has_plane ? Seeding::plane : Seeding::image;
   check_travel_time_options(step, sources.size());
   const bool batch = step.param("batch").as_bool();
-  const SolverPlan::Request request{.real = step.input("speed").dtype,
-                                    .seeding = sources.empty() ? Seeding::image : Seeding::points,
-                                    .image = sources.empty() ? step.input("seeds").dtype : DType::uint8,
-                                    .factored = step.param("factored").as_bool(),
-                                    .fields = batch ? std::ssize(sources) : 1};
+  const SolverPlan::Request request{
+      .real = step.input("speed").dtype,
+      .seeding = sources.empty() ? without_points : Seeding::points,
+      .image = step.has_input("seeds") ? step.input("seeds").dtype : DType::uint8,
+      .factored = step.param("factored").as_bool(),
+      .fields = batch ? std::ssize(sources) : 1};
 
   Plan plan;
   ArraySpec& times = plan.outputs["times"] = domain.array(request.real);
   attach_sources(times, sources);
   const Value& label = step.param("label");
-  const auto work = std::make_shared<const TravelTime>(
-      TravelTime{SolverPlan(step, domain, request), std::move(sources), batch,
-                 !step.param("overtake").as_bool(), label.is_null() ? 0 : static_cast<int>(label.as_int())});
+  const auto work = std::make_shared<const TravelTime>(TravelTime{
+      SolverPlan(step, domain, request), std::move(sources), batch, !step.param("overtake").as_bool(),
+      label.is_null() ? 0 : static_cast<int>(label.as_int()), plane});
   if (batch) {
     times.axes.insert(times.axes.begin(), {"source", request.fields});
     plan.splits.push_back({.axes = {{"times", 0}}, .granule = work->solver.fields_at_once});

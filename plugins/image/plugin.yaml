@@ -45,6 +45,9 @@ jobs:
   rank_search: jobs/rank/search.yaml
   rank_runs: jobs/rank/runs.yaml
   rank_doubling: jobs/rank/doubling.yaml
+  rank_bits_pack: jobs/rank/bits_pack.yaml
+  rank_bits_erode: jobs/rank/bits_erode.yaml
+  rank_bits_unpack: jobs/rank/bits_unpack.yaml
   rank_difference: jobs/rank/difference.yaml
   pack: jobs/label/pack.yaml
   join_tiles: jobs/label/join_tiles.yaml

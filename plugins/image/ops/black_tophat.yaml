@@ -32,4 +32,4 @@ params:
     choices: [reflect, mirror, nearest, wrap, constant, ignore]
     summary: What lies beyond the edges.
   cval: {type: float64, default: 0, summary: "The value beyond the edges, with `mode: constant`."}
-jobs: [rank_network, rank_lines, rank_pad, rank_runs, rank_doubling, rank_difference]
+jobs: [rank_network, rank_lines, rank_pad, rank_runs, rank_doubling, rank_bits_pack, rank_bits_erode, rank_bits_unpack, rank_difference]

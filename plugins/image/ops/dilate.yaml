@@ -36,4 +36,4 @@ params:
     type: [bool, float64]
     optional: true
     summary: "Short for `mode: constant` with this `cval`."
-jobs: [rank_network, rank_lines, rank_pad, rank_runs, rank_doubling]
+jobs: [rank_network, rank_lines, rank_pad, rank_runs, rank_doubling, rank_bits_pack, rank_bits_erode, rank_bits_unpack]

@@ -37,4 +37,4 @@ params:
     choices: [reflect, mirror, nearest, wrap, constant]
     summary: What lies beyond the edges.
   cval: {type: float64, default: 0, summary: "The value beyond the edges, with `mode: constant`."}
-jobs: [rank_network, rank_lines, rank_pad, rank_runs, rank_doubling, rank_search]
+jobs: [rank_network, rank_lines, rank_pad, rank_runs, rank_doubling, rank_bits_pack, rank_bits_erode, rank_bits_unpack, rank_search]

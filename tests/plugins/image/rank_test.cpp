@@ -261,6 +261,23 @@ TEST_P(Ranks, TileVariantsMatchTheReference) {
   }
 }
 
+TEST_P(Ranks, MasksMatchTheReferenceInEveryModeAndSlab) {
+  std::mt19937 random(3);
+  // Only a few elements differ from the rest, since a footprint would otherwise always find both kinds.
+  const auto check = [&](const Shape& shape, const Filter& filter) {
+    std::vector<char> mask(element_count(shape));
+    for (char& one : mask)
+      one = (random() % element_count(filter.size) == 0) == (filter.op == "dilate") ? 1 : 0;
+    expect_reference(folder, HostArray::of(DType::boolean, shape, mask), filter, GetParam(), {0, 2});
+  };
+  for (const char* mode : modes) {
+    check({5, 6, 77}, {"erode", {3, 5, 7}, "ball", mode, 1});
+    check({3, 4, 5, 3}, {"dilate", {2, 1, 3, 8}, "box", mode, 0});
+    check({7, 64}, {"open", {2, 4}, "box", mode, 0});
+    check({9, 161}, {"dilate", {3, 71}, "diamond", mode, 1});
+  }
+}
+
 TEST_P(Ranks, BoolsHaveScipysBorder) {
   const auto bools = [&](const std::string& keys) {
     const HostArray mask = HostArray::of(DType::boolean, {7}, std::vector<char>{1, 1, 0, 1, 1, 1, 0});

@@ -28,6 +28,20 @@ struct Run {
   int length;
 };
 
+constexpr int mask_word_bits = 32;
+
+/// Where some rows of a footprint lie in a mask of bits.
+struct alignas(16) RowOffsets {
+  static constexpr int count = 4;
+  int words[count];
+};
+
+/// The rows of a footprint that hold the same columns.
+struct Bundle {
+  int start, length;
+  int end;  ///< Of its `RowOffsets`, which follow those of the bundle before.
+};
+
 /// A packed output, and the strides of a copy of the input that holds all of its windows.
 struct Padded {
   long long counts[axis_count];

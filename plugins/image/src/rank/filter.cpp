@@ -12,31 +12,33 @@ using ::image::ranks::Padded;
 /// Keys after a padded copy: a thread reads all its columns, also those past the end of a row.
 constexpr std::int64_t spare_keys = 256;
 
-Sizes strides_of(const Sizes& sizes) {
-  return {sizes[1] * sizes[2] * sizes[3], sizes[2] * sizes[3], sizes[3], 1};
-}
-
-Sizes with_windows(Sizes sizes, const Sizes& window) {
-  for (int axis = 0; axis < axis_count; ++axis) sizes[axis] += window[axis] - 1;
-  return sizes;
-}
-
 struct Scratch {
   std::array<std::size_t, 2> between = {};
   std::array<std::size_t, 2> padded = {};
   std::size_t runs = 0;
+  std::size_t bits = 0;
 };
 
-Scratch scratch_of(const FilterPlan& plan, Sizes sizes) {
-  const auto bytes = [&](std::int64_t count) { return buffer_bytes<char>(count * plan.sample_bytes); };
-  const std::int64_t launches = plan.most_stages * std::ssize(plan.passes);
-  for (int axis = 0; launches > 1 && axis < axis_count; ++axis) {
+std::int64_t launches_of(const FilterPlan& plan) { return plan.most_stages * std::ssize(plan.passes); }
+
+/// What any pass may have to yield for results of these sizes.
+Sizes largest_yield(const FilterPlan& plan, Sizes sizes) {
+  for (int axis = 0; launches_of(plan) > 1 && axis < axis_count; ++axis) {
     sizes[axis] = std::min(sizes[axis] + 2 * plan.reach(axis), plan.shape[axis]);
   }
+  return sizes;
+}
+
+Scratch scratch_of(const FilterPlan& plan, const Sizes& results) {
+  const auto bytes = [&](std::int64_t count) { return buffer_bytes<char>(count * plan.sample_bytes); };
+  const Sizes sizes = largest_yield(plan, results);
   Scratch scratch;
-  std::fill_n(scratch.between.begin(), std::min<std::int64_t>(launches - 1, 2), bytes(product(sizes)));
+  std::fill_n(scratch.between.begin(), std::min<std::int64_t>(launches_of(plan) - 1, 2),
+              bytes(product(sizes)));
   for (const Pass& pass : plan.passes) {
-    if (pass.runs.empty()) continue;
+    if (pass.method == Method::bits)
+      scratch.bits = BitFilter::scratch_bytes(pass.window, pass.runs.size(), sizes);
+    if (!pass.pads_keys()) continue;
     const Sizes padded = with_windows(sizes, pass.window);
     std::fill_n(scratch.padded.begin(), pass.method == Method::runs ? 2 : 1,
                 bytes(element_count({padded.begin(), padded.end()}) + spare_keys));
@@ -54,8 +56,8 @@ Block Block::of(const ArrayView& view) {
 }
 
 std::size_t FilterPlan::scratch_bytes(const Sizes& results) const {
-  const auto [between, padded, runs] = scratch_of(*this, results);
-  return between[0] + between[1] + padded[0] + padded[1] + runs;
+  const auto [between, padded, runs, bits] = scratch_of(*this, results);
+  return between[0] + between[1] + padded[0] + padded[1] + runs + bits;
 }
 
 Filter::Filter(Context& context, const FilterPlan& plan, const Sizes& results)
@@ -66,7 +68,9 @@ Filter::Filter(Context& context, const FilterPlan& plan, const Sizes& results)
     if (scratch.padded[i] > 0) padded_[i] = context.allocate(scratch.padded[i]);
   }
   for (const Pass& pass : plan.passes) {
-    if (!pass.runs.empty()) runs_ = context.upload(pass.runs);
+    if (pass.pads_keys()) runs_ = context.upload(pass.runs);
+    if (pass.method == Method::bits)
+      bits_ = std::make_unique<BitFilter>(context, pass.window, pass.runs, largest_yield(plan, results));
   }
 }
 
@@ -113,7 +117,11 @@ std::vector<NamedArgument> Filter::arguments(const Pass& pass, const Stage& stag
 }
 
 void Filter::run(const Pass& pass, const Stage& stage, const Block& from, const Block& to) {
-  if (!pass.runs.empty()) return run_padded(pass, stage, from, to);
+  if (pass.pads_keys()) return run_padded(pass, stage, from, to);
+  if (pass.method == Method::bits) {
+    const Block padded{nullptr, to.begin, with_windows(to.count, pass.window)};
+    return bits_->run(arguments(pass, stage, from, padded), stage.rule, to.data, to.count);
+  }
   const auto [items, planes, rows, columns] = pass.roles;
   std::vector<NamedArgument> all = arguments(pass, stage, from, to);
   all.insert(all.end(), {{"results", to.data},

@@ -3,14 +3,14 @@
 
 #include <array>
 #include <kiln/task.hpp>
+#include <memory>
 #include <span>
 #include <vector>
 
+#include "rank/bit_filter.hpp"
 #include "rank/passes.hpp"
 
 namespace kiln::image::ranks {
-
-using ::image::ranks::Rule;
 
 /// A packed part of the image.
 struct Block {
@@ -58,6 +58,7 @@ class Filter {
   std::array<Buffer, 2> between_;  ///< The results of passes, in turn.
   std::array<Buffer, 2> padded_;
   Buffer runs_;
+  std::unique_ptr<BitFilter> bits_;
 };
 
 }  // namespace kiln::image::ranks

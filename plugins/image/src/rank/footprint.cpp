@@ -51,6 +51,15 @@ Sizes sizes_of(const Shape& shape) {
 
 std::int64_t product(const Sizes& sizes) { return sizes[0] * sizes[1] * sizes[2] * sizes[3]; }
 
+Sizes strides_of(const Sizes& sizes) {
+  return {sizes[1] * sizes[2] * sizes[3], sizes[2] * sizes[3], sizes[3], 1};
+}
+
+Sizes with_windows(Sizes sizes, const Sizes& window) {
+  for (int axis = 0; axis < axis_count; ++axis) sizes[axis] += window[axis] - 1;
+  return sizes;
+}
+
 std::vector<Run> Footprint::runs() const {
   std::vector<Run> runs;
   for (int i = 0; i < window[0]; ++i) {

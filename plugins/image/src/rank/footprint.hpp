@@ -19,6 +19,9 @@ constexpr int last_axis = axis_count - 1;
 /// With ones in front.
 Sizes sizes_of(const Shape& shape);
 std::int64_t product(const Sizes& sizes);
+Sizes strides_of(const Sizes& sizes);
+/// Of a copy that holds the window of each element.
+Sizes with_windows(Sizes sizes, const Sizes& window);
 
 enum class Outline { box, ball, diamond, cross };
 

@@ -5,6 +5,7 @@
 #include <limits>
 #include <optional>
 
+#include "rank/bit_filter.hpp"
 #include "rank/network.hpp"
 
 namespace kiln::image::ranks {
@@ -52,6 +53,12 @@ bool fits_network(const Footprint& footprint, int rank, const Roles& roles) {
   return footprint.is_box() || footprint.points() / width <= max_network_runs;
 }
 
+Pass by_runs(Method method, const Footprint& footprint, int rank) {
+  Pass pass{.method = method, .window = footprint.window, .rank = rank, .runs = footprint.runs()};
+  std::ranges::stable_sort(pass.runs, {}, &Run::length);
+  return pass;
+}
+
 class PassPlanner {
  public:
   PassPlanner(Step& step, const Footprint& whole)
@@ -79,12 +86,12 @@ class PassPlanner {
     step_.use("rank_pad", request);
     step_.use(rank == 0 ? "rank_runs" : "rank_search", request);
     if (rank == 0) step_.use("rank_doubling", request_);
-    Pass pass{.method = rank == 0 ? Method::runs : Method::search,
-              .window = footprint.window,
-              .rank = rank,
-              .runs = footprint.runs()};
-    std::ranges::stable_sort(pass.runs, {}, span_of);
-    return pass;
+    return by_runs(rank == 0 ? Method::runs : Method::search, footprint, rank);
+  }
+
+  Pass on_bits(const Footprint& footprint) {
+    BitFilter::declare_jobs(step_, request_, footprint.window);
+    return by_runs(Method::bits, footprint, 0);
   }
 
   std::vector<Pass> axis_by_axis(const Sizes& window) {
@@ -144,6 +151,9 @@ DType key_type_of(DType dtype) {
 
 std::vector<Pass> plan_passes(Step& step, const Footprint& footprint, int rank) {
   PassPlanner planner(step, footprint);
+  const ArraySpec& image = step.input("image");
+  if (rank == 0 && image.dtype == DType::boolean && BitFilter::suits(footprint, sizes_of(image.shape())))
+    return {planner.on_bits(footprint)};
   const Sizes& window = footprint.window;
   const bool is_large = std::ranges::max(window) > max_network_box || std::ranges::min(window) > 1;
   if (rank == 0 && footprint.is_box() && is_large) return planner.axis_by_axis(window);

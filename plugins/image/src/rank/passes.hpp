@@ -14,6 +14,7 @@ enum class Method {
   lines,    ///< The least key of a line along any axis but the last.
   runs,     ///< The least key of any footprint.
   search,   ///< Any rank of any footprint.
+  bits,     ///< The least key of a mask.
 };
 
 /// The image's axes that a kernel takes for its items, planes, rows and columns.
@@ -24,7 +25,9 @@ struct Pass {
   Sizes window = {};
   Roles roles = {0, 1, 2, 3};
   int rank = 0;
-  std::vector<Run> runs = {};  ///< For the methods that take any footprint, and no others; sorted by span.
+  std::vector<Run> runs = {};  ///< For the methods that take any footprint, and no others; sorted by length.
+
+  [[nodiscard]] bool pads_keys() const { return method == Method::runs || method == Method::search; }
 };
 
 /// Declares the jobs of the passes that, one after the other, select the rank. At most one has runs.

@@ -40,7 +40,8 @@ TEST_P(Histogram, HoldsEachLowerEdgeAndTheLastUpperOne) {
 }
 
 TEST_P(Histogram, AgreesWithItsEdgesRightBesideThem) {
-  for (const auto& [bins, offset] : {std::pair{7, 0.0F}, {256, 1000.0F}, {3000, -3.0F}, {20000, 0.0F}}) {
+  for (const auto& [bins, offset] :
+       {std::pair{7, 0.0F}, {256, 1000.0F}, {3000, -3.0F}, {40000, 0.0F}, {140000, 0.0F}}) {
     std::vector<float> image = noise(20000, bins);
     for (float& value : image) value += offset;
     const std::string steps = histogram_steps(fmt::format("bins: {}", bins));
@@ -55,6 +56,17 @@ TEST_P(Histogram, AgreesWithItsEdgesRightBesideThem) {
     run_steps(folder, given(folder, "image", DType::float32, {std::ssize(image)}, image) + steps,
               {.device = GetParam()});
     EXPECT_EQ(values_in(folder, "counts"), counted_between(edges, image)) << bins;
+  }
+}
+
+TEST_P(Histogram, GivesBytesTheirBinsAfterCountingThem) {
+  std::vector<std::int8_t> image;
+  for (const float value : noise(5003, 2))
+    image.push_back(static_cast<std::int8_t>(std::lround(value * 300)));
+  for (const char* params : {"bins: 50, range: [-3, 47]", "bins: 9000, range: [-128, 127]"}) {
+    run_steps(folder, given(folder, "image", DType::int8, {5003}, image) + histogram_steps(params),
+              {.device = GetParam()});
+    EXPECT_EQ(values_in(folder, "counts"), counted_between(values_in(folder, "edges"), image)) << params;
   }
 }
 

@@ -92,6 +92,23 @@ TEST_P(Label, CanKeepDifferentValuesApart) {
   }
 }
 
+TEST_P(Label, IsTheSameWhenWarpsPoolTheirWork) {
+  if (!has_barriers(GetParam())) GTEST_SKIP() << "this build has no barriers on the CPU";
+  const Shape& shape = label_shapes[0];
+  for (const int connectivity : {1, 3}) {
+    const std::vector<std::uint8_t> image = speckles(element_count(shape), 0.33 / connectivity, 4);
+    const std::string step = fmt::format(
+        "- {{op: image.label_parts, connectivity: {}, macros: {{join_tiles.THREADS: 128, join_tiles.LANES: "
+        "32, "
+        "join_borders.LANES: 32}}}}\n",
+        connectivity);
+    run_steps(folder,
+              given(folder, "image", DType::uint8, shape, image) + step + kept("label_parts", "parts"),
+              {.device = GetParam()});
+    EXPECT_TRUE(values_in(folder, "parts") == flooded(image, shape, connectivity, false)) << connectivity;
+  }
+}
+
 TEST_P(Label, CountsOnThroughManySections) {
   const Shape shape = {70000, 2};
   expect_flooded(folder, GetParam(), speckles(element_count(shape), 0.1, 2), shape, 1, false);

@@ -4,8 +4,10 @@ entry: join_tiles
 args: [image, chunk, tile]
 macros:
   THREADS: {values: [1, 64, 128, 256], default: 256, summary: Threads that share a tile.}
+  LANES: {values: [1, 32], default: 32, summary: Threads that pool their work.}
+constraints: [LANES <= THREADS]
 block: [THREADS]
 grid: [tiles]
 verify: bitwise
 shipped:
-  cpu: {THREADS: 1}
+  cpu: {THREADS: 1, LANES: 1}

@@ -11,7 +11,7 @@ using Group = kiln::LaneGroup<lanes, true>;
 extern "C" __global__ void __launch_bounds__(BLOCK) find_roots(Chunk chunk) {
   const auto section = static_cast<unsigned>(Group::index());
   if (section * section_size >= chunk.all_words) return;
-  const Forest forest = forest_of(chunk);
+  const auto forest = forest_of(chunk);
   unsigned total = 0;
   for (int i = Group::lane(); i < section_size; i += lanes) {
     const unsigned word = section * section_size + i;

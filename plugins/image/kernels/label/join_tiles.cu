@@ -7,9 +7,10 @@ using image::measure::meet;
 
 constexpr int threads = THREADS;
 constexpr int most_runs = by_value ? word_bits : word_bits / 2;
+using WarpUnions = Unions<LANES, Forest<false>>;
 
 struct Tile {
-  Forest forest;
+  Forest<false> forest;
   TileShape shape;
   Place corner;
 
@@ -28,6 +29,7 @@ extern "C" __global__ void __launch_bounds__(THREADS)
     join_tiles(const IMAGE_T* image, const __grid_constant__ Chunk chunk, TileShape shape) {
   __shared__ unsigned parents[most_runs * tile_words];
   __shared__ unsigned char runs[tile_words];
+  __shared__ uint2 room[WarpUnions::room_per_lane * threads];
   const int across = ((chunk.row_words - 1) >> shape.x) + 1;
   const int down = ((chunk.rows - 1) >> shape.y) + 1;
   const int number = blockIdx.x;
@@ -38,14 +40,15 @@ extern "C" __global__ void __launch_bounds__(THREADS)
 
   for (int i = threadIdx.x; i < tile_words; i += threads) {
     const Place place = tile.place(i);
-    const bool exists = place.x < chunk.row_words && place.y < chunk.rows && place.z < chunk.planes;
-    const int count = runs[i] = exists ? __popc(chunk.words[word_at(chunk, place)].starts) : 0;
+    const int count = runs[i] =
+        is_within(chunk, place) ? __popc(chunk.words[word_at(chunk, place)].starts) : 0;
     for (int rank = 0; rank < count; ++rank) *tile.forest.slot(i, rank) = i * word_bits + rank;
   }
   meet<threads>();
-  for (int i = threadIdx.x; i < tile_words; i += threads) {
-    if (runs[i] > 0) Contacts<Tile>(image, chunk, tile, tile.place(i)).unite_all();
-  }
+  WarpUnions unions(tile.forest, room);
+  for (int i = threadIdx.x; i < tile_words; i += threads)
+    Contacts<Tile, WarpUnions>(image, chunk, tile, unions, tile.place(i)).unite_all();
+  unions.finish();
   meet<threads>();
   for (int i = threadIdx.x; i < tile_words; i += threads) {
     for (int rank = 0; rank < runs[i]; ++rank) {

@@ -14,7 +14,4 @@ struct Bins {
   int count;
 };
 
-/// The counters that a block holds in shared memory.
-constexpr int block_counters = 8192;
-
 }  // namespace image::measure

@@ -8,6 +8,9 @@ using Element = IMAGE_T;
 using Total = unsigned long long;
 constexpr int threads = THREADS;
 constexpr int width = group_width<Element>;
+/// Bytes are counted by value, and only then given their bins.
+constexpr bool counts_values = sizeof(Element) == 1;
+constexpr int byte_values = 256;
 
 __device__ __forceinline__ void add_one(unsigned* counter) {
   if constexpr (threads > 1) {
@@ -17,29 +20,40 @@ __device__ __forceinline__ void add_one(unsigned* counter) {
   }
 }
 
-/// Few bins have several counters each, so that the lanes of a warp do not meet in a bank.
-struct FewBins {
+/// A stretch of the bins. Where there is room, each has several counters, so that the lanes of a warp do not
+/// meet in a bank.
+struct SomeBins {
   unsigned* counters;
+  unsigned count;
   int copies;
 
-  __device__ void add(int bin) const { add_one(&counters[bin * copies + (threadIdx.x & (copies - 1))]); }
+  __device__ SomeBins(unsigned* memory, int room, int bins)
+      : counters(memory), count(bins), copies(min(min(threads, 32), 1 << (31 - __clz(room / bins)))) {}
 
-  __device__ void add_to(Total* totals, int bins) const {
-    for (int bin = threadIdx.x; bin < bins; bin += threads) {
+  __device__ void add(unsigned bin) const {
+    if (counts_values || bin < count) add_one(&counters[bin * copies + (threadIdx.x & (copies - 1))]);
+  }
+
+  template <class Take>
+  __device__ void hand_over(const Take& take) const {
+    for (unsigned bin = threadIdx.x; bin < count; bin += threads) {
       unsigned sum = 0;
       for (int copy = 0; copy < copies; ++copy) sum += counters[bin * copies + ((bin + copy) & (copies - 1))];
-      if (sum > 0) atomicAdd(&totals[bin], Total{sum});
+      if (sum > 0) take(bin, sum);
     }
   }
 };
 
-/// Of many bins, each counter goes to the first that asks for it. A crowded bin is likely to be that one.
+/// Of very many bins, each counter goes to the first that asks for it. A crowded bin is likely to be that
+/// one.
 struct ManyBins {
-  static constexpr int slots = block_counters / 2;
+  static constexpr int slots = COUNTERS / 2;
   unsigned* counters;
+  unsigned count;
   Total* totals;
 
-  __device__ void add(int bin) const {
+  __device__ void add(unsigned bin) const {
+    if (bin >= count) return;
     const int slot = bin % slots;
     const unsigned tag = bin + 1;
     unsigned owner = counters[slots + slot];
@@ -48,9 +62,10 @@ struct ManyBins {
     atomicAdd(&totals[bin], Total{1});
   }
 
-  __device__ void add_to(Total*, int) const {
+  template <class Take>
+  __device__ void hand_over(const Take& take) const {
     for (int slot = threadIdx.x; slot < slots; slot += threads) {
-      if (counters[slot] > 0) atomicAdd(&totals[counters[slots + slot] - 1], Total{counters[slot]});
+      if (counters[slot] > 0) take(counters[slots + slot] - 1, counters[slot]);
     }
   }
 };
@@ -87,31 +102,46 @@ class BinFinder {
   Real<Element> count_;
 };
 
-template <class Counters>
-__device__ __forceinline__ void count_with(const Counters& counters, const Element* image, const MASK_T* mask,
-                                           long long count, const Bins& bins, Total* totals) {
-  const BinFinder bin_of(bins);
+template <class Add>
+__device__ __forceinline__ void for_each_chosen(const Element* image, const MASK_T* mask, long long count,
+                                                const Add& add) {
   const Stretch<width, threads> stretch(count);
   for (long long at = stretch.first; at < stretch.end; at += stretch.step) {
     const auto group = Group<Element, width>::load(image + at, stretch.end - at);
     const unsigned chosen = stretch.chosen(mask, at);
 #pragma unroll
     for (int i = 0; i < width; ++i) {
-      const unsigned bin = bin_of(group[i]);
-      if ((chosen >> i & 1) != 0 && bin < static_cast<unsigned>(bins.count)) counters.add(bin);
+      if ((chosen >> i & 1) != 0) add(group[i]);
     }
   }
   meet<threads>();
-  counters.add_to(totals, bins.count);
 }
 
+/// A block has `room` counters. The grid's second axis deals out bins that are more than that.
 extern "C" __global__ void __launch_bounds__(THREADS)
-    count_bins(const Element* image, const MASK_T* mask, long long count, Bins bins, Total* totals) {
-  __shared__ unsigned counters[block_counters];
-  for (int i = threadIdx.x; i < block_counters; i += threads) counters[i] = 0;
+    count_bins(const Element* image, const MASK_T* mask, long long count, Bins bins, Total* totals,
+               int room) {
+  extern __shared__ unsigned memory[];
+  for (int i = threadIdx.x; i < room; i += threads) memory[i] = 0;
   meet<threads>();
-  if (bins.count > block_counters)
-    return count_with(ManyBins{counters, totals}, image, mask, count, bins, totals);
-  const int copies = min(min(threads, 32), 1 << (31 - __clz(block_counters / bins.count)));
-  count_with(FewBins{counters, copies}, image, mask, count, bins, totals);
+  const BinFinder bin_of(bins);
+  const int first = blockIdx.y * room;
+  const auto add_to_total = [&](unsigned bin, unsigned sum) {
+    if (bin < static_cast<unsigned>(bins.count)) atomicAdd(&totals[first + bin], Total{sum});
+  };
+  if constexpr (counts_values) {
+    const SomeBins counters(memory, room, byte_values);
+    for_each_chosen(image, mask, count, [&](int value) { counters.add(value & (byte_values - 1)); });
+    counters.hand_over([&](unsigned byte, unsigned sum) {
+      add_to_total(bin_of(kiln::widen(static_cast<Element>(byte))), sum);
+    });
+  } else if (bins.count > static_cast<int>(gridDim.y) * room) {
+    const ManyBins counters{memory, static_cast<unsigned>(bins.count), totals};
+    for_each_chosen(image, mask, count, [&](Real<Element> value) { counters.add(bin_of(value)); });
+    counters.hand_over(add_to_total);
+  } else {
+    const SomeBins counters(memory, room, min(bins.count - first, room));
+    for_each_chosen(image, mask, count, [&](Real<Element> value) { counters.add(bin_of(value) - first); });
+    counters.hand_over(add_to_total);
+  }
 }

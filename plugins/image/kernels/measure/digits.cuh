@@ -13,6 +13,9 @@ __device__ __forceinline__ int level_of(double value) {
   return (static_cast<int>(__double_as_longlong(value) >> 52 & 0x7ff) + 18) / digit_bits;
 }
 
+/// What 1 is in the first digit of the short integers' sum.
+constexpr long long whole_unit = 65536;
+
 __device__ __forceinline__ double scale_of_level(int level) { return ldexp(1.0, -exponent_of_level(level)); }
 
 // Adding `rounder` leaves a digit in the last bits of the sum.
@@ -42,7 +45,7 @@ template <class Element, class Value>
 __device__ __forceinline__ void add_term(Moments<long long>& moments, Value value, double scale) {
   if constexpr (is_short_integer<Element>) {
     const int whole = value;
-    moments.sum[0] += whole * 65536LL;
+    moments.sum[0] += whole * whole_unit;
     moments.squares[0] += static_cast<long long>(whole) * whole;
   } else {
     const double scaled = __dmul_rn(static_cast<double>(value), scale);

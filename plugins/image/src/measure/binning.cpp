@@ -68,10 +68,13 @@ void CountingTask::run(const Slab& slab) {
   if (!bins_) bins_ = make_bins(slab);
   const std::int64_t count = slab.input("image").elements();
   if (count == 0) return;
+  // Bytes are counted by value.
+  const int counted_bins = size_of(slab.input("image").dtype) == 1 ? 256 : bins_->count;
   context_.launch("count_bins", {{"image", element_of(slab, "image")},
                                  {"mask", element_of(slab, "mask")},
                                  {"count", count},
                                  {"bins", *bins_},
+                                 {"bin_count", counted_bins},
                                  {"totals", totals_.on_device(bins_->count)}});
 }
 

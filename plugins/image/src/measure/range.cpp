@@ -15,8 +15,7 @@ using SurveyPart = Survey<long long>;
 
 // The host merges a part for each block, so there are no more than keep a large GPU busy.
 std::int64_t survey_blocks(std::int64_t elements) {
-  return std::max(std::min<std::int64_t>(ceil_div(elements, 16384), 1056),
-                  ceil_div(elements, most_terms / 2));
+  return std::max(std::min<std::int64_t>(ceil_div(elements, 16384), 528), ceil_div(elements, most_terms / 2));
 }
 
 class RangeTask : public Task {

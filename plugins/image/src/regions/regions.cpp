@@ -36,6 +36,7 @@ class RegionsTask : public Task {
       : context_(context),
         setup_(std::move(setup)),
         index_bits_(planned_index_bits(context.max_items() * setup_.plane_size())),
+        planned_regions_(std::size_t{1} << (index_bits_ - 1)),
         count_(context.allocate(sizeof(unsigned))) {}
 
   void run(const Slab& slab) override {
@@ -74,11 +75,14 @@ class RegionsTask : public Task {
     return *table_;
   }
 
+  void make_room(Buffer& buffer, std::size_t bytes) {
+    if (buffer.bytes() >= bytes) return;
+    buffer = {};
+    buffer = context_.allocate(bytes);
+  }
+
   void clear(Buffer& buffer, std::size_t bytes) {
-    if (buffer.bytes() < bytes) {
-      buffer = {};
-      buffer = context_.allocate(bytes);
-    }
+    make_room(buffer, bytes);
     context_.fill(buffer.data(), 0, bytes);
   }
 
@@ -102,26 +106,29 @@ class RegionsTask : public Task {
     std::vector<NamedArgument> arguments = {{"labels", measure::element_of(slab, "labels", first)},
                                             {"image", measure::element_of(slab, "image", first)},
                                             {"count", planes.size() * setup_.plane_size()}};
-    std::vector<Region> found(index_labels(arguments));
-    if (found.empty()) return;
-    const std::size_t bytes = found.size() * sizeof(Region);
-    clear(regions_, bytes);
+    found_.resize(index_labels(arguments));
+    if (found_.empty()) return;
+    const std::size_t bytes = found_.size() * sizeof(Region);
+    make_room(regions_, std::max(bytes, sizeof(Region) * planned_regions_));
+    context_.fill(regions_.data(), 0, bytes);
     const Extent extent{static_cast<int>(planes.size()), static_cast<int>(setup_.rows),
                         static_cast<int>(setup_.columns)};
     arguments.insert(
         arguments.end(),
         {{"extent", extent}, {"columns", setup_.columns}, {"index", index()}, {"regions", regions_}});
     context_.launch("sum_regions", arguments);
-    context_.download(found.data(), regions_.data(), bytes);
-    for (const Region& region : found) pieces_.push_back({region, planes.begin});
+    context_.download(found_.data(), regions_.data(), bytes);
+    for (const Region& region : found_) pieces_.push_back({region, planes.begin});
   }
 
   Context& context_;
   RegionsSetup setup_;
   int index_bits_;
+  std::size_t planned_regions_;
   Buffer count_;
   Buffer entries_;
   Buffer regions_;
+  std::vector<Region> found_;
   std::vector<Piece> pieces_;
   std::optional<Table> table_;
 };

@@ -75,13 +75,19 @@ class Scheduler {
   // else depends on it.
   [[nodiscard]] bool can_follow_a_reach(const PassStep& member) const {
     const PlannedStep& step = pipeline_.steps[member.step];
-    const auto takes_it = [&](const PlannedStep& other) {
-      return std::ranges::any_of(other.inputs,
-                                 [&](const auto& input) { return input.second.step == member.step; });
-    };
+    int takers = 0;
+    for (const PlannedStep& other : pipeline_.steps) {
+      bool takes_it = false;
+      for (const auto& [name, source] : other.inputs) {
+        if (source.step != member.step) continue;
+        // It is due with the first slab, which may need nothing of the source.
+        if (split_of(pipeline_, member)->early_outputs.contains(source.port)) return false;
+        takes_it = true;
+      }
+      takers += takes_it ? 1 : 0;
+    }
     return step.inputs.empty() && step.output_paths.empty() && step.ragged_ports().empty() &&
-           step.plan.sharing == Sharing::parallel && std::ranges::count_if(pipeline_.steps, takes_it) == 1 &&
-           split_of(pipeline_, member)->early_outputs.empty();
+           step.plan.sharing == Sharing::parallel && takers == 1;
   }
 
   // Counts the buffers for whatever steps outside the pass may ask it to keep.

@@ -88,7 +88,7 @@ TEST_P(Streaming, AStepThatReachesFurtherThanItPlannedIsStopped) {
 - {op: probe.count, shape: [20, 1, 2], cut: [0]}
 - {op: probe.resample, step: 2, size: 9, shortfall: 1, cut: [0]}
 - {op: io.write, path: out.npy})";
-  EXPECT_THAT(error_of([&] { run_steps(folder, steps, on(GetParam(), 2)); }),
+  EXPECT_THAT(error_of([&] { run_steps(folder, steps, on(GetParam(), 2)); }, Status::failure),
               HasSubstr("reaches for its items 0 to 3, which its plan does not allow"));
 }
 

@@ -171,7 +171,7 @@ TEST(Sweeps, EscapeAllTextOnThePage) {
   EXPECT_THAT(page, HasSubstr("&#60;script&#62;"));
   EXPECT_THAT(page, HasSubstr("&#60;b&#62;bold"));
   EXPECT_THAT(page, HasSubstr("<title>MODE</title>"));
-  for (const char* unwanted : {"<script", "<b>bold", "http", "src=", "nan", "inf"})
+  for (const char* unwanted : {"<script", "<b>bold", "://", "src=", "nan", "inf"})
     EXPECT_THAT(page, Not(HasSubstr(unwanted)));
 }
 

@@ -70,6 +70,16 @@ TEST_P(Histogram, GivesBytesTheirBinsAfterCountingThem) {
   }
 }
 
+TEST_P(Histogram, TakesIntegersOnWholeEdges) {
+  std::vector<std::int16_t> image(300);
+  std::iota(image.begin(), image.end(), -100);
+  for (const char* params : {"bins: 50, range: [-3, 47]", "bins: 13", "bins: [-7, 0, 0, 1, 90, 90]"}) {
+    run_steps(folder, given(folder, "image", DType::int16, {300}, image) + histogram_steps(params),
+              {.device = GetParam()});
+    EXPECT_EQ(values_in(folder, "counts"), counted_between(values_in(folder, "edges"), image)) << params;
+  }
+}
+
 TEST_P(Histogram, CountsWhatTheMaskMarksHoweverItIsDealt) {
   const Shape shape = {9, 13, 21};
   const std::vector<std::uint8_t> mask = speckles(element_count(shape), 0.5, 5);

@@ -78,9 +78,10 @@ class BinFinder {
   /// Gives -1 or the count of bins for a value outside them.
   __device__ int operator()(Real<Element> value) const {
     if (edges_ == nullptr) return whole_below(value - low_);
+    if (!is_short_integer<Element> && value != value) return -1;
     const Real<Element> position = (value - low_) * scale_;
-    // A position that is NaN leaves all bins in doubt.
-    int first = whole_below(position - margin_ > -1 ? position - margin_ : -1);
+    // A position that is NaN leaves all bins in doubt. One past the last bin may be its upper edge.
+    int first = whole_below(fmin(fmax(position - margin_, Real<Element>{-1}), count_ - 1));
     int last = whole_below(position + margin_ < count_ ? position + margin_ : count_);
     while (first < last) {
       const int middle = (first + last + 1) >> 1;

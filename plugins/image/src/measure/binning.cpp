@@ -52,8 +52,11 @@ Bins CountingTask::bins_with(std::vector<double> edges, DType image) {
   Bins bins{nullptr, edges.front(), count / (edges.back() - edges.front()), 0, count};
   for (int i = 0; i <= count; ++i)
     bins.margin = std::max(bins.margin, std::abs((edges[i] - bins.low) * bins.scale - i));
+  // Integers would lie right on whole edges, always in doubt. Half a unit lower, these divide them alike.
+  if (!is_floating(image) && std::ranges::all_of(edges, [](double edge) { return edge == std::floor(edge); }))
+    bins.low -= 0.5;
   // The kernel rounds too. Beyond the range in which it does no worse than that, it asks the edges alone.
-  const double reach = std::max(std::abs(edges.front()), std::abs(edges.back()));
+  const double reach = std::max(std::abs(bins.low), std::abs(edges.back()));
   bins.margin += (is_held_as_float(image) ? 0x1p-21 : 0x1p-50) * (count + reach * bins.scale);
   if (!(bins.scale < 1e30 && reach < 1e30)) bins.scale = bins.margin = NAN;
 

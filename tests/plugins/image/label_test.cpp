@@ -86,7 +86,7 @@ TEST_P(Label, CanKeepDifferentValuesApart) {
   for (int connectivity = 1; connectivity <= 3; ++connectivity) {
     for (const Shape& shape : {label_shapes[0], label_shapes[1]}) {
       std::vector<std::uint8_t> image(element_count(shape));
-      for (std::uint8_t& value : image) value = random() % (3 * connectivity);
+      for (std::uint8_t& value : image) value = random() % (3UL * connectivity);
       expect_flooded(folder, GetParam(), image, shape, connectivity, true);
     }
   }

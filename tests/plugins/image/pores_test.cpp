@@ -114,7 +114,7 @@ TEST_P(Pores, OfTheSimulatedSampleAreFoundAgain) {
 }
 
 TEST_P(Pores, AreCountedAndMeasuredByImageRegions) {
-  std::vector<float> image = noise(40 * 50, 1);
+  std::vector<float> image = noise(element_count({40, 50}), 1);
   for (int y = 0; y < 9; ++y) {
     for (int x = 0; x < 9; ++x) {
       image[(5 + y) * 50 + 30 + x] += 100;

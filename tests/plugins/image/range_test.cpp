@@ -24,7 +24,7 @@ TEST_P(Extremes, LeaveOutWhatIsNotFiniteAndDoNotDependOnTheSlabs) {
   std::vector<float> image = noise(element_count(shape), 1);
   // Planes of very different sizes make the sums change their scale on the way.
   for (std::size_t i = 0; i < image.size(); ++i)
-    image[i] = std::ldexp(image[i], i / (61 * 67) * 37 % 90 - 40);
+    image[i] = std::ldexp(image[i], i / (61UL * 67) * 37 % 90 - 40);
   image[0] = NAN;
   image[500] = INFINITY;
   image.back() = -INFINITY;

@@ -115,7 +115,6 @@ shipped:
     # With few taps memory is the limit, and direct loads of 4 bytes come closest to it.
     - {KERNEL: staged, TILE_Y: 32, RESIDENT: 2, when: "max(TAPS_Z, TAPS_Y) <= 9 && DERIVED == 0 && sample_bytes < 4 && width * sample_bytes % 16 == 0"}
     - {KERNEL: marching, TILE_Y: 32, RESIDENT: 2, when: "max(TAPS_Z, TAPS_Y) <= 9 && DERIVED == 0 && real_bytes == 4"}
-    - {KERNEL: staged, TILE_X: 32, THREADS: 128, RESIDENT: 3, when: sums == 3 && TAPS_Z <= 9 && width % 4 == 0 && width * sample_bytes % 16 == 0}
     - {KERNEL: staged, TILE_Y: 32, when: &aligned width % 4 == 0 && width * sample_bytes % 16 == 0}
     - {KERNEL: staged, when: *aligned}
     - {KERNEL: marching, TILE_Y: 32, when: (TAPS_Z - 1) * sums * real_bytes <= 80}

@@ -174,7 +174,7 @@ def test_resize(mode: str, order: int) -> None:
     [
         ((140, 38, 136), (70, 19, 68), 1, {"KERNEL": "tiles"}),
         ((60, 2, 13, 23), (60, 2, 39, 69), 1, {"KERNEL": "tiles"}),
-        ((70, 9, 43), (90, 20, 33), 3, {"KERNEL": "axis", "PPT": 8}),
+        ((70, 9, 43), (90, 20, 33), 3, {"KERNEL": "axis", "PPT": 4}),
     ],
 )
 def test_resizing_kernels_for_gpus(old: Any, new: Any, order: int, macros: Any) -> None:

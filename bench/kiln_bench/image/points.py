@@ -49,13 +49,8 @@ def transpose(name: str, axes: list[int], image: Image) -> Entry:
 
 def binning(name: str, factor: int, image: Image) -> Entry:
     def peer(_: Gpu, array: Any) -> Any:
-        """Sums of strided views, which are many times faster than CuPy's mean over axes."""
-        for axis in range(array.ndim):
-            first, *others = (array[(slice(None),) * axis + (slice(i, None, factor),)] for i in range(factor))
-            array = first.astype("float32")
-            for other in others:
-                array += other
-        return array / factor**array.ndim
+        blocks = array.reshape([part for size in array.shape for part in (size // factor, factor)])
+        return blocks.mean(axis=(1, 3, 5), dtype="float32")
 
     return row(name, {"factor": factor}, peer, image, 1e-6)
 

@@ -33,6 +33,6 @@ shipped:
   cuda:
     - {KERNEL: tiles, RESIDENT: 1024, when: (4 * TAPS_Z + TAPS_Y + TAPS_X) * work_bytes <= 144}
     - {KERNEL: tiles}
-    - {KERNEL: axis, PPT: 8, when: overlap >= 12}
+    - {KERNEL: axis, PPT: 4, RESIDENT: 768, when: overlap >= 2 && work_bytes <= 4}
     - {KERNEL: axis, PPT: 4, when: overlap >= 2}
-    - {KERNEL: axis, RESIDENT: 1024}
+    - {KERNEL: axis, RESIDENT: 1024, when: work_bytes <= 4}

@@ -37,7 +37,10 @@ class RegionsTask : public Task {
         setup_(std::move(setup)),
         index_bits_(planned_index_bits(context.max_items() * setup_.plane_size())),
         planned_regions_(std::size_t{1} << (index_bits_ - 1)),
-        count_(context.allocate(sizeof(unsigned))) {}
+        count_(context.allocate(sizeof(unsigned))) {
+    // Memory that stays untouched costs nothing, whereas growing would touch it all twice.
+    pieces_.reserve(2 * planned_regions_);
+  }
 
   void run(const Slab& slab) override {
     const Range planes = slab.input("labels").range(0);
@@ -47,16 +50,17 @@ class RegionsTask : public Task {
         measure_chunk(slab, {first, std::min(first + step, planes.end)});
     }
     if (planes.end < setup_.layout.shape[0]) return;
-    const RaggedView lists = context_.ragged_output("table", 1, std::ssize(table().labels));
+    const RaggedView lists = context_.ragged_output("table", 1, table().rows());
     lists.offsets[0] = 0;
     lists.offsets[1] = lists.rows;
-    std::ranges::copy(table().cells, lists.as<double>());
+    table().copy_to(lists.as<double>());
   }
 
   void finish(const Slab& /*whole_ports*/) override {
     if (!setup_.path.empty()) table().write(context_.stage_output(setup_.path), setup_.path);
-    context_.report("count", table().labels.size());
-    context_.report("columns", Value::List(table().columns.begin(), table().columns.end()));
+    context_.report("count", table().rows());
+    const std::vector<std::string> columns = setup_.layout.columns();
+    context_.report("columns", Value::List(columns.begin(), columns.end()));
   }
 
   State save(const Slab& /*whole_ports*/) override {
@@ -66,12 +70,13 @@ class RegionsTask : public Task {
   }
 
   void restore(const State& state, const Slab& /*whole_ports*/) override {
+    table_.reset();
     pieces_ = state.get_vector<Piece>("pieces");
   }
 
  private:
   const Table& table() {
-    if (!table_) table_ = Table::of(pieces_, setup_.layout);
+    if (!table_) table_.emplace(pieces_, setup_.layout);
     return *table_;
   }
 

@@ -101,37 +101,43 @@ std::vector<std::string> TableLayout::columns() const {
   return names;
 }
 
-Table Table::of(const std::vector<Piece>& pieces, const TableLayout& layout) {
-  std::vector<std::pair<Number, const Piece*>> order;
-  order.reserve(pieces.size());
-  for (const Piece& piece : pieces) order.emplace_back(piece.region.label, &piece);
-  std::ranges::sort(order);
+Table::Table(const std::vector<Piece>& pieces, const TableLayout& layout) : layout_(layout) {
+  order_.reserve(pieces.size());
+  for (const Piece& piece : pieces) order_.emplace_back(piece.region.label, &piece);
+  std::ranges::sort(order_);
+  for (std::size_t i = 0; i < order_.size(); ++i)
+    rows_ += i == 0 || order_[i].first != order_[i - 1].first ? 1 : 0;
+}
 
-  Table table{layout.columns()};
-  table.cells.reserve(pieces.size() * table.columns.size());
-  for (auto next = order.begin(); next != order.end();) {
+template <class Take>
+void Table::for_each_row(const Take& take) const {
+  std::vector<double> cells;
+  for (auto next = order_.begin(); next != order_.end();) {
     const Number label = next->first;
     WholeRegion region;
-    for (; next != order.end() && next->first == label; ++next) region.add(*next->second);
-    table.labels.push_back(label);
-    table.cells.push_back(static_cast<double>(label));
-    region.append_geometry(layout, table.cells);
-    if (layout.has_image) region.append_intensities(table.cells);
+    for (; next != order_.end() && next->first == label; ++next) region.add(*next->second);
+    cells.assign(1, static_cast<double>(label));
+    region.append_geometry(layout_, cells);
+    if (layout_.has_image) region.append_intensities(cells);
+    take(label, cells);
   }
-  return table;
+}
+
+void Table::copy_to(double* cells) const {
+  for_each_row([&](Number, const std::vector<double>& row) { cells = std::ranges::copy(row, cells).out; });
 }
 
 void Table::write(const std::filesystem::path& staged, const std::filesystem::path& name) const {
   const char* separator = to_lower(name.extension().string()) == ".csv" ? "," : "\t";
   std::ofstream file(staged, std::ios::binary);
-  file << join(columns, separator) << '\n';
+  file << join(layout_.columns(), separator) << '\n';
   std::string line;
-  for (std::size_t row = 0; row < labels.size() && file; ++row) {
-    line = std::to_string(labels[row]);
-    for (std::size_t column = 1; column < columns.size(); ++column)
-      append_number(line += separator, cells[row * columns.size() + column]);
+  for_each_row([&](Number label, const std::vector<double>& row) {
+    if (!file) return;
+    line = std::to_string(label);
+    for (std::size_t column = 1; column < row.size(); ++column) append_number(line += separator, row[column]);
     file << line << '\n';
-  }
+  });
   file.close();
   if (!file) fail("{}: cannot write it: {}", name.string(), system_message(errno));
 }

@@ -80,6 +80,7 @@ class ManifestReader {
     if (operation.has_host_code && !operation.is_element_wise) keys.insert(keys.end(), {"memory", "ragged"});
     if (!is_output || operation.has_host_code) keys.emplace_back("optional");
     if (!is_output) keys.insert(keys.end(), {"from", "unless", "when"});
+    if (is_output && operation.has_host_code && !operation.is_element_wise) keys.emplace_back("partial");
     if (is_output && !operation.has_host_code) keys.insert(keys.end(), {"like", "shape", "zeroed"});
     const Fields fields(entry.value, "the port '" + entry.key + "'", keys, diagnostics_);
 
@@ -88,6 +89,7 @@ class ManifestReader {
     port.summary = fields.text("summary");
     port.optional = fields.flag("optional");
     port.is_ragged = fields.flag("ragged");
+    port.is_partial = fields.flag("partial");
     port.zeroed = fields.flag("zeroed");
     port.like = fields.text("like");
     if (const Node* from = fields.get("from")) read_origin(port, *from);

@@ -21,6 +21,7 @@ struct Port {
   std::vector<int> ranks;     ///< Empty for any.
   bool optional = false;
   bool is_ragged = false;
+  bool is_partial = false;  ///< An output that host code need not fill, so checks do not poison it.
   Memory memory = Memory::device;
   // An input that another operation of the plugin makes, unless the pipeline connects it:
   std::string from_operation;  ///< With its plugin's name.

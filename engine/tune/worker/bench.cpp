@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/named.hpp"
 #include "kiln/error.hpp"
 
 namespace kiln::tune {
@@ -98,6 +99,8 @@ Slab Bench::prepare(std::size_t slab_index) {
     view.data = port.working.on_device();
     if (port.is_input) {
       stream_->copy(view.data, port.expected[slab_index].data(), view.bytes());
+    } else if (find_named(pipeline_.steps[setup_.step].operation->outputs, port.name)->is_partial) {
+      stream_->fill(view.data, 0, view.bytes());
     } else {
       inspector_.poison(view, port.expected[slab_index].data());
     }

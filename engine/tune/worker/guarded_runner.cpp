@@ -80,9 +80,9 @@ std::list<GuardedPort> make_ports(GuardedRun& run, const Pipeline& pipeline, Dev
                        std::move(run.inputs.at(ports.size())), run.input_guard, device, stream);
   }
   for (const auto& [name, view] : whole.outputs) {
-    ports.emplace_back(*find_named(operation.outputs, name), false, view,
-                       std::string(view.bytes(), static_cast<char>(run.poison)), output_guard, device,
-                       stream);
+    const Port& port = *find_named(operation.outputs, name);
+    const char fill = static_cast<char>(port.is_partial ? 0 : run.poison);
+    ports.emplace_back(port, false, view, std::string(view.bytes(), fill), output_guard, device, stream);
   }
   return ports;
 }

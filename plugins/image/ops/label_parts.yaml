@@ -13,6 +13,7 @@ outputs:
     dtype: int32
     rank: 2
     memory: host
+    partial: true
     summary: "The numbers of parts and of merges; then, in rising order, each merged part and its component's first. Further rows are undefined."
 params:
   connectivity:

@@ -63,6 +63,7 @@ definitions:
       like: {description: "Without host code: the input whose shape, type and axes it has.", type: string}
       shape: {<<: *expressions, description: "Without host code: an expression for the size of each axis."}
       zeroed: {description: "Without host code: clears it before the launch.", type: boolean}
+      partial: {description: "With host code: part of it may stay unwritten, so checks fill it with zeros beforehand.", type: boolean}
 
   parameter:
     type: object

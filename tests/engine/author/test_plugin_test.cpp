@@ -213,6 +213,16 @@ TEST_P(TestPlugin, PassesTheExampleAsItIs) {
   EXPECT_THAT(outcome.out, HasSubstr("tone.gamma: passed, 3 variants"));
 }
 
+TEST_P(TestPlugin, TakesAPartialOutputAsTheTunerDoes) {
+  EXPECT_THAT(test({"image", "--op", "label_parts", "--variants", "1"}), exits(0));
+  folder.write("p.yaml", R"(steps:
+- {op: eikonal.model, shape: [20, 30]}
+- {op: image.convert, dtype: uint8}
+- {op: image.label}
+- {op: io.write, path: a.npy})");
+  EXPECT_THAT(kiln({"tune", "p.yaml", "--device", GetParam(), "--job", "number"}), exits(0));
+}
+
 TEST_P(TestPlugin, RefusesMistakesInItsUseAndInTestFiles) {
   add_operation("sound", 0);
   EXPECT_THAT(test({"."}), exits(2, "such as p"));

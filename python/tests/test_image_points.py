@@ -165,7 +165,8 @@ def check_resize(image: Any, shape: Any, order: int, mode: str, macros: Any = No
 @pytest.mark.parametrize("order", [0, 1, 3])
 @pytest.mark.parametrize("mode", NUMPY_MODES)
 def test_resize(mode: str, order: int) -> None:
-    for old, new in [((150, 19, 30), (64, 40, 23)), ((37, 50), (111, 17)), ((21, 30, 3), (50, 20))]:
+    # On an axis of fewer than 7, the cubic prefilter of some versions of SciPy is itself inexact.
+    for old, new in [((150, 19, 30), (64, 40, 23)), ((37, 50), (111, 17)), ((21, 30, 7), (50, 20))]:
         check_resize(noise(*old), new, order, mode)
 
 

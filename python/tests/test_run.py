@@ -136,6 +136,8 @@ quick()
 
 def test_ctrl_c_raises_keyboard_interrupt(script: Script) -> None:
     done = script(f"""{ENDLESS}
+# A shell's background jobs inherit an ignored SIGINT, which Python leaves so.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 for work in (run, call, lambda: kiln.run("slow.yaml", memory="16K", device="cpu,cpu")):
     threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
     try:

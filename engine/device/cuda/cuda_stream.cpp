@@ -25,7 +25,7 @@ class CudaStream final : public Stream {
     Driver::get().cuCtxGetCurrent(&lenders_context_);
   }
   ~CudaStream() override {
-    const Driver& driver = is_borrowed_ ? Driver::get() : context_.enter_idle();
+    const Driver& driver = is_borrowed_ ? context_.driver() : context_.enter_idle();
     for (CUevent event : events_) driver.cuEventDestroy(event);
     is_borrowed_ ? driver.cuCtxSetCurrent(lenders_context_) : driver.cuStreamDestroy(stream_);
   }

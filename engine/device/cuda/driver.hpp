@@ -92,6 +92,8 @@ class Context {
   explicit Context(CUdevice device);
 
   [[nodiscard]] CUdevice device() const { return device_; }
+  /// For destructors that need no current context.
+  [[nodiscard]] const Driver& driver() const noexcept { return *driver_; }
 
   /// Makes the context current on the calling thread. Every use of the driver starts here.
   [[nodiscard]] const Driver& enter() const;

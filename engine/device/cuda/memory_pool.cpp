@@ -12,7 +12,7 @@ MemoryPool::MemoryPool(const Context& context, int ordinal)
 
 // The driver waits with freeing the memory until its users are done.
 MemoryPool::~MemoryPool() {
-  if (pool_ != nullptr) Driver::get().cuMemPoolDestroy(pool_);
+  if (pool_ != nullptr) context_.driver().cuMemPoolDestroy(pool_);
 }
 
 // A pool of its own, since the settings of the GPU's default pool belong to the program.

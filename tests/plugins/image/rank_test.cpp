@@ -7,11 +7,16 @@
 #include <limits>
 #include <random>
 
+#include "filtering.hpp"
 #include "support/dealing.hpp"
 #include "support/pipelines.hpp"
 
 namespace kiln::test::ranks {
 namespace {
+
+using filtering::noisy;
+using filtering::result_of;
+using filtering::run_step;
 
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -127,28 +132,12 @@ Values reference(const HostArray& image, const Filter& filter) {
   return less(dilate(values), erode(values));
 }
 
-HostArray noisy(const Shape& shape) {
-  return HostArray::of(DType::float32, shape, noise(element_count(shape), 7));
-}
-
 /// Any patterns of bits: both signs, the whole range, and NaNs of either sign.
 HostArray random_bits(DType dtype, const Shape& shape) {
   std::mt19937 random(11);
   HostArray image{dtype, shape, std::string(element_count(shape) * size_of(dtype), 0)};
   for (char& byte : image.bytes) byte = static_cast<char>(random() % 4 == 0 ? 0xff : random());
   return image;
-}
-
-Report run_step(const TempFolder& folder, const std::string& keys, const RunSettings& settings) {
-  return run_steps(folder, "- {op: io.read, path: in.npy}\n- {" + keys + "}\n- {op: io.write, path: out.npy}",
-                   settings);
-}
-
-HostArray result_of(const TempFolder& folder, const HostArray& image, const std::string& keys,
-                    const RunSettings& settings) {
-  save_npy(folder / "in.npy", image);
-  run_step(folder, keys, settings);
-  return load_npy(folder / "out.npy");
 }
 
 void expect_reference(const TempFolder& folder, const HostArray& image, const Filter& filter,

@@ -6,11 +6,16 @@
 #include <random>
 #include <utility>
 
+#include "filtering.hpp"
 #include "support/dealing.hpp"
 #include "support/pipelines.hpp"
 
 namespace kiln::test::linear {
 namespace {
+
+using filtering::noisy;
+using filtering::result_of;
+using filtering::run_step;
 
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -157,10 +162,6 @@ Filter laplace(const std::vector<int>& axes) {
   return filter;
 }
 
-HostArray noisy(const Shape& shape) {
-  return HostArray::of(DType::float32, shape, noise(element_count(shape), 7));
-}
-
 /// Over an integer type's whole range. For a real one, of either sign and between 1/2 and 2.
 HostArray random_of(DType dtype, const Shape& shape) {
   std::mt19937 random(11);
@@ -173,18 +174,6 @@ HostArray random_of(DType dtype, const Shape& shape) {
     image.bytes[i] = static_cast<char>(byte);
   }
   return image;
-}
-
-Report run_step(const TempFolder& folder, const std::string& keys, const RunSettings& settings) {
-  return run_steps(folder, "- {op: io.read, path: in.npy}\n- {" + keys + "}\n- {op: io.write, path: out.npy}",
-                   settings);
-}
-
-HostArray result_of(const TempFolder& folder, const HostArray& image, const std::string& keys,
-                    const RunSettings& settings) {
-  save_npy(folder / "in.npy", image);
-  run_step(folder, keys, settings);
-  return load_npy(folder / "out.npy");
 }
 
 /// Infinite where only one of the two is NaN.

@@ -1,3 +1,12 @@
+# With a conda environment's compiler, its libraries go first. One of the system's would bring an older libstdc++.
+if(NOT "$ENV{CONDA_PREFIX}" STREQUAL "")
+  set(conda "$ENV{CONDA_PREFIX}")
+  cmake_path(IS_PREFIX conda "${CMAKE_CXX_COMPILER}" NORMALIZE compiles_with_conda)
+  if(compiles_with_conda)
+    list(APPEND CMAKE_PREFIX_PATH "${conda}")
+  endif()
+endif()
+
 # Names all that is missing in one message, where each folder's find_package would stop at the first.
 set(kiln_missing_packages "")
 

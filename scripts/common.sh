@@ -147,7 +147,6 @@ build_kiln() {
   if [[ ! -f $build/CMakeCache.txt ]]; then
     defaults=(-DCMAKE_UNITY_BUILD=ON)
     if has_command ninja; then defaults+=(-G Ninja); fi
-    if in_conda; then defaults+=(-DCMAKE_PREFIX_PATH="$CONDA_PREFIX"); fi
   fi
   read -ra extra <<<"${KILN_CMAKE_ARGS:-}"
   cmake -S "$root" -B "$build" "${defaults[@]}" "$@" "${extra[@]}"

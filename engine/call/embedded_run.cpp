@@ -10,7 +10,7 @@
 #include "crew/thread_crew.hpp"
 #include "device/choice.hpp"
 #include "kiln/error.hpp"
-#include "pipeline/outputs.hpp"
+#include "pipeline/output_option.hpp"
 #include "pipeline/page/html.hpp"
 #include "pipeline/page/run_page.hpp"
 #include "tune/winners.hpp"
@@ -33,17 +33,6 @@ std::vector<std::unique_ptr<Device>> open_alike(const std::string& request) {
   return devices;
 }
 
-void check_report_path(const std::filesystem::path& path, const Pipeline& pipeline) {
-  std::vector<std::filesystem::path> inputs = {pipeline.path};
-  std::vector<std::filesystem::path> outputs;
-  for (const PlannedStep& step : pipeline.steps) {
-    inputs.insert(inputs.end(), step.input_paths.begin(), step.input_paths.end());
-    outputs.insert(outputs.end(), step.output_paths.begin(), step.output_paths.end());
-  }
-  if (std::filesystem::is_directory(path)) refuse("'report': {} is a folder; name a file", path.string());
-  if (const auto problem = output_problem(path, inputs, outputs)) refuse("'report': {}", *problem);
-}
-
 Report load_and_run(Engine& engine, const EmbeddedRun& run) {
   const Stopwatch stopwatch;
   const auto devices = open_alike(run.device);
@@ -52,7 +41,7 @@ Report load_and_run(Engine& engine, const EmbeddedRun& run) {
   for (const auto& [name, value] : run.variables) request.settings.push_back({name, to_yaml(value)});
   for (const auto& [name, values] : run.sweeps) request.sweeps.push_back({name, to_yaml(values)});
   const Pipeline pipeline = load_pipeline(request, engine.registry());
-  if (!run.report.empty()) check_report_path(run.report, pipeline);
+  if (!run.report.empty()) check_output_option("'report'", run.report, pipeline);
 
   std::vector<std::string> names(devices.size());
   for (std::size_t i = 0; i < names.size(); ++i) names[i] = devices[i]->id();

@@ -6,7 +6,6 @@
 #include "core/files.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
-#include "pipeline/outputs.hpp"
 #include "pipeline/page/html.hpp"
 #include "tune/winners.hpp"
 
@@ -42,17 +41,6 @@ fs::path find_pipeline(const fs::path& typed) {
   }
   refuse("{}: no such file, nor a pipeline that comes with Kiln; {}", typed.string(),
          suggest(typed.stem().string(), names));
-}
-
-void check_output_option(std::string_view option, const fs::path& path, const Pipeline& pipeline,
-                         std::vector<fs::path> outputs) {
-  std::vector<fs::path> inputs = {pipeline.path};
-  for (const PlannedStep& step : pipeline.steps) {
-    inputs.insert(inputs.end(), step.input_paths.begin(), step.input_paths.end());
-    outputs.insert(outputs.end(), step.output_paths.begin(), step.output_paths.end());
-  }
-  if (fs::is_directory(path)) refuse("{}: {} is a folder; name a file", option, path.string());
-  if (const auto problem = output_problem(path, inputs, outputs)) refuse("{}: {}", option, *problem);
 }
 
 PipelineRequest request_for(const PipelineArguments& arguments, const std::optional<Target>& target) {

@@ -18,10 +18,6 @@ PipelineRequest request_for(const PipelineArguments& arguments, const std::optio
 Pipeline load(Engine& engine, const PipelineArguments& arguments, const std::optional<Target>& target,
               const std::string& device_name = "");
 
-/// Refuses a path that cannot be written, or that the pipeline or one of the other `outputs` uses.
-void check_output_option(std::string_view option, const std::filesystem::path& path, const Pipeline& pipeline,
-                         std::vector<std::filesystem::path> outputs = {});
-
 /// Of `--arch`.
 Target parse_arch(const std::string& text);
 

@@ -10,6 +10,7 @@
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
 #include "pipeline/adapt.hpp"
+#include "pipeline/output_option.hpp"
 #include "pipeline/page/html.hpp"
 #include "pipeline/page/run_page.hpp"
 

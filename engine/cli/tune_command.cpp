@@ -4,6 +4,7 @@
 #include "core/files.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
+#include "pipeline/output_option.hpp"
 #include "pipeline/page/html.hpp"
 #include "tune/remote_station.hpp"
 #include "tune/reports.hpp"

@@ -28,6 +28,8 @@ class SharedFile {
   /// Takes extents in rising order, and writes them on several threads. It changes no other byte, so other
   /// writers may be at work right beside these.
   void write(std::span<const Extent> extents) const;
+  /// For the only writer of a file whose size is not known beforehand: cuts it short, or adds a hole.
+  void resize(std::int64_t size) { file_.resize(size_ = size); }
   /// Reports any error that the file system has kept back, and lets other hosts see what was written.
   void flush() const;
   void close() { file_.close(); }

@@ -35,6 +35,10 @@ std::string little_endian(std::uint64_t value, int bytes) {
   return text;
 }
 
+std::uint32_t checksum_of(std::string_view content) {
+  return crc32_z(0, reinterpret_cast<const Bytef*>(content.data()), content.size());
+}
+
 /// What ends a member whose blocks are all written.
 std::string trailer(std::uint32_t checksum, std::uint64_t content_bytes) {
   return std::string(last_block) + little_endian(checksum, 4) + little_endian(content_bytes, 4);
@@ -165,6 +169,11 @@ bool GzipReader::read_line(std::string& line) {
   return true;
 }
 
+std::string gzip_member(std::string_view content) {
+  return std::string(gzip::plain_header) + gzip::deflated(content, 1) +
+         gzip::trailer(gzip::checksum_of(content), content.size());
+}
+
 GzipWriter::GzipWriter(const Destination& destination, Framing framing, int level)
     : file_(destination), framing_(framing), level_(level) {
   if (framing_ == Framing::single) append(gzip::plain_header);
@@ -198,7 +207,7 @@ void GzipWriter::compress_pending() {
   parallel_for(blocks.size(), [&](std::size_t i) {
     auto& [content, bytes, checksum] = blocks[i];
     content = std::string_view(pending_).substr(i * block_bytes, block_bytes);
-    checksum = crc32(0, reinterpret_cast<const Bytef*>(content.data()), content.size());
+    checksum = gzip::checksum_of(content);
     bytes = gzip::deflated(content, level_);
     if (framing_ == Framing::bgzf) bytes = gzip::bgzf_member(bytes + gzip::trailer(checksum, content.size()));
   });

@@ -39,6 +39,9 @@ class GzipReader {
   std::string_view unread_;  ///< In `buffer_`.
 };
 
+/// A whole gzip file of less than 4 GiB. Such members may follow one another in a file.
+std::string gzip_member(std::string_view content);
+
 /// Compresses on several threads. The bytes do not depend on their number, nor on how the content is cut up.
 class GzipWriter {
  public:

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <string>
 #include <vector>
 
 namespace kiln::formats {
@@ -11,6 +12,8 @@ struct NumberTable {
   std::int64_t rows = 0;
   std::int64_t columns = 0;
   std::vector<double> values;  ///< Row by row; all are finite, unless NaN was allowed.
+  /// The cells of the line or comment just above the numbers, if it has one for each column.
+  std::vector<std::string> header;
 };
 
 enum class NotANumber { refused, allowed };

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "formats/gzip_file.hpp"
 #include "formats/staging.hpp"
 #include "kiln/text.hpp"
 
@@ -34,16 +35,18 @@ std::string without_formula_guard(std::string_view text) {
 }
 
 TableWriter::TableWriter(const Destination& destination, const std::vector<std::string>& columns)
-    : file_(destination),
-      separator_(to_lower(destination.shown.extension().string()) == ".csv" ? ',' : '\t') {
+    : file_(destination) {
+  const std::string name = to_lower(destination.shown.filename().string());
+  separator_ = name.ends_with(".csv") || name.ends_with(".csv.gz") ? ',' : '\t';
+  is_gzipped_ = name.ends_with(".gz");
   if (!columns.empty()) write({columns.begin(), columns.end()});
 }
 
 void TableWriter::write(const std::vector<Cell>& row) {
   for (const Cell& cell : row) {
     if (&cell != row.data()) pending_ += separator_;
-    // A spreadsheet may split at any of these, and so start a formula inside the text.
-    if (cell.text().find_first_of("\t,;\"\r\n") == std::string::npos) {
+    // A spreadsheet may split at any of these, and so start a formula inside the text. A # starts a comment.
+    if (cell.text().find_first_of("\t,;\"\r\n") == std::string::npos && !cell.text().starts_with('#')) {
       pending_ += cell.text();
       continue;
     }
@@ -73,6 +76,7 @@ void TableWriter::close() {
 }
 
 void TableWriter::flush() {
+  if (is_gzipped_ && (!pending_.empty() || written_ == 0)) pending_ = gzip_member(pending_);
   file_.write(written_, pending_.data(), pending_.size());
   written_ += std::ssize(pending_);
   pending_.clear();

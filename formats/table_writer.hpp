@@ -33,7 +33,8 @@ class Cell {
 /// Undoes what `Cell` does to text.
 std::string without_formula_guard(std::string_view text);
 
-/// Commas separate the cells if the name that the user gave ends in .csv, and tabs otherwise.
+/// Commas separate the cells if the name that the user gave ends in .csv, and tabs otherwise. A further
+/// .gz compresses the table.
 class TableWriter {
  public:
   /// With no columns, no header is written.
@@ -52,6 +53,7 @@ class TableWriter {
 
   BinaryFile file_;
   char separator_;
+  bool is_gzipped_;
   std::string pending_;
   std::int64_t written_ = 0;
 };

@@ -1,26 +1,17 @@
-// Text files cut into rows and cells, as editors, scripts and spreadsheets save them. docs/tables.md lists
-// the forms. Most readers want text_table.hpp, which also finds the header.
+// A text file as rows of cells, for formats that may have no header. Most readers want text_table.hpp.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
-#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "formats/text_cells.hpp"
+#include "formats/text_lines.hpp"
+
 namespace kiln::formats {
-
-/// The content of a plain or gzipped text file, with "\n" for line ends and plain spaces and minus signs.
-std::string read_text(const std::filesystem::path& path,
-                      std::int64_t most_bytes = std::numeric_limits<std::int64_t>::max());
-
-struct TextRow {
-  std::int64_t line = 0;  ///< In the file, from 1.
-  /// Without quotes and surrounding blanks. The last is not empty, since spreadsheets pad their rows.
-  std::vector<std::string> cells;
-};
 
 /// The rows that are not empty. Each is cut into cells only when asked for, so a wide table takes no more
 /// memory than its text.
@@ -31,17 +22,17 @@ class TextRows {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::int64_t size() const { return std::ssize(starts_); }
   [[nodiscard]] TextRow row(std::int64_t index) const;
-  /// Whether the row may be a comment; cheaper than looking at its cells.
-  [[nodiscard]] bool starts_with_hash(std::int64_t index) const {
-    return text_[starts_.at(index).offset] == '#';
-  }
+  /// Whether the row may be a comment: its first cell starts with a "#" that is not in quotes.
+  [[nodiscard]] bool starts_with_hash(std::int64_t index) const;
   /// A tab, a semicolon, a comma, or a space for any run of blanks.
   [[nodiscard]] char separator() const { return separator_; }
 
   /// "file:line", to start a message with.
   [[nodiscard]] std::string place(const TextRow& row) const;
-  /// A finite number. A decimal comma counts only between semicolons, where it can mean nothing else.
+  /// As `number_in`, but nothing for 1.234 and 1,234 in a file whose numbers have both points and commas.
   [[nodiscard]] std::optional<double> to_number(std::string_view cell) const;
+  /// The number in a row's cell. The refusal of anything else calls it `what`, such as "the position".
+  [[nodiscard]] double number(const TextRow& row, std::size_t column, std::string_view what) const;
 
  private:
   struct Start {
@@ -49,13 +40,13 @@ class TextRows {
     std::int64_t line;
   };
 
-  /// Reads the row at `start`, and moves `start` to the next.
-  TextRow take_row(Start& start) const;
+  [[nodiscard]] bool has_both_marks() const;
 
   std::string name_;
   std::string text_;
   char separator_;
   std::vector<Start> starts_;
+  bool has_both_marks_ = false;
 };
 
 }  // namespace kiln::formats

@@ -22,13 +22,15 @@ class TextTable {
   [[nodiscard]] std::optional<std::size_t> find_column(std::string_view wanted) const;
   /// The same, but refuses a name that fits none.
   [[nodiscard]] std::size_t column(std::string_view wanted) const;
+  /// The column of the first of these names that fits one.
+  [[nodiscard]] std::optional<std::size_t> find_first_column(const std::vector<std::string>& wanted) const;
 
   /// The number of rows below the header, which may be 0.
   [[nodiscard]] std::int64_t size() const { return std::ssize(body_); }
   /// Has a cell for each column.
   [[nodiscard]] TextRow row(std::int64_t index) const;
 
-  /// Nothing for a missing value: an empty cell, ".", "NA", "N/A", "#N/A", "NaN", "null" or "None".
+  /// Nothing for a missing value: see `is_missing`.
   [[nodiscard]] std::optional<double> optional_number(const TextRow& row, std::size_t column) const;
   [[nodiscard]] double number(const TextRow& row, std::size_t column) const;
   [[nodiscard]] std::int64_t integer(const TextRow& row, std::size_t column) const;
@@ -37,12 +39,15 @@ class TextTable {
   [[nodiscard]] std::string place(const TextRow& row) const { return rows_.place(row); }
 
  private:
+  [[nodiscard]] bool is_comment(std::int64_t index) const;
+  /// As in R's tables, whose first column holds the names of the rows.
+  [[nodiscard]] bool lacks_name_of_first_column() const;
+  void refuse_totals(const TextRow& last) const;
+
   TextRows rows_;
   TextRow header_;
   std::vector<std::int64_t> body_;  ///< Indices into `rows_`.
+  std::size_t least_cells_ = 0;     ///< A row may leave out only the columns that most rows leave empty.
 };
-
-/// Whether the cell stands for a missing value.
-bool is_missing(std::string_view cell);
 
 }  // namespace kiln::formats

@@ -1,19 +1,15 @@
 #include "formats/number_table.hpp"
 
 #include "formats/files/arrays.hpp"
+#include "support/saved_forms.hpp"
 
 namespace kiln::test {
 namespace {
 
+using saved::utf16;
 using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-std::string utf16(std::string_view ascii) {
-  std::string bytes = "\xff\xfe";
-  for (const char letter : ascii) bytes += {letter, '\0'};
-  return bytes;
-}
 
 TEST(NumberTable, ReadsAListHoweverItWasSaved) {
   const TempFolder folder;
@@ -31,6 +27,9 @@ TEST(NumberTable, ReadsAListHoweverItWasSaved) {
       "# scan 7\n% more\n-1.5 # first\n\n0\n// last\n20\n\n\n",
       "Scan of 3 May\n\nangle (\xb0)\n-1.5\n0\n20\n",
       "sep=;\n\"angle\";;\n\"-1.5\";;\n;;\n\"0\";;\n\"20\";;\n",
+      "-1,5;0;20",
+      "3T scan\n2024-05-03 at noon\n-----\n-1.5\n0\n20\n",
+      "2 shells, \"b\n-1.5,0,20\n",
       ",angle\n,-1.5\n,0\n,20\n",
   };
   for (const std::string& form : forms) {
@@ -45,16 +44,33 @@ TEST(NumberTable, ReadsRowsAndColumns) {
   EXPECT_EQ(table.rows, 2);
   EXPECT_EQ(table.columns, 3);
   EXPECT_THAT(table.values, ElementsAre(1, 2, 3, 4, 5, 6));
+  const auto header_of = [&](const char* text) {
+    return formats::read_number_table(folder.write("t", text)).header;
+  };
+  EXPECT_THAT(header_of("Seeds\n# z y\n\n1 2\n"), ElementsAre("z", "y"));
+  EXPECT_THAT(header_of(",\"x\"\n0,2\n"), ElementsAre("", "x"));
+  EXPECT_THAT(header_of("Seeds of May\n1 2\n"), ElementsAre());
+}
+
+TEST(NumberTable, ReadsEverySavedForm) {
+  for (const char* clean : {"-1.5\n0\n2e1\n4\n", "-1.5\t0\t2e1\t4\n", "-1.5\t0\n2e1\t4\n"}) {
+    for_each_saved_form(clean, {.has_header = false}, [](const std::filesystem::path& path) {
+      EXPECT_THAT(formats::read_number_table(path).values, ElementsAre(-1.5, 0, 20, 4));
+    });
+  }
 }
 
 TEST(NumberTable, RefusesWithTheLineAndTheCause) {
   const TempFolder folder;
   const std::vector<std::array<std::string, 3>> cases = {
-      {"0,5\n1,5\n", "list.txt:1", "comma marks decimals"},
-      {"0\n0,5\n1\n", "list.txt:2", "comma marks decimals"},
-      {"0,5;1,5", "list.txt:1", "comma marks decimals"},
-      {"0,5 1,5", "list.txt:1", "comma marks decimals"},
-      {"\"0,5\"\n", "list.txt:1", "comma marks decimals"},
+      {"0,5\n1,5\n", "list.txt:1", "decimal comma"},
+      {"0\n0,5\n1\n", "list.txt:2", "decimal comma"},
+      {"0,5;1.500", "list.txt:1", "both points and commas"},
+      {"0.5 deg\n1\n2\n", "list.txt:1", "if this line is a title"},
+      {"about 1,2,3\n4,5,6\n", "list.txt:1", "'about 1'"},
+      {"0 1000 oops 1000\n", "list.txt:1", "'oops'"},
+      {"0,5 1,5", "list.txt:1", "decimal comma"},
+      {"\"0,5\"\n", "list.txt:1", "decimal comma"},
       {"index angle\n0 0.5\n1 1.5\n", "list.txt:2", "2 rows of 2"},
       {"0.5x\n1\n", "list.txt:1", "'0.5x' is not a finite number"},
       {"angle\nn/a\n1\n", "list.txt:2", "'n/a'"},

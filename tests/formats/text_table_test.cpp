@@ -2,9 +2,8 @@
 
 #include <cmath>
 
-#include "formats/gzip_file.hpp"
 #include "formats/table_writer.hpp"
-#include "support/fixtures.hpp"
+#include "support/saved_forms.hpp"
 
 namespace kiln::test::text_tables {
 namespace {
@@ -38,6 +37,10 @@ TEST(TextTable, ReadsEveryFormAlike) {
            "The y of each id\nid y\na 1.5\nb -2\n",
            "Trial,,\nExported today,,\n,,\ny,note,id\n1.5,\"two\nlines, \"\"quoted\"\"\",a\n-2,,b\n",
            "# made by a script\n#id\ty\na\t1.5\n# a remark\nb\t-2\n",
+           "# say, \"what\nid,y\na,1.5\n# c,7\nb,-2\n#end\n",
+           "Exported by,Ann\nRows,2\nSite,North,3\nid,y\na,1.5\nb,-2\n",
+           "Trial\nNorth\nMay\n2020\nid y\na 1.5\n# remark\nb -2\n",
+           "id;y;version\na;1,5;1.2.3\nb;-2,000;3.1.0\n",
            "# id y\na 1.5\nb -2\n",
            "\"id\" \"y\"\n\"1\" \"a\" 1.5\n\"2\" \"b\" -2\n",
            "\"\",\"id\",\"y\"\n\"1\",\"a\",1.5\n\"2\",\"b\",-2\n",
@@ -48,10 +51,8 @@ TEST(TextTable, ReadsEveryFormAlike) {
   EXPECT_EQ(summary_of(folder.write("t.txt", "Trial\nid,y\na,1.5\nb,-2\n"), {}), "a=1.5 b=-2 ");
   EXPECT_EQ(summary_of(folder.write("t.txt", "id,y\n")), "");
 
-  formats::GzipWriter zipped({folder / "zipped.tsv", "zipped.tsv"});
-  zipped.write("id\ty\na\t1.5\n");
-  zipped.close();
-  EXPECT_EQ(summary_of(folder / "zipped.tsv"), "a=1.5 ");
+  for_each_saved_form("id\tnote\ty\na\t\t1.5\nb\tx, y; z\t-2\n", {},
+                      [](const std::filesystem::path& path) { EXPECT_EQ(summary_of(path), "a=1.5 b=-2 "); });
 }
 
 TEST(TextTable, RefusalsNameTheLineAndTheCause) {
@@ -62,7 +63,20 @@ TEST(TextTable, RefusalsNameTheLineAndTheCause) {
            {"id,y,y\na,1,2\n", "t.txt:1: 2 columns are called 'y'"},
            {"id,y\na,1\n\nb,1,5\nc,2\n", "t.txt:4: this row has 3 cells, and the header on line 1 has 2"},
            {"id,y\na,1,5\nb,2,5\n", "t.txt:2: this row has 3 cells"},
-           {"id\ty\na\t1,234\n", "t.txt:2: '1,234' in the column 'y' is not a finite number; write a point"},
+           {"id\ty\na\t1,234\n",
+            "t.txt:2: in the column 'y', '1,234' is not a finite number; write a decimal"},
+           {"id y\na 1,5\nb 2,5\n",
+            "t.txt:2: in the column 'y', '1,5' is not a finite number; write a decimal"},
+           {"id,y,z\na,1,5,0,5\nb,2,5,0,5\n",
+            "t.txt:2: this row has 5 cells, and the header on line 1 has 3; write a decimal"},
+           {"id;y\na;1,5\nb;1.200\n",
+            "t.txt:3: the column 'y' has '1.200', in a file with both points and commas"},
+           {"id\ty\tz\na\t1\t2\nb\t1",
+            "t.txt:3: this row has 2 cells, and the header on line 1 has 3; is the file truncated?"},
+           {"id,z,y\na,1\nb,1,2\n", "t.txt:2: this row has 2 cells"},
+           {"id,y\na,1\n#b,2\n", "t.txt:3: this row may be data or a comment"},
+           {"id,y\na,1\nTotal,1\n", "t.txt:3: 'Total' looks like a row of sums"},
+           {"id,y\n\"a,1\n\"b,2\n", "t.txt:2: a quote is never closed"},
            {"id,y\n\"a\nb\",1\nc,NA\n", "t.txt:4: the column 'y' has no value"},
            {"id,y\na,1\n\"b,2\n", "t.txt:3: a quote is never closed"},
        }) {
@@ -97,6 +111,18 @@ TEST(TableWriter, WritesNoFormulaAndIsReadBack) {
             "\"\"d\"\"\t\",0.1\n");
   EXPECT_EQ(formats::Cell(std::nan("")).text() + formats::Cell(-HUGE_VAL).text() + formats::Cell(-7).text(),
             "NaN-Inf-7");
+}
+
+TEST(TableWriter, CompressesUnderAGzipName) {
+  const TempFolder folder;
+  formats::TableWriter writer({folder / "t", "t.csv.GZ"}, {"id", "y"});
+  State saved;
+  writer.save(saved);
+  writer.write({"#1", 2});
+  writer.close();
+  EXPECT_TRUE(formats::is_gzip(formats::BinaryFile(folder / "t")));
+  EXPECT_EQ(formats::read_text(folder / "t"), "id,y\n\"#1\",2\n");
+  EXPECT_EQ(summary_of(folder / "t"), "#1=2 ");
 }
 
 TEST(TableWriter, GoesOnFromASaveWhateverFollowedIt) {

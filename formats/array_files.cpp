@@ -1,7 +1,9 @@
 #include "formats/array_files.hpp"
 
 #include <map>
+#include <string_view>
 
+#include "formats/gzip_file.hpp"
 #include "formats/hdf5.hpp"
 #include "formats/nifti.hpp"
 #include "formats/npy.hpp"
@@ -12,6 +14,8 @@
 namespace kiln::formats {
 namespace {
 
+constexpr std::string_view common_endings = ".npy, .h5, .nxs, .nii, .nii.gz, .tif";
+
 bool is_folder(const std::filesystem::path& path) {
   std::error_code error;
   return std::filesystem::is_directory(path, error);
@@ -21,11 +25,15 @@ Format input_format(const std::filesystem::path& path) {
   if (is_folder(path)) return Format::tiff_folder;
   const BinaryFile file(path);
   const std::optional<Format> format = format_of(path);
+  if (format != Format::nifti && format != Format::raw && is_gzip(file)) {
+    refuse("{} is gzipped, which only a NIfTI file, named .nii.gz, may be; unpack it with gunzip",
+           file.name());
+  }
   if (format && format != Format::tiff_folder) return *format;
   refuse(
-      "cannot tell the format of {} from its ending; use .npy, .h5, .hdf5, .hdf, .nxs, .nii, .nii.gz, .tif "
-      "or .tiff",
-      file.name());
+      "cannot tell the format of {} from its ending; use {}, or give the `shape` and `raw_dtype` of a raw "
+      "file",
+      file.name(), common_endings);
 }
 
 void check_dataset(const std::filesystem::path& path, Format format, const std::string& dataset) {
@@ -55,7 +63,8 @@ std::unique_ptr<ArrayReader> open_array(const std::filesystem::path& path, const
       return open_npy(path);
     case Format::hdf5: {
       const Hdf5File file(path);
-      return file.open(options.dataset.empty() ? file.default_dataset() : options.dataset);
+      return file.open(options.dataset.empty() ? file.default_dataset() : options.dataset,
+                       options.is_sparse ? Unwritten::zero : Unwritten::refused);
     }
     case Format::nifti:
       return open_nifti(path);
@@ -77,9 +86,9 @@ WritePlan plan_array_output(const std::filesystem::path& path, const ArraySpec& 
   const std::optional<Format> format = format_of(path);
   if (!format) {
     refuse(
-        "cannot tell a format from the ending of {}; use .npy, .h5, .hdf5, .hdf, .nxs, .nii, .nii.gz, "
-        ".tif, .tiff, .raw, .bin or .png, or a final slash for a folder of TIFF files",
-        path.string());
+        "cannot tell a format from the ending of {}; use {}, .raw or .png, or a final slash for a folder of "
+        "TIFF files",
+        path.string(), common_endings);
   }
   check_dataset(path, *format, options.dataset);
   if (format != Format::tiff_folder && is_folder(path))

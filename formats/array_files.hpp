@@ -21,6 +21,7 @@ std::optional<Format> format_of(const std::filesystem::path& path);
 struct ReadOptions {
   std::string dataset = {};            ///< In an HDF5 file; empty for the obvious one.
   std::optional<FlatLayout> raw = {};  ///< With this, the file is raw whatever its ending.
+  bool is_sparse = false;              ///< Whether what was never written to an HDF5 dataset reads as zeros.
 };
 
 std::unique_ptr<ArrayReader> open_array(const std::filesystem::path& path, const ReadOptions& options = {});

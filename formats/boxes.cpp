@@ -2,10 +2,26 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "kiln/parts.hpp"
 
 namespace kiln::formats {
+
+ChunkGrid::ChunkGrid(const ArrayView& box, Shape chunk) : chunk_(std::move(chunk)) {
+  for (int axis = 0; axis < std::ssize(chunk_); ++axis) {
+    first_.push_back(box.offset[axis] / chunk_[axis]);
+    counts_.push_back(ceil_div(box.range(axis).end, chunk_[axis]) - first_.back());
+  }
+}
+
+Shape ChunkGrid::start(std::int64_t index) const {
+  Shape start(chunk_.size());
+  for (std::size_t axis = start.size(); axis-- > 0; index /= counts_[axis]) {
+    start[axis] = (first_[axis] + index % counts_[axis]) * chunk_[axis];
+  }
+  return start;
+}
 
 std::optional<ArrayView> common_box(const ArrayView& first, const ArrayView& second) {
   const auto rank = static_cast<int>(first.shape.size());

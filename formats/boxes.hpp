@@ -8,6 +8,21 @@
 
 namespace kiln::formats {
 
+/// The chunks of an array that a box touches, in C order.
+class ChunkGrid {
+ public:
+  ChunkGrid(const ArrayView& box, Shape chunk);
+
+  [[nodiscard]] std::int64_t size() const { return element_count(counts_); }
+  /// The index in the array of a chunk's first element.
+  [[nodiscard]] Shape start(std::int64_t index) const;
+
+ private:
+  Shape chunk_;
+  Shape first_;
+  Shape counts_;
+};
+
 /// Null if they have no element in common.
 std::optional<ArrayView> common_box(const ArrayView& first, const ArrayView& second);
 

@@ -154,6 +154,13 @@ std::size_t GzipReader::read(void* data, std::size_t bytes) {
   return done;
 }
 
+std::size_t GzipReader::skip_rest() {
+  std::size_t bytes = 0;
+  std::string piece(gzip::buffer_bytes, '\0');
+  while (const std::size_t count = read(piece.data(), piece.size())) bytes += count;
+  return bytes;
+}
+
 bool GzipReader::read_line(std::string& line) {
   line.clear();
   std::size_t end = 0;

@@ -25,6 +25,8 @@ class GzipReader {
   [[nodiscard]] const std::string& name() const { return file_.name(); }
   /// Returns how many bytes it read, which is fewer than asked for only at the end.
   std::size_t read(void* data, std::size_t bytes);
+  /// Reads to the end, and so checks the file. Returns how many bytes were left.
+  std::size_t skip_rest();
   /// The next line without its "\n" or "\r\n". False at the end.
   bool read_line(std::string& line);
 

@@ -27,6 +27,14 @@ struct Hdf5Contents {
   std::vector<std::string> missing_files;  ///< Those that external links name in vain.
 };
 
+/// What becomes of elements that were never written, as an aborted scan leaves them, in a dataset that
+/// declares no fill value. The library would give zeros.
+enum class Unwritten {
+  refused,
+  refused_when_read,  ///< The rest can be read, if there is any.
+  zero,
+};
+
 /// A file open for reading. Paths inside it may pass through soft and external links.
 class Hdf5File {
  public:
@@ -47,7 +55,8 @@ class Hdf5File {
   [[nodiscard]] std::optional<double> number(const std::string& path) const;
 
   /// Refuses a dataset that needs a missing file or filter. The reader may outlive this object.
-  [[nodiscard]] std::unique_ptr<ArrayReader> open(const std::string& path) const;
+  [[nodiscard]] std::unique_ptr<ArrayReader> open(const std::string& path,
+                                                  Unwritten unwritten = Unwritten::refused_when_read) const;
   /// The NeXus default signal, or else the only array. Otherwise refuses, and lists the candidates.
   [[nodiscard]] std::string default_dataset() const;
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "formats/flat_array.hpp"
+#include "formats/header_checks.hpp"
 #include "kiln/error.hpp"
 #include "kiln/parts.hpp"
 #include "kiln/text.hpp"
@@ -37,11 +38,13 @@ constexpr std::array<std::pair<std::string_view, DType>, 14> type_codes = {{
 class Header {
  public:
   explicit Header(const BinaryFile& file) : name_(file.name()) {
-    if (file.size() < 10 || file.read(0, magic.size()) != magic) {
+    if (file.size() < std::ssize(magic) || file.read(0, magic.size()) != magic) {
       refuse("{} is not an NPY file: it does not start as numpy.save starts one", name_);
     }
     const int version = static_cast<unsigned char>(file.read(6, 1)[0]);
-    if (version < 1 || version > 3) refuse("{} has NPY version {}; 1 to 3 can be read", name_, version);
+    const int minor = static_cast<unsigned char>(file.read(7, 1)[0]);
+    if (version < 1 || version > 3 || minor != 0)
+      refuse("{} has NPY version {}.{}; 1.0, 2.0 and 3.0 can be read", name_, version, minor);
     const std::string length_bytes = file.read(8, version == 1 ? 2 : 4);
     std::int64_t length = 0;
     for (auto byte = length_bytes.rbegin(); byte != length_bytes.rend(); ++byte) {
@@ -55,10 +58,11 @@ class Header {
   [[nodiscard]] std::int64_t end() const { return end_; }
 
   [[nodiscard]] std::pair<DType, std::endian> type() const {
+    constexpr std::size_t longest_code = 32;
     const std::string_view rest = after("descr");
     if (rest.starts_with('[')) refuse("{} holds a structured array; save one field of it", name_);
     const std::size_t close = rest.find_first_of("'\"", 1);
-    if (close == std::string_view::npos || rest[0] != rest[close]) damaged("descr");
+    if (close > longest_code || rest[0] != rest[close]) damaged("descr");
     const std::string_view descr = rest.substr(1, close - 1);
     const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
     const std::endian order = descr.starts_with('>')   ? std::endian::big
@@ -95,6 +99,7 @@ class Header {
       sizes.push_back(*size);
       rest.remove_prefix(std::min(comma + 1, rest.size()));
     }
+    check_shape(name_, sizes);
     return sizes;
   }
 
@@ -202,6 +207,11 @@ std::unique_ptr<ArrayReader> open_npy(const std::filesystem::path& path) {
   const Header header(*file);
   const auto [dtype, byte_order] = header.type();
   const Shape shape = header.shape();
+  // numpy.save may put several arrays in one file, of which numpy.load gives the first.
+  const std::int64_t end = header.end() + static_cast<std::int64_t>(ArraySpec::of(dtype, shape).bytes());
+  if (end < file->size() && file->read(end, std::min(file->size() - end, std::ssize(magic))) != magic) {
+    refuse("{} is damaged: it has {} bytes, but its header describes {}", file->name(), file->size(), end);
+  }
   const bool is_transposed = header.fortran_order() && shape.size() > 1;
   auto stored = std::make_unique<FlatReader>(path.string(),
                                              ArraySpec::of(dtype, is_transposed ? reversed(shape) : shape),

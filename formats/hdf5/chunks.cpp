@@ -37,9 +37,7 @@ bool has_cheap_addresses(const Dataset& dataset) {
   // It walks the list of all chunks for each answer, and a step costs as much as copying this many bytes.
   constexpr std::int64_t step_bytes = 256;
   const Shape& chunk = dataset.storage.chunk;
-  Shape counts(shape.size());
-  std::ranges::transform(shape, chunk, counts.begin(), ceil_div);
-  return element_count(counts) <=
+  return ChunkGrid(whole_view(nullptr, dataset.spec.dtype, shape), chunk).size() <=
          element_count(chunk) * std::int64_t(size_of(dataset.spec.dtype)) / step_bytes;
 }
 
@@ -48,27 +46,21 @@ class ChunkReader : public LibraryReader {
   ChunkReader(Dataset opened, std::vector<Filter> filters, std::endian byte_order, bool uses_addresses)
       : LibraryReader(std::move(opened)), filters_(std::move(filters)), byte_order_(byte_order) {
     if (uses_addresses) file_.emplace(file_of(*dataset().id));
+    H5Fget_filesize(*Handle(H5Iget_file_id(*dataset().id)), &file_bytes_);
   }
 
  private:
   void read_piece(const ArrayView& piece) const override {
-    const Shape& sizes = block();
-    Shape counts(sizes.size());
-    for (int axis = 0; axis < spec().rank(); ++axis)
-      counts[axis] = ceil_div(piece.range(axis).end, sizes[axis]) - piece.offset[axis] / sizes[axis];
-
-    parallel_for(element_count(counts), [&](std::size_t index) {
-      ArrayView chunk = whole_view(nullptr, piece.dtype, sizes);
-      for (int axis = spec().rank() - 1; axis >= 0; index /= counts[axis--])
-        chunk.offset[axis] = (piece.offset[axis] / sizes[axis] + index % counts[axis]) * sizes[axis];
-      read_chunk(chunk, piece);
+    const ChunkGrid chunks(piece, block());
+    parallel_for(chunks.size(), [&](std::size_t i) {
+      read_chunk({nullptr, piece.dtype, block(), chunks.start(static_cast<std::int64_t>(i))}, piece);
     });
   }
 
   void read_chunk(const ArrayView& chunk, const ArrayView& piece) const {
     const ChunkPlace place = locate(chunk.offset);
     fill_overlap(chunk, piece, [&](const ArrayView& part) {
-      // The library knows the fill value.
+      // The library knows the fill value, or what is wrong.
       if (place.bytes == 0) return LibraryReader::read_piece(part);
       if (file_ && filters_.empty()) {
         return read_flat(*file_,
@@ -85,11 +77,7 @@ class ChunkReader : public LibraryReader {
     const std::vector<hsize_t> offset(start.begin(), start.end());
     ChunkPlace place;
     const Lock lock;
-    if (!file_) {
-      // This also fails for a chunk that was never written. The library then reads it, or says what is wrong.
-      if (H5Dget_chunk_storage_size(*dataset().id, offset.data(), &place.bytes) < 0) place.bytes = 0;
-      return place;
-    }
+    if (!file_) return {.bytes = stored_chunk_bytes(*dataset().id, start)};
     if (const auto known = places_.find(start); known != places_.end()) return known->second;
     if (H5Dget_chunk_info_by_coord(*dataset().id, offset.data(), &place.skipped_filters, &place.address,
                                    &place.bytes) < 0) {
@@ -111,7 +99,7 @@ class ChunkReader : public LibraryReader {
 
   /// Also completes `place`.
   ChunkBytes fetch(const Shape& start, ChunkPlace& place) const {
-    if (file_) file_->require(static_cast<std::int64_t>(place.address), place.bytes);
+    if (place.bytes > file_bytes_) refuse("it is larger than the file");
     ChunkBytes stored(place.bytes);
     if (file_) {
       file_->read(static_cast<std::int64_t>(place.address), stored.data.get(), stored.size);
@@ -127,6 +115,7 @@ class ChunkReader : public LibraryReader {
 
   std::vector<Filter> filters_;
   std::endian byte_order_;
+  hsize_t file_bytes_ = 0;
   std::optional<BinaryFile> file_;              ///< Set if chunks are read by their addresses.
   mutable std::map<Shape, ChunkPlace> places_;  ///< Guarded by the library's lock.
 };

@@ -38,7 +38,8 @@ std::unique_ptr<ArrayReader> open_parallel_reader(Dataset& dataset) {
 
 }  // namespace
 
-std::unique_ptr<ArrayReader> open_dataset(hid_t file, const std::string& path, const std::string& name) {
+std::unique_ptr<ArrayReader> open_dataset(hid_t file, const std::string& path, const std::string& name,
+                                          Unwritten unwritten) {
   const Handle access(H5Pcreate(H5P_DATASET_ACCESS));
   // Pieces follow the chunks, so a cache would only add a copy, and read whole chunks for the sake of a few
   // rows.
@@ -50,11 +51,18 @@ std::unique_ptr<ArrayReader> open_dataset(hid_t file, const std::string& path, c
   const std::optional<DType> dtype = dtype_of(*stored);
   if (!dtype) refuse("{} does not hold numbers", name);
   const Storage storage = check_storage(*dataset, name);
+  if (unwritten == Unwritten::refused && !storage.unfinished.empty()) {
+    refuse("{} is incomplete: {} written; io.read takes the gaps as zeros with `sparse: true`",
+           storage.unfinished, storage.is_blank ? "none of it was" : "part of it was never");
+  }
+  if (unwritten == Unwritten::refused_when_read && storage.is_blank) {
+    refuse("{} is incomplete: none of it was written", name);
+  }
   ArraySpec spec = spec_of(*dataset, *dtype, name);
   Handle type = memory_type(*dtype, *stored);
   const std::optional<std::endian> byte_order = plain_byte_order(*stored, *type);
 
-  Dataset opened{name, std::move(spec), storage, std::move(dataset), std::move(type), byte_order};
+  Dataset opened{name, std::move(spec), storage, std::move(dataset), std::move(type), byte_order, unwritten};
   std::unique_ptr<ArrayReader> reader = open_parallel_reader(opened);
   if (!reader) reader = std::make_unique<LibraryReader>(std::move(opened));
   reader->add_files(files_on_path(file, path));

@@ -1,6 +1,7 @@
 #include "formats/hdf5/description.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "kiln/error.hpp"
 #include "kiln/json.hpp"
@@ -10,9 +11,12 @@ namespace {
 
 constexpr int version = 1;
 
+/// JSON has only null for a number that is not finite.
+double number_of(const Value& value) { return value.is_null() ? std::nan("") : value.as_number(); }
+
 std::vector<double> numbers_of(const Value& list) {
   std::vector<double> numbers(list.as_list().size());
-  std::ranges::transform(list.as_list(), numbers.begin(), &Value::as_number);
+  std::ranges::transform(list.as_list(), numbers.begin(), number_of);
   return numbers;
 }
 
@@ -22,7 +26,7 @@ ArraySpec read_description(const Value& json, DType dtype) {
     Axis& axis =
         spec.axes.emplace_back(Axis{member(entry, "name").as_string(), member(entry, "size").as_int()});
     axis.unit = member(entry, "unit").as_string();
-    if (const Value* spacing = find(entry.as_map(), "spacing")) axis.spacing = spacing->as_number();
+    if (const Value* spacing = find(entry.as_map(), "spacing")) axis.spacing = number_of(*spacing);
     if (const Value* coordinates = find(entry.as_map(), "coordinates"))
       axis.coordinates = numbers_of(*coordinates);
   }

@@ -136,7 +136,7 @@ std::optional<double> Hdf5File::number(const std::string& path) const {
   }
 }
 
-std::unique_ptr<ArrayReader> Hdf5File::open(const std::string& path) const {
+std::unique_ptr<ArrayReader> Hdf5File::open(const std::string& path, Unwritten unwritten) const {
   const Lock lock;
   const std::string name = fmt::format("{}:{}", name_, path);
   const auto end = hdf5::find_dead_end(**file_, path);
@@ -144,7 +144,7 @@ std::unique_ptr<ArrayReader> Hdf5File::open(const std::string& path) const {
   if (end || H5Iget_type(*Handle(H5Oopen(**file_, path.c_str(), H5P_DEFAULT))) != H5I_DATASET) {
     refuse("{} has no dataset {}; it has {}", name_, path, list_datasets(numeric_datasets(contents())));
   }
-  return hdf5::open_dataset(**file_, path, name);
+  return hdf5::open_dataset(**file_, path, name, unwritten);
 }
 
 std::string Hdf5File::default_dataset() const {

@@ -6,6 +6,7 @@
 #include <new>
 
 #include "formats/hdf5/lz4_check.hpp"
+#include "formats/header_checks.hpp"
 #include "formats/inflate.hpp"
 #include "kiln/error.hpp"
 
@@ -13,6 +14,7 @@ namespace kiln::formats::hdf5 {
 namespace {
 
 ChunkBytes inflate_chunk(const ChunkBytes& stored, std::size_t limit) {
+  limit = std::min(limit, stored.size * best_deflate_ratio);
   ChunkBytes plain(limit);
   const auto bytes = inflate_whole({stored.data.get(), stored.size}, {plain.data.get(), limit});
   if (!bytes) refuse("it is not valid gzip data");

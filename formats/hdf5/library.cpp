@@ -16,6 +16,7 @@ std::recursive_mutex& library_mutex() {
 std::vector<std::string> read_texts(const Handle& type, const Handle& space,
                                     const std::function<herr_t(void*)>& read) {
   constexpr hssize_t most_texts = 1024;
+  constexpr std::size_t most_bytes = std::size_t{16} << 20;
   const hssize_t count = H5Sget_simple_extent_npoints(*space);
   if (H5Tget_class(*type) != H5T_STRING || count < 1 || count > most_texts) return {};
 
@@ -29,6 +30,7 @@ std::vector<std::string> read_texts(const Handle& type, const Handle& space,
     }
   } else {
     const std::size_t width = H5Tget_size(*type);
+    if (count * width > most_bytes) return {};
     std::vector<char> cells(count * width);
     if (read(cells.data()) < 0) return {};
     for (std::size_t first = 0; first < cells.size(); first += width) {
@@ -81,6 +83,12 @@ Shape shape_of(hid_t dataset) {
   std::vector<hsize_t> sizes(H5S_MAX_RANK);
   const int rank = H5Sget_simple_extent_dims(*space, sizes.data(), nullptr);
   return {sizes.begin(), sizes.begin() + (rank > 0 ? rank : 0)};
+}
+
+hsize_t stored_chunk_bytes(hid_t dataset, const Shape& start) {
+  const std::vector<hsize_t> offset(start.begin(), start.end());
+  hsize_t bytes = 0;
+  return H5Dget_chunk_storage_size(dataset, offset.data(), &bytes) < 0 ? 0 : bytes;
 }
 
 std::vector<std::string> read_text_attribute(hid_t object, const std::string& name) {

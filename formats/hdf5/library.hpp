@@ -57,6 +57,8 @@ std::string get_name(const Get& get) {
 /// The file that holds an object, which after an external link is not the one that was opened.
 std::filesystem::path file_of(hid_t object);
 Shape shape_of(hid_t dataset);
+/// Of the chunk that starts at this index. Zero if it was never written, or cannot be found.
+hsize_t stored_chunk_bytes(hid_t dataset, const Shape& start);
 
 /// Empty unless the attribute holds text.
 std::vector<std::string> read_text_attribute(hid_t object, const std::string& name);

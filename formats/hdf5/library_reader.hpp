@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "formats/array_reader.hpp"
+#include "formats/hdf5.hpp"
 #include "formats/hdf5/library.hpp"
 #include "formats/hdf5/storage.hpp"
 
@@ -19,6 +20,7 @@ struct Dataset {
   Handle id;
   Handle memory_type;
   std::optional<std::endian> byte_order;  ///< Set if nothing else sets the stored type apart from that.
+  Unwritten unwritten;
 };
 
 /// Reads any dataset, on one thread at a time. Faster readers fall back on it.
@@ -33,6 +35,8 @@ class LibraryReader : public ArrayReader {
   void read_piece(const ArrayView& piece) const override;
 
  private:
+  void require_written(const ArrayView& piece) const;
+
   Dataset dataset_;
 };
 

@@ -109,12 +109,16 @@ std::optional<std::filesystem::path> find_linked_file(hid_t object, const std::f
   std::vector<std::filesystem::path> places;
   if (name.is_absolute()) places.push_back(name);
   const std::filesystem::path relative = name.is_absolute() ? name.filename() : name;
+  const std::filesystem::path owner = file_of(object);
   const char* search_path = std::getenv(variable);
   std::istringstream folders(search_path != nullptr ? search_path : "");
-  for (std::string folder; std::getline(folders, folder, ':');) places.push_back(folder / relative);
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    constexpr std::string_view origin = "${ORIGIN}";
+    if (folder.starts_with(origin)) folder.replace(0, origin.size(), (owner.parent_path() / ".").string());
+    places.push_back(folder / relative);
+  }
 
   std::error_code error;
-  const std::filesystem::path owner = file_of(object);
   places.push_back(owner.parent_path() / relative);
   places.push_back(relative);
   places.push_back(std::filesystem::canonical(owner, error).parent_path() / relative);

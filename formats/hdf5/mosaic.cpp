@@ -91,7 +91,7 @@ class TileFinder {
     if (!source) {
       const std::filesystem::path path = find_source_file(*dataset_.id, name.first).value_or(name.first);
       const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
-      source = open_dataset(*file, name.second, path.string() + ":" + name.second);
+      source = open_dataset(*file, name.second, path.string() + ":" + name.second, dataset_.unwritten);
     }
     return source->spec().dtype == dataset_.spec.dtype ? source : nullptr;
   }

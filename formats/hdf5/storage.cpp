@@ -7,10 +7,13 @@
 #include <optional>
 
 #include "formats/binary_file.hpp"
+#include "formats/boxes.hpp"
 #include "formats/hdf5/links.hpp"
 #include "formats/hdf5/plugins.hpp"
 #include "formats/hdf5/sources.hpp"
+#include "formats/header_checks.hpp"
 #include "kiln/error.hpp"
+#include "kiln/parts.hpp"
 
 namespace kiln::formats::hdf5 {
 namespace {
@@ -29,13 +32,11 @@ void check_filters(hid_t properties, const std::string& name) {
   }
 }
 
-Files check_external_files(hid_t dataset, hid_t properties, const std::string& name) {
-  if (H5Pget_external_count(properties) <= 0) return {};
+Files check_external_files(hid_t dataset, hid_t properties, const std::string& name, hsize_t bytes_left) {
   Files files;
   const Handle access(H5Dget_access_plist(dataset));
   const std::filesystem::path prefix =
       get_name([&](char* text, std::size_t size) { return H5Pget_efile_prefix(*access, text, size); });
-  hsize_t bytes_left = H5Tget_size(*Handle(H5Dget_type(dataset))) * element_count(shape_of(dataset));
   for (int i = 0; i < H5Pget_external_count(properties) && bytes_left > 0; ++i) {
     std::array<char, PATH_MAX> file{};
     off_t offset = 0;
@@ -113,6 +114,7 @@ Storage check_virtual_sources(hid_t dataset, hid_t properties, const std::string
         refuse("{} takes more data from {} than that holds", name, source.name);
       }
       storage.files.merge(source.storage.files);
+      if (storage.unfinished.empty()) storage.unfinished = source.storage.unfinished;
       if (storage.is_filtered || source.storage.chunk.empty()) continue;
       storage.chunk = source.storage.chunk;
       storage.is_filtered = source.storage.is_filtered;
@@ -126,15 +128,58 @@ Storage check_virtual_sources(hid_t dataset, hid_t properties, const std::string
   return storage;
 }
 
+/// `held` of the `needed` bytes or chunks are in the file.
+void note_gaps(hid_t properties, const std::string& name, hsize_t held, hsize_t needed, Storage& storage) {
+  H5D_fill_value_t fill = H5D_FILL_VALUE_UNDEFINED;
+  H5D_fill_time_t time = H5D_FILL_TIME_NEVER;
+  H5Pfill_value_defined(properties, &fill);
+  H5Pget_fill_time(properties, &time);
+  // Without a time for filling, the library leaves in the buffer whatever was there.
+  if (held >= needed || (fill == H5D_FILL_VALUE_USER_DEFINED && time != H5D_FILL_TIME_NEVER)) return;
+  storage.unfinished = name;
+  storage.is_blank = held == 0;
+}
+
+Storage check_unchunked(hid_t dataset, hid_t properties, const std::string& name) {
+  const hsize_t needed = H5Tget_size(*Handle(H5Dget_type(dataset))) * element_count(shape_of(dataset));
+  if (H5Pget_external_count(properties) > 0) {
+    return {.chunk = {}, .files = check_external_files(dataset, properties, name, needed)};
+  }
+  const hsize_t held = H5Dget_storage_size(dataset);
+  if (held > 0 && held != needed)
+    refuse("{} is damaged: it has {} bytes, but its shape needs {}", name, held, needed);
+  Storage storage;
+  note_gaps(properties, name, held, needed, storage);
+  return storage;
+}
+
+Storage check_chunked(hid_t dataset, hid_t properties, const std::string& name) {
+  std::array<hsize_t, H5S_MAX_RANK> chunk{};
+  const int rank = H5Pget_chunk(properties, chunk.size(), chunk.data());
+  const Shape shape = shape_of(dataset);
+  if (rank < 1 || rank != std::ssize(shape) || std::count(chunk.begin(), chunk.begin() + rank, 0) > 0) {
+    refuse("{} is damaged: its chunks do not fit its shape", name);
+  }
+  Storage storage{{chunk.begin(), chunk.begin() + rank}, H5Pget_nfilters(properties) > 0};
+  check_shape(name, storage.chunk);
+  // H5Dget_space_status is wrong for filtered chunks before release 1.10.9.
+  hsize_t held = 0;
+  if (H5Dget_num_chunks(dataset, *Handle(H5Dget_space(dataset)), &held) < 0) {
+    refuse("{} is damaged: its chunks cannot be listed", name);
+  }
+  note_gaps(properties, name, held, ChunkGrid(whole_view(nullptr, DType::uint8, shape), storage.chunk).size(),
+            storage);
+  return storage;
+}
+
 Storage check_nested(hid_t dataset, const std::string& name, int depth) {
   const Handle properties(H5Dget_create_plist(dataset));
+  if (!properties) refuse("cannot read {}: {}", name, last_error());
+  check_shape(name, shape_of(dataset));
   check_filters(*properties, name);
   const H5D_layout_t layout = H5Pget_layout(*properties);
   if (layout == H5D_VIRTUAL) return check_virtual_sources(dataset, *properties, name, depth);
-  if (layout != H5D_CHUNKED) return {.chunk = {}, .files = check_external_files(dataset, *properties, name)};
-  std::array<hsize_t, H5S_MAX_RANK> chunk{};
-  const int rank = H5Pget_chunk(*properties, chunk.size(), chunk.data());
-  return {{chunk.begin(), chunk.begin() + std::max(rank, 0)}, H5Pget_nfilters(*properties) > 0};
+  return (layout == H5D_CHUNKED ? check_chunked : check_unchunked)(dataset, *properties, name);
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 #include "formats/hdf5/types.hpp"
 
 #include <cstdint>
+#include <set>
+#include <string>
 
 #include "kiln/text.hpp"
 
@@ -14,9 +16,13 @@ std::string member_name(hid_t type, unsigned index) {
   return name;
 }
 
-bool has_two_members(hid_t type, std::string_view first_start, std::string_view second_start) {
-  return H5Tget_nmembers(type) == 2 && to_lower(member_name(type, 0)).starts_with(first_start) &&
-         to_lower(member_name(type, 1)).starts_with(second_start);
+bool is_complex_pair(hid_t type) {
+  const auto is_part = [&](unsigned index, const std::set<std::string>& names) {
+    return H5Tget_member_class(type, index) == H5T_FLOAT &&
+           names.contains(to_lower(member_name(type, index)));
+  };
+  return H5Tget_nmembers(type) == 2 && is_part(0, {"r", "re", "real"}) &&
+         is_part(1, {"i", "im", "imag", "imaginary"});
 }
 
 DType integer_dtype(hid_t type) {
@@ -56,17 +62,16 @@ std::optional<DType> dtype_of(hid_t stored) {
   const std::size_t size = H5Tget_size(stored);
   switch (H5Tget_class(stored)) {
     case H5T_INTEGER:
-      return integer_dtype(stored);
+      return size <= 8 ? std::optional(integer_dtype(stored)) : std::nullopt;
     case H5T_FLOAT:
-      return size == 2 ? DType::float16 : size <= 4 ? DType::float32 : DType::float64;
+      // Other types of two bytes, such as bfloat16, have a wider range than halves.
+      if (size == 2 && H5Tget_ebias(stored) == 15) return DType::float16;
+      return size <= 4 ? DType::float32 : DType::float64;
     case H5T_ENUM:
       return H5Tequal(stored, *boolean_type()) > 0 ? DType::boolean
                                                    : integer_dtype(*Handle(H5Tget_super(stored)));
     case H5T_COMPOUND:
-      if (!has_two_members(stored, "r", "i") || H5Tget_member_class(stored, 0) != H5T_FLOAT ||
-          H5Tget_member_class(stored, 1) != H5T_FLOAT) {
-        return std::nullopt;
-      }
+      if (!is_complex_pair(stored)) return std::nullopt;
       return size <= 8 ? DType::complex64 : DType::complex128;
     default:
       return std::nullopt;

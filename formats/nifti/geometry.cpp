@@ -25,6 +25,17 @@ double factor_or(const std::map<Key, double>& factors, const Key& key, double fa
   return found == factors.end() ? fallback : found->second;
 }
 
+/// Zero for any other unit.
+double millimetres_in(const std::string& unit) {
+  return factor_or<std::string>(
+      {{"km", 1e6}, {"m", 1e3}, {"cm", 10}, {"mm", 1}, {"um", 1e-3}, {"\u00b5m", 1e-3}, {"nm", 1e-6}}, unit,
+      0);
+}
+
+double seconds_in(const std::string& unit) {
+  return factor_or<std::string>({{"s", 1}, {"ms", 1e-3}, {"us", 1e-6}}, unit, 0);
+}
+
 double voxel_size(const Header& header, int axis) {
   const double size = std::abs(header.pixdim[axis + 1]);
   return std::isnormal(size) ? size : 1;
@@ -120,31 +131,30 @@ void read_geometry(const Header& header, ArraySpec& spec) {
 
   for (int axis = 0; axis < std::min(spec.rank(), time_axis); ++axis) {
     const double spacing = std::hypot(affine[axis], affine[4 + axis], affine[8 + axis]);
-    spec.axes[axis] = {std::string(1, "xyz"[axis]), spec.axes[axis].size, spacing, "mm"};
+    spec.axes[axis] = {std::string(1, "xyz"[axis]), spec.axes[axis].size,
+                       spacing > 0 ? std::optional(spacing) : std::nullopt, "mm"};
   }
   if (spec.rank() <= time_axis) return;
   Axis& time = spec.axes[time_axis];
   time.name = "volume";
-  if (const double interval = seconds * header.pixdim[time_axis + 1]; interval > 0) {
-    time.spacing = interval;
-    time.unit = "s";
-  }
+  const double interval = header.pixdim[time_axis + 1];
+  // Most programs write 1 where they know nothing.
+  if (!std::isfinite(interval) || interval <= 0 || (seconds == 0 && interval == 1)) return;
+  time.spacing = seconds == 0 ? interval : interval * seconds;
+  time.unit = seconds == 0 ? "" : "s";
 }
 
 void write_geometry(const ArraySpec& spec, Header& header) {
   header.pixdim.fill(1);
   int units = spec.affine ? millimetre_code : 0;
-  for (int axis = 0; axis < std::min(spec.rank(), time_axis); ++axis) {
-    const double millimetres =
-        factor_or<std::string>({{"m", 1e3}, {"mm", 1}, {"um", 1e-3}}, spec.axes[axis].unit, 0);
-    if (const double spacing = millimetres * spec.axes[axis].spacing.value_or(0); spacing > 0) {
-      header.pixdim[axis + 1] = spacing;
-      units = millimetre_code;
-    }
-  }
-  if (spec.rank() > time_axis && spec.axes[time_axis].unit == "s") {
-    header.pixdim[time_axis + 1] = spec.axes[time_axis].spacing.value_or(1);
-    units |= second_code;
+  for (int axis = 0; axis < spec.rank(); ++axis) {
+    const double spacing = std::abs(spec.axes[axis].spacing.value_or(0));
+    if (!std::isnormal(spacing)) continue;
+    // A spacing in another unit, or in none, is written as it is.
+    const std::string& unit = spec.axes[axis].unit;
+    const double factor = axis < time_axis ? millimetres_in(unit) : axis == time_axis ? seconds_in(unit) : 0;
+    header.pixdim[axis + 1] = factor == 0 ? spacing : spacing * factor;
+    if (factor != 0) units |= axis < time_axis ? millimetre_code : second_code;
   }
   header.xyzt_units = units;
   if (!spec.affine) return;

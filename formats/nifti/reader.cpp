@@ -4,10 +4,10 @@
 #include <cerrno>
 #include <cmath>
 #include <mutex>
-#include <system_error>
 #include <utility>
 
 #include "formats/convert.hpp"
+#include "formats/header_checks.hpp"
 #include "formats/nifti.hpp"
 #include "formats/nifti/geometry.hpp"
 #include "formats/nifti/voxels.hpp"
@@ -22,18 +22,34 @@ using Content = std::shared_ptr<const std::byte[]>;
 /// The file's first `bytes`, which the system pages in and out as needed.
 Content map_file(const BinaryFile& file, std::size_t bytes) {
   void* start = ::mmap(nullptr, bytes, PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
-  if (start == MAP_FAILED) fail("cannot read {}: {}", file.name(), std::generic_category().message(errno));
+  if (start == MAP_FAILED) fail("cannot read {}: {}", file.name(), system_message(errno));
   return {static_cast<const std::byte*>(start), [start, bytes](const std::byte*) { ::munmap(start, bytes); }};
+}
+
+[[noreturn]] void refuse_truncated(const std::string& name, std::size_t held, std::size_t needed) {
+  refuse("{} is truncated: it holds {} bytes, but its header describes {}", name, held, needed);
+}
+
+/// Inflates the file to find out, unless its end confirms the `expected` size. That holds only the last
+/// member's size, modulo 4 GiB.
+std::size_t inflated_size(const BinaryFile& file, std::size_t expected) {
+  const std::string end = file.read(file.size() - 4, 4);
+  std::uint32_t recorded = 0;
+  for (auto byte = end.rbegin(); byte != end.rend(); ++byte)
+    recorded = recorded << 8 | static_cast<unsigned char>(*byte);
+  const bool is_possible = std::cmp_less_equal(expected / best_deflate_ratio, file.size());
+  return is_possible && recorded == static_cast<std::uint32_t>(expected)
+             ? expected
+             : GzipReader(file.name()).skip_rest();
 }
 
 Content inflate_file(const std::filesystem::path& path, std::size_t bytes) {
   auto content = std::make_unique_for_overwrite<std::byte[]>(bytes);
   GzipReader file(path);
-  if (const std::size_t count = file.read(content.get(), bytes); count < bytes) {
-    refuse("{} is truncated: it holds {} bytes, but its header describes {}", file.name(), count, bytes);
-  }
+  if (const std::size_t count = file.read(content.get(), bytes); count < bytes)
+    refuse_truncated(file.name(), count, bytes);
   // The checksum is at the end.
-  for (std::array<char, 4096> rest{}; file.read(rest.data(), rest.size()) > 0;) continue;
+  file.skip_rest();
   return content;
 }
 
@@ -90,10 +106,14 @@ class ImageReader : public ArrayReader {
         offset_(static_cast<std::int64_t>(header.vox_offset)),
         bytes_(this->spec().elements() * size_of(type.dtype)) {
     add_files({path});
-    constexpr std::size_t best_compression = 1032;
-    if (!is_gzip(file_)) file_.require(offset_, bytes_);
-    if (std::cmp_greater((offset_ + bytes_) / best_compression, file_.size())) {
-      refuse("{} is truncated: it is too small to hold {}", name(), this->spec().to_string());
+    const std::size_t needed = offset_ + bytes_;
+    const std::size_t held = is_gzip(file_) ? inflated_size(file_, needed) : file_.size();
+    if (held < needed) refuse_truncated(name(), held, needed);
+    // Other programs ignore bitpix, and some write it wrongly. The file's size shows whether the type is
+    // right.
+    if (held > needed && header.bitpix > 8.0 * size_of(type.dtype) * type.channels) {
+      refuse("{} has a damaged header: its voxels have {} bits, but the type {}", name(), header.bitpix,
+             name_of(type.dtype));
     }
   }
 
@@ -151,6 +171,9 @@ std::unique_ptr<ArrayReader> open_nifti(const std::filesystem::path& path) {
   ArraySpec spec = ArraySpec::of(nifti::is_scaled(header, type) ? nifti::scaled_type(type.dtype) : type.dtype,
                                  nifti::shape_of(header, file.name()));
   nifti::read_geometry(header, spec);
+  if (!std::ranges::all_of(*spec.affine, [](double entry) { return std::isfinite(entry); })) {
+    refuse("{} has a damaged header: its transform to the world is not finite", file.name());
+  }
   if (type.channels > 1) spec.axes.push_back({"channel", type.channels});
   return std::make_unique<nifti::ImageReader>(path, std::move(spec), header, type);
 }

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdarg>
 #include <cstdio>
+#include <new>
 
 #include "kiln/error.hpp"
 
@@ -27,8 +28,11 @@ int ignore_warning(TIFF* /*tiff*/, void* /*unused*/, const char* /*module*/, con
 Handle::Handle(const std::filesystem::path& path) : file_(path) {
   const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(TIFFOpenOptionsAlloc(),
                                                                              TIFFOpenOptionsFree);
+  if (!options) throw std::bad_alloc();
   TIFFOpenOptionsSetErrorHandlerExtR(options.get(), keep_error, &error_);
   TIFFOpenOptionsSetWarningHandlerExtR(options.get(), ignore_warning, nullptr);
+  // A damaged tag may ask for any amount.
+  TIFFOpenOptionsSetMaxSingleMemAlloc(options.get(), (tmsize_t{64} << 20) + 16 * file_.size());
   // Without a memory map, which a shrinking file turns into a crash, and with the strips as they are stored.
   tiff_.reset(TIFFFdOpenExt(file_.descriptor(), file_.name().c_str(), "rmc", options.get()));
   check(tiff_ != nullptr);

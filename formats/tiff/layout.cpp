@@ -9,12 +9,18 @@
 namespace kiln::formats::tiff {
 namespace {
 
-enum FieldType : std::uint16_t { ascii = 2, short_number = 3, long_number = 4, long8_number = 16 };
+enum FieldType : std::uint16_t {
+  ascii = 2,
+  short_number = 3,
+  long_number = 4,
+  rational = 5,
+  long8_number = 16
+};
 
 struct Field {
   std::uint16_t tag;
   FieldType type;
-  std::uint64_t value;  ///< Of a text, its offset.
+  std::uint64_t value;  ///< Or its offset, if it is longer than one.
   std::uint64_t count = 1;
 };
 
@@ -36,7 +42,7 @@ class TagEncoder {
     // Without it, a volume of one slice would come back as an image.
     if (shape.size() == 3 && pages_ == 1)
       description_ = fmt::format("{{\"shape\": [1, {}, {}]}}", rows_, columns_) + '\0';
-    first_directory_ = round_up(header_bytes + std::ssize(description_), 2);
+    first_directory_ = round_up(description_offset + std::ssize(description_), 2);
     directory_bytes_ = std::ssize(directory(0));
     first_strip_ = round_up(first_directory_ + pages_ * directory_bytes_, 64);
   }
@@ -53,6 +59,7 @@ class TagEncoder {
       append_number<std::uint16_t>(bytes, 0);
     }
     append_number<Offset>(bytes, first_directory_);
+    append_number<std::uint64_t>(bytes, one_over_one);
     bytes.append(description_).resize(first_directory_);
     for (std::uint64_t page = 0; page < pages_; ++page) bytes += directory(page);
     bytes.resize(first_strip_);
@@ -62,22 +69,29 @@ class TagEncoder {
  private:
   static constexpr bool is_big = sizeof(Offset) == 8;
   static constexpr std::int64_t header_bytes = 2 * sizeof(Offset);
+  /// The baseline demands a resolution, which is one pixel in no unit. It follows the header.
+  static constexpr std::uint64_t one_over_one = std::uint64_t{1} << 32 | 1;
+  static constexpr std::int64_t description_offset = header_bytes + sizeof one_over_one;
 
   [[nodiscard]] std::uint64_t page_bytes() const { return rows_ * columns_ * size_of(dtype_); }
 
   /// In the order of their tags.
   [[nodiscard]] std::vector<Field> fields(std::uint64_t page) const {
     constexpr FieldType offset_type = is_big ? long8_number : long_number;
+    constexpr std::uint64_t resolution = is_big ? one_over_one : header_bytes;
     std::vector<Field> all = {{256, long_number, columns_},              // ImageWidth
                               {257, long_number, rows_},                 // ImageLength
                               {258, short_number, 8 * size_of(dtype_)},  // BitsPerSample
                               {259, short_number, 1},                    // Compression: none
                               {262, short_number, 1},  // PhotometricInterpretation: zero is black
-                              {270, ascii, header_bytes, description_.size()},         // ImageDescription
+                              {270, ascii, description_offset, description_.size()},   // ImageDescription
                               {273, offset_type, first_strip_ + page * page_bytes()},  // StripOffsets
                               {277, short_number, 1},                                  // SamplesPerPixel
                               {278, long_number, rows_},                               // RowsPerStrip
                               {279, offset_type, page_bytes()},                        // StripByteCounts
+                              {282, rational, resolution},                             // XResolution
+                              {283, rational, resolution},                             // YResolution
+                              {296, short_number, 1},                                  // ResolutionUnit: none
                               {339, short_number, sample_format(dtype_)}};             // SampleFormat
     std::erase_if(all, [](const Field& field) { return field.count == 0; });
     return all;

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <string_view>
+#include <utility>
 
+#include "formats/header_checks.hpp"
 #include "formats/tiff/handle.hpp"
 #include "formats/tiff/layout.hpp"
 #include "kiln/error.hpp"
@@ -38,6 +40,71 @@ void check_encoding(const Handle& tiff) {
   }
 }
 
+/// libtiff takes a list of tags that is cut short for the last page's, and drops a tag whose values are cut
+/// off.
+void check_tags_are_whole(const Handle& tiff) {
+  const auto number_at = [&](std::int64_t offset, std::size_t size) {
+    std::string bytes = tiff.file().read(offset, size);
+    if (TIFFIsBigEndian(tiff.get()) == 0) std::ranges::reverse(bytes);
+    std::uint64_t value = 0;
+    for (const unsigned char byte : bytes) value = value << 8 | byte;
+    return value;
+  };
+  const std::size_t word = TIFFIsBigTIFF(tiff.get()) != 0 ? 8 : 4;
+  const std::size_t count_bytes = word == 8 ? 8 : 2;
+  const std::size_t entry_bytes = 4 + 2 * word;
+  const std::int64_t first = TIFFCurrentDirOffset(tiff.get()) + count_bytes;
+  const std::uint64_t count = number_at(first - count_bytes, count_bytes);
+  tiff.file().require(first, count * entry_bytes + word);
+  for (std::int64_t entry = first; std::cmp_less(entry, first + count * entry_bytes); entry += entry_bytes) {
+    // Instruments often get their private tags wrong, and those do not matter here.
+    if (number_at(entry, 2) > TIFFTAG_SAMPLEFORMAT) continue;
+    const std::uint64_t bytes =
+        number_at(entry + 4, word) * TIFFDataWidth(static_cast<TIFFDataType>(number_at(entry + 2, 2)));
+    if (bytes > word) tiff.file().require(number_at(entry + 4 + word, word), bytes);
+  }
+}
+
+/// By how much a compression can shrink a strip or tile at best.
+std::uint64_t best_ratio(std::uint16_t compression) {
+  switch (compression) {
+    case COMPRESSION_NONE:
+      return 1;
+    case COMPRESSION_PACKBITS:
+      return 64;
+    case COMPRESSION_DEFLATE:
+    case COMPRESSION_ADOBE_DEFLATE:
+      return best_deflate_ratio;
+    case COMPRESSION_LZW:
+      return 4096;
+    default:
+      return 1 << 20;
+  }
+}
+
+/// Every strip or tile must lie in the file, and be long enough for its pixels.
+void check_blocks(const Handle& tiff) {
+  const bool is_tiled = TIFFIsTiled(tiff.get()) != 0;
+  const std::uint64_t ratio = best_ratio(tiff.tag<std::uint16_t>(TIFFTAG_COMPRESSION));
+  const std::uint64_t rows = tiff.tag<std::uint32_t>(TIFFTAG_IMAGELENGTH);
+  const std::uint64_t strip_rows =
+      std::clamp<std::uint64_t>(tiff.tag<std::uint32_t>(TIFFTAG_ROWSPERSTRIP), 1, rows);
+  const std::uint32_t blocks = is_tiled ? TIFFNumberOfTiles(tiff.get()) : TIFFNumberOfStrips(tiff.get());
+  for (std::uint32_t i = 0; i < blocks; ++i) {
+    const std::uint64_t offset = TIFFGetStrileOffset(tiff.get(), i);
+    const std::uint64_t held = TIFFGetStrileByteCount(tiff.get(), i);
+    tiff.file().require(offset, held);
+    const std::uint64_t first_row = i % ceil_div(rows, strip_rows) * strip_rows;
+    const std::uint64_t needed = is_tiled
+                                     ? TIFFTileSize64(tiff.get())
+                                     : TIFFVStripSize64(tiff.get(), std::min(strip_rows, rows - first_row));
+    if (offset == 0 || held == 0 || needed == 0 || needed / ratio > held) {
+      refuse("{} is incomplete: {} {} has {} bytes for {} bytes of pixels", tiff.file().name(),
+             is_tiled ? "tile" : "strip", i, offset == 0 ? 0 : held, needed);
+    }
+  }
+}
+
 /// Where a plane of uncompressed strips starts, if they follow each other without a gap.
 std::optional<std::int64_t> flat_offset(const Handle& tiff, std::uint16_t sample) {
   if (TIFFIsTiled(tiff.get()) != 0 || tiff.tag<std::uint16_t>(TIFFTAG_COMPRESSION) != COMPRESSION_NONE ||
@@ -52,7 +119,7 @@ std::optional<std::int64_t> flat_offset(const Handle& tiff, std::uint16_t sample
   for (std::uint32_t strip = first + 1; strip <= last; ++strip) {
     if (TIFFGetStrileOffset(tiff.get(), strip) != offset + (strip - first) * strip_bytes) return std::nullopt;
   }
-  return offset != 0 ? std::optional<std::int64_t>(offset) : std::nullopt;
+  return offset;
 }
 
 Stack scan_page(const Handle& tiff, const std::shared_ptr<const std::filesystem::path>& file) {
@@ -65,6 +132,9 @@ Stack scan_page(const Handle& tiff, const std::shared_ptr<const std::filesystem:
 
   Stack page{ArraySpec::of(dtype_of(tiff), {rows, columns}), {}, {1, 1}, {}};
   if (samples > 1 && !are_apart) page.plane.axes.push_back({"", samples});
+  check_shape(tiff.file().name(), page.plane.shape());
+  tiff.check(rows > 0 && columns > 0 && samples > 0);
+  check_blocks(tiff);
   const bool is_big_endian = TIFFIsBigEndian(tiff.get()) != 0;
   const std::uint16_t planes = are_apart ? samples : 1;
   for (std::uint16_t sample = 0; sample < planes; ++sample) {
@@ -78,10 +148,6 @@ Stack scan_page(const Handle& tiff, const std::shared_ptr<const std::filesystem:
     } else {
       page.block = {std::min<std::int64_t>(tiff.tag<std::uint32_t>(TIFFTAG_ROWSPERSTRIP), rows), columns};
     }
-  }
-  const std::uint32_t blocks = is_tiled ? TIFFNumberOfTiles(tiff.get()) : TIFFNumberOfStrips(tiff.get());
-  for (std::uint32_t i = 0; i < blocks; ++i) {
-    tiff.file().require(TIFFGetStrileOffset(tiff.get(), i), TIFFGetStrileByteCount(tiff.get(), i));
   }
   return page;
 }
@@ -126,7 +192,8 @@ void add_untagged_planes(const BinaryFile& file, std::int64_t count, Stack& stac
     refuse("{} is incomplete: it describes {} images, but holds {}", file.name(), count, stack.planes.size());
   }
   const auto bytes = static_cast<std::int64_t>(stack.plane.bytes());
-  file.require(*plane.flat_offset, element_count({count, bytes}));
+  check_shape(file.name(), {count, bytes});
+  file.require(*plane.flat_offset, count * bytes);
   while (std::ssize(stack.planes) < count) {
     *plane.flat_offset += bytes;
     stack.planes.push_back(plane);
@@ -156,6 +223,7 @@ Stack scan_pages(const std::filesystem::path& path) {
 
   Stack stack;
   for (int number = 1;; ++number) {
+    check_tags_are_whole(tiff);
     const bool is_thumbnail = (tiff.tag<std::uint32_t>(TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) != 0;
     if (!is_thumbnail)
       stack.append(scan_page(tiff, file), fmt::format("page {} of {}", number, path.string()));
@@ -165,8 +233,12 @@ Stack scan_pages(const std::filesystem::path& path) {
   if (stack.planes.empty()) refuse("{} holds only thumbnails", path.string());
 
   const std::optional<Shape> described = described_axes(description, stack.plane.shape());
+  if (described) check_shape(path.string(), *described);
   const bool lacks_tags = described && description.find("\"truncated\": true") != std::string::npos;
-  const std::int64_t count = lacks_tags ? element_count(*described) : imagej_count(description, "images");
+  // A single page that was cut from a stack often keeps the stack's shape in its description.
+  const bool must_fit = lacks_tags || (described && stack.planes.size() > 1);
+  const std::int64_t count =
+      std::max(must_fit ? element_count(*described) : 1, imagej_count(description, "images"));
   if (count > std::ssize(stack.planes)) add_untagged_planes(tiff.file(), count, stack);
 
   stack.leading = stack.planes.size() == 1 ? Shape{} : Shape{std::ssize(stack.planes)};

@@ -1,10 +1,12 @@
 #include "formats/hdf5.hpp"
 
+#include <cmath>
 #include <fstream>
 #include <thread>
 
 #include "formats/files/arrays.hpp"
 #include "formats/files/hdf5_builder.hpp"
+#include "formats/hdf5/types.hpp"
 
 namespace kiln::test {
 namespace {
@@ -92,6 +94,23 @@ TEST_F(Hdf5, KeepsAxesAffineAndAttributes) {
   EXPECT_EQ(read.axes[1].unit, "m");
   EXPECT_EQ(read.affine, spec.affine);
   EXPECT_TRUE(read.attributes == spec.attributes);
+}
+
+TEST_F(Hdf5, ReadsItsOwnCoordinatesThatAreNotFinite) {
+  write_slabs(formats::plan_array_output(path, {DType::uint16, {{"x", 2, {}, "", {1, NAN}}}}), path,
+              counting_array({2}));
+  EXPECT_THAT(open_array(path)->spec().axes[0].coordinates, ElementsAre(1, testing::IsNan()));
+}
+
+TEST_F(Hdf5, TakesOnlyRealAndImaginaryPartsForComplexNumbers) {
+  const auto dtype_of_pair = [](const char* first, const char* second) {
+    const formats::hdf5::Handle type(H5Tcreate(H5T_COMPOUND, 8));
+    H5Tinsert(*type, first, 0, H5T_NATIVE_FLOAT);
+    H5Tinsert(*type, second, 4, H5T_NATIVE_FLOAT);
+    return formats::hdf5::dtype_of(*type);
+  };
+  EXPECT_EQ(dtype_of_pair("Real", "Imag"), DType::complex64);
+  EXPECT_EQ(dtype_of_pair("radius", "intensity"), std::nullopt);
 }
 
 TEST_F(Hdf5, RefusesADescriptionOfAnotherVersion) {
@@ -206,12 +225,36 @@ TEST_F(Hdf5, RefusesDamagedFilesAndText) {
   EXPECT_THAT(refusal(), HasSubstr("a.h5 is not an HDF5 file"));
 }
 
-TEST_F(Hdf5, UnwrittenChunksAreFilledAndDamagedOnesRefused) {
-  const Hdf5Storage storage{.chunk = {3, 20, 9}, .gzip = true};
-  Hdf5Builder(path).array("/data", {volume.dtype, volume.shape, {}}, storage);
-  EXPECT_THAT(read_all(path).values(), testing::Each(0));
+TEST_F(Hdf5, WhatWasNeverWrittenIsRefusedUnlessSparse) {
+  const auto never_fill = [](hid_t creation) { H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER); };
+  for (const Hdf5Storage& storage :
+       {Hdf5Storage{}, {.chunk = {2, 20, 9}, .adjust = never_fill}, {.chunk = {2, 4, 9}, .gzip = true}}) {
+    Hdf5Builder(path).array("/data", {volume.dtype, volume.shape, {}}, storage);
+    EXPECT_THAT(refusal(), HasSubstr("a.h5:/data is incomplete: none of it was written"));
+    EXPECT_THAT(error_of([&] { std::ignore = formats::Hdf5File(path).open("/data"); }),
+                HasSubstr("none of it"));
+    EXPECT_THAT(read_all(path, {.is_sparse = true}).values(), testing::Each(0));
+    if (storage.chunk.empty()) continue;
 
-  Hdf5Builder(path).array("/data", volume, storage);
+    const HostArray first = box_of(volume, {0, 0, 0}, {4, 20, 9});
+    Hdf5Builder(path).array("/data", {volume.dtype, volume.shape, first.bytes}, storage);
+    Hdf5Builder(folder / "virtual.h5").joined("/data", {"a.h5"}, volume.shape);
+    for (const auto& file : {path, folder / "virtual.h5"}) {
+      EXPECT_THAT(error_of([&] { open_array(file); }), HasSubstr("a.h5:/data is incomplete: part of it"));
+      const auto reader = formats::Hdf5File(file).open("/data");
+      EXPECT_TRUE(read_box(*reader, {0, 0, 0}, first.shape).bytes == first.bytes);
+      EXPECT_THAT(error_of([&] {
+                    read_box(*reader, {3, 0, 0}, {3, 20, 9});
+                  }),
+                  HasSubstr("never written at index 4"));
+      EXPECT_TRUE(read_all(file, {.is_sparse = true}).bytes ==
+                  first.bytes + std::string(first.bytes.size() / 2, '\0'));
+    }
+  }
+}
+
+TEST_F(Hdf5, RefusesADamagedChunk) {
+  Hdf5Builder(path).array("/data", volume, {.chunk = {3, 20, 9}, .gzip = true});
   std::fstream(path, std::ios::in | std::ios::out).seekp(-100, std::ios::end) << "damage";
   EXPECT_THAT(error_of([&] { read_all(path); }), HasSubstr("cannot read " + path.string() + ":/data"));
 }

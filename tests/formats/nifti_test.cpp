@@ -148,6 +148,23 @@ TEST(Nifti, WritesAQformThatAgreesWithTheSform) {
   }
 }
 
+TEST(Nifti, KeepsSpacingsInAnyUnitOrNone) {
+  const TempFolder folder;
+  const auto spacings_of = [&](const std::string& length, const std::string& time) {
+    const ArraySpec spec{DType::uint16,
+                         {{"", 1, 250, length}, {"", 1, -500, length}, {"", 1}, {"", 1, 1500, time}}};
+    const auto path = folder / (length + time + "a.nii");
+    write_slabs(formats::plan_array_output(path, spec), path, counting_array({1, 1, 1, 1}));
+    const auto reader = formats::open_array(path);
+    std::vector<double> spacings;
+    for (const Axis& axis : reader->spec().axes) spacings.push_back(axis.spacing.value_or(0));
+    return spacings;
+  };
+  EXPECT_THAT(spacings_of("", ""), ElementsAre(250, 500, 1, 1500));
+  EXPECT_THAT(spacings_of("um", "ms"), ElementsAre(0.25, 0.5, 1, 1.5));
+  EXPECT_THAT(spacings_of("cm", "s"), ElementsAre(2500, 5000, 1, 1500));
+}
+
 TEST(Nifti, InflatesAFileOnce) {
   const TempFolder folder;
   const HostArray array = counting_array({40, 3, 2});

@@ -17,29 +17,32 @@ class Capped {
  public:
   Capped(std::size_t megabytes, double seconds) : seconds_(seconds) {
     getrlimit(RLIMIT_DATA, &before_);
-    const rlimit capped{(kilobytes_of("VmData:") << 10) + (megabytes << 20), before_.rlim_max};
-    if (!is_sanitized()) setrlimit(RLIMIT_DATA, &capped);
+    const rlimit capped{bytes_in_use() + (megabytes << 20), before_.rlim_max};
+    if (!is_sanitized) setrlimit(RLIMIT_DATA, &capped);
   }
   ~Capped() {
     setrlimit(RLIMIT_DATA, &before_);
     const double seconds = static_cast<double>(std::clock() - start_) / CLOCKS_PER_SEC;
-    EXPECT_TRUE(is_sanitized() || seconds < seconds_) << "took " << seconds << " s";
+    EXPECT_TRUE(is_sanitized || seconds < seconds_) << "took " << seconds << " s";
   }
   Capped(const Capped&) = delete;
   Capped& operator=(const Capped&) = delete;
 
  private:
-  static std::size_t kilobytes_of(const std::string& key) {
+#ifdef KILN_SANITIZED
+  static constexpr bool is_sanitized = true;
+#else
+  static constexpr bool is_sanitized = false;
+#endif
+
+  static std::size_t bytes_in_use() {
     std::ifstream status("/proc/self/status");
-    status.imbue(std::locale::classic());
     std::size_t kilobytes = 0;
     for (std::string word; status >> word;) {
-      if (word == key) status >> kilobytes;
+      if (word == "VmData:") status >> kilobytes;
     }
-    return kilobytes;
+    return kilobytes << 10;
   }
-  /// Their shadow memory spans terabytes.
-  static bool is_sanitized() { return kilobytes_of("VmSize:") > std::size_t{1} << 30; }
 
   double seconds_;
   std::clock_t start_ = std::clock();

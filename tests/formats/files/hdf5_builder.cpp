@@ -54,8 +54,15 @@ Hdf5Builder& Hdf5Builder::array(const std::string& path, const HostArray& array,
   if (storage.gzip) H5Pset_deflate(creation, 1);
   const hid_t dataset =
       keep(H5Dcreate2(file_, path.c_str(), stored, space(array.shape), links_, creation, H5P_DEFAULT));
-  if (!array.bytes.empty())
-    checked(H5Dwrite(dataset, native, H5S_ALL, H5S_ALL, H5P_DEFAULT, array.bytes.data()));
+  if (array.bytes.empty()) return *this;
+  Shape written = array.shape;
+  const hid_t target = space(array.shape);
+  if (!written.empty()) {
+    written[0] = written[0] * array.bytes.size() / (element_count(written) * size_of(array.dtype));
+    H5Sselect_hyperslab(target, H5S_SELECT_SET, sizes_of(Shape(written.size())).data(), nullptr,
+                        sizes_of(written).data(), nullptr);
+  }
+  checked(H5Dwrite(dataset, native, space(written), target, H5P_DEFAULT, array.bytes.data()));
   return *this;
 }
 

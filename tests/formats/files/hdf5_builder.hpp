@@ -27,7 +27,7 @@ class Hdf5Builder {
   Hdf5Builder(const Hdf5Builder&) = delete;
   Hdf5Builder& operator=(const Hdf5Builder&) = delete;
 
-  /// uint16, int32, float32 or float64. With no bytes, nothing is written.
+  /// uint16, int32, float32 or float64. Only as much of the first axis is written as there are bytes for.
   Hdf5Builder& array(const std::string& path, const HostArray& array, const Hdf5Storage& storage = {});
   Hdf5Builder& numbers(const std::string& path, const std::vector<double>& values);
   Hdf5Builder& text(const std::string& path, const std::string& text);

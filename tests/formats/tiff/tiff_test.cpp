@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "formats/files/arrays.hpp"
+#include "formats/files/capped.hpp"
 
 namespace kiln::test {
 namespace {
@@ -121,9 +122,42 @@ TEST_F(Tiff, RefusesUnequalPagesAndDamagedFiles) {
   save_tiff(path, pages);
   std::filesystem::resize_file(path, std::filesystem::file_size(path) / 2 + 500);
   testing::internal::CaptureStderr();
-  EXPECT_THAT(error_of([&] { open_array(path); }), HasSubstr("cannot read " + path.string()));
+  EXPECT_THAT(error_of([&] { open_array(path); }), HasSubstr(path.string()));
   EXPECT_THAT(error_of([&] { open_array(folder.write("b.tif", "plain text")); }), HasSubstr("b.tif as TIFF"));
   EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
+}
+
+TEST_F(Tiff, RefusesEveryTruncationOfAFileWhoseTagsFollowItsPages) {
+  for (const Encoding& encoding : {Encoding{.strip_rows = 2, .description = "ImageJ=1.54f\n"},
+                                   {.mode = "wb8", .compression = COMPRESSION_LZW, .tile_side = 16}}) {
+    save_tiff(path, {counting_array({5, 3}), counting_array({5, 3})}, encoding);
+    for (auto size = std::filesystem::file_size(path); size-- > 0;) {
+      std::filesystem::resize_file(path, size);
+      EXPECT_THAT(error_of([&] { open_array(path); }), HasSubstr("a.tif")) << size;
+    }
+  }
+}
+
+TEST_F(Tiff, RefusesTagsThatClaimMoreThanTheFileHolds) {
+  const Capped capped(100, 10);
+  for (const Encoding& encoding : {Encoding{},
+                                   {.compression = COMPRESSION_LZW, .strip_rows = 1 << 30},
+                                   {.compression = COMPRESSION_PACKBITS, .strip_rows = 1},
+                                   {.compression = COMPRESSION_LZW, .tile_side = 16}}) {
+    for (const int tag : {TIFFTAG_IMAGEWIDTH, TIFFTAG_IMAGELENGTH}) {
+      save_tiff(path, {page(0)}, encoding);
+      // The tag's number, its type and count, and its value.
+      const auto entry = [&](int type, int value) {
+        return HostArray::of<int>(DType::int32, {3}, {tag | type << 16, 1, value}).bytes;
+      };
+      std::string bytes = content_of(path);
+      bytes.replace(bytes.find(entry(TIFF_SHORT, tag == TIFFTAG_IMAGEWIDTH ? 21 : 37)), 12,
+                    entry(TIFF_LONG, 1 << 29));
+      EXPECT_THAT(error_of([&] { open_array(folder.write("b.tif", bytes)); }), HasSubstr("b.tif"));
+    }
+  }
+  save_tiff(path, pages, {.description = R"({"shape": [5, 37, 21]})"});
+  EXPECT_THAT(error_of([&] { open_array(path); }), HasSubstr("describes 5 images, but holds 4"));
 }
 
 TEST_F(Tiff, WritesImagesVolumesAndFolders) {

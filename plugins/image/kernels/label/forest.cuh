@@ -32,12 +32,22 @@ struct Forest {
     return node;
   }
 
+  /// Any ancestor will do, so racing stores do no harm. A forest in shared memory is never cached, and there
+  /// an atomic leaves compute-sanitizer's racecheck only true faults to report.
+  __device__ void shorten(unsigned node, unsigned ancestor) const {
+    if constexpr (is_cached) {
+      *static_cast<volatile unsigned*>(slot(node)) = ancestor;
+    } else {
+      atomicMin(slot(node), ancestor);
+    }
+  }
+
   /// Points each node on the way at its grandparent.
   __device__ unsigned root_by_shortcuts(unsigned node) const {
     unsigned above = parent(node);
     if (above == node) return node;
     for (unsigned next = parent(above); next != above; next = parent(above)) {
-      *static_cast<volatile unsigned*>(slot(node)) = next;
+      shorten(node, next);
       node = above;
       above = next;
     }

@@ -1,9 +1,8 @@
 #include <algorithm>
-#include <atomic>
-#include <exception>
-#include <thread>
+#include <memory>
 
 #include "core/system.hpp"
+#include "core/thread_pool.hpp"
 #include "kiln/parts.hpp"
 
 namespace kiln {
@@ -11,7 +10,16 @@ namespace {
 
 constexpr std::int64_t piece_bytes = std::int64_t{2} << 20;
 /// One thread copies about 2 GB/s out of the page cache, and a GPU can take ten times that.
-constexpr std::size_t most_threads = 16;
+constexpr int most_threads = 16;
+/// Loops that wait for a disk must not hold up others.
+constexpr int most_loops = 4;
+
+// It is never destroyed: a thread that Python has left running may be using it as the process exits.
+ThreadPool& shared_pool() {
+  static const int threads = std::min(usable_cores(), most_threads);
+  static auto* const pool = new ThreadPool(threads, most_loops * (threads - 1));
+  return *pool;
+}
 
 }  // namespace
 
@@ -48,33 +56,17 @@ std::vector<ArrayView> cut_into_pieces(const ArrayView& part, const Shape& block
 }
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& work) {
-  // Readers are built on readers; only the outermost starts threads.
-  thread_local bool is_worker = false;
-  if (count <= 1 || is_worker) {
+  // Readers are built on readers; only the outermost shares its work out.
+  thread_local bool is_in_loop = false;
+  if (count <= 1 || is_in_loop) {
     for (std::size_t i = 0; i < count; ++i) work(i);
     return;
   }
-
-  std::atomic<std::size_t> next = 0;
-  std::atomic_flag failed;
-  std::exception_ptr failure;
-  const auto serve = [&] {
-    is_worker = true;
-    try {
-      for (std::size_t i = next++; i < count; i = next++) work(i);
-    } catch (...) {
-      next = count;
-      if (!failed.test_and_set()) failure = std::current_exception();
-    }
-    is_worker = false;
-  };
-  {
-    static const std::size_t cores = usable_cores();
-    std::vector<std::jthread> helpers;
-    while (helpers.size() + 1 < std::min({count, cores, most_threads})) helpers.emplace_back(serve);
-    serve();
-  }
-  if (failure) std::rethrow_exception(failure);
+  shared_pool().for_ranges(static_cast<std::int64_t>(count), 1, [&](std::int64_t begin, std::int64_t end) {
+    is_in_loop = true;
+    const std::unique_ptr<bool, void (*)(bool*)> leave(&is_in_loop, [](bool* flag) { *flag = false; });
+    for (std::int64_t i = begin; i < end; ++i) work(i);
+  });
 }
 
 }  // namespace kiln

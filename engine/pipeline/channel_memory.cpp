@@ -1,21 +1,15 @@
 #include "pipeline/channel_memory.hpp"
 
-#include <new>
+#include "core/host_memory.hpp"
 
 namespace kiln {
 namespace {
-
-Buffer allocate_pageable(std::size_t bytes) {
-  constexpr std::align_val_t alignment{512};
-  return {{::operator new(bytes, alignment), [](void* memory) { ::operator delete(memory, alignment); }},
-          bytes};
-}
 
 RaggedBuffer::Allocate allocator_for(const Flow& flow, const Channel& channel, Device& device) {
   if (channel.memory == Memory::device)
     return [&device](std::size_t bytes) { return device.allocate(bytes); };
   // Pinning costs more than it saves on memory that is copied once.
-  if (!channel.is_transferred || flow.copies(channel) == 1) return allocate_pageable;
+  if (!channel.is_transferred || flow.copies(channel) == 1) return allocate_on_host;
   return [&device](std::size_t bytes) { return device.allocate_pinned(bytes); };
 }
 

@@ -1,15 +1,13 @@
 #include "pipeline/store.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cstring>
 #include <utility>
 #include <vector>
 
+#include "core/host_memory.hpp"
 #include "kiln/error.hpp"
 #include "kiln/parts.hpp"
-#include "kiln/text.hpp"
 
 namespace kiln {
 namespace {
@@ -30,19 +28,13 @@ void for_each_byte_run(const Shape& whole, const ArrayView& slab, Visit visit) {
   });
 }
 
-// Most of the cost of filling fresh memory is in its page faults, which huge pages make rare.
-Buffer map_huge_pages(std::size_t bytes) {
-  if (bytes == 0) return {};
-  void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (memory == MAP_FAILED)
-    fail("cannot hold {} in host memory; set KILN_RESLICE_MEMORY lower", format_bytes(bytes));
-  madvise(memory, bytes, MADV_HUGEPAGE);
-  return {{memory, [bytes](void* mapped) { munmap(mapped, bytes); }}, bytes};
+Buffer hold_on_host(std::size_t bytes) try { return allocate_on_host(bytes); } catch (const Error& error) {
+  fail("{}; set KILN_RESLICE_MEMORY lower", error.what());
 }
 
 }  // namespace
 
-Store::Store(const ArraySpec& spec) : Store(spec, map_huge_pages(spec.bytes())) {}
+Store::Store(const ArraySpec& spec) : Store(spec, hold_on_host(spec.bytes())) {}
 
 Store::Store(const ArraySpec& spec, Buffer memory)
     : whole_(whole_view(memory.data(), spec.dtype, spec.shape())), memory_(std::move(memory)) {}

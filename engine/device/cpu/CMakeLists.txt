@@ -2,7 +2,7 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(Boost QUIET CONFIG COMPONENTS context)
 
 target_sources(kiln_device PRIVATE
-  blocks.cpp cpu_device.cpp cpu_fft.cpp cpu_function.cpp cpu_texture.cpp thread_pool.cpp)
+  blocks.cpp cpu_device.cpp cpu_fft.cpp cpu_function.cpp cpu_texture.cpp)
 target_link_libraries(kiln_device PRIVATE Eigen3::Eigen ${CMAKE_DL_LIBS})
 
 # Without this, every product of complex numbers is checked for NaN.

@@ -1,18 +1,16 @@
 #include "device/cpu/cpu_device.hpp"
 
-#include <sys/mman.h>
-
 #include <chrono>
-#include <cstdlib>
 #include <cstring>
 #include <fstream>
 
+#include "core/host_memory.hpp"
 #include "core/system.hpp"
+#include "core/thread_pool.hpp"
 #include "device/cpu/blocks.hpp"
 #include "device/cpu/cpu_fft.hpp"
 #include "device/cpu/cpu_function.hpp"
 #include "device/cpu/cpu_texture.hpp"
-#include "device/cpu/thread_pool.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
 
@@ -80,18 +78,6 @@ std::string processor_name() {
   return "CPU";
 }
 
-Buffer allocate_aligned(std::size_t bytes) {
-  // Huge pages save most of the time that touching a large array for the first time takes.
-  constexpr std::size_t huge_page = std::size_t{2} << 20;
-  const bool is_large = bytes >= 2 * huge_page;
-  void* memory = nullptr;
-  if (posix_memalign(&memory, is_large ? huge_page : TextureSpec::base_alignment, bytes) != 0) {
-    throw Error(Status::out_of_memory, fmt::format("cannot allocate {} of host memory", format_bytes(bytes)));
-  }
-  if (is_large) madvise(memory, bytes, MADV_HUGEPAGE);
-  return {std::shared_ptr<void>(memory, [](void* owned) { std::free(owned); }), bytes};
-}
-
 class CpuDevice final : public Device {
  public:
   [[nodiscard]] Target target() const override { return {}; }
@@ -102,7 +88,7 @@ class CpuDevice final : public Device {
   [[nodiscard]] std::size_t free_bytes() const override { return available_host_bytes(); }
   [[nodiscard]] int processors() const override { return cores_; }
 
-  Buffer allocate_pinned(std::size_t bytes) override { return allocate_aligned(bytes); }
+  Buffer allocate_pinned(std::size_t bytes) override { return allocate_on_host(bytes); }
   std::unique_ptr<Stream> make_stream() override { return std::make_unique<CpuStream>(pool_); }
   std::unique_ptr<Texture> make_texture(const TextureSpec& spec) override { return cpu::make_texture(spec); }
   std::unique_ptr<Function> load(const Binary& binary, const std::string& entry) override {
@@ -110,16 +96,14 @@ class CpuDevice final : public Device {
   }
 
  private:
-  Buffer allocate_unaccounted(std::size_t bytes) override { return allocate_aligned(bytes); }
+  Buffer allocate_unaccounted(std::size_t bytes) override { return allocate_on_host(bytes); }
 
   int cores_ = usable_cores();
-  ThreadPool pool_{cores_};
+  ThreadPool pool_{cores_, cores_ - 1};
 };
 
 }  // namespace
 }  // namespace cpu
-
-Buffer allocate_on_host(std::size_t bytes) { return cpu::allocate_aligned(bytes); }
 
 std::unique_ptr<Device> open_cpu_device() { return std::make_unique<cpu::CpuDevice>(); }
 

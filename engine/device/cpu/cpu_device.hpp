@@ -2,14 +2,12 @@
 
 #include <memory>
 
+#include "core/host_memory.hpp"
 #include "device/device.hpp"
 
 namespace kiln {
 
 std::unique_ptr<Device> open_cpu_device();
-
-/// Ordinary memory, aligned as that of a device is.
-Buffer allocate_on_host(std::size_t bytes);
 
 /// Whether this build has Boost.Context, without which kernels with barriers or warp operations cannot run.
 bool cpu_has_fibers();

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "device/cpu/thread_pool.hpp"
+#include "core/thread_pool.hpp"
 #include "kiln/resources.hpp"
 
 namespace kiln::cpu {

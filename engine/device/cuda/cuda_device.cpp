@@ -46,13 +46,17 @@ Target target_of(CUdevice gpu) {
 void require_compatible(CUdevice gpu) {
   const int toolkit = toolkit_major_version();
   if (Driver::get().version() / 1000 < toolkit) {
-    fail("the NVIDIA driver is too old: it supports CUDA {}, and the NVRTC that was found needs {}",
-         Driver::get().version_text(), toolkit);
+    fail(
+        "the NVIDIA driver is too old: it supports CUDA {}, and the NVRTC that was found needs {}; update "
+        "the driver, or set KILN_NVRTC to the libnvrtc.so of an older toolkit",
+        Driver::get().version_text(), toolkit);
   }
   const int oldest = toolkit >= 13 ? 75 : 50;
   if (const Target target = target_of(gpu); target.arch < oldest) {
-    fail("the GPU is too old: {} is {}, and CUDA {} starts at sm_{}", name_of(gpu), target.to_string(),
-         toolkit, oldest);
+    fail(
+        "the GPU is too old: {} is {}, and CUDA {} starts at sm_{}; set KILN_NVRTC to the libnvrtc.so of an "
+        "older toolkit",
+        name_of(gpu), target.to_string(), toolkit, oldest);
   }
 }
 

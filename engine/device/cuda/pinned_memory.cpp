@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include "core/host_memory.hpp"
 #include "kiln/array.hpp"
 #include "kiln/error.hpp"
 #include "kiln/parts.hpp"
@@ -10,35 +11,28 @@
 namespace kiln::cuda {
 namespace {
 
-constexpr std::int64_t huge_page = std::int64_t{2} << 20;
-
-// The driver's own allocation clears and pins small pages on one thread. Empty if the system refuses.
+// The driver's own allocation clears and pins small pages on one thread. Empty if the driver refuses.
 Buffer pin_huge_pages(const Context& context, std::size_t bytes) {
-  const Driver& driver = context.enter();
-  const std::int64_t pages = ceil_div(static_cast<std::int64_t>(bytes), huge_page);
-  const std::size_t room_bytes = (pages + 1) * huge_page;
-  void* room = mmap(nullptr, room_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (room == MAP_FAILED) return {};
-  auto* memory = reinterpret_cast<char*>(round_up(reinterpret_cast<std::intptr_t>(room), huge_page));
-  madvise(room, room_bytes, MADV_HUGEPAGE);
-  madvise(room, room_bytes, MADV_DONTFORK);
-  parallel_for(pages, [&](std::size_t page) { memory[page * huge_page] = 0; });
-  if (driver.cuMemHostRegister(memory, pages * huge_page, CU_MEMHOSTREGISTER_PORTABLE) != CUDA_SUCCESS) {
-    munmap(room, room_bytes);
+  const std::size_t pages = ceil_div(static_cast<std::int64_t>(bytes), huge_page_size);
+  const Buffer room = allocate_on_host(pages * huge_page_size);
+  parallel_for(pages, [&](std::size_t page) { room.as<char>()[page * huge_page_size] = 0; });
+  if (context.enter().cuMemHostRegister(room.data(), room.bytes(), CU_MEMHOSTREGISTER_PORTABLE) !=
+      CUDA_SUCCESS)
     return {};
-  }
-  const auto release = [context, room, room_bytes](void* pinned) {
+  // A fork would copy pinned pages at once.
+  madvise(room.data(), room.bytes(), MADV_DONTFORK);
+  const auto release = [context, room](void* pinned) {
     context.enter_idle().cuMemHostUnregister(pinned);
-    munmap(room, room_bytes);
+    madvise(pinned, room.bytes(), MADV_DOFORK);
   };
-  return {{memory, release}, bytes};
+  return {{room.data(), release}, bytes};
 }
 
 }  // namespace
 
 Buffer allocate_pinned(const Context& context, std::size_t bytes) {
   if (bytes == 0) return {};
-  if (bytes >= 4 * huge_page) {
+  if (bytes >= 4 * huge_page_size) {
     if (Buffer buffer = pin_huge_pages(context, bytes); buffer.data() != nullptr) return buffer;
   }
   void* memory = nullptr;

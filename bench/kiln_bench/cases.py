@@ -7,11 +7,11 @@ from statistics import median
 import numpy as np
 
 from kiln_bench import tomography
-from kiln_bench.command import BenchError, Kiln, run_peer_module
+from kiln_bench.command import BenchError, Kiln
 from kiln_bench.figures import Figure
 from kiln_bench.paganin import paganin
+from kiln_bench.peers import run_peer_module
 from kiln_bench.regression import regression
-from kiln_bench.simulation import simulation
 
 
 def speed_figure(job: str, variant: str, size: int, seconds_per_slice: list[float]) -> Figure:
@@ -92,6 +92,5 @@ def astra(_: Kiln, options: Namespace) -> Iterator[Figure]:
 
 
 CASES = {
-    case.__name__: case
-    for case in (device, sizes, single, host, startup, memory, astra, paganin, regression, simulation)
+    case.__name__: case for case in (device, sizes, single, host, startup, memory, astra, paganin, regression)
 }

@@ -4,7 +4,6 @@ import argparse
 import json
 import os
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -90,16 +89,6 @@ class Kiln:
     def clear_folder(self) -> None:
         for file in self.folder.iterdir():
             file.unlink()
-
-
-def run_peer_module(peer: str, module: str, *arguments: str) -> list[Json]:
-    """The lines of JSON that it prints. A missing or failing peer costs a note, not the run."""
-    command = [sys.executable, "-m", module, *arguments]
-    child = subprocess.run(command, cwd=BENCH, capture_output=True, text=True, check=False)
-    if child.returncode != 0:
-        cause = child.stderr.strip().rpartition("\n")[2] or f"ended with status {child.returncode}"
-        print(f"{peer}: {cause}", file=sys.stderr)
-    return [json.loads(line) for line in child.stdout.splitlines() if line.startswith("{")]
 
 
 def positive(text: str) -> int:

@@ -4,8 +4,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from kiln_bench import tomography
-from kiln_bench.command import Json, Kiln, Run, positive, run_peer_module
+from kiln_bench.command import Json, Kiln, Run, positive
 from kiln_bench.figures import Figure
+from kiln_bench.peers import run_peer_module
 
 ALGORITHMS = ("sirt", "cgls", "tv")
 RATE = "slice-iterations/s"

@@ -4,8 +4,9 @@ from argparse import Namespace
 from collections.abc import Iterator
 from statistics import median
 
-from kiln_bench.command import Json, Kiln, run_peer_module
+from kiln_bench.command import Json, Kiln
 from kiln_bench.figures import Figure
+from kiln_bench.peers import run_peer_module
 
 PROJECTIONS = 24
 # In keV and metres. The filter is 14 pixels wide.

@@ -17,8 +17,9 @@ from typing import Any
 
 import numpy as np
 
-from kiln_bench.command import BenchError, Kiln, run_peer_module
+from kiln_bench.command import BenchError, Kiln
 from kiln_bench.figures import Figure
+from kiln_bench.peers import run_peer_module
 
 CALLS = 1000
 SHAPE = (64, 64)

@@ -1,17 +1,15 @@
 """The simulator's workloads, B1 to B5. docs/performance.md describes them."""
 
-import json
 import os
-import shutil
-import subprocess
-import sys
-from argparse import Namespace
+import re
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import median
 
 from kiln_bench.command import BENCH, Json, Kiln, Run
 from kiln_bench.figures import Figure
+from kiln_bench.peers import peer_output, run_peer_module
 
 
 @dataclass(frozen=True)
@@ -84,6 +82,13 @@ WORKLOADS = {
 }
 
 
+def add_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("simulation").add_argument
+    add("--workloads", nargs="+", choices=WORKLOADS, default=list(WORKLOADS), help="for `simulation`")
+    scripts = sorted(script.stem for script in (BENCH / "slim").glob("*.slim"))
+    add("--slim-workloads", nargs="+", choices=scripts, default=["B3", "B4"], help="the others take minutes")
+
+
 def steps_of(workload: Workload, settings: Sequence[Json]) -> list[Json]:
     """One pipeline with a simulation for each of the settings, all from the same founders."""
     steps: list[Json] = []
@@ -116,26 +121,6 @@ def measure(kiln: Kiln, workload: Workload, settings: Sequence[Json]) -> tuple[l
     return [figure_of(workload, setting, run, index) for index, setting in enumerate(settings)], run
 
 
-def peer_output(name: str, command: Sequence[str]) -> str:
-    """The last line that a peer prints. A missing or failing one costs a note, not the run."""
-    child = subprocess.run(command, cwd=BENCH, capture_output=True, text=True, check=False)
-    if child.returncode == 0:
-        return child.stdout.strip().rpartition("\n")[2]
-    cause = child.stderr.strip().rpartition("\n")[2] or f"ended with status {child.returncode}"
-    print(f"{name}: {cause}", file=sys.stderr)
-    return ""
-
-
-def peers_of(name: str, options: Namespace, on_gpu: bool) -> dict[str, float]:
-    if name == "B5":
-        command = [sys.executable, "-m", "kiln_bench.chromax_peer", str(options.repeats)]
-        timings = json.loads((peer_output("chromax", command) if on_gpu else "") or "{}")
-        return {peer: median(milliseconds) for peer, milliseconds in timings.items()}
-    slim = shutil.which("slim")
-    figure = peer_output("slim", [slim, "-s", "1", str(BENCH / "slim" / f"{name}.slim")]) if slim else ""
-    return {"SLiM, one core": float(figure)} if figure else {}
-
-
 def simulation(kiln: Kiln, options: Namespace) -> Iterator[Figure]:
     on_gpu = kiln.run_steps([{"op": "genetics.random_founders", "individuals": 1}]).report["device"] != "cpu"
     for name in options.workloads:
@@ -145,7 +130,21 @@ def simulation(kiln: Kiln, options: Namespace) -> Iterator[Figure]:
         setting = {"replicates": replicates} if workload.unit == "ms/replicate" else {}
         values, run = measure(kiln, workload, [setting] * options.repeats)
         details = {"values": values, "step": run.step("whole_0"), "wall_seconds": run.wall_seconds}
-        peers = peers_of(name, options, on_gpu)
-        yield Figure(
-            f"simulation/{name}{'' if on_gpu else '/cpu'}", workload.unit, median(values), details, peers
-        )
+        yield Figure(f"simulation/{name}{'' if on_gpu else '/cpu'}", workload.unit, median(values), details)
+
+
+def chromax(_: Kiln, options: Namespace) -> Iterator[Figure]:
+    for timings in run_peer_module("chromax", "kiln_bench.chromax_peer", str(options.repeats)):
+        for peer, milliseconds in timings.items():
+            yield Figure("simulation/B5", "ms", median(milliseconds), measured_peer=peer)
+
+
+def slim(_: Kiln, options: Namespace) -> Iterator[Figure]:
+    for name in options.slim_workloads:
+        lines = peer_output("slim", ["slim", "-s", "1", str(BENCH / "slim" / f"{name}.slim")])
+        if lines and re.fullmatch(r"[\d.e+-]+", lines[-1]):
+            unit = WORKLOADS[name].unit
+            yield Figure(f"simulation/{name}", unit, float(lines[-1]), measured_peer="SLiM, one core")
+
+
+CASES = {case.__name__: case for case in (simulation, chromax, slim)}

@@ -7,9 +7,10 @@ from statistics import median
 
 import numpy as np
 
-from kiln_bench.command import BenchError, Json, Kiln, positive, run_peer_module
+from kiln_bench.command import BenchError, Json, Kiln, positive
 from kiln_bench.eikonal.models import MODELS, check_times
 from kiln_bench.figures import Figure
+from kiln_bench.peers import run_peer_module
 
 OTHER_SCHEMES: dict[str, Json] = {
     "second order": {"order": 2},

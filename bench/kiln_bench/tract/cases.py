@@ -2,7 +2,6 @@
 
 import json
 import os
-import subprocess
 import sys
 import tempfile
 from argparse import ArgumentParser, Namespace
@@ -12,8 +11,9 @@ from dataclasses import replace
 from importlib.util import find_spec
 from statistics import median
 
-from kiln_bench.command import BENCH, BenchError, Json, Kiln, Run, positive
+from kiln_bench.command import BenchError, Json, Kiln, Run, positive
 from kiln_bench.figures import Figure
+from kiln_bench.peers import run_peer_module
 from kiln_bench.tract import pipelines
 from kiln_bench.tract.pipelines import METHODS, Scan, run_to_file, tracking_steps
 
@@ -26,9 +26,9 @@ def add_options(parser: ArgumentParser) -> None:
     add("--phantom-shape", nargs=3, type=positive, default=[81, 106, 76], help="of the scan `synthetic`")
     add("--methods", nargs="+", choices=METHODS, default=list(METHODS), help="for `tract` and `cuslines`")
     add("--seed-points", type=positive, default=1_000_000, help="for the case `tract`")
-    add("--cpu-seed-points", type=positive, default=50_000, help="for the case `tract_cpu`")
+    add("--cpu-seed-points", type=positive, default=10_000, help="for the case `tract_cpu`")
     add("--streamlines", type=positive, default=1_000_000, help="`tract_memory` also runs ten times as many")
-    add("--cuslines-seed-points", type=positive, default=100_000, help="it takes 12 kB for each streamline")
+    add("--cuslines-seed-points", type=positive, default=30_000, help="it takes 12 kB for each streamline")
     add("--dipy-seed-points", type=positive, default=50, help="for the case `dipy`")
 
 
@@ -114,14 +114,11 @@ def tract_cpu(kiln: Kiln, options: Namespace) -> Iterator[Figure]:
 
 
 def run_peer(package: str, jobs: list[Json]) -> Iterator[Figure]:
-    """A failing peer costs a note, not the run."""
-    command = [sys.executable, "-m", f"kiln_bench.tract.{package}_peer", json.dumps(jobs)]
-    environment = os.environ | COLD_COMPILER
-    child = subprocess.run(command, cwd=BENCH, env=environment, capture_output=True, text=True, check=False)
-    if child.returncode != 0:
-        cause = child.stderr.strip().rpartition("\n")[2] or f"ended with status {child.returncode}"
-        print(f"{package}: {cause}", file=sys.stderr)
-    for timing in (json.loads(line) for line in child.stdout.splitlines() if line.startswith("{")):
+    module = f"kiln_bench.tract.{package}_peer"
+    # NVRTC's cache starts empty: a method's first scan is timed cold, and the next need not wait.
+    with tempfile.TemporaryDirectory() as cache:
+        timings = run_peer_module(package, module, json.dumps(jobs), environment={"CUDA_CACHE_PATH": cache})
+    for timing in timings:
         name, peer = f"{timing['scan']}/{timing['method']}", timing["peer"]
         for kind in ("track", "tractogram", "cpu"):
             if f"{kind}_seconds" in timing:

@@ -13,6 +13,10 @@ ops:
         type: string
         optional: true
         summary: The dataset in an HDF5 file; by default the only one, or the NeXus default signal.
+      sparse:
+        type: bool
+        default: false
+        summary: Read as zeros the parts of an HDF5 dataset that were never written, instead of refusing it.
       dtype:
         type: string
         optional: true

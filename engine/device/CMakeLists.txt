@@ -1,4 +1,4 @@
-add_library(kiln_device STATIC device.cpp guest.cpp open_device.cpp target.cpp)
+add_library(kiln_device STATIC common_rules.cpp device.cpp guest.cpp open_device.cpp target.cpp)
 target_link_libraries(kiln_device PUBLIC kiln_core)
 
 add_subdirectory(cpu)

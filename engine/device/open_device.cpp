@@ -26,7 +26,8 @@ std::optional<int> cuda_ordinal(std::string_view request) {
 
 OpenedDevice open_best_device(int place) {
   try {
-    return {open_cuda_device(place % count_cuda_devices()), "the first GPU is usable"};
+    const int ordinal = place % count_cuda_devices();
+    return {open_cuda_device(ordinal), ordinal == 0 ? "the first GPU is usable" : "it is this rank's GPU"};
   } catch (const Error& error) {
     return {open_cpu_device(), error.what()};
   }

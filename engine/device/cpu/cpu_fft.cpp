@@ -7,15 +7,13 @@
 #include <unsupported/Eigen/FFT>
 #include <vector>
 
+#include "device/common_rules.hpp"
 #include "kiln/array.hpp"
-#include "kiln/error.hpp"
 
 namespace kiln::cpu {
 namespace {
 
 using Complex = std::complex<float>;
-
-constexpr std::int64_t max_size = std::int64_t{1} << 27;  // Eigen computes indices in int.
 
 // Eigen's object remembers its plans, and cannot be shared between threads.
 void eigen_forward(const Complex* in, Complex* out, std::int64_t size) {
@@ -128,11 +126,7 @@ class CpuFft final : public Fft {
 }  // namespace
 
 std::unique_ptr<Fft> make_fft(const FftSpec& spec, ThreadPool& pool) {
-  const auto is_size = [](std::int64_t size) { return size >= 1 && size <= max_size; };
-  if (spec.shape.empty() || spec.shape.size() > 3 || spec.batch < 1 ||
-      !std::ranges::all_of(spec.shape, is_size)) {
-    fail("an FFT needs one to three sizes from 1 to {}, and a batch of at least 1", max_size);
-  }
+  check_fft(spec);
   return std::make_unique<CpuFft>(spec, pool);
 }
 

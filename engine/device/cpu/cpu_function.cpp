@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include <atomic>
-#include <span>
 
 #include "core/files.hpp"
 #include "core/scratch_folder.hpp"
+#include "device/common_rules.hpp"
 #include "kiln/error.hpp"
 
 namespace kiln::cpu {
@@ -52,10 +52,8 @@ CpuFunction::CpuFunction(const std::string& host_code, std::string name) : name_
   library_.reset(library != nullptr ? library : load_from_file(host_code, name_), dlclose);
 
   run_threads_ = reinterpret_cast<RunThreads>(symbol("kiln_run_threads"));
-  const auto* words = static_cast<const std::uint32_t*>(symbol("kiln_signature"));
-  for (const std::uint32_t word : std::span(words + 1, words[0])) {
-    parameters_.push_back({static_cast<Argument::Kind>(word % 4), word / 4});
-  }
+  const auto* words = static_cast<const std::uint32_t*>(symbol(signature_symbol));
+  parameters_ = decode_parameters({words + 1, words[0]});
 }
 
 void* CpuFunction::symbol(const char* symbol_name) const {

@@ -2,6 +2,8 @@
 
 #include <cufft.h>
 
+#include "device/common_rules.hpp"
+#include "kiln/array.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
 
@@ -26,6 +28,19 @@ struct Cufft {
   KILN_IMPORT(cufftSetWorkArea);
 };
 
+// cuFFT has no texts of its own.
+std::string cufft_error_text(cufftResult result) {
+  // CUFFT_MISSING_DEPENDENCY to CUFFT_NVJITLINK_FAILURE, which the headers of CUDA 12 lack.
+  constexpr int first_of_its_compilers = 0x11;
+  constexpr int last_of_its_compilers = 0x13;
+  const int code = result;
+  if (result == CUFFT_ALLOC_FAILED) return "out of memory";
+  if (result == CUFFT_INVALID_SIZE || result == CUFFT_NOT_SUPPORTED) return "it does not support this size";
+  if (code >= first_of_its_compilers && code <= last_of_its_compilers)
+    return fmt::format("it cannot use the NVRTC or nvJitLink of its toolkit (error {})", code);
+  return fmt::format("error {}", code);
+}
+
 class CudaFft final : public Fft {
  public:
   CudaFft(const Context& context, FftSpec spec) : context_(context), spec_(std::move(spec)) {
@@ -41,8 +56,7 @@ class CudaFft final : public Fft {
   // Apart from the constructor, so that the destructor frees a plan that fails half-way.
   void plan(Device& device, CUstream stream) {
     std::vector<long long> sizes(spec_.shape.begin(), spec_.shape.end());
-    long long count = 1;
-    for (const long long size : sizes) count *= size;
+    const long long count = element_count(spec_.shape);
     std::size_t workspace_bytes = 0;
     require(cufft().cufftSetAutoAllocation(plan_, 0), "configure");
     require(cufft().cufftMakePlanMany64(plan_, static_cast<int>(sizes.size()), sizes.data(), nullptr, 1,
@@ -75,11 +89,9 @@ class CudaFft final : public Fft {
     std::vector<std::string> sizes;
     sizes.reserve(spec_.shape.size());
     for (const std::int64_t size : spec_.shape) sizes.push_back(std::to_string(size));
-    const bool no_memory = result == CUFFT_ALLOC_FAILED;
-    throw Error(
-        no_memory ? Status::out_of_memory : Status::failure,
-        fmt::format("cuFFT cannot {} {} transforms of size {}: {}", action, spec_.batch, join(sizes, " x "),
-                    no_memory ? "out of memory" : fmt::format("error {}", static_cast<int>(result))));
+    throw Error(result == CUFFT_ALLOC_FAILED ? Status::out_of_memory : Status::failure,
+                fmt::format("cuFFT cannot {} {} transforms of size {}: {}", action, spec_.batch,
+                            join(sizes, " x "), cufft_error_text(result)));
   }
 
   const Cufft& api_ = Cufft::get();
@@ -92,6 +104,7 @@ class CudaFft final : public Fft {
 }  // namespace
 
 std::unique_ptr<Fft> make_fft(const Context& context, Device& device, CUstream stream, const FftSpec& spec) {
+  check_fft(spec);
   auto fft = std::make_unique<CudaFft>(context, spec);
   fft->plan(device, stream);
   return fft;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/common_rules.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
 
@@ -30,21 +31,16 @@ std::shared_ptr<CUmod_st> load_module(const Context& context, const Binary& bina
   return {module, [context](CUmodule loaded) { context.enter_idle().cuModuleUnload(loaded); }};
 }
 
-// KILN_ENTRY stores the number of parameters, then for each its size * 4 + kind.
 std::vector<Function::Parameter> read_signature(const Driver& driver, CUmodule module,
                                                 const std::string& name) {
   const std::string failure = fmt::format("cannot read the parameters of kernel {}", name);
   CUdeviceptr address = 0;
   std::size_t bytes = 0;
-  check(driver.cuModuleGetGlobal(&address, &bytes, module, "kiln_signature"), failure);
+  check(driver.cuModuleGetGlobal(&address, &bytes, module, signature_symbol), failure);
   std::vector<std::uint32_t> words(bytes / sizeof(std::uint32_t));
   check(driver.cuMemcpyDtoH(words.data(), address, std::span(words).size_bytes()), failure);
   if (words.empty() || words.front() >= words.size()) fail("{}: their list is too short", failure);
-  std::vector<Function::Parameter> parameters;
-  for (const std::uint32_t word : std::span(words).subspan(1, words.front())) {
-    parameters.push_back({static_cast<Argument::Kind>(word % 4), word / 4});
-  }
-  return parameters;
+  return decode_parameters(std::span(words).subspan(1, words.front()));
 }
 
 }  // namespace

@@ -6,7 +6,10 @@
 namespace kiln::cuda {
 namespace {
 
-bool suits_2d_copy(const StridedBytes& device) { return device.rows > 1 && device.pitch <= INT32_MAX; }
+// The limit is CU_DEVICE_ATTRIBUTE_MAX_PITCH.
+bool suits_2d_copy(const StridedBytes& device) {
+  return device.rows > 1 && device.row_bytes > 0 && device.pitch <= INT32_MAX;
+}
 
 CUDA_MEMCPY2D shape_of(const StridedBytes& device) {
   CUDA_MEMCPY2D rows{};
@@ -22,7 +25,7 @@ class CudaStream final : public Stream {
   }
   CudaStream(const Context& context, Device& device, CUstream borrowed)
       : context_(context), device_(device), stream_(borrowed), is_borrowed_(true) {
-    Driver::get().cuCtxGetCurrent(&lenders_context_);
+    check(context_.driver().cuCtxGetCurrent(&lenders_context_), "cannot use the GPU");
   }
   ~CudaStream() override {
     const Driver& driver = is_borrowed_ ? context_.driver() : context_.enter_idle();
@@ -82,7 +85,10 @@ class CudaStream final : public Stream {
     rows.srcPitch = from.pitch;
     rows.dstDevice = device_address(to.data);
     rows.dstPitch = to.pitch;
-    check(context_.enter().cuMemcpy2DAsync(&rows, stream_), "cannot copy within the GPU");
+    const CUresult result = context_.enter().cuMemcpy2DAsync(&rows, stream_);
+    // Within a GPU, the driver may refuse a pitch that it did not choose itself.
+    if (result == CUDA_ERROR_INVALID_VALUE) return Stream::copy_rows(to, from);
+    check(result, "cannot copy within the GPU");
   }
 
   void fill(void* device, std::uint8_t byte, std::size_t bytes) override {

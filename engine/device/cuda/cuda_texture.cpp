@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/common_rules.hpp"
 #include "kiln/error.hpp"
 
 namespace kiln::cuda {
@@ -20,7 +21,9 @@ class CudaTexture final : public Texture {
     memory.height = spec.height;
     memory.pitchInBytes = spec.pitch_bytes;
 
-    // Zeroed flags and border colour mean coordinates in texels and zero outside.
+    // Zeroed flags and border colour mean coordinates in texels and zero outside. cuda.h allows such
+    // coordinates only clamping; the Programming Guide, and the hardware, rule out only wrapping and
+    // mirroring.
     CUDA_TEXTURE_DESC sampling{};
     std::ranges::fill(sampling.addressMode, CU_TR_ADDRESS_MODE_BORDER);
     sampling.filterMode = spec.linear ? CU_TR_FILTER_MODE_LINEAR : CU_TR_FILTER_MODE_POINT;
@@ -42,6 +45,7 @@ class CudaTexture final : public Texture {
 }  // namespace
 
 std::unique_ptr<Texture> make_texture(const Context& context, const TextureSpec& spec) {
+  check_texture(spec);
   return std::make_unique<CudaTexture>(context, spec);
 }
 

@@ -14,12 +14,18 @@ Library open_driver() {
 }
 
 Status status_of(CUresult result) {
-  switch (result) {
+  // By number, since the headers of CUDA 12.0 lack them and a newer driver may still return them.
+  constexpr int contained_error = 226;
+  constexpr int tensor_memory_leak = 721;
+  switch (static_cast<int>(result)) {
     case CUDA_ERROR_OUT_OF_MEMORY:
       return Status::out_of_memory;
     // After any of these, every call in the process fails.
+    case contained_error:
+    case tensor_memory_leak:
     case CUDA_ERROR_ASSERT:
     case CUDA_ERROR_ECC_UNCORRECTABLE:
+    case CUDA_ERROR_EXTERNAL_DEVICE:
     case CUDA_ERROR_HARDWARE_STACK_ERROR:
     case CUDA_ERROR_ILLEGAL_ADDRESS:
     case CUDA_ERROR_ILLEGAL_INSTRUCTION:
@@ -28,6 +34,7 @@ Status status_of(CUresult result) {
     case CUDA_ERROR_LAUNCH_FAILED:
     case CUDA_ERROR_LAUNCH_TIMEOUT:
     case CUDA_ERROR_MISALIGNED_ADDRESS:
+    case CUDA_ERROR_MPS_CLIENT_TERMINATED:
       return Status::device_fault;
     default:
       return Status::failure;

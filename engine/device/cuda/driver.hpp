@@ -92,7 +92,7 @@ class Context {
   explicit Context(CUdevice device);
 
   [[nodiscard]] CUdevice device() const { return device_; }
-  /// For destructors that need no current context.
+  /// For calls that need no current context.
   [[nodiscard]] const Driver& driver() const noexcept { return *driver_; }
 
   /// Makes the context current on the calling thread. Every use of the driver starts here.

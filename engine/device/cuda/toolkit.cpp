@@ -131,6 +131,19 @@ constexpr std::array searches = {find_in_whole_companion, find_in_system, find_i
 
 std::string nvrtc_name(int major) { return fmt::format("libnvrtc.so.{}", major); }
 
+// Unset where its name, as in libnvrtc.so.12.8.93, does not tell.
+std::optional<int> major_of_chosen_nvrtc() {
+  const auto chosen = environment("KILN_NVRTC");
+  if (!chosen) return std::nullopt;
+  std::error_code ignored;
+  for (const fs::path& path : {fs::path(*chosen), fs::canonical(*chosen, ignored)}) {
+    for (const int major : usable_majors) {
+      if ((path.filename().string() + ".").starts_with(nvrtc_name(major) + ".")) return major;
+    }
+  }
+  return std::nullopt;
+}
+
 std::string remedy(const std::string& name) {
   return fmt::format("{}set CUDA_HOME to a toolkit with {}",
                      is_from_wheel() ? "install Kiln's wheel with its extra [cuda13] or [cuda12], or " : "",
@@ -150,6 +163,7 @@ void* Library::address_of(const char* name) const {
 }
 
 int toolkit_major_version() {
+  if (const auto major = major_of_chosen_nvrtc()) return *major;
   for (const auto find : searches) {
     for (const int major : usable_majors) {
       if (find(nvrtc_name(major))) return major;
@@ -180,7 +194,9 @@ fs::path find_cufft() {
   // Its major version rises with CUDA's.
   const std::string name =
       fmt::format("libcufft.so.{}", CUFFT_VER_MAJOR + toolkit_major_version() - built_major);
-  const auto found = find_library(name);
+  auto found = find_library(name);
+  if (const auto nvrtc = environment("KILN_NVRTC"); nvrtc && !found)
+    found = first_file({fs::path(*nvrtc).parent_path() / name});
   if (!found) fail("cuFFT was not found: {}", remedy(name));
   return *found;
 }

@@ -31,7 +31,7 @@ class Library {
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is declared here.
 #define KILN_IMPORT(name) decltype(&::name) name = library.function<decltype(&::name)>(KILN_QUOTE(name))
 
-/// The major version of CUDA whose libraries Kiln uses: that of the NVRTC that it finds.
+/// The major version of CUDA whose libraries Kiln uses: that of `find_nvrtc`.
 int toolkit_major_version();
 
 /// Seeks a file in the toolkit that came with Kiln, where the loader would, and in the system's toolkits.

@@ -1,6 +1,7 @@
 #include "crew/thread_crew.hpp"
 
 #include <exception>
+#include <future>
 #include <thread>
 
 #include "crew/inbox.hpp"
@@ -38,19 +39,26 @@ class ThreadCrew : public Crew {
 void as_crew_of_threads(const std::vector<std::string>& names, const std::function<void(Crew&)>& work) {
   std::vector<Inbox> inboxes(names.size());
   std::vector<std::exception_ptr> errors(names.size());
-  const auto serve = [&](int member) {
+  // No member begins until all have a thread, or it might wait for one that never comes.
+  std::promise<void> assembling;
+  const auto serve = [&, assembled = assembling.get_future().share()](int member) {
     try {
+      assembled.get();
       ThreadCrew crew(inboxes, member, names[member]);
       work(crew);
     } catch (...) {
       errors[member] = std::current_exception();
     }
   };
-  {
-    std::vector<std::jthread> others;
+  std::vector<std::jthread> others;
+  try {
     for (int member = 1; member < std::ssize(names); ++member) others.emplace_back(serve, member);
-    serve(0);
+    assembling.set_value();
+  } catch (const std::exception&) {
+    assembling.set_exception(std::current_exception());
   }
+  serve(0);
+  others.clear();
   for (const std::exception_ptr& error : errors) {
     if (error) std::rethrow_exception(error);
   }

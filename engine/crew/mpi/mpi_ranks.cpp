@@ -28,7 +28,7 @@ constexpr const char* heartbeat_topic = "heartbeat";
   std::_Exit(EXIT_FAILURE);
 }
 
-/// One thread makes all MPI calls, so any MPI will do, however it was built.
+/// One thread makes all MPI calls, so MPI_THREAD_FUNNELED is enough.
 class MpiRanks final : public Ranks {
  public:
   explicit MpiRanks(std::chrono::seconds longest_silence) : longest_silence_(longest_silence) {
@@ -78,9 +78,12 @@ class MpiRanks final : public Ranks {
     int granted = 0;
     int length = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &granted);
+    // It is the default, but from MPI 4 on a launcher may set another.
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
     MPI_Comm_size(MPI_COMM_WORLD, &size_);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
     MPI_Get_processor_name(host_.data(), &length);
+    if (granted < MPI_THREAD_FUNNELED) end_job("this MPI library allows no threads in a rank; use another");
     last_beat_ = last_event_ = Clock::now();
     joining.set_value();
     try {

@@ -1,4 +1,4 @@
-// MPI's results go unchecked: by default any error ends the job, with MPI's message.
+// MPI's results go unchecked: any error ends the job, with MPI's message.
 #include "crew/mpi/wire.hpp"
 
 #include <algorithm>

@@ -12,74 +12,85 @@ namespace kiln::cli {
 namespace {
 
 using Entries = std::vector<DiskCache::Entry>;
+using TuningResults = std::vector<tune::StoredResult>;
 
-using TuningFiles = std::vector<tune::StoredFile>;
-
-void list(const Entries& entries, const TuningFiles& tuning) {
+void list(const Entries& entries, const TuningResults& tuning) {
+  const auto remark = [](FileCondition condition) { return fmt::format("({})", name_of(condition)); };
   std::vector<std::vector<std::string>> rows = {{"kernel", "target", "holds", "size", "macros"}};
-  for (const auto& entry : entries) {
-    const std::string size = format_bytes(entry.file.bytes);
-    if (entry.damaged) {
-      rows.push_back({"(damaged)", "", "", size, entry.file.path.string()});
+  for (const auto& [file, condition, label, contents] : entries) {
+    const std::string size = format_bytes(file.bytes);
+    if (condition == FileCondition::sound) {
+      rows.push_back({label.kernel, label.target, join(contents), size, label.macros});
     } else {
-      rows.push_back(
-          {entry.label.kernel, entry.label.target, join(entry.contents), size, entry.label.macros});
+      rows.push_back({remark(condition), "", "", size, file.path.string()});
     }
   }
   if (!entries.empty()) print_table(rows);
+  if (tuning.empty()) return;
 
   rows = {{"tuned", "device", "accuracy", "macros", "facts"}};
-  for (const auto& file : tuning) {
-    if (file.is_damaged()) rows.push_back({"(damaged)", "", "", "", file.path.string()});
-    if (!file.winner) continue;
-    const tune::Case& tuned = file.winner->tuned_for;
-    rows.push_back({tuned.job, tuned.device, tuned.accuracy, describe_macros(file.winner->macros),
-                    describe_macros(tuned.facts)});
+  for (const auto& [path, condition, winner] : tuning) {
+    const tune::Case& tuned = winner.tuned_for;
+    if (condition == FileCondition::sound) {
+      rows.push_back({tuned.job, tuned.device, tuned.accuracy, describe_macros(winner.macros),
+                      describe_macros(tuned.facts)});
+    } else {
+      rows.push_back({remark(condition), "", "", "", path.string()});
+    }
   }
-  if (rows.size() > 1 && !entries.empty()) fmt::print("\n");
-  if (rows.size() > 1) print_table(rows);
+  if (!entries.empty()) fmt::print("\n");
+  print_table(rows);
 }
 
-void stats(const DiskCache& cache, const Entries& entries, const TuningFiles& tuning) {
-  const auto results = std::ranges::count(tuning, false, &tune::StoredFile::is_journal);
+void stats(const DiskCache& cache, const Entries& entries, const TuningResults& tuning) {
   std::size_t bytes = 0;
   for (const auto& entry : entries) bytes += entry.file.bytes;
   print_table({{"folder", cache.folder().string()},
                {"entries", std::to_string(entries.size())},
                {"size", format_bytes(bytes)},
                {"limit", format_bytes(cache.size_limit())},
-               {"tuning results", std::to_string(results)}});
+               {"tuning results", std::to_string(tuning.size())}});
 }
 
-void verify(const Entries& entries, const TuningFiles& tuning) {
-  std::vector<std::filesystem::path> damaged;
-  for (const auto& entry : entries) {
-    if (entry.damaged) damaged.push_back(entry.file.path);
-  }
-  for (const auto& file : tuning) {
-    if (file.is_damaged()) damaged.push_back(file.path);
-  }
-  const std::size_t all = entries.size() + std::ranges::count(tuning, false, &tune::StoredFile::is_journal);
-  for (const auto& path : damaged) fmt::print("damaged: {}\n", printable(path.string()));
-  if (!damaged.empty())
-    fail("{} of {} entries are damaged; `kiln cache prune` removes them", damaged.size(), all);
-  fmt::print("all {} entries are sound\n", all);
+void verify(const Entries& entries, const TuningResults& tuning) {
+  std::vector<FileCondition> conditions;
+  const auto note = [&](FileCondition condition, const std::filesystem::path& path) {
+    conditions.push_back(condition);
+    if (condition != FileCondition::sound)
+      fmt::print("{}: {}\n", name_of(condition), printable(path.string()));
+  };
+  for (const auto& entry : entries) note(entry.condition, entry.file.path);
+  for (const auto& result : tuning) note(result.condition, result.path);
+  if (const auto damaged = std::ranges::count(conditions, FileCondition::damaged); damaged > 0)
+    fail("{} of {} entries are damaged; `kiln cache prune` removes them", damaged, conditions.size());
+  const auto sound = std::ranges::count(conditions, FileCondition::sound);
+  if (sound == std::ssize(conditions)) return fmt::print("all {} entries are sound\n", sound);
+  fmt::print("{} of {} entries are sound, and the rest cannot be checked\n", sound, conditions.size());
+}
+
+void remove_tuning_file(const std::filesystem::path& path, DiskCache::Removed& removed) {
+  std::error_code gone;
+  const auto bytes = std::filesystem::file_size(path, gone);
+  if (!gone && std::filesystem::remove(path)) removed = {removed.entries + 1, removed.bytes + bytes};
 }
 
 }  // namespace
 
 void cache(Engine& engine, const std::string& action) {
   DiskCache disk(engine.cache_folder(), [&](const std::string& message) { engine.warn(message); });
-  const TuningFiles tuning = tune::stored_files(engine.cache_folder());
+  const TuningResults tuning = tune::stored_results(engine.cache_folder());
   if (action == "list") return list(disk.entries(), tuning);
   if (action == "stats") return stats(disk, disk.entries(), tuning);
   if (action == "verify") return verify(disk.entries(), tuning);
-  DiskCache::Removed removed = action == "prune" ? disk.prune() : disk.clear();
-  for (const auto& file : tuning) {
-    if (action == "prune" && !file.is_damaged()) continue;
-    std::error_code gone;
-    const auto bytes = std::filesystem::file_size(file.path, gone);
-    if (!gone && std::filesystem::remove(file.path)) removed = {removed.entries + 1, removed.bytes + bytes};
+
+  const bool clears = action == "clear";
+  DiskCache::Removed removed = clears ? disk.clear() : disk.prune();
+  for (const auto& result : tuning) {
+    if (clears || result.condition == FileCondition::damaged) remove_tuning_file(result.path, removed);
+  }
+  if (clears) {
+    for (const auto& journal : tune::stored_journals(engine.cache_folder()))
+      remove_tuning_file(journal, removed);
   }
   fmt::print("removed {} entries, {}\n", removed.entries, format_bytes(removed.bytes));
 }

@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "core/stopwatch.hpp"
-#include "jit/disk_cache.hpp"
+#include "jit/cache_folder.hpp"
 #include "kiln/error.hpp"
 
 namespace kiln {
@@ -27,7 +27,7 @@ Claim::Claim(const std::filesystem::path& cache_folder, const std::string& key) 
   byte.l_start = static_cast<off_t>(std::hash<std::string>()(key) % (1U << 30));
   byte.l_len = 1;
   const Stopwatch waited;
-  while (fcntl(descriptor_, F_OFD_SETLK, &byte) != 0 && errno == EAGAIN &&
+  while (fcntl(descriptor_, F_OFD_SETLK, &byte) != 0 && (errno == EAGAIN || errno == EACCES) &&
          waited.seconds() < patience_seconds) {
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }

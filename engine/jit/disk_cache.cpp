@@ -5,15 +5,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <chrono>
-#include <fstream>
-#include <sstream>
-#include <variant>
 
-#include "core/files.hpp"
 #include "core/system.hpp"
-#include "jit/record.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
 
@@ -21,35 +15,25 @@ namespace kiln {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr std::string_view entry_format = "kiln-kernel-1";
 constexpr const char* entry_ending = ".kernel";
 constexpr auto abandoned_after = std::chrono::hours(1);
 
+std::string entry_format() { return fmt::format("kiln-kernel-{}", cache_format_version); }
+
 struct Content {
-  DiskCache::Label label;
-  Binary binary;
+  FileCondition condition;
+  DiskCache::Label label = {};
+  Binary binary = {};
 };
 
-std::string pack(const std::string& key, const DiskCache::Label& label, const Binary& binary) {
-  return pack_record(entry_format, std::array{key, label.kernel, label.macros, label.target, binary.ptx,
-                                              binary.cubin, binary.host_code});
-}
-
-// Another process may evict an entry at any moment, which is no trouble.
-enum class Missing { absent, damaged };
-
-std::variant<Content, Missing> read_entry(const fs::path& path) {
-  std::error_code ignored;
-  std::ifstream file(path, std::ios::binary);
-  if (!file) return errno == EACCES && fs::exists(path, ignored) ? Missing::damaged : Missing::absent;
-  std::ostringstream bytes;
-  bytes << file.rdbuf();
-  auto record = unpack_record(entry_format, bytes.view());
+Content read_entry(const fs::path& path) {
+  auto [condition, fields] = read_record(path, entry_format());
+  if (condition != FileCondition::sound) return {condition};
   // The key inside catches a sound entry under another's name.
-  if (!record || record->size() != 7 || record->front() != path.stem().string()) return Missing::damaged;
-  auto& fields = *record;
-  return Content{{fields[1], fields[2], fields[3]},
-                 {std::move(fields[4]), std::move(fields[5]), std::move(fields[6])}};
+  if (fields.size() != 7 || fields.front() != path.stem().string()) return {FileCondition::damaged};
+  return {condition,
+          {fields[1], fields[2], fields[3]},
+          {std::move(fields[4]), std::move(fields[5]), std::move(fields[6])}};
 }
 
 struct Inventory {
@@ -90,15 +74,6 @@ void remove_entry(const DiskCache::File& file, DiskCache::Removed& removed) {
 
 }  // namespace
 
-void create_private_folder(const fs::path& path) {
-  std::error_code ignored;
-  if (path.empty() || fs::exists(path, ignored)) return;
-  if (path.has_relative_path()) create_private_folder(path.parent_path());
-  if (mkdir(path.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
-    fail("cannot create {}: {}", path.string(), system_message(errno));
-  }
-}
-
 DiskCache::DiskCache(const fs::path& cache_folder, std::function<void(std::string)> warn)
     : folder_(cache_folder.empty() ? fs::path() : cache_folder / "kernels"), warn_(std::move(warn)) {
   const auto text = environment("KILN_CACHE_SIZE");
@@ -119,25 +94,23 @@ void DiskCache::warn_once(Trouble trouble, const std::string& message) {
 std::optional<Binary> DiskCache::load(const std::string& key) {
   if (folder_.empty()) return std::nullopt;
   const fs::path path = folder_ / (key + entry_ending);
-  auto content = read_entry(path);
-  if (const auto* missing = std::get_if<Missing>(&content)) {
-    if (*missing == Missing::damaged) {
-      warn_once(Trouble::damaged,
-                fmt::format("the cache entry {} is damaged or unreadable; compiling again", path.string()));
-    }
+  Content content = read_entry(path);
+  if (content.condition == FileCondition::absent) return std::nullopt;
+  if (content.condition != FileCondition::sound) {
+    warn_once(Trouble::bad_entry, fmt::format("the cache entry {} is {}; compiling again", path.string(),
+                                              name_of(content.condition)));
     return std::nullopt;
   }
   // Eviction goes by this time. A read-only cache serves all the same.
   utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
-  return std::move(std::get<Content>(content).binary);
+  return std::move(content.binary);
 }
 
 void DiskCache::store(const std::string& key, const Label& label, const Binary& binary) try {
   if (folder_.empty()) fail("there is no home folder");
-  const std::string bytes = pack(key, label, binary);
-  create_private_folder(folder_);
-  write_file_atomically(folder_ / (key + entry_ending), bytes);
-  note_stored(bytes.size());
+  note_stored(write_record(
+      folder_ / (key + entry_ending), entry_format(),
+      std::array{key, label.kernel, label.macros, label.target, binary.ptx, binary.cubin, binary.host_code}));
 } catch (const Error& error) {
   warn_once(Trouble::unwritable,
             fmt::format("the kernel cache cannot be updated ({}); set KILN_CACHE_DIR to a writable folder",
@@ -173,17 +146,12 @@ std::size_t DiskCache::shrink_to(std::size_t limit, Removed& removed) const {
 std::vector<DiskCache::Entry> DiskCache::entries() const {
   std::vector<Entry> found;
   for (const File& file : list_folder(folder_).entries) {
-    const auto read = read_entry(file.path);
-    const auto* content = std::get_if<Content>(&read);
-    if (content == nullptr && std::get<Missing>(read) == Missing::absent) continue;
-    Entry& entry = found.emplace_back();
-    entry.file = file;
-    entry.damaged = content == nullptr;
-    if (entry.damaged) continue;
-    entry.label = content->label;
-    if (!content->binary.ptx.empty()) entry.contents.emplace_back("PTX");
-    if (!content->binary.cubin.empty()) entry.contents.emplace_back("CUBIN");
-    if (!content->binary.host_code.empty()) entry.contents.emplace_back("host code");
+    const auto [condition, label, binary] = read_entry(file.path);
+    if (condition == FileCondition::absent) continue;  // Another process has evicted it.
+    Entry& entry = found.emplace_back(Entry{file, condition, label, {}});
+    if (!binary.ptx.empty()) entry.contents.emplace_back("PTX");
+    if (!binary.cubin.empty()) entry.contents.emplace_back("CUBIN");
+    if (!binary.host_code.empty()) entry.contents.emplace_back("host code");
   }
   return found;
 }
@@ -191,7 +159,7 @@ std::vector<DiskCache::Entry> DiskCache::entries() const {
 DiskCache::Removed DiskCache::prune() {
   Removed removed;
   for (const Entry& entry : entries()) {
-    if (entry.damaged) remove_entry(entry.file, removed);
+    if (entry.condition == FileCondition::damaged) remove_entry(entry.file, removed);
   }
   shrink_to(size_limit_, removed);
   return removed;

@@ -10,8 +10,13 @@
 #include <vector>
 
 #include "device/device.hpp"
+#include "jit/cache_folder.hpp"
+#include "jit/record.hpp"
 
 namespace kiln {
+
+/// Of the entries and their keys, so that releases which differ in it never meet in one file.
+inline constexpr int cache_format_version = 1;
 
 /// Compiled kernels in `kernels/` of the cache folder. Threads and processes share it, and need no lock to do
 /// so.
@@ -30,7 +35,7 @@ class DiskCache {
   };
   struct Entry {
     File file;
-    bool damaged = false;  ///< Or unreadable, or of another format. Then the rest is empty.
+    FileCondition condition = FileCondition::sound;  ///< Unless it is sound, the rest is empty.
     Label label;
     std::vector<std::string> contents;  ///< Of "PTX", "CUBIN" and "host code".
   };
@@ -59,7 +64,7 @@ class DiskCache {
   [[nodiscard]] std::size_t size_limit() const { return size_limit_; }
 
  private:
-  enum class Trouble { bad_limit, damaged, unwritable };
+  enum class Trouble { bad_limit, bad_entry, unwritable };
 
   void warn_once(Trouble trouble, const std::string& message);
   void note_stored(std::size_t bytes);
@@ -73,8 +78,5 @@ class DiskCache {
   std::set<Trouble> reported_;
   std::size_t bytes_until_next_scan_ = 0;
 };
-
-/// Creates the missing folders of `path` for this user alone, since what the cache holds is executed.
-void create_private_folder(const std::filesystem::path& path);
 
 }  // namespace kiln

@@ -37,6 +37,12 @@ constexpr std::array gcc_options = {
     // GCC 12 leaves the loops that it has jammed scalar, such as those of a matrix product.
     "-fno-loop-unroll-and-jam"};
 
+// In the compiler's working folder. No path of the user's is thus on its command line, or in the code.
+constexpr const char* header_folder = "kiln-headers/";
+
+// Some systems need these to find the compiler's own parts, so they stay in force and are part of the key.
+constexpr std::array search_variables = {"CPATH", "CPLUS_INCLUDE_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX"};
+
 // Toolkit headers that have a twin, by the name under which authors include them.
 constexpr std::array<std::pair<const char*, const char*>, 1> toolkit_twins = {
     {{"cuda_fp16.h", "kiln/device/cpu/cuda_fp16.cuh"}}};
@@ -51,8 +57,7 @@ fs::path find_compiler() {
   }
   fail(
       "the CPU back end needs a C++ compiler, and none of c++, g++ and clang++ is on PATH; install one or "
-      "set "
-      "KILN_CXX");
+      "set KILN_CXX");
 }
 
 // All that -march=native can depend on.
@@ -107,6 +112,9 @@ class HostCompiler final : public Compiler {
                                   fs::file_size(program()),
                                   fs::last_write_time(program()).time_since_epoch().count()));
       fixed.push_back(processor_features());
+      for (const char* name : search_variables) {
+        if (const auto value = environment(name)) fixed.push_back(fmt::format("{}={}", name, *value));
+      }
       return fixed;
     });
     if (unit.includes_system_headers) {
@@ -117,11 +125,11 @@ class HostCompiler final : public Compiler {
 
   Binary compile(const TranslationUnit& unit, const Target&) override {
     const ScratchFolder folder;
-    const fs::path include = folder.path() / "include";
     write_source(folder.path() / "kernel.cpp", unit.main);
-    for (const auto& [name, text] : for_the_host(unit).headers) write_source(include / name, text);
+    for (const auto& [name, text] : for_the_host(unit).headers)
+      write_source(folder.path() / header_folder / name, text);
 
-    std::vector<std::string> command = {program(), "kernel.cpp", "-o", "kernel.so", "-I", include};
+    std::vector<std::string> command = {program(), "kernel.cpp", "-o", "kernel.so", "-I", header_folder};
     command.insert(command.end(), common_options.begin(), common_options.end());
     if (version().find("clang") == std::string::npos)
       command.insert(command.end(), gcc_options.begin(), gcc_options.end());
@@ -131,7 +139,7 @@ class HostCompiler final : public Compiler {
     if (result.signal != 0) fail("{} was ended by signal {}", program().string(), result.signal);
     const fs::path output = folder.path() / "kernel.so";
     if (result.exit_status == 0 && fs::exists(output)) return {{}, {}, read_file(output)};
-    const std::string log = without(without(result.output, include.string() + "/"), folder.path() / "");
+    const std::string log = without(without(result.output, header_folder), folder.path() / "");
     throw Error(Status::compile, log.empty() ? program().string() + " failed without a message" : log);
   }
 

@@ -21,8 +21,6 @@ namespace kiln {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr const char* key_format = "kiln-key-1";
-
 /// A request with its sources read and its key known.
 struct Job {
   const CompileRequest* request;
@@ -65,7 +63,8 @@ void for_each_in_parallel(std::size_t count, const std::function<void(std::size_
   };
   const std::size_t threads = std::min<std::size_t>(count, usable_cores());
   std::vector<std::future<void>> others;
-  for (std::size_t i = 1; i < threads; ++i) others.push_back(std::async(std::launch::async, work));
+  // Where no more threads may start, as on a login node, the default policy leaves the work to this one.
+  for (std::size_t i = 1; i < threads; ++i) others.push_back(std::async(work));
   work();
   for (auto& other : others) other.get();
 }
@@ -89,7 +88,8 @@ struct Jit::State {
     SourceTree tree(request);
     TranslationUnit unit = tree.unit(render_macros(request), request.entry);
     std::vector<std::string> fields = compiler_for(request.target).identity(unit, request.target);
-    fields.insert(fields.begin(), {key_format, request.target.to_string(), unit_digest(unit)});
+    fields.insert(fields.begin(), {fmt::format("kiln-key-{}", cache_format_version),
+                                   request.target.to_string(), unit_digest(unit)});
     return {&request, std::move(tree), std::move(unit), digest_of(fields)};
   }
 
@@ -188,14 +188,5 @@ std::string Jit::source_digest(const CompileRequest& request) {
 std::string Jit::describe_compiler(const Target& target) { return state_->compiler_for(target).describe(); }
 
 Jit::Counts Jit::counts() const { return {state_->hits, state_->misses}; }
-
-fs::path default_cache_folder() {
-  if (const auto folder = environment("KILN_CACHE_DIR")) return fs::absolute(*folder);
-  // The XDG specification says to ignore a relative path.
-  const fs::path base = environment("XDG_CACHE_HOME").value_or("");
-  if (base.is_absolute()) return base / "kiln";
-  if (const auto home = environment("HOME")) return fs::absolute(*home) / ".cache" / "kiln";
-  return {};
-}
 
 }  // namespace kiln

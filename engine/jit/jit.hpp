@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "device/device.hpp"
+#include "jit/cache_folder.hpp"
 #include "jit/compile_request.hpp"
 
 namespace kiln {
@@ -52,8 +53,5 @@ class Jit {
   struct State;
   std::unique_ptr<State> state_;
 };
-
-/// $KILN_CACHE_DIR, else $XDG_CACHE_HOME/kiln, else ~/.cache/kiln; empty if there is no home either.
-std::filesystem::path default_cache_folder();
 
 }  // namespace kiln

@@ -5,10 +5,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <sstream>
 
 #include "core/files.hpp"
+#include "core/named.hpp"
 #include "core/system.hpp"
 #include "kiln/error.hpp"
 
@@ -30,11 +32,17 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
 }
 
 std::vector<std::string> child_environment(const fs::path& folder) {
+  // Two are replaced. The rest would edit a compiler's options, or have it write files elsewhere.
+  constexpr std::array<std::string_view, 6> withheld = {"LC_ALL",
+                                                        "TMPDIR",
+                                                        "CCC_OVERRIDE_OPTIONS",
+                                                        "GCC_COMPARE_DEBUG",
+                                                        "DEPENDENCIES_OUTPUT",
+                                                        "SUNPRO_DEPENDENCIES"};
   std::vector<std::string> variables = {"LC_ALL=C", "TMPDIR=" + folder.string()};
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view variable = *entry;
-    if (!variable.starts_with("LC_ALL=") && !variable.starts_with("TMPDIR="))
-      variables.emplace_back(variable);
+    if (!contains(withheld, variable.substr(0, variable.find('=')))) variables.emplace_back(variable);
   }
   return variables;
 }

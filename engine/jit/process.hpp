@@ -16,8 +16,8 @@ struct ProcessResult {
   std::string output;  ///< Standard output and error together.
 };
 
-/// Runs `command`, whose first word is an absolute path, without a shell and in the C locale. `folder` is its
-/// working and temporary folder.
+/// Runs a compiler, whose absolute path is the first word, without a shell and in the C locale. `folder` is
+/// its working and temporary folder.
 ProcessResult run_process(std::vector<std::string> command, const std::filesystem::path& folder);
 
 }  // namespace kiln

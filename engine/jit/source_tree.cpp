@@ -10,6 +10,7 @@
 #include "jit/characters.hpp"
 #include "jit/embedded_headers.hpp"
 #include "jit/macros.hpp"
+#include "kiln/encoding.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
 
@@ -63,11 +64,9 @@ std::optional<fs::path> find_in(std::initializer_list<fs::path> folders, const s
   return std::nullopt;
 }
 
+// A compiler takes a lone carriage return for a line's end, so the scanner must see one there too.
 std::string read_source(const fs::path& path) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  std::string text = read_file(path);
-  if (text.find('\0') != npos) refuse("{}: holds a zero byte; kernel source must be UTF-8", path.string());
-  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  std::string text = decode_text(read_file(path), path.string());
   if (!text.ends_with('\n')) text += '\n';
   return text;
 }

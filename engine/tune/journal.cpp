@@ -1,17 +1,17 @@
 #include "tune/journal.hpp"
 
-#include <algorithm>
+#include <optional>
 
 #include "core/files.hpp"
-#include "jit/disk_cache.hpp"
+#include "jit/cache_folder.hpp"
 #include "jit/record.hpp"
+#include "kiln/error.hpp"
 #include "kiln/json.hpp"
 #include "tune/values.hpp"
 
 namespace kiln::tune {
 namespace {
 
-constexpr std::string_view journal_format = "kiln-journal-1";
 constexpr std::size_t checksum_digits = 16;
 
 // Bound to the heading, so that two sweeps which write to one file never take each other's entries.
@@ -19,23 +19,38 @@ std::string entry_line(const std::string& heading, const std::string& json) {
   return digest_of(std::vector{heading, json}).substr(0, checksum_digits) + " " + json;
 }
 
+struct JournalEntry {
+  Trial trial;
+  double sweep_seconds;
+};
+
+// Unset for a damaged line.
+std::optional<JournalEntry> parse_entry(const std::string& heading, const std::string& line) try {
+  const std::string json = line.substr(line.find(' ') + 1);
+  if (line != entry_line(heading, json)) return std::nullopt;
+  const Value entry = from_json(json);
+  return JournalEntry{{member(entry, "macros").as_map(), Measurement::from_value(member(entry, "check")),
+                       member(entry, "accuracy").as_string(), member(entry, "signature").as_string(),
+                       numbers_of(member(entry, "seconds")), numbers_of(member(entry, "job_seconds"))},
+                      member(entry, "sweep_seconds").as_number()};
+} catch (const Error&) {
+  return std::nullopt;
+}
+
 }  // namespace
 
 Journal::Journal(const std::filesystem::path& path, const std::string& conditions)
-    : heading_(fmt::format("{} {}", journal_format, digest_of(std::vector{conditions}))) {
+    : heading_(fmt::format("{} {}", format, digest_of(std::vector{conditions}))) {
   if (path.empty()) return;
   std::string kept = heading_ + "\n";
   std::ifstream earlier(path);
   std::string line;
   const bool is_same_sweep = std::getline(earlier, line) && line == heading_;
-  while (is_same_sweep && std::getline(earlier, line) && line.size() > checksum_digits) {
-    const std::string json = line.substr(checksum_digits + 1);
-    if (line != entry_line(heading_, json)) break;
-    const Value entry = from_json(json);
-    trials_.push_back({member(entry, "macros").as_map(), Measurement::from_value(member(entry, "check")),
-                       member(entry, "accuracy").as_string(), member(entry, "signature").as_string(),
-                       numbers_of(member(entry, "seconds")), numbers_of(member(entry, "job_seconds"))});
-    seconds_ = member(entry, "sweep_seconds").as_number();
+  while (is_same_sweep && std::getline(earlier, line)) {
+    auto entry = parse_entry(heading_, line);
+    if (!entry) continue;
+    trials_.push_back(std::move(entry->trial));
+    seconds_ = entry->sweep_seconds;
     kept += line + "\n";
   }
   try {
@@ -48,14 +63,13 @@ Journal::Journal(const std::filesystem::path& path, const std::string& condition
 }
 
 void Journal::add(const Trial& trial, double sweep_seconds) {
-  std::string json = to_json(Value::Map{{"macros", trial.macros},
-                                        {"check", trial.check.to_value()},
-                                        {"accuracy", trial.accuracy},
-                                        {"signature", trial.signature},
-                                        {"seconds", list_of(trial.seconds)},
-                                        {"job_seconds", list_of(trial.job_seconds)},
-                                        {"sweep_seconds", sweep_seconds}});
-  std::erase(json, '\n');
+  const std::string json = to_compact_json(Value::Map{{"macros", trial.macros},
+                                                      {"check", trial.check.to_value()},
+                                                      {"accuracy", trial.accuracy},
+                                                      {"signature", trial.signature},
+                                                      {"seconds", list_of(trial.seconds)},
+                                                      {"job_seconds", list_of(trial.job_seconds)},
+                                                      {"sweep_seconds", sweep_seconds}});
   file_ << entry_line(heading_, json) + "\n" << std::flush;
 }
 

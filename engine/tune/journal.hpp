@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <fstream>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tune/sweep.hpp"
@@ -13,7 +14,9 @@ namespace kiln::tune {
 /// A journal that cannot be read or written costs only the resuming.
 class Journal {
  public:
-  /// Keeps what the file holds if it was written under the same `conditions`, up to its first damaged line.
+  static constexpr std::string_view format = "kiln-tuning-journal-1";
+
+  /// Keeps the file's sound lines, if they were written under the same `conditions`.
   Journal(const std::filesystem::path& path, const std::string& conditions);
 
   [[nodiscard]] const std::vector<Trial>& earlier_trials() const { return trials_; }

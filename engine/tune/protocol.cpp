@@ -2,17 +2,17 @@
 
 #include <sys/socket.h>
 
+#include <array>
 #include <cerrno>
 #include <span>
 
 #include "jit/record.hpp"
+#include "kiln/error.hpp"
 #include "kiln/json.hpp"
-#include "tune/values.hpp"
 
 namespace kiln::tune {
 namespace {
 
-constexpr std::string_view message_format = "kiln-worker-1";
 constexpr std::uint64_t largest_message = std::uint64_t{1} << 30;
 
 template <class Transfer, class Byte>
@@ -58,24 +58,34 @@ SampleShape shape_in(const Value& body) {
 
 }  // namespace
 
-bool send_message(int socket, const Message& message) {
-  std::vector<std::string> fields = {message.kind, to_json(message.body)};
-  fields.insert(fields.end(), message.attachments.begin(), message.attachments.end());
-  const std::string record = pack_record(message_format, fields);
-  const std::uint64_t size = record.size();
-  return transfer_all(send, socket, reinterpret_cast<const char*>(&size), sizeof size) &&
-         transfer_all(send, socket, record.data(), size);
+std::string Message::pack() const {
+  return pack_fields(std::array{kind, to_compact_json(body)}) + pack_fields(attachments);
 }
 
-std::optional<Message> receive_message(int socket) {
+Message Message::unpack(std::string_view bytes) {
+  auto fields = unpack_fields(bytes);
+  if (!fields || fields->size() < 2) fail("a message of the tuner's is garbled");
+  Message message{(*fields)[0], from_json((*fields)[1]), std::move(*fields)};
+  message.attachments.erase(message.attachments.begin(), message.attachments.begin() + 2);
+  return message;
+}
+
+bool send_message(int socket, const Message& message) {
+  const std::string bytes = message.pack();
+  const std::uint64_t size = bytes.size();
+  return transfer_all(send, socket, reinterpret_cast<const char*>(&size), sizeof size) &&
+         transfer_all(send, socket, bytes.data(), size);
+}
+
+std::optional<Message> receive_message(int socket) try {
   std::uint64_t size = 0;
   if (!transfer_all(recv, socket, reinterpret_cast<char*>(&size), sizeof size) || size > largest_message)
     return std::nullopt;
-  std::string record(size, '\0');
-  if (!transfer_all(recv, socket, record.data(), size)) return std::nullopt;
-  const auto fields = unpack_record(message_format, record);
-  if (!fields || fields->size() < 2) return std::nullopt;
-  return Message{(*fields)[0], from_json((*fields)[1]), {fields->begin() + 2, fields->end()}};
+  std::string bytes(size, '\0');
+  if (!transfer_all(recv, socket, bytes.data(), size)) return std::nullopt;
+  return Message::unpack(bytes);
+} catch (const Error&) {
+  return std::nullopt;  // On the CPU, a variant may have overwritten anything in the worker.
 }
 
 Message WorkerSetup::to_message() const {

@@ -26,6 +26,10 @@ struct Message {
   std::string kind;
   Value body = {};
   std::vector<std::string> attachments = {};  ///< Bytes that need not be text.
+
+  [[nodiscard]] std::string pack() const;
+  /// Fails on what `pack` did not make.
+  static Message unpack(std::string_view bytes);
 };
 
 /// False if the other end is gone.

@@ -2,13 +2,13 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <iterator>
 #include <span>
 #include <thread>
 
 #include "kiln/error.hpp"
-#include "kiln/json.hpp"
-#include "kiln/state.hpp"
 
 namespace kiln::tune {
 namespace {
@@ -20,45 +20,38 @@ constexpr const char* device_line = "tune.device";
 constexpr std::size_t sample_piece_bytes = std::size_t{16} << 20;
 constexpr std::chrono::milliseconds between_looks(50);
 
-std::string to_letter(Message message) {
-  State letter;
-  letter.put_bytes("kind", message.kind);
-  letter.put_bytes("body", to_compact_json(message.body));
-  for (std::size_t i = 0; i < message.attachments.size(); ++i)
-    letter.put_bytes(std::to_string(i), std::move(message.attachments[i]));
-  return letter.pack();
+// Text is attached, since JSON would change a path that is not UTF-8. A macro's value may be a path too.
+std::string pack_request(const CompileRequest& request) {
+  std::vector<std::string> fields = {request.name,     request.source,    request.root,
+                                     request.entry,    request.macro_set, request.target.to_string(),
+                                     request.generated};
+  for (const auto& [name, value] : request.macros) {
+    if (value.is_string()) fields.push_back(value.as_string());
+  }
+  return Message{"request", request.macros, std::move(fields)}.pack();
 }
 
-Message from_letter(std::string_view bytes) {
-  const State letter = State::unpack(bytes);
-  Message message{letter.bytes("kind"), from_json(letter.bytes("body"))};
-  for (int i = 0; letter.has(std::to_string(i)); ++i)
-    message.attachments.push_back(letter.bytes(std::to_string(i)));
-  return message;
+CompileRequest unpack_request(std::string_view bytes) {
+  const Message message = Message::unpack(bytes);
+  std::size_t used = 0;
+  const auto next = [&] { return message.attachments.at(used++); };
+  CompileRequest request{
+      next(), next(), next(), next(), message.body.as_map(), next(), Target::parse(next()).value(), next()};
+  for (auto& [name, value] : request.macros) {
+    if (value.is_string()) value = next();
+  }
+  return request;
 }
 
-// Paths are attached, since JSON would change those that are not UTF-8.
 Message compile_message(const std::vector<CompileRequest>& requests) {
   Message message{"compile"};
-  Value::List described;
-  for (const CompileRequest& request : requests) {
-    described.emplace_back(Value::List{request.name, request.entry, request.macros, request.macro_set,
-                                       request.target.to_string()});
-    message.attachments.insert(message.attachments.end(), {request.source, request.root});
-  }
-  message.body = described;
+  std::ranges::transform(requests, std::back_inserter(message.attachments), pack_request);
   return message;
 }
 
 std::vector<CompileRequest> requests_in(const Message& message) {
   std::vector<CompileRequest> requests;
-  for (const Value& described : message.body.as_list()) {
-    const Value::List& fields = described.as_list();
-    const std::size_t first = 2 * requests.size();
-    requests.push_back({fields.at(0).as_string(), message.attachments.at(first),
-                        message.attachments.at(first + 1), fields.at(1).as_string(), fields.at(2).as_map(),
-                        fields.at(3).as_string(), Target::parse(fields.at(4).as_string()).value()});
-  }
+  std::ranges::transform(message.attachments, std::back_inserter(requests), unpack_request);
   return requests;
 }
 
@@ -121,14 +114,14 @@ class RemoteStation final : public Station {
     return Measurement::from_value(ask(device_line, runnable.to_message(kind)).body);
   }
 
-  Message ask(const char* line, Message request) {
-    crew_.post(member_, line, to_letter(std::move(request)));
+  Message ask(const char* line, const Message& request) {
+    crew_.post(member_, line, request.pack());
     std::optional<std::string> letter;
     while (!letter) {
       engine_.throw_if_interrupted();
       letter = crew_.take(member_, line, between_looks);
     }
-    Message reply = from_letter(*letter);
+    Message reply = Message::unpack(*letter);
     if (reply.kind != "failed") return reply;
     throw Error(static_cast<Status>(reply.body.as_int()), identity_.name + ": " + reply.attachments.at(0));
   }
@@ -149,13 +142,13 @@ class StationServer {
       const auto letter = crew_.take(0, line, std::chrono::seconds(1));
       if (!letter) continue;
       if (letter->empty()) return;
-      crew_.post(0, line, to_letter(reply_to(*letter)));
+      crew_.post(0, line, reply_to(*letter).pack());
     }
   }
 
  private:
   Message reply_to(const std::string& letter) try {
-    return carry_out(from_letter(letter));
+    return carry_out(Message::unpack(letter));
   } catch (const Error& error) {
     return {"failed", static_cast<int>(error.status()), {error.what()}};
   } catch (const std::exception& error) {
@@ -205,7 +198,7 @@ void pool_stations(Engine& engine, Crew& crew, std::unique_ptr<Station> own,
                    const std::function<void(Stations&)>& work) {
   const auto& [name, product, hardware] = own->identity();
   const std::vector<std::string> identities =
-      all_gather(crew, to_letter({"identity", {}, {name, product, hardware}}));
+      all_gather(crew, Message{"identity", {}, {name, product, hardware}}.pack());
   if (!crew.leads()) {
     StationServer server(crew, *own);
     const std::jthread compiler([&] { server.serve(compiler_line); });
@@ -214,7 +207,7 @@ void pool_stations(Engine& engine, Crew& crew, std::unique_ptr<Station> own,
   Stations stations;
   stations.push_back(std::move(own));
   for (int member = 1; member < crew.size(); ++member) {
-    const auto parts = from_letter(identities[member]).attachments;
+    const auto parts = Message::unpack(identities[member]).attachments;
     stations.push_back(std::make_unique<RemoteStation>(engine, crew, member,
                                                        Station::Identity{parts[0], parts[1], parts[2]}));
   }

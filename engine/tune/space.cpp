@@ -22,11 +22,22 @@ Value::Map macros_chosen(const Job& job, const VariantQuery& query) {
   }
 }
 
-bool is_listed(const Value::Map& macros, const Value::Map& lists, const Value::Map& pinned) {
-  return std::ranges::all_of(macros, [&](const auto& entry) {
-    const Value* list = find(lists, entry.first);
-    return list == nullptr || contains(pinned, entry) || contains(list->as_list(), entry.second);
-  });
+// Leaves a macro, unless it is pinned, only the values on its list.
+void narrow(Kernel& kernel, const Value::Map& lists, const Value::Map& pinned) {
+  for (Macro& macro : kernel.macros) {
+    const Value* list = find(lists, macro.name);
+    if (list == nullptr || find(pinned, macro.name) != nullptr) continue;
+    std::erase_if(macro.values, [&](const Value& value) { return !contains(list->as_list(), value); });
+  }
+}
+
+// A double, which no number of macros overflows.
+double count_combinations(const Kernel& kernel, const Value::Map& pinned) {
+  double count = 1;
+  for (const Macro& macro : kernel.macros) {
+    if (find(pinned, macro.name) == nullptr) count *= static_cast<double>(macro.values.size());
+  }
+  return count;
 }
 
 }  // namespace
@@ -57,7 +68,7 @@ Space::Space(const Pipeline& pipeline, int step, const Job& job, const Target& t
 
   const Value::Map lists = entry_of(spec.sweep, job);
   if (lists.empty() && !spec.sweep.empty()) return;
-  for (const Kernel& kernel : job.kernels) add_kernel(kernel, lists);
+  add_kernels(lists);
 
   VariantQuery preferring = query_;
   if (pipeline.find_tuned) {
@@ -84,34 +95,62 @@ void Space::add_favourite(const Value::Map& macros, bool may_be_new) {
   if (index < variants_.size() && !contains(favourites_, index)) favourites_.push_back(index);
 }
 
-void Space::add_kernel(const Kernel& kernel, const Value::Map& lists) {
+std::optional<VariantQuery> Space::query_for(const Kernel& kernel, const Value::Map& lists) const {
   VariantQuery query = query_;
+  if (!kernel.runs_on(query.target.value_or(Target{}))) return std::nullopt;
+  const Value* kernel_list = find(lists, kernel_macro);
   if (!kernel.name.empty()) {
+    const Value name = kernel.name;
     const Value* pinned = find(query.pinned, kernel_macro);
-    if (pinned != nullptr && *pinned != Value(kernel.name)) return;
-    set(query.pinned, kernel_macro, kernel.name);
+    if (pinned != nullptr ? *pinned != name
+                          : kernel_list != nullptr && !contains(kernel_list->as_list(), name))
+      return std::nullopt;
+    set(query.pinned, kernel_macro, name);
   }
-  if (!lists.empty()) {
-    const auto has_list = [&](const Macro& macro) { return find(lists, macro.name) != nullptr; };
-    if (find(lists, kernel_macro) == nullptr && std::ranges::none_of(kernel.macros, has_list)) return;
-    // A macro without a list keeps the value that it would have if this kernel were chosen.
-    const Value::Map usual = macros_chosen(job_, query);
-    for (const Macro& macro : kernel.macros) {
-      if (has_list(macro) || find(query.pinned, macro.name) != nullptr) continue;
-      const Value* value = find(usual, macro.name);
-      set(query.pinned, macro.name, value != nullptr ? *value : macro.fallback);
-    }
+  if (lists.empty()) return query;
+  const auto has_list = [&](const Macro& macro) { return find(lists, macro.name) != nullptr; };
+  if (kernel_list == nullptr && std::ranges::none_of(kernel.macros, has_list)) return std::nullopt;
+  // A macro without a list keeps the value that it would have if this kernel were chosen.
+  const Value::Map usual = macros_chosen(job_, query);
+  for (const Macro& macro : kernel.macros) {
+    if (has_list(macro) || find(query.pinned, macro.name) != nullptr) continue;
+    const Value* value = find(usual, macro.name);
+    set(query.pinned, macro.name, value != nullptr ? *value : macro.fallback);
   }
-  for (Variant& variant : all_variants(job_, query)) {
-    if (variant.macros == variants_[0] || !is_listed(variant.macros, lists, query_.pinned)) continue;
-    if (const Formula* constraint = broken_constraint(variant)) {
-      excluded_.push_back({std::move(variant.macros), "it breaks " + constraint->expression.text()});
-    } else if (variant.accuracy > query.accuracy) {
-      excluded_.push_back(
-          {std::move(variant.macros), "it is in the accuracy class " + name_of(variant.accuracy)});
-    } else {
-      variants_.push_back(std::move(variant.macros));
-    }
+  return query;
+}
+
+void Space::add_kernels(const Value::Map& lists) {
+  Job narrowed = job_;
+  std::vector<VariantQuery> queries;
+  double combinations = 0;
+  for (Kernel& kernel : narrowed.kernels) {
+    auto query = query_for(kernel, lists);
+    if (!query) continue;
+    narrow(kernel, lists, query->pinned);
+    combinations += count_combinations(kernel, query->pinned);
+    queries.push_back(std::move(*query));
+  }
+  if (combinations > max_combinations) {
+    refuse(
+        "{}.{} has {:.0f} combinations of macro values, and a sweep takes at most {}; fix some macros with "
+        "the step's `macros`, or list the values to try under `sweep`",
+        job_.plugin, job_.name, combinations, max_combinations);
+  }
+  for (const VariantQuery& query : queries) {
+    for (Variant& variant : all_variants(narrowed, query)) add_variant(std::move(variant));
+  }
+}
+
+void Space::add_variant(Variant variant) {
+  if (variant.macros == variants_[0]) return;
+  if (const Formula* constraint = broken_constraint(variant)) {
+    excluded_.push_back({std::move(variant.macros), "it breaks " + constraint->expression.text()});
+  } else if (variant.accuracy > query_.accuracy) {
+    excluded_.push_back(
+        {std::move(variant.macros), "it is in the accuracy class " + name_of(variant.accuracy)});
+  } else {
+    variants_.push_back(std::move(variant.macros));
   }
 }
 

@@ -1,6 +1,7 @@
 // The variants of one job that a sweep may try, and the step that each of them makes.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,9 @@ namespace kiln::tune {
 
 class Space {
  public:
+  /// Of the values that the step leaves open, before constraints. A larger space is refused.
+  static constexpr int max_combinations = 1'000'000;
+
   struct Excluded {
     Value::Map macros;
     std::string reason;
@@ -39,7 +43,10 @@ class Space {
 
  private:
   [[nodiscard]] PlannedStep plan(const Value::Map& pinned, Accuracy accuracy) const;
-  void add_kernel(const Kernel& kernel, const Value::Map& lists);
+  /// Pins the kernel, and the macros that the step's `sweep` lists leave alone. Unset if it is not swept.
+  [[nodiscard]] std::optional<VariantQuery> query_for(const Kernel& kernel, const Value::Map& lists) const;
+  void add_kernels(const Value::Map& lists);
+  void add_variant(Variant variant);
   void add_favourite(const Value::Map& macros, bool may_be_new);
 
   Pipeline pipeline_;  // Its look-up passes over this job.

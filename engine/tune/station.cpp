@@ -11,6 +11,7 @@ class LocalStation final : public Station {
   LocalStation(Engine& engine, const Device& device, std::string name)
       : engine_(engine),
         device_id_(device.id()),
+        target_(device.target()),
         identity_{std::move(name), device.name(), hardware_of(device)} {}
 
   [[nodiscard]] const Identity& identity() const override { return identity_; }
@@ -31,6 +32,8 @@ class LocalStation final : public Station {
   }
 
   void take_step(WorkerSetup setup, const Descriptor& sample, double timeout_seconds) override {
+    // Fails on a node without a compiler, where each variant would otherwise be blamed.
+    engine_.jit().describe_compiler(target_);
     setup.device = device_id_;
     worker_.emplace(engine_, std::move(setup), sample, timeout_seconds);
   }
@@ -47,6 +50,7 @@ class LocalStation final : public Station {
  private:
   Engine& engine_;
   std::string device_id_;
+  Target target_;
   Identity identity_;
   std::optional<WorkerProcess> worker_;
 };

@@ -102,19 +102,19 @@ std::vector<std::string> summary_of(const Sweep& sweep) {
 
 std::string to_macro_set(const Results& results, const Operation& operation) {
   // JSON's strings are YAML too.
-  std::string text =
-      "version: 1\nsummary: " + to_json(fmt::format("{}, tuned on {}.", operation.name, results.device));
-  text += "macros:\n";
+  std::string macros;
   for (const Sweep& sweep : results.sweeps) {
     const Trial* winner = sweep.winner();
     if (winner == nullptr) continue;
     for (const auto& [name, value] : winner->macros) {
       const std::string key = operation.jobs.size() > 1 ? sweep.job + "." + name : name;
-      text += fmt::format("  {}: {}", is_identifier(sweep.job) ? key : std::string(trim(to_json(key))),
-                          to_json(value));
+      macros += fmt::format("\n  {}: {}", is_identifier(sweep.job) ? key : to_compact_json(key),
+                            to_compact_json(value));
     }
   }
-  return text;
+  return fmt::format("version: 1\nsummary: {}\nmacros:{}\n",
+                     to_compact_json(fmt::format("{}, tuned on {}.", operation.name, results.device)),
+                     macros.empty() ? " {}" : macros);
 }
 
 }  // namespace kiln::tune

@@ -217,12 +217,12 @@ class Tuner {
     sweep.slab = join(ports);
     if (job.work) sweep.work_unit = job.work->unit;
 
-    Winner winner{Case::of(job, space.query(), device_.name()),
-                  source_digest(job, engine_.jit()),
-                  results_.compiler,
-                  {}};
+    const auto source_now = [&] {
+      return source_digest(job, space.query().request.constants, engine_.jit());
+    };
+    Winner winner{Case::of(job, space.query(), device_.name()), source_now(), results_.compiler, {}};
     const std::string conditions = conditions_of(space, sweep);
-    Journal journal(journals_.emplace_back(winners_.journal_path(winner.tuned_for)), conditions);
+    Journal journal(journals_.emplace_back(winners_.journal_path(winner.tuned_for, step.id)), conditions);
     const double unbudgeted = space.variants().size() <= largest_small_space
                                   ? std::numeric_limits<double>::infinity()
                                   : large_space_seconds;
@@ -230,7 +230,7 @@ class Tuner {
         fmt::format("{}/{}: {} variants, on {}", step.id, job.name, space.variants().size(), sweep.slab));
     sweep_job(sweep, space, engine_, stations_, journal, options_.budget_seconds ? budget_share : unbudgeted);
 
-    if (winner.source != source_digest(job, engine_.jit())) {
+    if (winner.source_digest != source_now()) {
       sweep.failure = "its source changed during the sweep";
       for (Trial& trial : sweep.trials) trial.is_winner = false;
     } else if (const Trial* best = sweep.winner(); best != nullptr && sweep.tried_variants > 1) {
@@ -246,8 +246,10 @@ class Tuner {
     Value::List conditions = {sweep.step,           sweep.slab,     options_.timeout_seconds,
                               results_.compiler,    pipeline_.text, pipeline_.variables,
                               space.job().reference};
-    for (const Variant& variant : space.plan(space.variants()[0]).variants)
-      conditions.insert(conditions.end(), {source_digest(*variant.job, engine_.jit()), variant.macros});
+    for (const Variant& variant : space.plan(space.variants()[0]).variants) {
+      conditions.emplace_back(source_digest(*variant.job, variant.request.constants, engine_.jit()));
+      conditions.emplace_back(variant.macros);
+    }
     return Value(conditions).to_string();
   }
 
@@ -286,22 +288,14 @@ std::vector<int> steps_to_tune(const Pipeline& pipeline, const Options& options,
   return chosen;
 }
 
-Results tune_pipeline(Engine& engine, PipelineRequest request, Device& device, const Options& options) {
-  Stations stations;
-  stations.push_back(make_local_station(engine, device, device.id()));
-  return tune_pipeline(engine, std::move(request), device, stations, options);
-}
-
 Results tune_pipeline(Engine& engine, PipelineRequest request, Device& device, Stations& stations,
                       const Options& options) {
   const Station::Identity& first = stations[0]->identity();
   for (const auto& station : stations) {
     const Station::Identity& other = station->identity();
     if (other.product == first.product) continue;
-    refuse(
-        "times on different devices cannot be compared, but {} has {} and {} has {}; tune each kind by "
-        "itself",
-        first.name, first.product, other.name, other.product);
+    refuse("times on different devices cannot be compared, but {} has {} and {} has {}; tune each kind alone",
+           first.name, first.product, other.name, other.product);
   }
   return Tuner(engine, std::move(request), device, stations, options).run();
 }

@@ -33,11 +33,8 @@ struct Results {
 /// The steps that the options leave more than one variant to try. Refuses names of what cannot be tuned.
 std::vector<int> steps_to_tune(const Pipeline& pipeline, const Options& options, const Target& target);
 
-/// Sweeps the steps' jobs one at a time, and stores each winner. The request's target must be the device's.
-Results tune_pipeline(Engine& engine, PipelineRequest request, Device& device, const Options& options);
-
-/// The same, with the variants shared out among stations, of which the first is on `device`. Refuses stations
-/// of different products, whose times cannot be compared.
+/// Sweeps the steps' jobs one at a time, and stores each winner. The variants are shared out among the
+/// stations, which must be one product. The first is on `device`, whose target must be the request's.
 Results tune_pipeline(Engine& engine, PipelineRequest request, Device& device, Stations& stations,
                       const Options& options);
 

@@ -5,19 +5,17 @@
 #include <mutex>
 #include <set>
 
-#include "core/files.hpp"
 #include "core/named.hpp"
-#include "jit/disk_cache.hpp"
-#include "jit/record.hpp"
+#include "kiln/error.hpp"
 #include "kiln/json.hpp"
 #include "kiln/text.hpp"
-#include "tune/values.hpp"
+#include "tune/journal.hpp"
 
 namespace kiln::tune {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr std::string_view result_format = "kiln-tuning-1";
+constexpr std::string_view result_format = "kiln-tuning-result-1";
 constexpr const char* result_ending = ".result";
 constexpr const char* journal_ending = ".journal";
 
@@ -37,23 +35,6 @@ Value::Map to_map(const Case& c) {
           {"pinned", c.pinned}};
 }
 
-std::optional<Winner> read_winner(const fs::path& path) {
-  try {
-    const auto fields = unpack_record(result_format, read_file(path));
-    if (!fields || fields->size() != 1) return std::nullopt;
-    const Value stored = from_json(fields->front());
-    const auto text = [&](std::string_view name) { return member(stored, name).as_string(); };
-    const auto map = [&](std::string_view name) { return member(stored, name).as_map(); };
-    return Winner{{text("job"), text("device"), text("target"), text("accuracy"), map("constants"),
-                   map("facts"), map("pinned")},
-                  text("source"),
-                  text("compiler"),
-                  map("macros")};
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
-
 std::set<fs::path> entries_of(const fs::path& folder) {
   std::set<fs::path> paths;
   std::error_code absent;
@@ -62,6 +43,16 @@ std::set<fs::path> entries_of(const fs::path& folder) {
     if (!is_temporary) paths.insert(entry->path());
   }
   return paths;
+}
+
+std::vector<fs::path> files_in_tuning_folder(const fs::path& cache_folder, std::string_view ending) {
+  std::vector<fs::path> files;
+  for (const fs::path& folder : entries_of(tuning_folder(cache_folder))) {
+    for (const fs::path& path : entries_of(folder)) {
+      if (path.extension() == ending) files.push_back(path);
+    }
+  }
+  return files;
 }
 
 double distance_between(const Value& a, const Value& b) {
@@ -138,13 +129,13 @@ Case Case::of(const Job& job, const VariantQuery& query, const std::string& devi
           canonical(query.pinned)};
 }
 
-std::string source_digest(const Job& job, Jit& jit) {
+std::string source_digest(const Job& job, const Value::Map& constants, Jit& jit) {
   std::vector<std::string> fields;
   for (const Kernel& kernel : job.kernels) {
     fields.insert(
         fields.end(),
         {kernel.name, verify_names[static_cast<int>(kernel.verify)],
-         jit.source_digest({job.name, kernel.source, job.plugin_folder, kernel.entry, {}, "", {}})});
+         jit.source_digest({job.name, kernel.source, job.plugin_folder, kernel.entry, constants, "", {}})});
     for (const auto* formulas : {&kernel.args, &kernel.block, &kernel.grid}) {
       fields.push_back(std::to_string(formulas->size()));
       for (const Formula& formula : *formulas) fields.push_back(formula.expression.text());
@@ -177,34 +168,37 @@ fs::path Winners::folder_of(const std::string& job) const {
   return engine_.cache_folder().empty() ? fs::path() : tuning_folder(engine_.cache_folder()) / name;
 }
 
-fs::path Winners::path_of(const Case& tuned_for, const std::string& ending) const {
+fs::path Winners::path_of(const Case& tuned_for, const std::string& label, const std::string& ending) const {
   const fs::path folder = folder_of(tuned_for.job);
-  const std::string name = digest_of(std::vector{to_json(to_map(tuned_for))}).substr(0, 32);
+  const std::string name = digest_of(std::vector{label, to_compact_json(to_map(tuned_for))}).substr(0, 32);
   return folder.empty() ? folder : folder / (name + ending);
 }
 
-fs::path Winners::journal_path(const Case& tuned_for) const { return path_of(tuned_for, journal_ending); }
+fs::path Winners::journal_path(const Case& tuned_for, const std::string& step) const {
+  return path_of(tuned_for, fmt::format("{} {}", Journal::format, step), journal_ending);
+}
 
 std::vector<Winner>& Winners::results_of(const std::string& job) {
   const auto [entry, is_new] = results_.try_emplace(job);
   if (!is_new) return entry->second;
   for (const fs::path& path : entries_of(folder_of(job))) {
     if (path.extension() != result_ending) continue;
-    if (auto winner = read_winner(path)) {
-      entry->second.push_back(std::move(*winner));
-    } else {
-      engine_.warn(
-          fmt::format("the tuning result {} is damaged or of another version, and is not used; "
-                      "`kiln cache prune` removes it",
-                      path.string()));
+    StoredResult stored = read_result(path);
+    if (stored.condition == FileCondition::sound) {
+      entry->second.push_back(std::move(stored.winner));
+    } else if (stored.condition != FileCondition::absent) {
+      engine_.warn(fmt::format(
+          "the tuning result {} is {}, and is not used{}", path.string(), name_of(stored.condition),
+          stored.condition == FileCondition::damaged ? "; `kiln cache prune` removes it" : ""));
     }
   }
   return entry->second;
 }
 
-const std::string& Winners::source_of(const Job& job) {
-  if (!sources_.contains(&job)) sources_[&job] = source_digest(job, engine_.jit());
-  return sources_[&job];
+const std::string& Winners::source_of(const Job& job, const Value::Map& constants) {
+  const std::pair key{&job, Value(constants).to_string()};
+  if (!sources_.contains(key)) sources_.emplace(key, source_digest(job, constants, engine_.jit()));
+  return sources_.at(key);
 }
 
 Tuned Winners::find(const Job& job, const VariantQuery& query) {
@@ -218,7 +212,7 @@ Tuned Winners::find(const Job& job, const VariantQuery& query) {
   bool is_outdated = false;
   for (const Winner& winner : results) {
     if (!applies(winner.tuned_for, wanted)) continue;
-    if (winner.source != source_of(job)) {
+    if (winner.source_digest != source_of(job, query.request.constants)) {
       is_outdated = true;
     } else if ((nearest == nullptr || remoteness(winner) < remoteness(*nearest)) &&
                is_legal(job, query, winner.macros) &&
@@ -240,28 +234,45 @@ void Winners::store(const Winner& winner) {
   std::erase_if(results, [&](const Winner& other) { return to_map(other.tuned_for) == stored; });
   results.push_back(winner);
 
-  stored.insert(stored.end(),
-                {{"source", winner.source}, {"compiler", winner.compiler}, {"macros", winner.macros}});
+  stored.insert(
+      stored.end(),
+      {{"source_digest", winner.source_digest}, {"compiler", winner.compiler}, {"macros", winner.macros}});
   try {
-    const fs::path path = path_of(winner.tuned_for, result_ending);
+    // With the format in its name, a result never replaces that of a release with another.
+    const fs::path path = path_of(winner.tuned_for, std::string(result_format), result_ending);
     if (path.empty()) fail("there is no cache folder; set KILN_CACHE_DIR");
-    create_private_folder(path.parent_path());
-    write_file_atomically(path, pack_record(result_format, std::vector{to_json(stored)}));
+    write_record(path, result_format, std::vector{to_json(stored)});
   } catch (const std::exception& error) {
     engine_.warn(
         fmt::format("the tuning result for {} is not stored: {}", winner.tuned_for.job, error.what()));
   }
 }
 
-std::vector<StoredFile> stored_files(const fs::path& cache_folder) {
-  std::vector<StoredFile> files;
-  for (const fs::path& folder : entries_of(tuning_folder(cache_folder))) {
-    for (const fs::path& path : entries_of(folder)) {
-      if (path.extension() == journal_ending) files.push_back({path, true});
-      if (path.extension() == result_ending) files.push_back({path, false, read_winner(path)});
-    }
+StoredResult read_result(const fs::path& path) try {
+  const auto [condition, fields] = read_record(path, result_format);
+  if (condition != FileCondition::sound) return {path, condition};
+  if (fields.size() != 1) return {path, FileCondition::damaged};
+  const Value stored = from_json(fields.front());
+  const auto text = [&](std::string_view name) { return member(stored, name).as_string(); };
+  const auto map = [&](std::string_view name) { return member(stored, name).as_map(); };
+  const Case tuned_for{text("job"),      text("device"), text("target"), text("accuracy"),
+                       map("constants"), map("facts"),   map("pinned")};
+  return {path, condition, {tuned_for, text("source_digest"), text("compiler"), map("macros")}};
+} catch (const Error&) {
+  return {path, FileCondition::damaged};
+}
+
+std::vector<StoredResult> stored_results(const fs::path& cache_folder) {
+  std::vector<StoredResult> results;
+  for (const fs::path& path : files_in_tuning_folder(cache_folder, result_ending)) {
+    StoredResult result = read_result(path);
+    if (result.condition != FileCondition::absent) results.push_back(std::move(result));
   }
-  return files;
+  return results;
+}
+
+std::vector<fs::path> stored_journals(const fs::path& cache_folder) {
+  return files_in_tuning_folder(cache_folder, journal_ending);
 }
 
 FindTuned stored_winners(Engine& engine, const std::string& device_name) {

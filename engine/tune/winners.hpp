@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "jit/record.hpp"
 #include "pipeline/engine.hpp"
 #include "pipeline/pipeline.hpp"
 
@@ -27,14 +28,14 @@ struct Case {
 
 struct Winner {
   Case tuned_for;
-  std::string source;  ///< From `source_digest`.
+  std::string source_digest;
   std::string compiler;
   Value::Map macros;
 };
 
 /// A digest of the job's kernels, the headers that they include, and how the manifest launches and checks
-/// them.
-std::string source_digest(const Job& job, Jit& jit);
+/// them. `constants` may name a source file of the user's.
+std::string source_digest(const Job& job, const Value::Map& constants, Jit& jit);
 
 /// How unlike two sets of facts are: 0 if equal, and 1 more for each size that is doubled or halved.
 double distance(const Value::Map& facts, const Value::Map& others);
@@ -50,29 +51,31 @@ class Winners {
   void store(const Winner& winner);
 
   /// Empty if there is no cache folder.
-  [[nodiscard]] std::filesystem::path journal_path(const Case& tuned_for) const;
+  [[nodiscard]] std::filesystem::path journal_path(const Case& tuned_for, const std::string& step) const;
 
  private:
-  [[nodiscard]] std::filesystem::path path_of(const Case& tuned_for, const std::string& ending) const;
+  /// Files of one case differ by `label`.
+  [[nodiscard]] std::filesystem::path path_of(const Case& tuned_for, const std::string& label,
+                                              const std::string& ending) const;
   [[nodiscard]] std::filesystem::path folder_of(const std::string& job) const;
   std::vector<Winner>& results_of(const std::string& job);
-  const std::string& source_of(const Job& job);
+  const std::string& source_of(const Job& job, const Value::Map& constants);
 
   Engine& engine_;
   std::string device_name_;
-  std::map<std::string, std::vector<Winner>> results_;  // By job, read when first needed.
-  std::map<const Job*, std::string> sources_;
+  std::map<std::string, std::vector<Winner>> results_;                 // By job, read when first needed.
+  std::map<std::pair<const Job*, std::string>, std::string> sources_;  // By job and constants.
 };
 
-/// A result or a journal in the cache folder.
-struct StoredFile {
+struct StoredResult {
   std::filesystem::path path;
-  bool is_journal = false;
-  std::optional<Winner> winner = {};
-
-  [[nodiscard]] bool is_damaged() const { return !is_journal && !winner; }
+  FileCondition condition;
+  Winner winner = {};  ///< Empty unless it is sound.
 };
-std::vector<StoredFile> stored_files(const std::filesystem::path& cache_folder);
+StoredResult read_result(const std::filesystem::path& path);
+
+std::vector<StoredResult> stored_results(const std::filesystem::path& cache_folder);
+std::vector<std::filesystem::path> stored_journals(const std::filesystem::path& cache_folder);
 
 /// For `PipelineRequest::find_tuned`, and safe across threads. Unset if nothing was ever tuned.
 FindTuned stored_winners(Engine& engine, const std::string& device_name);

@@ -5,7 +5,6 @@
 #include "core/files.hpp"
 #include "device/cuda/toolkit.hpp"
 #include "jit/compiler.hpp"
-#include "jit/disk_cache.hpp"
 #include "jit/lazy.hpp"
 #include "jit/nvrtc/nvrtc.hpp"
 #include "jit/record.hpp"
@@ -24,25 +23,20 @@ struct Build {
   std::vector<int> architectures;
 };
 
-std::optional<Build> read_memo(const fs::path& path) try {
-  std::error_code ignored;
-  if (!fs::is_regular_file(path, ignored)) return std::nullopt;
-  const auto fields = unpack_record(memo_format, read_file(path));
-  if (!fields || fields->size() < 2) return std::nullopt;
-  Build build{fields->front(), {}};
-  for (const std::string& number : std::span(*fields).subspan(1)) {
+std::optional<Build> read_memo(const fs::path& path) {
+  const std::vector<std::string> fields = read_record(path, memo_format).fields;
+  if (fields.size() < 2) return std::nullopt;
+  Build build{fields.front(), {}};
+  for (const std::string& number : std::span(fields).subspan(1)) {
     build.architectures.push_back(static_cast<int>(parse_int(number).value_or(0)));
   }
   return build;
-} catch (const Error&) {
-  return std::nullopt;
 }
 
 void write_memo(const fs::path& path, const Build& build) try {
   std::vector<std::string> fields = {build.version};
   for (const int number : build.architectures) fields.push_back(std::to_string(number));
-  create_private_folder(path.parent_path());
-  write_file_atomically(path, pack_record(memo_format, fields));
+  write_record(path, memo_format, fields);
 } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the kernel cache warns of an unwritable folder.
 }
 

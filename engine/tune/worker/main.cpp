@@ -72,8 +72,9 @@ class Server {
 }  // namespace kiln::tune
 
 int main() {
-  // The tuner decides when this process ends, and a hung variant must not outlive it.
-  static_cast<void>(std::signal(SIGINT, SIG_IGN));
+  // The tuner decides when this process ends, or a signal to the whole job would be blamed on a variant. A
+  // hung variant must not outlive it.
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) static_cast<void>(std::signal(signal, SIG_IGN));
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const rlimit no_core_files{0, 0};
   setrlimit(RLIMIT_CORE, &no_core_files);

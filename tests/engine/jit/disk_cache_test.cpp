@@ -50,6 +50,45 @@ TEST(Record, DetectsEveryChangedByteAndTruncation) {
   }
 }
 
+TEST(Record, RefusesLengthsThatTheBytesDoNotBearOut) {
+  for (const char* bytes :
+       {"9223372036854775807\nab\n", "99999999999999999999\nab\n", "-1\n\n", "1\nab", "\n"})
+    EXPECT_FALSE(unpack_fields(bytes)) << bytes;
+}
+
+TEST(Record, TellsANewerFormatFromDamage) {
+  const TempFolder folder;
+  const auto condition_of = [&](const std::string& bytes) {
+    return read_record(folder.write("record", bytes), "a-b-2").condition;
+  };
+  EXPECT_EQ(condition_of(pack_record("a-b-2", {})), FileCondition::sound);
+  for (const char* bytes : {"a-b-3 in any framing", "a-b-10\n"})
+    EXPECT_EQ(condition_of(bytes), FileCondition::newer);
+  for (const char* bytes : {"", "a-b-", "a-b-2 0", "a-c-3 ", "a-b-3x "})
+    EXPECT_EQ(condition_of(bytes), FileCondition::damaged) << bytes;
+  EXPECT_EQ(read_record(folder / "none", "a-b-2").condition, FileCondition::absent);
+}
+
+TEST_F(DiskCacheTest, ReadsAndWritesTheStoredSample) {
+  const std::string name = "kernels/" + key(1) + ".kernel";
+  const std::string sample = read_file("tests/stored/cache/1/" + name);
+  folder.write("cache/" + name, sample);
+  const DiskCache::Entry entry = open().entries().at(0);
+  EXPECT_THAT(entry.label, ::testing::FieldsAre("demo.fill", "BLOCK=64 MODE=fast", "sm_90"));
+  const Binary content = open().load(key(1)).value_or(Binary{});
+  EXPECT_THAT(content, ::testing::FieldsAre(".entry fill(\n)\n", std::string("\177ELF\0\n", 6), ""));
+
+  open().clear();
+  open().store(key(1), entry.label, content);
+  EXPECT_EQ(read_file(cache / name), sample);
+}
+
+TEST_F(DiskCacheTest, PruningLeavesTheEntriesOfANewerRelease) {
+  folder.write(path_of(1), "kiln-kernel-2 and what else it holds");
+  EXPECT_EQ(open().prune().entries, 0);
+  EXPECT_EQ(open().entries().at(0).condition, FileCondition::newer);
+}
+
 TEST_F(DiskCacheTest, ListsWhatItStoredInAPrivateFolder) {
   EXPECT_THAT(open().entries(), IsEmpty());
   EXPECT_FALSE(fs::exists(cache));
@@ -77,7 +116,7 @@ TEST_F(DiskCacheTest, DamagedEntriesMissWithOneWarningAndArePruned) {
   DiskCache disk = open();
   for (int i = 0; i < 5; ++i) EXPECT_EQ(disk.load(key(i)).has_value(), i == 0) << i;
   EXPECT_THAT(warnings, ElementsAre(HasSubstr(path_of(1).string() + " is damaged")));
-  EXPECT_EQ(std::ranges::count(disk.entries(), true, &DiskCache::Entry::damaged), 3);
+  EXPECT_EQ(std::ranges::count(disk.entries(), FileCondition::damaged, &DiskCache::Entry::condition), 3);
   EXPECT_EQ(disk.prune().entries, 3);
   EXPECT_TRUE(disk.load(key(0)));
 }
@@ -151,7 +190,7 @@ TEST_F(DiskCacheTest, ProcessesThatWriteAndEvictNeverSeeAWrongEntry) {
     waitpid(child, &status, 0);
     EXPECT_EQ(status, 0);
   }
-  EXPECT_EQ(std::ranges::count(open().entries(), true, &DiskCache::Entry::damaged), 0);
+  EXPECT_EQ(std::ranges::count(open().entries(), FileCondition::damaged, &DiskCache::Entry::condition), 0);
 }
 
 TEST(CacheFolder, FollowsTheEnvironment) {

@@ -98,6 +98,15 @@ TEST_F(NvrtcTest, ADamagedMemoIsMadeAgain) {
   EXPECT_GT(fs::file_size(memo), 20);
 }
 
+TEST_F(NvrtcTest, BelievesTheStoredSampleOfAMemo) {
+  const CompileRequest request = kernel("", "1", {Target::Backend::cuda, 30});
+  const auto refusal = [&] { return error_of([&] { make_jit().get(request); }); };
+  refusal();
+  fs::copy_file("tests/stored/cache/1/compilers/sample.nvrtc",
+                fs::directory_iterator(cache / "compilers")->path(), fs::copy_options::overwrite_existing);
+  EXPECT_EQ(refusal(), "NVRTC 12.0.76 cannot compile for sm_30; it knows sm_50, sm_90");
+}
+
 TEST_F(NvrtcTest, SaysWhereItWasSoughtInVain) {
   const ScopedVariable choice("KILN_NVRTC", folder / "absent.so");
   EXPECT_THAT(error_of([&] { make_jit().get(kernel("", "1", sm_90)); }, Status::failure),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdlib>
+#include <locale>
 #include <optional>
 
 #include "core/system.hpp"
@@ -31,6 +32,24 @@ class ScopedVariable {
 
   const char* name_;
   std::optional<std::string> before_;
+};
+
+/// For a scope, streams write 1234.5 as 1.234,5, as they do in a program that has taken on a German locale.
+class CommaLocale {
+ public:
+  CommaLocale() = default;
+  ~CommaLocale() { std::locale::global(before_); }
+  CommaLocale(const CommaLocale&) = delete;
+  CommaLocale& operator=(const CommaLocale&) = delete;
+
+ private:
+  struct Punctuation : std::numpunct<char> {
+    [[nodiscard]] char do_decimal_point() const override { return ','; }
+    [[nodiscard]] char do_thousands_sep() const override { return '.'; }
+    [[nodiscard]] std::string do_grouping() const override { return "\3"; }
+  };
+
+  std::locale before_ = std::locale::global({std::locale::classic(), new Punctuation});
 };
 
 /// A plugin folder and an empty cache.

@@ -3,9 +3,11 @@
 #include <thread>
 
 #include "core/files.hpp"
+#include "crew/thread_crew.hpp"
 #include "engine/cli/launching.hpp"
 #include "engine/tune/tuning_lab.hpp"
 #include "kiln/json.hpp"
+#include "tune/remote_station.hpp"
 
 namespace kiln::test::sweep_sharing {
 namespace {
@@ -68,6 +70,7 @@ class WatchedStation : public tune::Station {
   [[nodiscard]] const Identity& identity() const override { return identity_; }
   std::vector<tune::Compiled> compile(const std::vector<CompileRequest>& requests) override {
     std::vector<tune::Compiled> results;
+    std::ranges::for_each(requests, on_compile);
     results.reserve(requests.size());
     for (const CompileRequest& request : requests)
       results.push_back({std::make_shared<Binary>(Binary{"", "", Value(request.macros).to_string()})});
@@ -84,6 +87,8 @@ class WatchedStation : public tune::Station {
     return {.seconds = 1e-3};
   }
   void rest() override {}
+
+  std::function<void(const CompileRequest&)> on_compile = [](const CompileRequest&) {};
 
  private:
   Identity identity_;
@@ -106,6 +111,33 @@ bool measure_at_once(const tune::Station::Identity& second) {
 TEST(Stations, TakeTurnsOnlyOnOnePieceOfHardware) {
   EXPECT_FALSE(measure_at_once({"second", "H100", "a"}));
   EXPECT_TRUE(measure_at_once({"second", "H100", "b"}));
+}
+
+TEST(Stations, OfOtherMembersGetTheWholeOfACompileRequest) {
+  const CompileRequest sent{"a.b",
+                            "/caf\xe9/b.cu",
+                            "/caf\xe9",
+                            "b",
+                            {{"N", 2.0}, {"MODEL", "/caf\xe9/m.cuh"}, {"ON", true}},
+                            "a set",
+                            {Target::Backend::cuda, 90, true},
+                            "int generated;"};
+  TuningLab lab;
+  Engine& engine = lab.engine();
+  Occupancy occupancy;
+  as_crew_of_threads({"lead", "other"}, [&](Crew& crew) {
+    auto own = std::make_unique<WatchedStation>(tune::Station::Identity{}, occupancy);
+    if (!crew.leads()) {
+      own->on_compile = [&](const CompileRequest& got) {
+        EXPECT_THAT(got, testing::FieldsAre(sent.name, sent.source, sent.root, sent.entry, sent.macros,
+                                            sent.macro_set, sent.target, sent.generated));
+        EXPECT_FALSE(got.macros[0].second.is_int());
+      };
+    }
+    tune::pool_stations(engine, crew, std::move(own), [&](tune::Stations& stations) {
+      EXPECT_EQ(stations.at(1)->compile({sent}).size(), 1);
+    });
+  });
 }
 
 TEST(Stations, OfDifferentProductsAreRefused) {

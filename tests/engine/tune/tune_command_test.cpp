@@ -2,7 +2,7 @@
 #include "engine/probe/test_plugins.hpp"
 #include "engine/tune/tuning_lab.hpp"
 #include "kiln/json.hpp"
-#include "tune/values.hpp"
+#include "tune/space.hpp"
 
 namespace kiln::test {
 namespace {
@@ -88,6 +88,34 @@ TEST_F(TuneCommand, DamagedResultsAreFoundAndPruned) {
   EXPECT_THAT(kiln({"cache", "verify"}), exits(1, "1 of 1 entries are damaged"));
   EXPECT_THAT(kiln({"cache", "prune"}).out, testing::HasSubstr("removed 1"));
   EXPECT_THAT(kiln({"cache", "verify"}), exits(0));
+}
+
+TEST_F(TuneCommand, TheResultsOfANewerReleaseAreNamedAndKept) {
+  const auto result =
+      lab.cache.write("tuning/trap.dawdle/0.result", "kiln-tuning-result-2 and what else it holds");
+  lab.use_step("{op: trap.dawdle}");
+  EXPECT_THAT(on_pipeline("run", {}),
+              exits(0, "0.result is from a newer release of Kiln, and is not used\n"));
+  std::filesystem::remove(lab.cache / "kernels");
+  EXPECT_THAT(kiln({"cache", "verify"}), exits(0));
+  EXPECT_THAT(kiln({"cache", "prune"}), exits(0));
+  EXPECT_TRUE(std::filesystem::exists(result));
+}
+
+TEST_F(TuneCommand, RefusesAVastSpaceAtOnceUnlessTheStepNarrowsIt) {
+  std::string macros;
+  for (int i = 0; i < 30; ++i) macros += fmt::format("M{}: {{values: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]}}, ", i);
+  std::string manifest = read_file(lab.folder / "trap/plugin.yaml");
+  lab.folder.write("trap/plugin.yaml",
+                   manifest.insert(manifest.find("MODE: {values: [slow, good]}"), macros));
+  lab.use_step("{op: trap.dawdle}");
+  EXPECT_THAT(on_pipeline("tune", {}), exits(2, "a sweep takes at most 1000000"));
+
+  std::string lists;
+  for (int i = 0; i < 30; ++i) lists += fmt::format("M{}: [{}], ", i, i < 2 ? "3, 4" : "5");
+  lab.use_step("{op: trap.dawdle, sweep: {" + lists + "}}");
+  const Pipeline pipeline = load_pipeline(lab.request(), lab.engine().registry());
+  EXPECT_EQ(tune::Space(pipeline, 1, *pipeline.steps[1].variants[0].job, {}).variants().size(), 1 + 2 * 2);
 }
 
 TEST_F(TuneCommand, FailsButReportsWhenThereIsNoWinner) {

@@ -138,7 +138,10 @@ Engine& TuningLab::engine() {
 PipelineRequest TuningLab::request() const { return {folder / "pipeline.yaml", {}, hardware.target()}; }
 
 tune::Results TuningLab::tune(const tune::Options& options) {
-  return tune::tune_pipeline(engine(), request(), hardware, options);
+  Engine& fresh = engine();
+  tune::Stations stations;
+  stations.push_back(tune::make_local_station(fresh, hardware, hardware.id()));
+  return tune::tune_pipeline(fresh, request(), hardware, stations, options);
 }
 
 tune::Sweep TuningLab::sweep(const std::string& step, const tune::Options& options) {

@@ -2,7 +2,6 @@
 
 #include "core/files.hpp"
 #include "engine/tune/tuning_lab.hpp"
-#include "tune/journal.hpp"
 #include "tune/space.hpp"
 
 namespace kiln::test {
@@ -22,7 +21,7 @@ class StoredWinners : public testing::Test {
     const VariantQuery query = tune::Space(pipeline, 1, job, {}).query();
     tune::Winners(engine, lab.hardware.name())
         .store({tune::Case::of(job, query, lab.hardware.name()),
-                tune::source_digest(job, engine.jit()),
+                tune::source_digest(job, query.request.constants, engine.jit()),
                 "c++",
                 {{"MODE", mode}, {"BLOCK", block}, {"UNUSED", 0}}});
   }
@@ -56,7 +55,7 @@ TEST_F(StoredWinners, HoldForOneDeviceAndClass) {
   EXPECT_EQ(choice("accuracy: exact"), "good default");
   store("", "rough");
   EXPECT_EQ(choice(), "rough tuned");
-  EXPECT_EQ(tune::stored_files(lab.cache.path()).size(), 1);
+  EXPECT_EQ(tune::stored_results(lab.cache.path()).size(), 1);
 }
 
 TEST_F(StoredWinners, TheNearestShapeServesAndSaysSo) {
@@ -111,7 +110,7 @@ TEST_F(StoredWinners, AreDroppedWhenTheManifestNoLongerAllowsThem) {
 
 TEST_F(StoredWinners, DamageCostsAWarning) {
   store("", "rough");
-  const auto path = tune::stored_files(lab.cache.path()).at(0).path;
+  const auto path = tune::stored_results(lab.cache.path()).at(0).path;
   std::string content = read_file(path);
   for (const std::string& damaged :
        {content.substr(0, 200), content.replace(content.find("rough"), 5, "traps")}) {
@@ -122,28 +121,28 @@ TEST_F(StoredWinners, DamageCostsAWarning) {
   }
 }
 
+TEST_F(StoredWinners, CannotBringInValuesThatTheManifestLacks) {
+  store("", "good\n#error injected");
+  EXPECT_EQ(choice(), "good default");
+  EXPECT_EQ(choice("macros: {MODE: skip}"), "skip pinned");
+}
+
+TEST_F(StoredWinners, CoverASourceFileThatTheUserSupplies) {
+  edit("trap/twice.cu", "enum Mode", "#include MODEL\nenum Mode");
+  lab.use_step("{op: trap.twice}");
+  Engine& engine = lab.engine();
+  const Pipeline pipeline = load_pipeline(lab.request(), engine.registry());
+  const auto digest_with = [&](const char* model) {
+    return tune::source_digest(*pipeline.steps[1].variants[0].job,
+                               {{"MODEL", lab.folder.write("model.cuh", model).string()}}, engine.jit());
+  };
+  EXPECT_NE(digest_with("int a;"), digest_with("int b;"));
+}
+
 TEST_F(StoredWinners, AnUnwritableFolderCostsAWarning) {
   lab.cache.write("tuning", "a file in the way");
   EXPECT_NE(lab.sweep("{op: trap.twice, sweep: {UNUSED: [0, 1]}}").winner(), nullptr);
   EXPECT_THAT(lab.warnings, testing::ElementsAre(testing::HasSubstr("is not stored")));
-}
-
-TEST(TuningJournal, KeepsTheLinesBeforeATornOne) {
-  const TempFolder folder;
-  const auto path = folder / "sweep.journal";
-  {
-    tune::Journal journal(path, "same");
-    journal.add({{{"A", 1}}, {tune::Verdict::compile, "two\nlines"}}, 1.5);
-    journal.add({{{"A", 2}}}, 2.5);
-  }
-  std::filesystem::resize_file(path, std::filesystem::file_size(path) - 9);
-  tune::Journal(path, "same").add({{{"A", 3}}}, 4);
-  const tune::Journal reopened(path, "same");
-  ASSERT_EQ(reopened.earlier_trials().size(), 2);
-  EXPECT_EQ(reopened.earlier_trials()[0].check.reason, "two\nlines");
-  EXPECT_EQ(*find(reopened.earlier_trials()[1].macros, "A"), 3);
-  EXPECT_EQ(reopened.earlier_seconds(), 4);
-  EXPECT_TRUE(tune::Journal(path, "other").earlier_trials().empty());
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 # Travel times and rays through a synthetic model, which needs no data:
 #
-#   kiln run eikonal_demo.yaml
+#   kiln run eikonal_demo
 #
 # The front speeds through the fast cells of a lattice and bends around the slow ones; `--set model=maze` winds it
 # through walls. For a volume, try --set shape=[512,512,512] --set source=[256,256,256] --set receiver=null.
@@ -30,4 +30,4 @@ steps:
   - {op: io.write, path: "${output}", when: "${output}"}
 
   - {id: trace, op: eikonal.rays, inputs: {times: solve}, receiver: "${receiver}", when: "${receiver}"}
-  - {op: eikonal.contours, inputs: {times: solve, rays: trace}, path: "${picture}", when: "${picture}"}
+  - {op: eikonal.preview, inputs: {times: solve, rays: trace}, path: "${picture}", when: "${picture}"}

@@ -1,12 +1,13 @@
 # The signed distance to a surface, given as a level set or as a binary image:
 #
-#   kiln run eikonal_distance.yaml --set image=organ.nii.gz --set output=distance.nii.gz
+#   kiln run eikonal_distance --set image=organ.nii.gz --set output=distance.nii.gz
 #
 # It is negative inside: below the level, or where a binary image is not 0.
 version: 1
 vars:
   image: null # NPY, HDF5, TIFF or NIfTI
   output: null # the ending chooses the format
+  dataset: null # the dataset in an HDF5 file that holds several
   picture: null # also draws the distance as a PNG with contours
 
   # The value on the surface, or `binary` for a surface midway between 0 and other values. `auto` is `binary` for
@@ -19,7 +20,7 @@ vars:
   macros: {} # pins a variant of the solver
 
 steps:
-  - {id: read, op: io.read, path: "${image}"}
+  - {id: read, op: io.read, path: "${image}", dataset: "${dataset}"}
   - {id: mask, op: io.read, path: "${mask}", when: "${mask}"}
 
   - id: distance
@@ -32,4 +33,4 @@ steps:
     macros: ${macros}
 
   - {op: io.write, path: "${output}"}
-  - {op: eikonal.contours, inputs: {times: distance}, path: "${picture}", when: "${picture}"}
+  - {op: eikonal.preview, inputs: {times: distance}, path: "${picture}", when: "${picture}"}

@@ -1,6 +1,6 @@
 # Geodesic segmentation: each node takes the label of the seed whose front reaches it first.
 #
-#   kiln run eikonal_segment.yaml --set speed=tissue.nii.gz --set seeds=scribbles.nii.gz --set output=labels.nii.gz
+#   kiln run eikonal_segment --set speed=tissue.nii.gz --set seeds=scribbles.nii.gz --set output=labels.nii.gz
 #
 # Make the speed high inside the things to separate and low at their edges. The result is int32, and 0 in walls
 # (speed 0 or less) and wherever no front arrives.
@@ -15,9 +15,11 @@ vars:
   seeds: null # whole numbers; each but 0 is a label
   source: null # such as [[10, 20], [40, 8.5]], labelled 1, 2 and so on
   source_table: null # columns i, j and k, or those in `columns`; optionally `label` and `start`
-  coordinates: index # of points; `physical` is index * spacing, and `world` uses a NIfTI affine
+  coordinates: index # of points; `physical` is origin + index * spacing, and `world` uses a NIfTI affine
+  origin: null # the physical position of the first node
   columns: null # the table's column for each axis
 
+  dataset: null # the dataset in an HDF5 file that holds several
   spacing: null # a number, or one for each axis, the slowest first; if unset, the file's, else 1
   dtype: float32 # or float64
   mask: null # an image that is 0 where no front may go
@@ -27,7 +29,7 @@ vars:
   macros: {} # pins a variant of the solver
 
 steps:
-  - {id: read, op: io.read, path: "${speed}", dtype: "${dtype}"}
+  - {id: read, op: io.read, path: "${speed}", dataset: "${dataset}", dtype: "${dtype}"}
   - {id: mask, op: io.read, path: "${mask}", when: "${mask}"}
   - {id: seeds, op: io.read, path: "${seeds}", when: "${seeds}"}
 
@@ -39,6 +41,7 @@ steps:
     coordinates: ${coordinates}
     columns: ${columns}
     spacing: ${spacing}
+    origin: ${origin}
     nan: ${nan}
     order: ${order}
     stop: ${stop}
@@ -46,4 +49,4 @@ steps:
 
   - {op: io.write, path: "${output}"}
   - {op: io.write, inputs: {array: segment.times}, path: "${times}", when: "${times}"}
-  - {op: eikonal.contours, inputs: {times: segment.times}, path: "${picture}", when: "${picture}"}
+  - {op: eikonal.preview, inputs: {times: segment.times}, path: "${picture}", when: "${picture}"}

@@ -1,15 +1,16 @@
 # A table of the travel time from each source to each receiver:
 #
-#   kiln run eikonal_stations.yaml --set speed=vp.npy --set spacing=1000 --set coordinates=physical \
-#     --set columns=[depth,north,east] --set sources=events.csv --set receivers=stations.csv --set output=times.csv
+#   kiln run eikonal_stations --set speed=vp.npy --set spacing=1000 --set coordinates=physical \
+#     --set columns=[depth,north,east] --set source_table=events.csv --set receiver_table=stations.csv \
+#     --set output=times.csv
 #
 # Each source gets a field of its own, which is read at the receivers and never leaves the device. Times are the
-# same in both directions, so the shorter table makes the cheaper `sources`.
+# same in both directions, so the shorter table makes the cheaper `source_table`.
 version: 1
 vars:
   speed: null # NPY, HDF5, TIFF or NIfTI; 0 or less is a wall
-  sources: null # a text table with a column for each axis; optionally `name` and `start`
-  receivers: null # the same; optionally `name`
+  source_table: null # a text table with a column for each axis; optionally `name` and `start`
+  receiver_table: null # the same; optionally `name`
   output: null # a text table: commas if it ends in .csv, else tabs
   layout: matrix # a row for each source; `pairs` gives a row for each source and receiver
   array: null # also writes the times as an array, (source, receiver)
@@ -40,7 +41,7 @@ steps:
     spacing: ${spacing}
     origin: ${origin}
     nan: ${nan}
-    source_table: ${sources}
+    source_table: ${source_table}
     batch: true
     coordinates: ${coordinates}
     columns: ${columns}
@@ -51,7 +52,7 @@ steps:
 
   - id: arrivals
     op: eikonal.arrivals
-    receiver_table: ${receivers}
+    receiver_table: ${receiver_table}
     coordinates: ${coordinates}
     columns: ${columns}
   - {op: eikonal.write_arrivals, path: "${output}", layout: "${layout}"}
@@ -61,7 +62,7 @@ steps:
     op: eikonal.rays
     when: ${rays}
     inputs: {times: solve}
-    receiver_table: ${receivers}
+    receiver_table: ${receiver_table}
     coordinates: ${coordinates}
     columns: ${columns}
   - {op: eikonal.write_rays, inputs: {rays: trace}, path: "${rays}", when: "${rays}"}

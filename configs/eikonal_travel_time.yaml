@@ -1,6 +1,6 @@
 # First-arrival times through a 2-D or 3-D grid of speeds:
 #
-#   kiln run eikonal_travel_time.yaml --set speed=model.npy --set spacing=[10,10] --set source=[0,500] \
+#   kiln run eikonal_travel_time --set speed=model.npy --set spacing=[10,10] --set source=[0,500] \
 #     --set output=times.npy --set picture=times.png
 #
 # Lists follow the array's axes, the slowest first. A speed of 0 or less is a wall. Walls, and nodes that no front
@@ -16,9 +16,10 @@ vars:
   mask: null # an image that is 0 where no front may go
   nan: refuse # `wall` makes walls of NaN speeds that the mask does not cover
 
-  # The sources are points, such as [0, 12.5] or [[0, 3], [9, 40]], or a table of them, or an image.
+  # The sources are points, such as [0, 12.5] or [[0, 3], [9, 40]], or a table of them, or a plane, or an image.
   source: null
   source_table: null # columns i, j and k, or those in `columns`; optionally `name` and `start`
+  source_plane: null # [axis, index]
   seeds: null # an image whose nodes other than 0 are sources at time 0
   label: null # only the nodes of `seeds` with this value
   start: null # when the points start: one time, or one for each
@@ -37,6 +38,7 @@ vars:
 
   picture: null # a PNG with contours; of a volume, the slice through the first source
   receiver: null # points from which rays are traced back to the source, for the picture and for `rays`
+  receiver_table: null # or a table of them
   rays: null # a text table of the rays' points
 
 steps:
@@ -52,6 +54,7 @@ steps:
     nan: ${nan}
     source: ${source}
     source_table: ${source_table}
+    source_plane: ${source_plane}
     label: ${label}
     start: ${start}
     overtake: ${overtake}
@@ -68,10 +71,11 @@ steps:
 
   - id: trace
     op: eikonal.rays
-    when: ${receiver}
+    when: ["${receiver}", "${receiver_table}"]
     inputs: {times: solve}
     receiver: ${receiver}
+    receiver_table: ${receiver_table}
     coordinates: ${coordinates}
     columns: ${columns}
   - {op: eikonal.write_rays, inputs: {rays: trace}, path: "${rays}", when: "${rays}"}
-  - {op: eikonal.contours, inputs: {times: solve, rays: trace}, path: "${picture}", when: "${picture}"}
+  - {op: eikonal.preview, inputs: {times: solve, rays: trace}, path: "${picture}", when: "${picture}"}

@@ -11,7 +11,7 @@ ops:
   rays: ops/rays.yaml
   write_arrivals: ops/write_arrivals.yaml
   write_rays: ops/write_rays.yaml
-  contours: ops/contours.yaml
+  preview: ops/preview.yaml
 jobs:
   model: jobs/model.yaml
   open: jobs/open.yaml

@@ -12,6 +12,6 @@ Plan plan_arrivals(Step& step);
 Plan plan_rays(Step& step);
 Plan plan_write_arrivals(Step& step);
 Plan plan_write_rays(Step& step);
-Plan plan_contours(Step& step);
+Plan plan_preview(Step& step);
 
 }  // namespace kiln::eikonal

@@ -12,5 +12,5 @@ KILN_PLUGIN(operations) {
   operations["rays"] = plan_rays;
   operations["write_arrivals"] = plan_write_arrivals;
   operations["write_rays"] = plan_write_rays;
-  operations["contours"] = plan_contours;
+  operations["preview"] = plan_preview;
 }

@@ -57,12 +57,16 @@ TEST_P(Results, AStationTableHoldsEachPairsTimeAndRay) {
                "station,depth,north,east\nX,0,2775,5110\nY,560,1250,5690\nZ,1100,2900,7400\n");
   const Numbers starts = {10, 0, -1};
   settings.slab_items = 2;
-  std::map<std::string, std::string> variables = {
-      {"speed", "@speed.npy"},           {"spacing", "100"},
-      {"origin", "[0,1000,5000]"},       {"coordinates", "physical"},
-      {"columns", "[depth,north,east]"}, {"sources", "@events.csv"},
-      {"receivers", "@stations.csv"},    {"output", "@times.tsv"},
-      {"array", "@times.npy"},           {"rays", "@rays.tsv"}};
+  std::map<std::string, std::string> variables = {{"speed", "@speed.npy"},
+                                                  {"spacing", "100"},
+                                                  {"origin", "[0,1000,5000]"},
+                                                  {"coordinates", "physical"},
+                                                  {"columns", "[depth,north,east]"},
+                                                  {"source_table", "@events.csv"},
+                                                  {"receiver_table", "@stations.csv"},
+                                                  {"output", "@times.tsv"},
+                                                  {"array", "@times.npy"},
+                                                  {"rays", "@rays.tsv"}};
   run_shipped("eikonal_stations", variables);
   const auto table = load_table("times.tsv");
   const auto rays = load_rays();
@@ -100,6 +104,17 @@ TEST_P(Results, ReceiversOnNodesGetTheNodesTimesAndOutsideAreRefused) {
                 run({field, "op: eikonal.arrivals, receiver: [20, 0]"});
               }),
               HasSubstr("outside the grid"));
+}
+
+TEST_P(Results, PositionsFollowTimesThatAreStoredAndCropped) {
+  give("speed", Volume::random({20, 21}, 1, 0.5, 2));
+  const std::string field = "id: t, op: eikonal.travel_time, source: [8, 9], spacing: 2, origin: [100, -50]";
+  const Volume times = run({field});
+  run({field, "op: io.write, path: t.h5", "op: io.read, path: speed.npy"});
+  // The sources' indices no longer hold, so the time is a plain mean.
+  const Volume arrivals = run({"op: io.read, path: t.h5", "op: image.crop, start: [3, 2]",
+                               "op: eikonal.arrivals, receiver: [122, -27], coordinates: physical"});
+  EXPECT_NEAR(arrivals.values.at(0), (times.at({11, 11}) + times.at({11, 12})) / 2, 1e-5);
 }
 
 TEST_P(Results, ARayInALinearGradientIsACircularArc) {
@@ -141,7 +156,7 @@ TEST_P(Results, ThePictureHasTheGridsProportionsItsContoursAndItsWalls) {
   give("speed", Volume::of({3, 20, 100}, [](const Numbers& at) { return at[2] >= 90 ? 0 : 1; }));
   give("seeds", Volume::of({3, 20, 100}, [](const Numbers& at) { return at[2] == 0 ? 1 : 0; }), DType::uint8);
   run({"id: solve, op: eikonal.travel_time, inputs: {speed: speed, seeds: seeds}, spacing: [1, 2, 1]",
-       "id: draw, op: eikonal.contours, path: a.png, size: 500, interval: 20",
+       "id: draw, op: eikonal.preview, path: a.png, size: 500, interval: 20",
        "op: eikonal.arrivals, inputs: {times: solve}, receiver: [0, 0, 0]"});
   const HostArray picture = load_png(folder / "a.png");
   ASSERT_EQ(picture.shape, (Shape{200, 500}));

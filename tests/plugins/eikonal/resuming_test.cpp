@@ -21,9 +21,9 @@ TEST_P(DealtSources, GiveTheSameTablesRaysAndPictures) {
   const std::string receivers = "inputs: {times: solve}, receiver: [[1, 1], [59, 69], [30.5, 66]]";
   const auto survey = [&](const RunSettings& way) {
     settings = way;
-    run({batch_of(9), "op: eikonal.contours, path: plain.png, field: 3, size: 64",
+    run({batch_of(9), "op: eikonal.preview, path: plain.png, field: 3, size: 64",
          "id: rays, op: eikonal.rays, " + receivers, "op: eikonal.write_rays, path: rays.tsv",
-         "id: map, op: eikonal.contours, inputs: {times: solve, rays: rays}, path: r.png, field: 5, size: 64",
+         "id: map, op: eikonal.preview, inputs: {times: solve, rays: rays}, path: r.png, field: 5, size: 64",
          "id: arrivals, op: eikonal.arrivals, " + receivers, "op: eikonal.write_arrivals, path: times.csv",
          "id: again, op: eikonal.arrivals, " + receivers});
     return report;

@@ -3,6 +3,7 @@
 
 #include "formats/array_files.hpp"
 #include "lab.hpp"
+#include "support/saved_forms.hpp"
 
 namespace kiln::test::eikonal {
 namespace {
@@ -58,6 +59,25 @@ TEST_P(Sources, ABatchGivesEachItsOwnFieldInSlabsOfAnySize) {
     for (int i = 0; i < 5; ++i)
       EXPECT_LT(difference(fields.item(i), march(speed, {1, 1, 1}, {{points[i], i}})).largest, 1e-6);
   }
+}
+
+TEST_P(Sources, AndReceiversComeFromATableHoweverItWasSaved) {
+  give("speed", Volume::filled({4, 9}, 1));
+  const auto survey = [&](const std::filesystem::path& path) {
+    run({fmt::format("op: eikonal.travel_time, batch: true, source_table: '{}'", path.string()),
+         fmt::format("id: at, op: eikonal.arrivals, receiver_table: '{}'", path.string()),
+         "op: eikonal.write_arrivals, path: times.tsv",
+         "op: eikonal.write_arrivals, inputs: {arrivals: at}, path: pairs.tsv, layout: pairs",
+         "op: io.read, path: speed.npy"});
+    return load_table("times.tsv");
+  };
+  const std::string clean = "name\tj\ti\tstart\n=A1\t0\t2\t0.5\nB\t8\t2\t1.5\n";
+  const std::vector<std::vector<std::string>> expected = {
+      {"source", "'=A1", "B"}, {"'=A1", "0.5", "8.5"}, {"B", "9.5", "1.5"}};
+  for_each_saved_form(clean, {}, [&](const auto& path) { EXPECT_EQ(survey(path), expected); });
+  EXPECT_THAT(load_table("pairs.tsv").at(1), testing::ElementsAre("'=A1", "'=A1", "0.5"));
+  EXPECT_THAT(error_of([&] { survey(folder.write("commas.txt", with_decimal_commas(clean))); }),
+              HasSubstr("decimal comma"));
 }
 
 TEST_P(Sources, ComeFromAnImageOrOneOfItsLabels) {
@@ -163,6 +183,8 @@ TEST_P(Sources, MistakesAreRefusedWithTheirCause) {
   folder.write("far.tsv", "name\ti\tj\nok\t1\t1\nfar\t3\t20\n");
   folder.write("walled.tsv", "name\ti\tj\nok\t1\t1\nrock\t5\t5\n");
   folder.write("xy.csv", "x,y\n1,2\n");
+  folder.write("twice.csv", "name,i,j\nA,1,1\nA,2,2\n");
+  folder.write("bare.txt", "1 1\n2 2\n");
   folder.write("none.csv", "i,j\n");
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"source: [9.01, 0]", "outside the grid: its index on axis 0 is 9.01"},
@@ -176,6 +198,9 @@ TEST_P(Sources, MistakesAreRefusedWithTheirCause) {
       {"source_table: walled.tsv", "walled.tsv:3) is in a wall"},
       {"source_table: xy.csv", "xy.csv needs the columns i, j"},
       {"source_table: none.csv", "none.csv lists no source"},
+      {"source_table: bare.txt", "bare.txt needs the columns i, j"},
+      {"source_table: twice.csv, batch: true", "twice.csv:3) are both called 'A'"},
+      {"source_table: xy.csv, columns: [x, x]", "a column of its own"},
       {"source: [1, 1], spacing: [1, 0]", "above 0"},
       {"source: [1, 1], spacing: [1, 1, 1]", "has 3 numbers"},
       {"source: [1, 1], start: [1, 2]", "2 start times"},
@@ -186,6 +211,11 @@ TEST_P(Sources, MistakesAreRefusedWithTheirCause) {
       {"source: [1, 1], overtake: true, order: 2", "only plain first order"}};
   for (const auto& mistake : cases)
     EXPECT_THAT(error_of([&] { solve(speed, mistake.first); }), HasSubstr(mistake.second));
+  EXPECT_THAT(error_of([&] {
+                run({"op: eikonal.travel_time, source_table: twice.csv",
+                     "op: eikonal.arrivals, receiver_table: twice.csv"});
+              }),
+              testing::AllOf(HasSubstr("the receiver 'A' at [1, 1]"), HasSubstr("both called 'A'")));
   EXPECT_EQ(solve(speed, "source_table: xy.csv, columns: [y, x]").at({2, 1}), 0);
 }
 

@@ -35,7 +35,7 @@ void check_spacing_of_file(const Step& step, const ArraySpec& spec) {
 
 Domain Domain::of_input(const Step& step, std::string_view port) {
   ArraySpec spec = step.input(port);
-  spec.attributes.clear();
+  std::erase_if(spec.attributes, [](const auto& attribute) { return attribute.first != "space"; });
   if (step.param("spacing").is_null()) {
     check_spacing_of_file(step, spec);
   } else {
@@ -46,9 +46,9 @@ Domain Domain::of_input(const Step& step, std::string_view port) {
         spec.axes[i] = {spec.axes[i].name, spec.axes[i].size, spacing[i]};
     }
   }
-  if (!step.param("origin").is_null())
-    set(spec.attributes, "origin", to_value(one_for_each_axis(step, "origin", spec)));
-  return Domain(std::move(spec));
+  Domain domain(std::move(spec));
+  if (!step.param("origin").is_null()) domain.place_at(one_for_each_axis(step, "origin", domain.spec_));
+  return domain;
 }
 
 Domain Domain::of_fields(const ArraySpec& times) {
@@ -79,13 +79,14 @@ Domain::Domain(ArraySpec spec) : spec_(std::move(spec)), slots_(spec_.rank(), -1
   }
 }
 
-Position Domain::origin() const {
-  const Value* given = find(spec_.attributes, "origin");
-  if (given != nullptr && given->is_list() && std::ssize(given->as_list()) == rank())
-    return to_position(*given);
-  Position origin;
-  for (const Axis& one : spec_.axes) origin.push_back(one.coordinates.empty() ? 0 : one.coordinates[0]);
-  return origin;
+// As the axes' coordinates, which files keep, and which follow the array when it is cropped.
+void Domain::place_at(const Position& origin) {
+  for (int i = 0; i < rank(); ++i) {
+    std::vector<double>& coordinates = spec_.axes[i].coordinates;
+    coordinates.resize(axis(i).size);
+    for (std::size_t node = 0; node < coordinates.size(); ++node)
+      coordinates[node] = origin[i] + static_cast<double>(node) * spacing(i);
+  }
 }
 
 ArraySpec Domain::array(DType dtype) const {

@@ -27,8 +27,6 @@ class Domain {
   [[nodiscard]] int rank() const { return spec_.rank(); }
   [[nodiscard]] const Axis& axis(int index) const { return spec_.axes.at(index); }
   [[nodiscard]] double spacing(int index) const { return axis(index).spacing.value_or(1); }
-  /// The physical position of the first node.
-  [[nodiscard]] Position origin() const;
   /// An array on these nodes.
   [[nodiscard]] ArraySpec array(DType dtype) const;
 
@@ -47,6 +45,8 @@ class Domain {
   void require_same_nodes(const Step& step, std::string_view port) const;
 
  private:
+  void place_at(const Position& origin);
+
   ArraySpec spec_;
   std::vector<int> slots_;
   Grid grid_{};

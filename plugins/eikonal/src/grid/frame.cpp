@@ -4,14 +4,31 @@
 #include <kiln/error.hpp>
 
 namespace kiln::eikonal {
+namespace {
+
+/// Negative where the axis's coordinates fall.
+double signed_spacing(const Domain& domain, int axis) {
+  const std::vector<double>& coordinates = domain.axis(axis).coordinates;
+  if (coordinates.empty()) return domain.spacing(axis);
+  const double step = std::copysign(domain.spacing(axis), coordinates.back() - coordinates.front());
+  for (std::size_t node = 0; node < coordinates.size(); ++node) {
+    if (std::abs((coordinates[node] - coordinates[0]) / step - static_cast<double>(node)) < 0.1) continue;
+    refuse(
+        "the coordinates of axis {} are not its spacing, {}, apart; set the solver's `spacing` and `origin`",
+        axis, domain.spacing(axis));
+  }
+  return step;
+}
+
+}  // namespace
 
 Frame::Frame(const std::string& kind, const Domain& domain) {
   if (kind == "index") return;
   if (kind == "physical") {
-    const Position origin = domain.origin();
     for (int i = 0; i < domain.rank(); ++i) {
-      axes_[i][i] = domain.spacing(i);
-      shift_[i] = origin[i];
+      const std::vector<double>& coordinates = domain.axis(i).coordinates;
+      axes_[i][i] = signed_spacing(domain, i);
+      shift_[i] = coordinates.empty() ? 0 : coordinates[0];
     }
     rounding_ = 1e-9;
   } else {

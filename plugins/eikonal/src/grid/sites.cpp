@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <kiln/error.hpp>
 #include <kiln/text.hpp>
+#include <map>
+#include <set>
 
 #include "formats/text_table.hpp"
 #include "grid/frame.hpp"
@@ -15,6 +17,20 @@ namespace {
 bool is_position(const Value& value, int rank) {
   return value.is_list() && std::ssize(value.as_list()) == rank &&
          std::ranges::all_of(value.as_list(), &Value::is_number);
+}
+
+/// The first axis along which the point is not on the grid.
+std::optional<int> axis_outside(const Position& index, const Domain& domain) {
+  for (int i = 0; i < domain.rank(); ++i) {
+    if (!(index[i] >= 0 && index[i] <= static_cast<double>(domain.axis(i).size - 1))) return i;
+  }
+  return std::nullopt;
+}
+
+Value shape_of(const Domain& domain) {
+  Value::List shape;
+  for (int i = 0; i < domain.rank(); ++i) shape.emplace_back(domain.axis(i).size);
+  return shape;
 }
 
 class SiteReader {
@@ -47,9 +63,7 @@ class SiteReader {
     const formats::TextTable table(path, likely);
     if (table.size() == 0) refuse("{} lists no {}", table.name(), role_);
     const std::vector<std::size_t> columns = find_columns(table, choices);
-    std::optional<std::size_t> name;
-    for (const char* title : {"name", "id", "station", role_.c_str()})
-      name = name ? name : table.find_column(title);
+    const auto name = table.find_first_column({"name", "id", "station", role_});
     // A table of stations may serve as both, and its other columns mean nothing for receivers.
     const auto start = role_ == "source" ? table.find_column("start") : std::nullopt;
     const auto label = role_ == "source" ? table.find_column("label") : std::nullopt;
@@ -88,13 +102,11 @@ class SiteReader {
               fmt::format("the {} {}at [{}]{}", role_, name.empty() ? "" : "'" + name + "' ",
                           fmt::join(position, ", "), place.empty() ? "" : " (" + place + ")"),
               frame_.to_index(position), 0, static_cast<int>(sites_.size()) + 1};
-    for (int i = 0; i < domain_.rank(); ++i) {
-      const std::int64_t last = domain_.axis(i).size - 1;
-      if (site.index[i] >= 0 && site.index[i] <= static_cast<double>(last)) continue;
+    if (const std::optional<int> axis = axis_outside(site.index, domain_)) {
       step_.refuse_param(
           place.empty() ? role_ : table_param_,
           fmt::format("{} is outside the grid: its index on axis {} is {}, and the nodes are 0 to {}",
-                      site.description, i, site.index[i], last));
+                      site.description, *axis, site.index[*axis], domain_.axis(*axis).size - 1));
     }
     return sites_.emplace_back(std::move(site));
   }
@@ -128,6 +140,8 @@ std::vector<std::vector<std::string>> column_choices(const Step& step, const Dom
     if (std::ssize(given.as_list()) != domain.rank())
       step.refuse_param("columns", fmt::format("name a column for each of the {} axes", domain.rank()));
     for (const Value& name : given.as_list()) names.push_back(name.as_string());
+    if (std::set(names.begin(), names.end()).size() < names.size())
+      step.refuse_param("columns", "each axis needs a column of its own");
     return {names};
   }
   std::vector<std::string> plain = {"i", "j", "k"};
@@ -160,12 +174,24 @@ std::vector<Site> read_sources(const Step& step, const Domain& domain) {
   return sources;
 }
 
+void require_distinct_names(const Step& step, const std::string& role, const std::vector<Site>& sites) {
+  std::map<std::string_view, const Site*> named;
+  for (const Site& site : sites) {
+    const auto [first, is_new] = named.emplace(site.name, &site);
+    if (is_new) continue;
+    step.refuse_param(role + "_table", fmt::format("{} and {} are both called '{}' in the results",
+                                                   first->second->description, site.description, site.name));
+  }
+}
+
 void attach_sources(ArraySpec& times, const std::vector<Site>& sources) {
   Value::List list;
   for (const Site& source : sources)
     list.emplace_back(
         Value::Map{{"name", source.name}, {"index", to_value(source.index)}, {"start", source.start}});
-  if (!list.empty()) set(times.attributes, "sources", std::move(list));
+  if (list.empty()) return;
+  set(times.attributes, "sources", std::move(list));
+  set(times.attributes, "grid_shape", shape_of(Domain::of_fields(times)));
 }
 
 std::vector<Site> attached_sources(const ArraySpec& times) {
@@ -173,6 +199,9 @@ std::vector<Site> attached_sources(const ArraySpec& times) {
   if (list == nullptr || !list->is_list()) return {};
   if (is_batch(times) && std::ssize(list->as_list()) != times.axes[0].size) return {};
   const Domain domain = Domain::of_fields(times);
+  // Cropping or resizing keeps the attributes, but moves the nodes.
+  const Value* shape = find(times.attributes, "grid_shape");
+  if (shape == nullptr || *shape != shape_of(domain)) return {};
   std::vector<Site> sources;
   for (const Value& entry : list->as_list()) {
     const auto part = [&](std::string_view name) {
@@ -181,6 +210,7 @@ std::vector<Site> attached_sources(const ArraySpec& times) {
     };
     if (!is_position(part("index"), domain.rank()) || !part("start").is_number()) return {};
     sources.push_back({part("name").to_string(), "", to_position(part("index")), part("start").as_number()});
+    if (axis_outside(sources.back().index, domain)) return {};
   }
   return sources;
 }

@@ -22,6 +22,8 @@ std::vector<std::vector<std::string>> column_choices(const Step& step, const Dom
 std::vector<Site> read_sites(const Step& step, const std::string& role, const Domain& domain);
 /// The same for `source`, with the step's `start`.
 std::vector<Site> read_sources(const Step& step, const Domain& domain);
+/// For sites that each get a row or a column of a table.
+void require_distinct_names(const Step& step, const std::string& role, const std::vector<Site>& sites);
 
 /// Travel times carry their sources as an attribute, for the steps that follow.
 void attach_sources(ArraySpec& times, const std::vector<Site>& sources);

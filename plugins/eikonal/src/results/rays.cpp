@@ -37,13 +37,13 @@ class RaysTask : public Task {
   State save(const Slab& /*whole_ports*/) override {
     State state;
     state.put("unreached", unreached_);
-    state.put("short", short_);
+    state.put("short_rays", short_);
     return state;
   }
 
   void restore(const State& state, const Slab& /*whole_ports*/) override {
     unreached_ += state.get<std::int64_t>("unreached");
-    short_ += state.get<std::int64_t>("short");
+    short_ += state.get<std::int64_t>("short_rays");
   }
 
   void finish(const Slab& /*whole_ports*/) override {
@@ -82,9 +82,11 @@ class WriteRaysTask : public Task {
 
   void run(const Slab& slab) override {
     const RaggedView& rays = slab.ragged_input("rays");
+    if (written_ + rays.lists > sources_.size() * receivers_.size())
+      refuse("the input 'rays' has more rays than it names sources and receivers for");
     for (std::int64_t i = 0; i < rays.lists; ++i, ++written_) {
       for (std::int64_t point = rays.offsets[i]; point < rays.offsets[i + 1]; ++point) {
-        std::vector<formats::Cell> row = {sources_.at(written_ / receivers_.size()),
+        std::vector<formats::Cell> row = {sources_[written_ / receivers_.size()],
                                           receivers_[written_ % receivers_.size()]};
         row.insert(row.end(), rays.as<double>() + point * rank_, rays.as<double>() + (point + 1) * rank_);
         table_.write(row);
@@ -95,13 +97,13 @@ class WriteRaysTask : public Task {
   State save(const Slab& /*whole_ports*/) override {
     State state;
     table_.save(state);
-    state.put("written", written_);
+    state.put("written_rays", written_);
     return state;
   }
 
   void restore(const State& state, const Slab& /*whole_ports*/) override {
     table_.restore(state);
-    written_ = state.get<std::size_t>("written");
+    written_ = state.get<std::size_t>("written_rays");
   }
 
   void finish(const Slab& /*whole_ports*/) override { table_.close(); }

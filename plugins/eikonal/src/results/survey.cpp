@@ -15,6 +15,7 @@ Survey::Survey(const Step& step)
   const std::vector<Site> sites = read_sites(step, "receiver", domain);
   if (sites.empty())
     step.refuse_param("receiver", "there is no receiver: set `receiver` or `receiver_table`");
+  require_distinct_names(step, "receiver", sites);
   for (const Site& site : sites) receivers.push_back(domain.point_at(site.index));
   receiver_names = names_of(sites);
 }
@@ -59,7 +60,10 @@ std::vector<NamedArgument> SurveyBuffers::arguments(const Slab& slab) const {
 
 std::int64_t rays_per_field(const ArraySpec& rays) {
   const Value* names = find(rays.attributes, "receiver_names");
-  if (names == nullptr) refuse("the input 'rays' must come from eikonal.rays");
+  const Value* coordinates = find(rays.attributes, "coordinates");
+  if (names == nullptr || !names->is_list() || names->as_list().empty() || coordinates == nullptr ||
+      !coordinates->is_string())
+    refuse("the input 'rays' must come from eikonal.rays");
   return std::ssize(names->as_list());
 }
 

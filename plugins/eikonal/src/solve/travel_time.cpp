@@ -112,6 +112,7 @@ Plan plan_travel_time(Step& step) {
   const Seeding without_points = has_plane ? Seeding::plane : Seeding::image;
   check_travel_time_options(step, sources.size());
   const bool batch = step.param("batch").as_bool();
+  if (batch) require_distinct_names(step, "source", sources);
   const SolverPlan::Request request{
       .real = step.input("speed").dtype,
       .seeding = sources.empty() ? without_points : Seeding::points,

@@ -13,7 +13,7 @@ inputs:
 params:
   path: {type: output_path, summary: A name that ends in .png.}
   field: {type: int64, default: 0, min: 0, summary: The field of a batch.}
-  axis: {type: int32, optional: true, min: 0, max: 2, summary: "In 3-D, the axis that numbers the slices; by default one of length 1, else 0."}
+  axis: {type: [int32, string], optional: true, summary: "In 3-D, the axis, by index or name, that numbers the slices; by default one of length 1, else 0."}
   index: {type: int64, optional: true, min: 0, summary: "The slice; by default the first source's, else the middle."}
   interval: {type: float64, optional: true, min: 0, summary: "The time between contours; by default a round number that gives about 20."}
   size: {type: int32, default: 1000, min: 16, max: 8192, unit: pixels, summary: The longer side.}

@@ -4,7 +4,6 @@
 #include <kiln/error.hpp>
 #include <memory>
 
-#include "formats/array_files.hpp"
 #include "formats/convert.hpp"
 #include "formats/staging.hpp"
 #include "grid/frame.hpp"
@@ -36,9 +35,9 @@ struct View {
 
 using Line = std::array<ContourMap::Spot, 2>;
 
-class ContoursTask : public Task {
+class PreviewTask : public Task {
  public:
-  ContoursTask(Context& context, View view)
+  PreviewTask(Context& context, View view)
       : context_(context), view_(std::move(view)), kept_(view_.box.bytes()) {
     view_.box.data = kept_.data();
   }
@@ -59,7 +58,7 @@ class ContoursTask : public Task {
 
   State save(const Slab& /*whole_ports*/) override {
     State state;
-    state.put("kept", kept_);
+    state.put("slice", kept_);
     state.put("lines", lines_);
     state.put("seen_rays", seen_rays_);
     return state;
@@ -67,7 +66,7 @@ class ContoursTask : public Task {
 
   void restore(const State& state, const Slab& /*whole_ports*/) override {
     // What a task has not seen of the slice is zero bits.
-    std::ranges::transform(kept_, state.get_vector<std::byte>("kept"), kept_.begin(), std::bit_or());
+    std::ranges::transform(kept_, state.get_vector<std::byte>("slice"), kept_.begin(), std::bit_or());
     std::ranges::copy(state.get_vector<Line>("lines"), std::back_inserter(lines_));
     seen_rays_ += state.get<std::int64_t>("seen_rays");
   }
@@ -92,10 +91,14 @@ class ContoursTask : public Task {
 };
 
 int slicing_axis(const Step& step, const Domain& domain) {
-  if (!step.param("axis").is_null()) return static_cast<int>(step.param("axis").as_int());
+  const Value& given = step.param("axis");
   for (int axis = 0; axis < domain.rank(); ++axis) {
-    if (domain.axis(axis).size == 1) return axis;
+    const bool is_named =
+        given == axis || given == axis - domain.rank() || given == Value(domain.axis(axis).name);
+    if (given.is_null() ? domain.axis(axis).size == 1 : is_named) return axis;
   }
+  if (!given.is_null())
+    step.refuse_param("axis", fmt::format("the grid has no axis '{}'", given.to_string()));
   return 0;
 }
 
@@ -120,7 +123,7 @@ View choose_view(const Step& step) {
   if (field >= fields) step.refuse_param("field", fmt::format("the fields are numbered 0 to {}", fields - 1));
   const std::int64_t rays = step.has_input("rays") ? rays_per_field(step.input("rays")) : 0;
   View view{
-      .path = step.path("path"),
+      .path = formats::png_path(step, "path"),
       .box = whole_view(nullptr, times.dtype, times.shape()),
       .sides = {0, 1},
       .slice = {},
@@ -148,9 +151,7 @@ View choose_view(const Step& step) {
 
 }  // namespace
 
-Plan plan_contours(Step& step) {
-  if (formats::format_of(step.path("path")) != formats::Format::png)
-    step.refuse_param("path", "a picture's name must end in .png");
+Plan plan_preview(Step& step) {
   const View view = choose_view(step);
   const ArraySpec& times = step.input("times");
 
@@ -163,7 +164,7 @@ Plan plan_contours(Step& step) {
   }
   // Only its place among all rays tells which field a ray belongs to.
   plan.sharing = step.has_input("rays") ? Sharing::resumable : Sharing::parallel;
-  plan.start = [view](Context& context) { return std::make_unique<ContoursTask>(context, view); };
+  plan.start = [view](Context& context) { return std::make_unique<PreviewTask>(context, view); };
   return plan;
 }
 

@@ -12,10 +12,10 @@ vars:
   gradients: null # MRtrix's table, in place of those two
   shell: null # the b-value to use, if the scan has several
   b0_threshold: 50 # volumes up to this b-value count as not weighted
-  skip_volumes: null # for instance [7, 12], counted from 0
+  exclude_volumes: null # for instance [7, 12], counted from 0
   output: null # .trk, .tck or .trx
   density: null # also write a NIfTI map of streamlines per voxel
-  preview: null # also write a PNG picture
+  picture: null # also write a PNG picture
 
   model: csa # or opdt
   sh_order: null # 6, or less if the directions are too few
@@ -29,7 +29,7 @@ vars:
   seeds_per_axis: null # a lattice in each voxel; 1, the voxel's centre, unless one of the next three is set
   seeds_per_voxel: null # random points in each voxel
   seed_count: null # random points in all
-  seed_list: null # a text file of x, y and z in RAS+ mm, in place of the mask
+  seed_table: null # a text file of x, y and z in RAS+ mm, in place of the mask
   max_peaks: 1 # a streamline for each of so many peaks at a seed point; up to 16
 
   # How they go on.
@@ -54,14 +54,14 @@ vars:
 
 steps:
   - {id: scan, op: tract.read, path: "${dwi}", bvals: "${bvals}", bvecs: "${bvecs}", gradients: "${gradients}",
-     shell: "${shell}", b0_threshold: "${b0_threshold}", skip_volumes: "${skip_volumes}"}
+     shell: "${shell}", b0_threshold: "${b0_threshold}", exclude_volumes: "${exclude_volumes}"}
   - {id: given_mask, op: io.read, path: "${mask}", when: "${mask}"}
   - {id: given_seeds, op: io.read, path: "${seeds}", when: "${seeds}"}
   - {id: given_stop_map, op: io.read, path: "${stop_map}", when: "${stop_map}"}
   - {id: include, op: io.read, path: "${include}", when: "${include}"}
   - {id: exclude, op: io.read, path: "${exclude}", when: "${exclude}"}
 
-  - {id: brain, op: tract.mask, inputs: {dwi: scan}, if_used: true}
+  - {id: brain, op: tract.brain_mask, inputs: {dwi: scan}, if_used: true}
   - {id: tensor, op: tract.tensor, inputs: {dwi: scan, mask: [given_mask, brain]}, if_used: true}
 
   - id: track
@@ -75,7 +75,7 @@ steps:
     seeds_per_axis: ${seeds_per_axis}
     seeds_per_voxel: ${seeds_per_voxel}
     seed_count: ${seed_count}
-    seed_list: ${seed_list}
+    seed_table: ${seed_table}
     max_peaks: ${max_peaks}
     step_mm: ${step_mm}
     max_steps: ${max_steps}
@@ -95,7 +95,7 @@ steps:
     max_length: ${max_length}
     stop_after: ${stop_after}
 
-  - {id: write, op: tract.write, path: "${output}"}
-  - {id: preview, op: tract.preview, inputs: {streamlines: [select, track]}, path: "${preview}", when: "${preview}"}
+  - {id: write, op: tract.write_tractogram, path: "${output}"}
+  - {id: preview, op: tract.preview, inputs: {streamlines: [select, track]}, path: "${picture}", when: "${picture}"}
   - {id: density, op: tract.density, inputs: {streamlines: [select, track]}, when: "${density}"}
   - {id: write_density, op: io.write, path: "${density}", when: "${density}"}

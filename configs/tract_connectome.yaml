@@ -13,14 +13,14 @@ vars:
   gradients: null # MRtrix's table, in place of those two
   shell: null # the b-value to use, if the scan has several
   b0_threshold: 50 # volumes up to this b-value count as not weighted
-  skip_volumes: null # for instance [7, 12], counted from 0
+  exclude_volumes: null # for instance [7, 12], counted from 0
   mask: null # the brain; found in the scan if unset
   labels: null # whole numbers on any grid, registered to the scan
   output: null # the counts, as .csv or .tsv
   lengths: null # also write the mean lengths
   tractogram: null # also write the streamlines, as .trk, .tck or .trx
 
-  streamlines: 1000000 # tracking stops when so many are accepted
+  stop_after: 1000000 # tracking stops when so many are accepted
   seed_count: 1000000000 # or when so many random seed points are used up
   seed_threshold: 0.3 # of FA
   stop_threshold: 0.1 # of FA
@@ -34,13 +34,15 @@ vars:
   radius: 2 # an end outside the labels takes the nearest within so many mm
   ignore_labels: [] # such as white matter's
   random_seed: 1
+  accuracy: standard # exact does without tensor cores and half precision
+  macros: {}
 
 steps:
   - {id: scan, op: tract.read, path: "${dwi}", bvals: "${bvals}", bvecs: "${bvecs}", gradients: "${gradients}",
-     shell: "${shell}", b0_threshold: "${b0_threshold}", skip_volumes: "${skip_volumes}"}
+     shell: "${shell}", b0_threshold: "${b0_threshold}", exclude_volumes: "${exclude_volumes}"}
   - {id: labels, op: io.read, path: "${labels}", when: ["${output}", "${labels}"]}
   - {id: given_mask, op: io.read, path: "${mask}", when: "${mask}"}
-  - {id: brain, op: tract.mask, inputs: {dwi: scan}, unless: "${mask}"}
+  - {id: brain, op: tract.brain_mask, inputs: {dwi: scan}, unless: "${mask}"}
   - {id: tensor, op: tract.tensor, inputs: {dwi: scan, mask: [given_mask, brain]}}
   - {id: fibres, op: tract.csd, inputs: {dwi: scan, mask: [given_mask, brain]}, sh_order: "${sh_order}"}
 
@@ -56,7 +58,9 @@ steps:
     max_angle: ${max_angle}
     stop_threshold: ${stop_threshold}
     random_seed: ${random_seed}
-  - {id: select, op: tract.select, min_length: "${min_length}", max_length: "${max_length}", stop_after: "${streamlines}"}
+    accuracy: ${accuracy}
+    macros: ${macros}
+  - {id: select, op: tract.select, min_length: "${min_length}", max_length: "${max_length}", stop_after: "${stop_after}"}
 
   - id: connectome
     op: tract.connectome
@@ -66,4 +70,4 @@ steps:
     lengths_path: ${lengths}
     radius: ${radius}
     ignore_labels: ${ignore_labels}
-  - {id: write, op: tract.write, inputs: {streamlines: select}, path: "${tractogram}", when: "${tractogram}"}
+  - {id: write, op: tract.write_tractogram, inputs: {streamlines: select}, path: "${tractogram}", when: "${tractogram}"}

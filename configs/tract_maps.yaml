@@ -1,6 +1,6 @@
 # From a diffusion scan to maps of anisotropy:
 #
-#   kiln run tract_maps.yaml --set dwi=dwi.nii.gz --set bvals=dwi.bval --set bvecs=dwi.bvec \
+#   kiln run tract_maps --set dwi=dwi.nii.gz --set bvals=dwi.bval --set bvecs=dwi.bvec \
 #     --set fa=fa.nii.gz --set gfa=gfa.nii.gz
 #
 # Each map is written only if you name a file for it. All lie on the scan's grid, and are zero outside the mask.
@@ -13,7 +13,7 @@ vars:
   gradients: null # in their place, MRtrix's table of x, y, z and b
   shell: null # the b-value to use, if the scan has several; only the tensor's maps can do without
   b0_threshold: 50 # volumes up to this b-value count as not weighted
-  skip_volumes: null # for instance [7, 12], counted from 0
+  exclude_volumes: null # for instance [7, 12], counted from 0
 
   mask: null # where to fit, on any grid; everywhere if unset
   brain_mask: null # a file for the brain that Kiln finds, which then serves if `mask` is unset
@@ -41,11 +41,11 @@ steps:
     gradients: ${gradients}
     shell: ${shell}
     b0_threshold: ${b0_threshold}
-    skip_volumes: ${skip_volumes}
+    exclude_volumes: ${exclude_volumes}
 
   # `[mask, brain]` below takes the first of those two steps that is there.
   - {id: mask, op: io.read, path: "${mask}", when: "${mask}", if_used: true}
-  - {id: brain, op: tract.mask, inputs: {dwi: read}, when: "${brain_mask}"}
+  - {id: brain, op: tract.brain_mask, inputs: {dwi: read}, when: "${brain_mask}"}
   - {op: io.write, path: "${brain_mask}", when: "${brain_mask}"}
 
   # One tensor in each voxel. FA is high in a single bundle, and falls where bundles cross.

@@ -5,7 +5,7 @@
 # This leaves a picture, phantom_tracts.png. On a GPU, try --set seed_count=10000000 --set 'shape=[81,106,76]'.
 version: 1
 vars:
-  preview: phantom_tracts.png
+  picture: phantom_tracts.png
   output: null # also write the streamlines, as .trk, .tck or .trx
   shape: [41, 53, 38] # voxels of 2 mm
   directions: 64
@@ -26,5 +26,5 @@ steps:
     random_seed: ${random_seed}
     accuracy: ${accuracy}
     macros: ${macros}
-  - {id: preview, op: tract.preview, path: "${preview}"}
-  - {id: write, op: tract.write, inputs: {streamlines: track}, path: "${output}", when: "${output}"}
+  - {id: preview, op: tract.preview, path: "${picture}"}
+  - {id: write, op: tract.write_tractogram, inputs: {streamlines: track}, path: "${output}", when: "${output}"}

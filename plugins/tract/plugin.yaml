@@ -5,15 +5,15 @@ library: libkiln_tract.so
 ops:
   read: ops/read.yaml
   phantom: ops/phantom.yaml
-  mask: ops/mask.yaml
+  brain_mask: ops/brain_mask.yaml
   tensor: ops/tensor.yaml
   qball: ops/qball.yaml
   csd: ops/csd.yaml
   bootstrap: ops/bootstrap.yaml
   track: ops/track.yaml
-  resample: ops/resample.yaml
-  load: ops/load.yaml
-  write: ops/write.yaml
+  bootstrap_step: ops/bootstrap_step.yaml
+  read_tractogram: ops/read_tractogram.yaml
+  write_tractogram: ops/write_tractogram.yaml
   select: ops/select.yaml
   density: ops/density.yaml
   connectome: ops/connectome.yaml

@@ -1,4 +1,4 @@
-# docs/tracking.md says how each kernel works. The sizes under `let` follow kernels/track/sizes.cuh.
+# docs/tract.md says how each kernel works. The sizes under `let` follow kernels/track/sizes.cuh.
 summary: Follows each streamline from its seed point, in both directions.
 kernels:
   lanes:

@@ -36,7 +36,7 @@ params:
   seeds_per_voxel: {type: int32, optional: true, min: 1, max: 1000000000, summary: Random points in each voxel of the mask.}
   seed_count: {type: int64, optional: true, min: 1, max: 1000000000000, summary: Random points in the whole mask.}
   seed_threshold: {type: float64, default: 0, min: 0, summary: The mask is the voxels of `seeds` above this.}
-  seed_list: {type: input_path, optional: true, summary: "In place of `seeds`, a text file of x, y and z in RAS+ mm."}
+  seed_table: {type: input_path, optional: true, summary: "In place of `seeds`, a text file of x, y and z in RAS+ mm."}
   max_peaks: {type: int32, default: 16, min: 1, max: 16, summary: "Streamlines from one seed point, one for each of its largest peaks."}
   step_mm: {type: float64, optional: true, min: 1.0e-9, unit: mm, summary: The length of a step; half the shortest side of a voxel if unset.}
   max_angle: {type: float64, default: 60, min: 0, max: 90, unit: degrees, summary: The largest turn from one step to the next.}
@@ -50,6 +50,6 @@ params:
     max: 4096
     summary: The number of directions on a hemisphere, or a file of them.
   pmf_threshold: {type: float64, default: 0, min: 0, max: 1, summary: Values of the ODF below this share of its largest count as 0.}
-  relative_peak: {type: float64, default: 0.25, min: 0, max: 1, summary: "The least height of a peak, as a share of the largest's."}
-  min_separation: {type: float64, default: 45, min: 0, max: 90, unit: degrees, summary: A peak nearer to a larger one is dropped.}
+  relative_peak_threshold: {type: float64, default: 0.25, min: 0, max: 1, summary: "The least height of a peak, as a share of the largest's."}
+  min_separation_angle: {type: float64, default: 45, min: 0, max: 90, unit: degrees, summary: A peak nearer to a larger one is dropped.}
 jobs: [track, track_magnitude, track_field, track_seeds, track_starts, track_list, track_points, prefix_sum]

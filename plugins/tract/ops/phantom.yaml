@@ -8,7 +8,7 @@ outputs:
   mask: {dtype: uint8, summary: 1 inside the ellipsoid.}
 params:
   shape: {type: list(int32), default: [81, 106, 76], summary: "The voxels along x, y and z."}
-  voxel_mm: {type: float64, default: 2, min: 0.001, max: 1000, unit: mm, summary: The side of a voxel.}
+  spacing: {type: float64, default: 2, min: 0.001, max: 1000, unit: mm, summary: The side of a voxel.}
   b0_volumes: {type: int32, default: 10, min: 1, max: 1000, summary: Volumes without weighting.}
   directions:
     type: int32

@@ -23,5 +23,5 @@ params:
     max: 16
     summary: The even order of the harmonics; by default 6, or less if the directions are too few.
   smoothing: {type: float64, default: 0.006, min: 0, summary: The weight of the Laplace-Beltrami penalty.}
-  min_signal: {type: float32, default: 1, min: 1.0e-30, summary: Lower samples are raised to this.}
+  min_signal: {type: float64, default: 1, min: 1.0e-15, max: 1.0e+15, summary: Lower signals are raised to this.}
 jobs: [qball]

@@ -21,4 +21,4 @@ params:
     unit: s/mm^2
     summary: Keep the b0 volumes and those of this shell, or these; by default all.
   b0_threshold: {type: float64, default: 50, min: 0, unit: s/mm^2, summary: Volumes up to this b-value are b0.}
-  skip_volumes: {type: list(int32), optional: true, summary: "Volumes to leave out, counted from 0."}
+  exclude_volumes: {type: list(int32), optional: true, summary: "Volumes to leave out, counted from 0."}

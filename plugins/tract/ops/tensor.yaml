@@ -15,5 +15,5 @@ outputs:
   color: {dtype: float32, summary: "(x, y, z, 3): FA as red for left-right, green for front-back and blue for up-down."}
   direction: {dtype: float32, summary: "(x, y, z, 3): the main axis as a unit vector in the world, of either sign."}
 params:
-  min_signal: {type: float32, default: 1.0e-4, min: 1.0e-30, summary: Lower samples are raised to this.}
+  min_signal: {type: float64, default: 1.0e-4, min: 1.0e-15, max: 1.0e+15, summary: Lower signals are raised to this.}
 jobs: [tensor]

@@ -9,6 +9,7 @@
 #include "common/sphere.hpp"
 #include "reference.hpp"
 #include "support/fixtures.hpp"
+#include "support/saved_forms.hpp"
 
 namespace kiln::test::geometry {
 namespace {
@@ -160,14 +161,28 @@ TEST(Spheres, GetDipysEdgesFromTheirHull) {
   EXPECT_EQ(read_sphere(folder.write("bare.txt", listed(dipy.vertices, 1))).neighbours, dipy.neighbours);
 }
 
+TEST(Spheres, AreReadHoweverTheyWereSaved) {
+  const auto expect_six = [](const std::filesystem::path& path) {
+    EXPECT_THAT(read_sphere(path).vertices,
+                testing::AllOf(SizeIs(6), testing::Contains(normalized({0.6, 0.8, 0}))));
+  };
+  for_each_saved_form("x\ty\tz\n1\t0\t0\n0\t1\t0\n0\t0\t1\n0.6\t0.8\t0\n0\t0.6\t0.8\n0.8\t0\t0.6\n", {},
+                      expect_six);
+  const TempFolder folder;
+  const std::string json =
+      R"({"vertices": [[1,0,0], [0,1,0], [0,0,1], [0.6,0.8,0], [0,0.6,0.8], [0.8,0,0.6]]})";
+  expect_six(folder.write("sphere.txt", saved::gzipped("\ufeff\r\n" + json)));
+}
+
 TEST(Spheres, NameWhatIsWrongWithAFile) {
   const TempFolder folder;
   const std::string six =
       R"({"vertices": [[1,0,0], [0,1,0], [0,0,1], [0.6,0.8,0], [0,0.6,0.8], [0.8,0,0.6]], )";
   for (const auto& [name, text, cause] : std::vector<std::array<std::string, 3>>{
            {"a.json", six + R"("edges": [[0, 6]]})", "does not join two of the vertices"},
-           {"b.json", six + R"("edges": [[0, 1]]})", "no edge reaches vertex 2"},
-           {"c.json", "[1, 2", "is not a sphere"},
+           {"b.json", six + R"("edges": [[0, 1]]})", "from vertex 0 to vertex 2"},
+           {"g.json", six + R"("edges": [[0, 1], [1, 2], [3, 4], [4, 5]]})", "from vertex 0 to vertex 3"},
+           {"c.json", "{1, 2", "is not a sphere"},
            {"d.txt", "1 0 0\n0 2 0\n", "vertex 1 has length 2"},
            {"e.txt", "1 0 0\n-1 0 0\n", "fewer than 6"},
            {"f.txt", "1 0\n0 1\n", "2 rows of 2"}}) {

@@ -149,7 +149,8 @@ TEST_P(Maps, FindTheLargestBrightThingWithoutItsHoles) {
   }
   scan.save(folder);
   for (const int margin : {0, 2}) {
-    const Report report = fit(folder, GetParam(), fmt::format("op: tract.mask, grow: {}", margin), {"mask"});
+    const Report report =
+        fit(folder, GetParam(), fmt::format("op: tract.brain_mask, grow: {}", margin), {"mask"});
     const Numbers mask = load_values(folder / "mask.nii");
     EXPECT_EQ(reported(report, "fit", "voxels").as_number(), std::reduce(mask.begin(), mask.end()));
     for (std::size_t voxel = 0; voxel < mask.size(); ++voxel) {
@@ -157,7 +158,7 @@ TEST_P(Maps, FindTheLargestBrightThingWithoutItsHoles) {
       ASSERT_EQ(mask[voxel], radii[voxel] < 9 + margin ? 1 : 0) << radii[voxel];
     }
   }
-  EXPECT_THAT(fit(folder, GetParam(), "op: tract.mask, threshold: 200", {"mask"}).warnings,
+  EXPECT_THAT(fit(folder, GetParam(), "op: tract.brain_mask, threshold: 200", {"mask"}).warnings,
               ElementsAre(HasSubstr("empty")));
 }
 

@@ -5,6 +5,7 @@
 #include "common/gradients.hpp"
 #include "formats/array_files.hpp"
 #include "scans.hpp"
+#include "support/saved_forms.hpp"
 
 namespace kiln::test::diffusion::reading {
 namespace {
@@ -70,10 +71,47 @@ TEST_F(ScanReader, TurnsMrtrixDirectionsOntoTheVoxelAxes) {
               Pointwise(DoubleNear(1e-12), Direction{-0.48, 0.8, 0.36}));
 }
 
+TEST_F(ScanReader, TakesItsTablesHoweverTheyWereSaved) {
+  for (const auto& [param, text, has_header] : std::vector<std::tuple<std::string, std::string, bool>>{
+           {"bvals", "0\t1000\t2010\t995.5\t1990\n", false},
+           {"bvals", "b\n0\n1000\n2010\n995.5\n1990\n", true},
+           {"bvecs", "0\t1\t0\t0.6\t0.36\n0\t0\t1\t0\t0.48\n0\t0\t0\t0.8\t0.8\n", false},
+           {"gradients",
+            "b\tz\ty\tx\n0\t0\t0\t0\n1000\t0\t0\t-1\n2010\t0\t1\t0\n995.5\t0.8\t0\t-0.6\n1990\t0.8\t0.48\t-0."
+            "36\n",
+            true}}) {
+    const auto read_from = [&, name = param](const std::filesystem::path& path) {
+      return read(fmt::format("{}: '{}'", name, path.string()));
+    };
+    for_each_saved_form(text, {.has_header = has_header}, [&, name = param](const auto& path) {
+      const tract::GradientTable table = read_from(path);
+      EXPECT_EQ(table.b_values[3], name == "bvecs" ? 995 : 995.5);
+      EXPECT_THAT(table.vectors[4], Pointwise(DoubleNear(1e-12), Direction{0.36, 0.48, 0.8}));
+    });
+    const auto commas = folder.write("commas.txt", with_decimal_commas(text));
+    EXPECT_THAT(error_of([&] { read_from(commas); }),
+                AllOf(HasSubstr("commas.txt"), HasSubstr("decimal comma")));
+  }
+}
+
+TEST_F(ScanReader, WarnsOfASkewedGrid) {
+  scan.save(folder, {-2, 0.2, 0, 0, 0, 2, 0, 0, 0, 0, 2, 0, 0, 0, 0, 1});
+  read();
+  EXPECT_THAT(report.warnings, ElementsAre(HasSubstr("5.7 degrees from right angles")));
+}
+
+TEST_F(ScanReader, GivesATableThatIsRefusedOnceTheAxesHaveTurned) {
+  read();
+  ArraySpec dwi = formats::open_array(folder / "out.h5")->spec();
+  dwi.affine = {-2, 0, 0, 0, 0, -2, 0, 0, 0, 0, 2, 0, 0, 0, 0, 1};
+  EXPECT_THAT(error_of([&] { tract::table_of(dwi); }),
+              HasSubstr("that point LAS, but its axes now point LPS"));
+}
+
 TEST_F(ScanReader, KeepsTheChosenVolumes) {
   EXPECT_THAT(read("shell: 2000").b_values, ElementsAre(0, 2010, 1990));
   expect_volumes({0, 2, 4});
-  EXPECT_THAT(read("shell: [1000, 2000], skip_volumes: [1]").b_values, ElementsAre(0, 2010, 995, 1990));
+  EXPECT_THAT(read("shell: [1000, 2000], exclude_volumes: [1]").b_values, ElementsAre(0, 2010, 995, 1990));
   expect_volumes({0, 2, 3, 4});
   read("b0_threshold: 1000");
   EXPECT_EQ(reported(report, "read", "b0_volumes"), Value(3));
@@ -112,7 +150,7 @@ TEST_F(ScanReader, NamesWhatIsWrongWithATable) {
 TEST_F(ScanReader, NamesWhatIsWrongWithTheStep) {
   EXPECT_THAT(error_of([&] { read("shell: 3000"); }),
               HasSubstr("no shell at b = 3000; it has b = 998 (2 volumes)"));
-  EXPECT_THAT(error_of([&] { read("skip_volumes: [5]"); }), HasSubstr("volumes 0 to 4"));
+  EXPECT_THAT(error_of([&] { read("exclude_volumes: [5]"); }), HasSubstr("volumes 0 to 4"));
   EXPECT_THAT(error_of([&] { read("gradients: dwi.bvec, bvals: dwi.bval"); }), HasSubstr("either"));
   std::filesystem::remove(folder / "dwi.bvec");
   EXPECT_THAT(error_of([&] { read(); }), HasSubstr("there is no dwi.bvec"));

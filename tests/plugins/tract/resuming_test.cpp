@@ -21,7 +21,7 @@ TEST_P(DealtPlanes, GiveTheSameMaskMapsAndCounts) {
 - {id: marks, op: io.read, path: marks.nii}
 - {id: fit, op: tract.tensor, inputs: {dwi: read, mask: marks}}
 - {id: fa, op: io.write, path: fa.nii}
-- {id: brain, op: tract.mask, inputs: {dwi: read}}
+- {id: brain, op: tract.brain_mask, inputs: {dwi: read}}
 - {op: io.write, path: brain.nii})";
   const Report report = expect_same_however_dealt({.device = GetParam(), .slab_items = 2},
                                                   [&](auto& way) { return run_steps(folder, steps, way); });

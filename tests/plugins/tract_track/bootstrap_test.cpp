@@ -95,18 +95,18 @@ TEST_P(Bootstrapping, OneDrawGivesTheReferenceOdfAndPeaks) {
   }
   for (const Variant& variant : GetParam() == "cpu" ? exact_variant() : variants()) {
     SCOPED_TRACE(variant.macros);
-    run_steps(
-        folder,
-        "- {id: scan, op: tract.read, path: scan.nii}\n"
-        "- {id: points, op: io.read, path: points.npy}\n"
-        "- {id: draws, op: io.read, path: draws.npy}\n"
-        "- {id: draw, op: tract.resample, inputs: {dwi: scan, points: points, draws: draws}, sh_order: 6,\n"
-        "   sphere: sphere.json, macros: " +
-            variant.macros +
-            "}\n"
-            "- {op: io.write, path: odf.npy}\n"
-            "- {op: io.write, inputs: {array: draw.peaks}, path: peaks.npy}\n",
-        {.device = GetParam(), .slab_items = 19});
+    run_steps(folder,
+              "- {id: scan, op: tract.read, path: scan.nii}\n"
+              "- {id: points, op: io.read, path: points.npy}\n"
+              "- {id: draws, op: io.read, path: draws.npy}\n"
+              "- {id: draw, op: tract.bootstrap_step, inputs: {dwi: scan, points: points, draws: draws}, "
+              "sh_order: 6,\n"
+              "   sphere: sphere.json, macros: " +
+                  variant.macros +
+                  "}\n"
+                  "- {op: io.write, path: odf.npy}\n"
+                  "- {op: io.write, inputs: {array: draw.peaks}, path: peaks.npy}\n",
+              {.device = GetParam(), .slab_items = 19});
     EXPECT_LT(relative_l2(load_npy(folder / "odf.npy").values(), odfs), variant.is_exact ? 1e-4 : 3e-3);
     if (variant.is_exact) {
       EXPECT_EQ(load_npy(folder / "peaks.npy").values(), peaks);

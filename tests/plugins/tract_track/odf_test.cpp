@@ -25,7 +25,7 @@ class OnAnOdf : public Tracking {
   }
 
   Report follow(const std::string& keys, const RunSettings& settings = {}) const {
-    return track("tract.track", "inputs: {coefficients: odf, stop_map: stop}, seed_list: seeds.txt, " + keys,
+    return track("tract.track", "inputs: {coefficients: odf, stop_map: stop}, seed_table: seeds.txt, " + keys,
                  "- {id: odf, op: io.read, path: odf.nii}\n", settings);
   }
 

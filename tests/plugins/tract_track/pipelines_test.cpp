@@ -45,7 +45,7 @@ TEST_P(TrackingPipelines, TheConnectomeCountsTheEndsOfItsOwnTractogram) {
       {{"labels", folder / "labels.nii"},
        {"output", folder / "counts.csv"},
        {"tractogram", folder / "out.tck"},
-       {"streamlines", "300"}},
+       {"stop_after", "300"}},
       500);
   std::array<int, 3> by_later_ends{};
   for (const Streamline& line : result())
@@ -61,7 +61,7 @@ TEST_P(TrackingPipelines, ThePhantomsStreamlinesWindAroundItsAxis) {
   run_pipeline(shipped_pipeline("tract_phantom"),
                {.device = GetParam(),
                 .variables = {
-                    {"preview", folder / "out.png"}, {"output", folder / "out.tck"}, {"seed_count", "300"}}});
+                    {"picture", folder / "out.png"}, {"output", folder / "out.tck"}, {"seed_count", "300"}}});
   EXPECT_TRUE(bytes_of(folder / "out.png").starts_with("\x89PNG"));
   // Away from the crossing, the fibres keep their distance from the axis.
   const auto radius = [](const std::array<float, 3>& point) {

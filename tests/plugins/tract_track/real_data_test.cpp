@@ -68,18 +68,19 @@ TEST_P(RealTracking, SingleStepsMatchDipy) {
     for (const bool is_exact : {true, false}) {
       if (!is_exact && !has_barriers(GetParam())) continue;
       SCOPED_TRACE(model + (is_exact ? ", exact" : ", on tensor cores"));
-      run_steps(folder,
-                fmt::format(
-                    "- {{id: scan, op: tract.read, path: '{}'}}\n"
-                    "- {{id: points, op: io.read, path: points.npy}}\n"
-                    "- {{id: draws, op: io.read, path: draws.npy}}\n"
-                    "- {{id: draw, op: tract.resample, inputs: {{dwi: scan, points: points, draws: draws}},\n"
-                    "   model: {}, sphere: '{}', {}}}\n"
-                    "- {{op: io.write, path: odf.npy}}\n"
-                    "- {{op: io.write, inputs: {{array: draw.peaks}}, path: peaks.npy}}\n",
-                    scan.string(), model, (scan.parent_path() / "../sphere362.json").string(),
-                    is_exact ? "accuracy: exact" : "macros: {KERNEL: tensor}"),
-                {.device = GetParam()});
+      run_steps(
+          folder,
+          fmt::format(
+              "- {{id: scan, op: tract.read, path: '{}'}}\n"
+              "- {{id: points, op: io.read, path: points.npy}}\n"
+              "- {{id: draws, op: io.read, path: draws.npy}}\n"
+              "- {{id: draw, op: tract.bootstrap_step, inputs: {{dwi: scan, points: points, draws: draws}},\n"
+              "   model: {}, sphere: '{}', {}}}\n"
+              "- {{op: io.write, path: odf.npy}}\n"
+              "- {{op: io.write, inputs: {{array: draw.peaks}}, path: peaks.npy}}\n",
+              scan.string(), model, (scan.parent_path() / "../sphere362.json").string(),
+              is_exact ? "accuracy: exact" : "macros: {KERNEL: tensor}"),
+          {.device = GetParam()});
       const double error = relative_l2(load_npy(folder / "odf.npy").values(), odfs);
       RecordProperty(model + (is_exact ? "_exact" : "_tensor"), fmt::format("{:.1e}", error));
       EXPECT_LT(error, is_exact ? 1e-5 : 3e-3);

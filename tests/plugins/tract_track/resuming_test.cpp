@@ -22,13 +22,13 @@ TEST_P(DealtSeeds, GiveTheSameTractogramMapsAndCounts) {
 - {id: stop, op: io.read, path: stop.nii}
 - {id: labels, op: io.read, path: labels.nii}
 - {id: track, op: tract.bootstrap, inputs: {dwi: scan, stop_map: stop}, sphere: sphere.json, sh_order: 4,
-   seed_list: seeds.txt}
+   seed_table: seeds.txt}
 - {id: select, op: tract.select, inputs: {exclude: labels}, exclude_labels: [5], min_length: 10}
 - {op: tract.connectome, inputs: {streamlines: select, labels: labels}, path: counts.csv, lengths_path: mm.tsv}
 - {op: tract.preview, inputs: {streamlines: select}, path: out.png, size: 48}
 - {op: tract.density, inputs: {streamlines: select}}
 - {op: io.write, path: density.npy}
-- {id: trk, op: tract.write, inputs: {streamlines: select}, path: out.trk})";
+- {id: trk, op: tract.write_tractogram, inputs: {streamlines: select}, path: out.trk})";
   const Report report =
       expect_same_however_dealt({.device = GetParam(), .slab_items = 23, .force_copies = true},
                                 [&](auto& way) { return run_steps(folder, steps, way); });

@@ -90,13 +90,13 @@ Report Tracking::track(const std::string& op, const std::string& keys, const std
                    fmt::format("- {{id: scan, op: tract.read, path: scan.nii}}\n"
                                "- {{id: stop, op: io.read, path: stop.nii}}\n{}"
                                "- {{id: track, op: {}, sphere: sphere.json, {}}}\n"
-                               "- {{op: tract.write, path: out.tck}}\n",
+                               "- {{op: tract.write_tractogram, path: out.tck}}\n",
                                earlier, op, keys),
                    settings);
 }
 
 Report Tracking::bootstrap(const std::string& keys, const RunSettings& settings) const {
-  return track("tract.bootstrap", "inputs: {dwi: scan, stop_map: stop}, seed_list: seeds.txt, " + keys, "",
+  return track("tract.bootstrap", "inputs: {dwi: scan, stop_map: stop}, seed_table: seeds.txt, " + keys, "",
                settings);
 }
 
@@ -124,7 +124,8 @@ double share_found(const Tractogram& actual, const std::vector<Line>& expected) 
 
 std::string keys_of(const Options& options) {
   return fmt::format(
-      "step_mm: {}, max_angle: {}, relative_peak: {}, min_separation: {}, pmf_threshold: {}, max_peaks: {}, "
+      "step_mm: {}, max_angle: {}, relative_peak_threshold: {}, min_separation_angle: {}, pmf_threshold: {}, "
+      "max_peaks: {}, "
       "max_steps: {}, stop_threshold: {}, random_seed: {}",
       options.step_mm, options.max_angle, options.relative_peak, options.min_separation,
       options.pmf_threshold, options.max_peaks, options.max_steps, options.stop_threshold,

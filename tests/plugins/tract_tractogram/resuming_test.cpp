@@ -13,9 +13,9 @@ TEST_P(DealtStreamlines, GiveTheSameFilesOfEveryFormat) {
   tractogram.insert(tractogram.begin() + 3, 2, {});
   const Report report = expect_same_however_dealt({.device = GetParam(), .slab_items = 9}, [&](auto& way) {
     return run_on(folder, tractogram,
-                  "- {op: tract.write, path: out.tck}\n"
-                  "- {id: trk, op: tract.write, inputs: {streamlines: load}, path: out.trk}\n"
-                  "- {id: trx, op: tract.write, inputs: {streamlines: load}, path: out.trx}\n",
+                  "- {op: tract.write_tractogram, path: out.tck}\n"
+                  "- {id: trk, op: tract.write_tractogram, inputs: {streamlines: load}, path: out.trk}\n"
+                  "- {id: trx, op: tract.write_tractogram, inputs: {streamlines: load}, path: out.trx}\n",
                   way);
   });
   EXPECT_EQ(reported(report, "trx", "streamlines"), Value(40));
@@ -25,12 +25,29 @@ TEST_P(DealtStreamlines, GiveTheSameFilesOfEveryFormat) {
 TEST_P(DealtStreamlines, GiveTheSameFirstFewThatAreAccepted) {
   const Tractogram tractogram = random_tractogram(100, 60, 22);
   const auto run = [&](const RunSettings& way) {
-    return run_on(
-        folder, tractogram,
-        "- {op: tract.select, min_length: 20, stop_after: 30}\n- {op: tract.write, path: out.trx}\n", way);
+    return run_on(folder, tractogram,
+                  "- {op: tract.select, min_length: 20, stop_after: 30}\n- {op: tract.write_tractogram, "
+                  "path: out.trx}\n",
+                  way);
   };
   const Report report = expect_same_however_dealt({.device = GetParam(), .slab_items = 5}, run, {"load"});
-  EXPECT_EQ(reported(report, "write", "streamlines"), Value(30));
+  EXPECT_EQ(reported(report, "write_tractogram", "streamlines"), Value(30));
+}
+
+TEST(TractogramWriters, TakeMoreAtOnceThanTheyEncodeAtOnce) {
+  const TempFolder folder;
+  std::vector<std::int64_t> offsets = {0, 1, 4'300'000, 4'300'002, 4'400'000};
+  std::vector<float> points(3 * offsets.back());
+  for (std::size_t i = 0; i < points.size(); i += 997) points[i] = static_cast<float>(i);
+  const auto writer = tract::create_tck({folder / "a.tck", "a.tck"});
+  writer->append({points.data(), offsets.data(), 4, offsets.back()});
+  writer->close();
+  const auto reader = tract::open_tck(folder / "a.tck");
+  std::vector<float> read;
+  std::vector<std::int64_t> ends = {0};
+  while (reader->read_next(read)) ends.push_back(std::ssize(read) / 3);
+  EXPECT_EQ(ends, offsets);
+  EXPECT_TRUE(read == points);
 }
 
 TEST(TractogramWriters, GoOnFromASaveWhateverFollowedIt) {

@@ -39,7 +39,7 @@ Tractogram those_of(Tractogram tractogram, const std::function<bool(const Stream
 }
 
 std::string selecting(const std::string& keys) {
-  return fmt::format("- {{op: tract.select, {}}}\n- {{op: tract.write, path: out.tck}}", keys);
+  return fmt::format("- {{op: tract.select, {}}}\n- {{op: tract.write_tractogram, path: out.tck}}", keys);
 }
 
 TEST_P(Select, KeepsAndCountsTheSameInEveryVariantAndAtAnySlabSize) {
@@ -141,7 +141,7 @@ TEST_P(Select, TakesListsOfLabelsAndCanBeChained) {
 TEST_P(Select, EndsThePassOnceItHasEnough) {
   const Report report = run_on(folder, random_tractogram(2000, 30, 9), selecting("stop_after: 3"),
                                {.device = GetParam(), .slab_items = 2});
-  EXPECT_EQ(reported(report, "write", "streamlines"), Value(3));
+  EXPECT_EQ(reported(report, "write_tractogram", "streamlines"), Value(3));
   EXPECT_LT(reported(report, "load", "streamlines").as_int(), 200);
 }
 

@@ -173,7 +173,7 @@ Report run_on(const TempFolder& folder, const Tractogram& tractogram, const std:
   return run_steps(folder,
                    reads +
                        "- {id: scan, op: io.read, path: scan.nii}\n"
-                       "- {id: load, op: tract.load, inputs: {reference: scan}, path: in.tck}\n" +
+                       "- {id: load, op: tract.read_tractogram, inputs: {reference: scan}, path: in.tck}\n" +
                        steps,
                    settings);
 }

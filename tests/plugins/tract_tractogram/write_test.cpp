@@ -1,4 +1,4 @@
-// What tract.write leaves on disk, decoded here from the formats' descriptions.
+// What tract.write_tractogram leaves on disk, decoded here from the formats' descriptions.
 #include <fmt/core.h>
 #include <zlib.h>
 
@@ -21,19 +21,20 @@ T stored_at(const std::string& bytes, std::size_t at) {
 
 std::string written(const TempFolder& folder, const Tractogram& tractogram, const std::string& name,
                     const RunSettings& settings = {}, const Space& space = scan_space()) {
-  run_on(folder, tractogram, fmt::format("- {{op: tract.write, path: {}}}", name), settings, {}, space);
+  run_on(folder, tractogram, fmt::format("- {{op: tract.write_tractogram, path: {}}}", name), settings, {},
+         space);
   return bytes_of(folder / name);
 }
 
 TEST(WriteTractogram, TckHoldsTheSameBits) {
   const TempFolder folder;
   const Tractogram tractogram = random_tractogram(301, 90, 1);
-  const Report report = run_on(folder, tractogram, "- {op: tract.write, path: out.TCK}");
+  const Report report = run_on(folder, tractogram, "- {op: tract.write_tractogram, path: out.TCK}");
   EXPECT_EQ(load_tck(folder / "out.TCK"), tractogram);
   std::size_t points = 0;
   for (const Streamline& streamline : tractogram) points += streamline.size();
-  EXPECT_EQ(reported(report, "write", "streamlines"), Value(301));
-  EXPECT_EQ(reported(report, "write", "points"), Value(points));
+  EXPECT_EQ(reported(report, "write_tractogram", "streamlines"), Value(301));
+  EXPECT_EQ(reported(report, "write_tractogram", "points"), Value(points));
 }
 
 TEST(WriteTractogram, TrkHoldsMillimetresFromTheCorner) {
@@ -110,9 +111,32 @@ TEST(WriteTractogram, GivesTheSameBytesAtAnySlabSizeAndReadsThemBack) {
   for (const std::string name : {"out.tck", "out.trk", "out.trx"}) {
     EXPECT_TRUE(written(folder, tractogram, name) == written(folder, tractogram, name, {.slab_items = 37}))
         << name;
-    run_steps(folder,
-              fmt::format("- {{op: tract.load, path: {}}}\n- {{op: tract.write, path: back.tck}}", name));
+    run_steps(
+        folder,
+        fmt::format(
+            "- {{op: tract.read_tractogram, path: {}}}\n- {{op: tract.write_tractogram, path: back.tck}}",
+            name));
     EXPECT_LT(largest_difference(load_tck(folder / "back.tck"), tractogram), 1e-5) << name;
+  }
+}
+
+TEST(WriteTractogram, KeepsToTheStoredSamples) {
+  const TempFolder folder;
+  const Tractogram expected = {
+      {{1, 2, 3}, {1.5, 2.5, 3.25}, {2, 3, 3.5}}, {{-2, 0.5, 4}}, {{0, 0, 0}, {-1, -2, -3}}};
+  const Space space = {{5, 7, 3}, {{{0, -2, 0}, {-1, 0, 0}, {0, 0, 4}}}};
+  for (const std::string name : {"sample.tck", "sample.trk", "sample.trx"}) {
+    const std::filesystem::path stored = std::filesystem::absolute("tests/stored/tractograms") / name;
+    run_steps(
+        folder,
+        fmt::format(
+            "- {{op: tract.read_tractogram, path: '{}'}}\n"
+            "- {{op: tract.write_tractogram, path: back.tck}}\n"
+            "- {{id: again, op: tract.write_tractogram, inputs: {{streamlines: read_tractogram}}, path: {}}}",
+            stored.string(), name));
+    EXPECT_EQ(load_tck(folder / "back.tck"), expected) << name;
+    EXPECT_TRUE(bytes_of(folder / name) == bytes_of(stored)) << name;
+    EXPECT_TRUE(written(folder, expected, name, {}, space) == bytes_of(stored)) << name;
   }
 }
 
@@ -121,7 +145,10 @@ TEST(WriteTractogram, WritesAnEmptyTractogramWithAWarning) {
   for (const std::string name : {"out.tck", "out.trk", "out.trx"}) {
     written(folder, {}, name);
     const Report report = run_steps(
-        folder, fmt::format("- {{op: tract.load, path: {}}}\n- {{op: tract.write, path: back.tck}}", name));
+        folder,
+        fmt::format(
+            "- {{op: tract.read_tractogram, path: {}}}\n- {{op: tract.write_tractogram, path: back.tck}}",
+            name));
     EXPECT_THAT(report.warnings, Contains(HasSubstr("no streamlines"))) << name;
     EXPECT_TRUE(load_tck(folder / "back.tck").empty());
   }
@@ -134,10 +161,13 @@ TEST(WriteTractogram, RefusesWhatAFormatCannotHold) {
                 written(folder, {}, "out.trk", {}, {{40'000, 1, 1}, scan_space().axes});
               }),
               HasSubstr("at most 32767 voxels a side"));
-  EXPECT_THAT(error_of([&] {
-                run_steps(folder, "- {op: tract.load, path: in.tck}\n- {op: tract.write, path: out.trx}");
-              }),
-              HasSubstr("`reference` of tract.load"));
+  EXPECT_THAT(
+      error_of([&] {
+        run_steps(
+            folder,
+            "- {op: tract.read_tractogram, path: in.tck}\n- {op: tract.write_tractogram, path: out.trx}");
+      }),
+      HasSubstr("`reference` of tract.read_tractogram"));
 }
 
 }  // namespace

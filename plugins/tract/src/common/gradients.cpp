@@ -5,6 +5,8 @@
 #include <kiln/text.hpp>
 #include <numeric>
 
+#include "common/voxel_order.hpp"
+
 namespace kiln::tract {
 
 void attach(const GradientTable& table, ArraySpec& dwi) {
@@ -13,6 +15,7 @@ void attach(const GradientTable& table, ArraySpec& dwi) {
   set(dwi.attributes, "b_values", Value::List(table.b_values.begin(), table.b_values.end()));
   set(dwi.attributes, "b_vectors", std::move(vectors));
   set(dwi.attributes, "b0_threshold", table.b0_threshold);
+  note_voxel_order(dwi);
 }
 
 GradientTable table_of(const ArraySpec& dwi) {
@@ -23,9 +26,12 @@ GradientTable table_of(const ArraySpec& dwi) {
     return list != nullptr && list->is_list() && std::ssize(list->as_list()) == dwi.axes[3].size;
   };
   if (dwi.rank() != 4 || !is_per_volume(b_values) || !is_per_volume(vectors) || threshold == nullptr) {
-    refuse("the scan, {}, carries no gradient table for its volumes; read it with tract.read",
-           dwi.to_string());
+    refuse(
+        "the scan, {}, carries no gradient table for its volumes; read it with tract.read, or in Python give "
+        "kiln.annotate the attributes b_values, b_vectors and b0_threshold",
+        dwi.to_string());
   }
+  require_noted_voxel_order(dwi, "the scan");
   GradientTable table{{}, {}, threshold->as_number()};
   for (const Value& b_value : b_values->as_list()) table.b_values.push_back(b_value.as_number());
   for (const Value& vector : vectors->as_list()) {

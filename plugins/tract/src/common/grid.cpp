@@ -1,6 +1,7 @@
 #include "common/grid.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <kiln/error.hpp>
 
 namespace kiln::tract {
@@ -58,13 +59,22 @@ Grid grid_of(const ArraySpec& array, std::string_view what) {
   if (array.rank() < 3 || array.elements() == 0) {
     refuse("{} is {}, but an image needs three axes that are not empty", what, array.to_string());
   }
-  if (!array.affine) refuse("{} has no affine to place it in the world; use a NIfTI file", what);
+  if (!array.affine) {
+    refuse(
+        "{} has no affine to place it in the world; use a NIfTI file, or in Python kiln.annotate(array, "
+        "affine=...)",
+        what);
+  }
   const Grid grid{{array.axes[0].size, array.axes[1].size, array.axes[2].size},
                   {array.affine.value_or(Affine().rows)}};
   const Vector size = grid.voxel_size();
   const bool is_finite = std::ranges::all_of(grid.to_world.rows, [](double x) { return std::isfinite(x); });
   if (!is_finite || !(std::abs(grid.to_world.determinant()) > 1e-6 * size[0] * size[1] * size[2])) {
     refuse("{} has an affine that cannot be inverted", what);
+  }
+  for (int i = 12; i < 16; ++i) {
+    if (std::abs(grid.to_world.rows[i] - Affine().rows[i]) > 1e-6)
+      refuse("{} has an affine whose last row is not 0, 0, 0, 1; is it transposed?", what);
   }
   return grid;
 }

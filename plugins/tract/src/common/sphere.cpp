@@ -1,15 +1,14 @@
 #include "common/sphere.hpp"
 
 #include <algorithm>
-#include <kiln/encoding.hpp>
 #include <kiln/error.hpp>
 #include <kiln/json.hpp>
 #include <kiln/text.hpp>
 #include <numbers>
 #include <utility>
 
-#include "formats/binary_file.hpp"
-#include "formats/number_table.hpp"
+#include "common/vector_table.hpp"
+#include "formats/text_lines.hpp"
 
 namespace kiln::tract {
 namespace sphere {
@@ -134,28 +133,26 @@ Listing parse_json(const std::string& text) {
   return listing;
 }
 
+bool holds_json(const std::filesystem::path& path) {
+  formats::TextLines lines(path);
+  std::string line;
+  while (lines.next(line) && trim(line).empty()) {
+  }
+  return trim(line).starts_with('{');
+}
+
 Listing read_listing(const std::filesystem::path& path) {
-  if (to_lower(path.extension().string()) == ".json") {
-    const formats::BinaryFile file(path);
-    const std::string text = decode_text(file.read(0, file.size()), file.name());
-    try {
-      return parse_json(text);
-    } catch (const Error& error) {
-      refuse("{} is not a sphere: {}", file.name(), error.what());
-    }
+  constexpr std::size_t most_bytes = 16 << 20;
+  if (formats::check_text_size(path) > most_bytes)
+    refuse("{} is too large for a sphere: it has over {}", path.string(), format_bytes(most_bytes));
+  if (!holds_json(path))
+    return {VectorTable(path, {"x", "y", "z"}, VectorTable::Layout::rows_or_columns).vectors(), {}};
+  const std::string text = formats::read_text(path);
+  try {
+    return parse_json(text);
+  } catch (const Error& error) {
+    refuse("{} is not a sphere: {:.200}", path.string(), error.what());
   }
-  const formats::NumberTable table = formats::read_number_table(path);
-  if (table.columns != 3 && table.rows != 3) {
-    refuse("{} has {} rows of {} numbers, but a sphere's vertices have 3", path.string(), table.rows,
-           table.columns);
-  }
-  Listing listing{std::vector<Vector>(table.values.size() / 3), {}};
-  for (std::size_t i = 0; i < listing.vertices.size(); ++i) {
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      listing.vertices[i][axis] = table.values[table.columns == 3 ? 3 * i + axis : axis * table.columns + i];
-    }
-  }
-  return listing;
 }
 
 /// Keeps one of the vertices along each line through the centre.
@@ -181,6 +178,22 @@ Listing fold(const Listing& listing, const std::string& name) {
   }
   for (const auto& [a, b] : listing.edges) folded.edges.emplace_back(places[a], places[b]);
   return folded;
+}
+
+void require_connected(const Sphere& sphere, const std::string& name) {
+  std::vector<bool> is_reached(sphere.vertices.size());
+  is_reached[0] = true;
+  for (std::vector<int> waiting = {0}; !waiting.empty();) {
+    const int vertex = waiting.back();
+    waiting.pop_back();
+    for (const int neighbour : sphere.neighbours[vertex]) {
+      if (!is_reached[neighbour]) waiting.push_back(neighbour);
+      is_reached[neighbour] = true;
+    }
+  }
+  const auto apart = std::find(is_reached.begin(), is_reached.end(), false);
+  if (apart != is_reached.end())
+    refuse("{}: no path along the edges leads from vertex 0 to vertex {}", name, apart - is_reached.begin());
 }
 
 }  // namespace
@@ -222,9 +235,7 @@ Sphere make_sphere(int vertices) {
 Sphere read_sphere(const std::filesystem::path& path) {
   const auto [vertices, edges] = sphere::fold(sphere::read_listing(path), path.string());
   Sphere result = sphere::connect(vertices, edges.empty() ? sphere::hull_edges(vertices) : edges);
-  for (std::size_t i = 0; i < vertices.size(); ++i) {
-    if (result.neighbours[i].empty()) refuse("{}: no edge reaches vertex {}", path.string(), i);
-  }
+  sphere::require_connected(result, path.string());
   return result;
 }
 

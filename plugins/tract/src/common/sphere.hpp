@@ -8,7 +8,7 @@
 
 namespace kiln::tract {
 
-/// One of each pair of opposite directions. Edges wrap across the equator.
+/// One of each pair of opposite directions. Edges wrap across the equator, and connect all vertices.
 struct Sphere {
   static constexpr int fewest_vertices = 6;
   static constexpr int most_vertices = 4096;

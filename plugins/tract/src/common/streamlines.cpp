@@ -26,8 +26,9 @@ Grid reference_grid(const ArraySpec& streamlines) {
   const Value* shape = find(streamlines.attributes, "grid_shape");
   if (shape == nullptr || !streamlines.affine) {
     refuse(
-        "this needs the scan's grid, which a TCK file does not record; connect an image to the input "
-        "`reference` of tract.load");
+        "this needs the scan's grid, which the tractogram's file does not record; connect an image to the "
+        "input "
+        "`reference` of tract.read_tractogram");
   }
   const Value::List& sizes = shape->as_list();
   return {{sizes.at(0).as_int(), sizes.at(1).as_int(), sizes.at(2).as_int()}, {*streamlines.affine}};

@@ -36,7 +36,7 @@ void ByteStream::refill(std::size_t least) {
   const std::size_t kept = end_ - begin_;
   if (kept > 0) std::memmove(buffer_.data(), buffer_.data() + begin_, kept);
   begin_ = 0;
-  end_ = std::max<std::size_t>(least, std::min(remaining(), read_ahead_bytes));
+  end_ = std::min<std::size_t>(remaining(), least + read_ahead_bytes);
   if (buffer_.size() < end_) buffer_.resize(end_);
 
   char* fresh = buffer_.data() + kept;

@@ -2,81 +2,91 @@
 
 #include <algorithm>
 #include <cstring>
-#include <memory>
+#include <kiln/error.hpp>
 
 #include "formats/convert.hpp"
-#include "formats/staging.hpp"
 #include "kiln/parts.hpp"
 
 namespace kiln::tract {
 
 RecordWriter::RecordWriter(const formats::Destination& destination, std::int64_t header_bytes)
-    : file_(destination), end_(header_bytes) {}
+    : file_(destination, header_bytes) {}
 
 State RecordWriter::save() const {
   State state;
-  state.put("end", end_);
-  state.put("count", count_);
+  state.put("file_bytes", file_.end());
+  state.put("records", count_);
   return state;
 }
 
 void RecordWriter::restore(const State& state) {
-  end_ = state.get<std::int64_t>("end");
-  count_ = state.get<std::int64_t>("count");
-  // The header is written last, so a file without records may be empty.
-  formats::cut_back(file_, count_ > 0 ? end_ : 0);
+  file_.resume_at(state.get<std::int64_t>("file_bytes"));
+  count_ = state.get<std::int64_t>("records");
 }
 
 void RecordWriter::append_records(const RaggedView& streamlines, int extra_words,
                                   const RecordEncoder& encode) {
   if (streamlines.lists == 0) return;
-  constexpr std::int64_t piece_points = 1 << 16;  // A piece is still in the cache when it is written.
-  constexpr std::int64_t word_bytes = sizeof(float);
+  constexpr std::int64_t piece_points = 1 << 15;
+  constexpr std::int64_t pieces_at_once = 128;
   const std::span<const std::int64_t> starts(streamlines.offsets, streamlines.lists);
-  const auto first_of = [&](std::size_t piece) {
-    return std::ranges::lower_bound(starts, static_cast<std::int64_t>(piece) * piece_points) - starts.begin();
+  const auto first_of = [&](std::int64_t piece) {
+    return std::ranges::lower_bound(starts, piece * piece_points) - starts.begin();
   };
   const auto words_before = [&](std::int64_t list) {
     return 3 * streamlines.offsets[list] + extra_words * list;
   };
-  parallel_for(streamlines.rows / piece_points + 1, [&](std::size_t piece) {
-    const Range lists{first_of(piece), first_of(piece + 1)};
-    const std::int64_t first_word = words_before(lists.begin);
-    const std::int64_t words = words_before(lists.end) - first_word;
-    const auto records = std::make_unique_for_overwrite<float[]>(words);
-    for (std::int64_t list = lists.begin; list < lists.end; ++list) {
-      const float* points = streamlines.as<float>();
-      encode({points + 3 * streamlines.offsets[list], points + 3 * streamlines.offsets[list + 1]},
-             records.get() + (words_before(list) - first_word));
-    }
-    file_.write(end_ + first_word * word_bytes, records.get(), words * word_bytes);
-  });
-  end_ += words_before(streamlines.lists) * word_bytes;
+  const float* points = streamlines.as<float>();
+  const std::int64_t pieces = streamlines.rows / piece_points + 1;
+  for (std::int64_t first = 0; first < pieces; first += pieces_at_once) {
+    const std::int64_t count = std::min(pieces_at_once, pieces - first);
+    const std::int64_t first_word = words_before(first_of(first));
+    const std::int64_t words = words_before(first_of(first + count)) - first_word;
+    if (std::ssize(records_) < words) records_.resize(words);
+    parallel_for(count, [&](std::int64_t i) {
+      const Range lists{first_of(first + i), first_of(first + i + 1)};
+      for (std::int64_t list = lists.begin; list < lists.end; ++list) {
+        encode({points + 3 * streamlines.offsets[list], points + 3 * streamlines.offsets[list + 1]},
+               records_.data() + (words_before(list) - first_word));
+      }
+    });
+    file_.append(std::as_bytes(std::span(records_).first(words)));
+  }
   count_ += streamlines.lists;
 }
 
 void RecordWriter::close_with(std::string_view header, std::string_view trailer) {
-  file_.write(0, header.data(), header.size());
-  formats::cut_back(file_, end_);
-  file_.write(end_, trailer.data(), trailer.size());
+  file_.put(0, header);
+  file_.append(trailer);
   file_.close();
+}
+
+void check_point_count(std::int64_t points, const ByteStream& stream) {
+  constexpr std::int64_t most = 10'000'000;
+  if (points >= 0 && points <= most) return;
+  refuse("{} is damaged: it has a streamline of {} points, where {} are the most that are read",
+         stream.name(), points, most);
 }
 
 void read_points(ByteStream& stream, const CoordinateType& type, std::int64_t points,
                  std::vector<float>& coordinates) {
-  if (points == 0) return;
-  const std::size_t bytes = points * type.point_bytes();
-  const char* stored = stream.take(bytes);
-  coordinates.resize(coordinates.size() + 3 * points);
-  float* added = coordinates.data() + coordinates.size() - 3 * points;
-  if (type.dtype == DType::float32 && type.order == std::endian::native) {
-    std::memcpy(added, stored, bytes);
-    return;
+  // Memory is taken only for points that have arrived, since a compressed file may claim more than it has.
+  constexpr std::int64_t piece_points = 1 << 14;
+  for (std::int64_t done = 0; done < points; done += piece_points) {
+    const std::int64_t count = std::min(piece_points, points - done);
+    const std::size_t bytes = count * type.point_bytes();
+    const char* stored = stream.take(bytes);
+    coordinates.resize(coordinates.size() + 3 * count);
+    float* added = coordinates.data() + coordinates.size() - 3 * count;
+    if (type.dtype == DType::float32 && type.order == std::endian::native) {
+      std::memcpy(added, stored, bytes);
+      continue;
+    }
+    std::vector<char> aligned(stored, stored + bytes);
+    const ArrayView from = whole_view(aligned.data(), type.dtype, {3 * count});
+    if (type.order != std::endian::native) formats::swap_bytes(from);
+    formats::convert(from, whole_view(added, DType::float32, from.shape), stream.name());
   }
-  std::vector<char> aligned(stored, stored + bytes);
-  const ArrayView from = whole_view(aligned.data(), type.dtype, {3 * points});
-  if (type.order != std::endian::native) formats::swap_bytes(from);
-  formats::convert(from, whole_view(added, DType::float32, from.shape), stream.name());
 }
 
 }  // namespace kiln::tract

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "files/byte_stream.hpp"
+#include "files/growing_file.hpp"
 #include "files/tractogram.hpp"
-#include "formats/binary_file.hpp"
 
 namespace kiln::tract {
 
@@ -35,8 +35,8 @@ class RecordWriter : public TractogramWriter {
   [[nodiscard]] std::int64_t count() const { return count_; }
 
  private:
-  formats::BinaryFile file_;
-  std::int64_t end_;
+  GrowingFile file_;
+  std::vector<float> records_;
   std::int64_t count_ = 0;
 };
 
@@ -47,6 +47,9 @@ struct CoordinateType {
 
   [[nodiscard]] std::int64_t point_bytes() const { return 3 * static_cast<std::int64_t>(size_of(dtype)); }
 };
+
+/// Refuses a count of points that is negative, or beyond any real streamline's.
+void check_point_count(std::int64_t points, const ByteStream& stream);
 
 /// Appends the coordinates of the stream's next points.
 void read_points(ByteStream& stream, const CoordinateType& type, std::int64_t points,

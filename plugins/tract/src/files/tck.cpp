@@ -5,6 +5,7 @@
 #include <kiln/error.hpp>
 #include <kiln/text.hpp>
 #include <map>
+#include <utility>
 
 #include "files/bytes.hpp"
 #include "files/records.hpp"
@@ -63,7 +64,7 @@ CoordinateType parse_type(const std::string& text, const std::string& file) {
                                                        {"float64be", {DType::float64, std::endian::big}}};
   const auto found = types.find(to_lower(text));
   if (found == types.end()) {
-    refuse("{} has the datatype '{}'; expected Float32LE, Float32BE, Float64LE or Float64BE", file, text);
+    refuse("{} has the datatype '{:.60}'; expected Float32LE, Float32BE, Float64LE or Float64BE", file, text);
   }
   return found->second;
 }
@@ -74,29 +75,31 @@ Layout read_layout(const std::filesystem::path& path) {
   if (file->size() < std::ssize(first_line) || !stream.peek(first_line.size()).starts_with(first_line)) {
     refuse("{} is not a TCK file: it does not start with '{}'", file->name(), first_line);
   }
-  std::map<std::string, std::string> fields;
+  std::map<std::string, std::string> fields = {{"file", ""}, {"count", ""}, {"datatype", ""}};
   for (std::string_view line = next_line(stream); line != "END"; line = next_line(stream)) {
     const std::size_t colon = line.find(':');
-    if (colon == std::string_view::npos) continue;
-    fields[to_lower(trim(line.substr(0, colon)))] = trim(line.substr(colon + 1));
+    const auto field = fields.find(to_lower(trim(line.substr(0, colon))));
+    if (colon != std::string_view::npos && field != fields.end())
+      field->second = trim(line.substr(colon + 1));
   }
   const std::string& place = fields["file"];
   const std::int64_t offset = place.starts_with('.') ? parse_int(trim(place.substr(1))).value_or(0) : 0;
   if (offset < file->size() - stream.remaining()) {
-    refuse("{} has 'file: {}' in its header; expected a dot and the offset of the points", file->name(),
+    refuse("{} has 'file: {:.60}' in its header; expected a dot and the offset of the points", file->name(),
            place);
   }
   const std::optional<std::int64_t> count = parse_int(fields["count"]);
-  if (!count && !fields["count"].empty()) refuse("{} has the count '{}'", file->name(), fields["count"]);
+  if (!count && !fields["count"].empty()) refuse("{} has the count '{:.60}'", file->name(), fields["count"]);
   return {FilePart::from(file, offset), parse_type(fields["datatype"], file->name()), count};
 }
 
 class Reader : public TractogramReader {
  public:
-  explicit Reader(const Layout& layout) : layout_(layout), stream_(layout.data) {
+  explicit Reader(const Layout& layout)
+      : TractogramReader(layout.data.name), layout_(layout), stream_(layout.data) {
     const FilePart& data = layout.data;
     if (data.size == 0 || data.size % stride_ != 0 ||
-        !std::isinf(x_at(data.file->read(data.file->size() - stride_, stride_).data()))) {
+        !std::isinf(coordinate_at(data.file->read(data.file->size() - stride_, stride_).data(), 0))) {
       refuse("{} is truncated: it does not end with the mark that closes a TCK file", data.name);
     }
   }
@@ -105,27 +108,32 @@ class Reader : public TractogramReader {
     return {.streamlines = layout_.count, .most_points = layout_.data.size / stride_};
   }
 
-  bool read_next(std::vector<float>& coordinates) override {
+ private:
+  bool decode_next(std::vector<float>& coordinates) override {
     if (stream_.remaining() <= stride_) return false;
-    for (;;) {
+    for (std::int64_t total = 0;;) {
       const std::string_view ahead = stream_.peek(stride_);
       const std::int64_t available = std::ssize(ahead) / stride_;
       std::int64_t points = 0;
-      while (points < available && std::isfinite(x_at(&ahead[points * stride_]))) ++points;
+      while (points < available && std::isfinite(coordinate_at(&ahead[points * stride_], 0))) ++points;
+      check_point_count(total += points, stream_);
       read_points(stream_, layout_.type, points, coordinates);
       if (points < available) break;
     }
-    if (!std::isnan(x_at(stream_.take(stride_)))) {
-      refuse("{} is damaged: it has the mark that closes a TCK file where a streamline should go on or end",
-             stream_.name());
+    const char* mark = stream_.take(stride_);
+    for (int axis = 0; axis < 3; ++axis) {
+      if (std::isnan(coordinate_at(mark, axis))) continue;
+      refuse(
+          "{} is damaged: streamline {} has a coordinate that is not finite, and no mark of three NaNs there",
+          name(), streamlines_read() + 1);
     }
     return true;
   }
 
- private:
-  [[nodiscard]] double x_at(const char* point) const {
+  [[nodiscard]] double coordinate_at(const char* point, int axis) const {
     const auto [dtype, order] = layout_.type;
-    return dtype == DType::float32 ? number_at<float>(point, order) : number_at<double>(point, order);
+    return dtype == DType::float32 ? number_at<float>(point + axis * sizeof(float), order)
+                                   : number_at<double>(point + axis * sizeof(double), order);
   }
 
   Layout layout_;

@@ -1,6 +1,7 @@
 #include "files/tractogram.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <kiln/error.hpp>
 #include <kiln/text.hpp>
 
@@ -12,6 +13,33 @@ std::optional<TractogramFormat> tractogram_format(const std::filesystem::path& p
   if (ending == ".tck") return TractogramFormat::tck;
   if (ending == ".trx") return TractogramFormat::trx;
   return std::nullopt;
+}
+
+bool TractogramReader::read_next(std::vector<float>& coordinates) {
+  const std::size_t before = coordinates.size();
+  if (!decode_next(coordinates)) {
+    const std::int64_t stated = header().streamlines.value_or(streamlines_read_);
+    if (stated == streamlines_read_) return false;
+    refuse("{} is truncated or damaged: it holds {} streamlines, but its header says {}", name_,
+           streamlines_read_, stated);
+  }
+  ++streamlines_read_;
+  int flaws = 0;
+  for (std::size_t i = before; i < coordinates.size(); ++i) flaws |= !std::isfinite(coordinates[i]);
+  if (flaws != 0) refuse("{}: streamline {} has a coordinate that is not finite", name_, streamlines_read_);
+  return true;
+}
+
+std::unique_ptr<TractogramReader> open_tractogram(const std::filesystem::path& path,
+                                                  const std::optional<Grid>& reference) {
+  const std::optional<TractogramFormat> format = tractogram_format(path);
+  if (format == TractogramFormat::trk) return open_trk(path, reference);
+  if (format == TractogramFormat::tck) return open_tck(path);
+  const std::string ending = to_lower(path.extension().string());
+  std::error_code ignored;
+  if (format || ending == ".zip" || std::filesystem::is_directory(path, ignored)) return open_trx(path);
+  refuse("cannot read {}: {}a tractogram's name ends in .trk, .tck or .trx", path.string(),
+         ending == ".gz" ? "decompress it first; " : "");
 }
 
 Grid checked_grid(const Grid& grid, const std::string& file) {

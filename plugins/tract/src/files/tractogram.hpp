@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "common/grid.hpp"
@@ -47,8 +48,20 @@ class TractogramReader {
  public:
   virtual ~TractogramReader() = default;
   [[nodiscard]] virtual TractogramHeader header() const = 0;
-  /// Appends the next streamline's coordinates, if there is one.
-  virtual bool read_next(std::vector<float>& coordinates) = 0;
+  /// Appends the next streamline's coordinates, if there is one. Refuses any that is not finite, and a file
+  /// that ends with another number of streamlines than its header gives.
+  bool read_next(std::vector<float>& coordinates);
+  [[nodiscard]] std::int64_t streamlines_read() const { return streamlines_read_; }
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+ protected:
+  explicit TractogramReader(std::string name) : name_(std::move(name)) {}
+
+ private:
+  virtual bool decode_next(std::vector<float>& coordinates) = 0;
+
+  std::string name_;
+  std::int64_t streamlines_read_ = 0;
 };
 
 /// `reference` places a file whose header has no affine.
@@ -57,8 +70,11 @@ std::unique_ptr<TractogramReader> open_trk(const std::filesystem::path& path,
 std::unique_ptr<TractogramReader> open_tck(const std::filesystem::path& path);
 /// An archive or a folder.
 std::unique_ptr<TractogramReader> open_trx(const std::filesystem::path& path);
+/// Whichever of those the name calls for.
+std::unique_ptr<TractogramReader> open_tractogram(const std::filesystem::path& path,
+                                                  const std::optional<Grid>& reference);
 
-/// Refuses a grid from the header of `file` that is empty or cannot be inverted.
+/// Refuses a grid from the header of `file` that is empty or has no proper affine.
 Grid checked_grid(const Grid& grid, const std::string& file);
 
 }  // namespace kiln::tract

@@ -4,10 +4,10 @@
 #include <cstring>
 #include <kiln/error.hpp>
 
+#include "common/voxel_order.hpp"
 #include "files/bytes.hpp"
 #include "files/records.hpp"
 #include "files/tractogram.hpp"
-#include "files/voxel_order.hpp"
 
 namespace kiln::tract {
 namespace trk {
@@ -146,7 +146,8 @@ class Header {
 class Reader : public TractogramReader {
  public:
   Reader(const std::shared_ptr<const formats::BinaryFile>& file, const std::optional<Grid>& reference)
-      : header_(*file),
+      : TractogramReader(file->name()),
+        header_(*file),
         grid_(header_.grid(reference)),
         to_world_(header_.stored_to_world(grid_)),
         stream_(FilePart::from(file, header_size)),
@@ -157,10 +158,11 @@ class Reader : public TractogramReader {
             header_.scalars() + header_.properties() > 0};
   }
 
-  bool read_next(std::vector<float>& coordinates) override {
+ private:
+  bool decode_next(std::vector<float>& coordinates) override {
     if (stream_.remaining() == 0) return false;
     const std::int64_t points = number_at<std::int32_t>(stream_.take(sizeof(std::int32_t)), header_.order());
-    if (points < 0) refuse("{} is damaged: it has a streamline of {} points", stream_.name(), points);
+    check_point_count(points, stream_);
     const std::size_t before = coordinates.size();
     const std::int64_t run = header_.scalars() > 0 ? 1 : points;
     for (std::int64_t done = 0; done < points; done += run) {
@@ -172,7 +174,6 @@ class Reader : public TractogramReader {
     return true;
   }
 
- private:
   static constexpr std::int64_t value_bytes = sizeof(float);
 
   Header header_;

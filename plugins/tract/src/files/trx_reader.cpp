@@ -18,17 +18,25 @@ namespace {
 
 using Members = std::map<std::string, FilePart>;
 
+bool is_extra_data(std::string_view name) {
+  return name.starts_with("dps/") || name.starts_with("dpv/") || name.starts_with("groups/");
+}
+
+/// Of a folder, only the members that are read are opened.
 Members members_of(const std::filesystem::path& path) {
-  if (!std::filesystem::is_directory(path)) return zip::read_members(path);
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (!fs::is_directory(path, error)) return zip::read_members(path);
   Members members;
-  for (const auto& entry : std::filesystem::directory_iterator(path)) {
-    const std::string name = entry.path().filename().string();
-    if (entry.is_directory()) {
+  for (fs::directory_iterator entry(path, error), end; !error && entry != end; entry.increment(error)) {
+    const std::string name = entry->path().filename().string();
+    if (name == "header.json" || name.starts_with("positions.") || name.starts_with("offsets.")) {
+      members[name] = FilePart::from(std::make_shared<const formats::BinaryFile>(entry->path()), 0);
+    } else if (std::error_code ignored; is_extra_data(name + '/') && !fs::is_empty(entry->path(), ignored)) {
       members[name + '/'] = {};
-    } else {
-      members[name] = FilePart::from(std::make_shared<const formats::BinaryFile>(entry.path()), 0);
     }
   }
+  if (error) refuse("cannot read {}: {}", path.string(), error.message());
   return members;
 }
 
@@ -51,9 +59,10 @@ std::int64_t count_in(double number) {
 }
 
 TractogramHeader parse_header(const Members& members, const std::string& file) {
-  constexpr std::int64_t largest = 1 << 24;
+  constexpr std::int64_t largest = 1 << 20;
   const auto found = members.find("header.json");
-  if (found == members.end() || found->second.size > largest) refuse("{} has no header.json of TRX", file);
+  if (found == members.end()) refuse("{} is not a TRX file: it has no header.json at its top", file);
+  if (found->second.size > largest) refuse("{} is too large for a header", found->second.name);
   const auto size = static_cast<std::size_t>(found->second.size);
   const std::string text = decode_text({ByteStream(found->second).take(size), size}, found->second.name);
   Grid grid;
@@ -68,10 +77,7 @@ TractogramHeader parse_header(const Members& members, const std::string& file) {
     refuse("{}: {}", found->second.name, error.what());
   }
   header.grid = checked_grid(grid, file);
-  header.has_extra_data = std::ranges::any_of(members, [](const auto& member) {
-    const std::string& name = member.first;
-    return name.starts_with("dps/") || name.starts_with("dpv/") || name.starts_with("groups/");
-  });
+  header.has_extra_data = std::ranges::any_of(members, is_extra_data, &Members::value_type::first);
   return header;
 }
 
@@ -81,21 +87,29 @@ struct TypedMember {
 };
 
 /// An empty tractogram need not have the member.
-TypedMember find_array(const Members& members, const std::string& stem, std::initializer_list<DType> dtypes,
-                       bool required, const std::string& file) {
-  std::vector<std::string> names;
+TypedMember find_array(const Members& members, std::initializer_list<std::string_view> stems,
+                       std::initializer_list<DType> dtypes, bool required, const std::string& file) {
+  std::vector<TypedMember> found;
+  std::vector<std::string> types;
   for (const DType dtype : dtypes) {
-    const auto found = members.find(names.emplace_back(fmt::format("{}.{}", stem, name_of(dtype))));
-    if (found != members.end()) return {found->second, dtype};
+    types.emplace_back(name_of(dtype));
+    for (const std::string_view stem : stems) {
+      const auto member = members.find(fmt::format("{}.{}", stem, types.back()));
+      if (member != members.end()) found.push_back({member->second, dtype});
+    }
   }
-  if (required) refuse("{} has none of {}", file, join(names));
+  if (found.size() > 1) refuse("there are both {} and {}", found[0].part.name, found[1].part.name);
+  if (!found.empty()) return found[0];
+  if (required) refuse("{} has no {}.TYPE, with TYPE one of {}", file, *stems.begin(), join(types));
   return {};
 }
 
 class Reader : public TractogramReader {
  public:
-  Reader(const TractogramHeader& header, const TypedMember& positions, const TypedMember& offsets)
-      : header_(header),
+  Reader(std::string name, const TractogramHeader& header, const TypedMember& positions,
+         const TypedMember& offsets)
+      : TractogramReader(std::move(name)),
+        header_(header),
         type_{positions.dtype},
         offset_bytes_(static_cast<std::int64_t>(size_of(offsets.dtype))),
         unread_(header.streamlines.value_or(0)),
@@ -116,7 +130,8 @@ class Reader : public TractogramReader {
 
   [[nodiscard]] TractogramHeader header() const override { return header_; }
 
-  bool read_next(std::vector<float>& coordinates) override {
+ private:
+  bool decode_next(std::vector<float>& coordinates) override {
     if (unread_ == 0) {
       if (start_ == header_.most_points) return false;
       refuse("{} ends at point {} of {}", offsets_.name(), start_, header_.most_points);
@@ -127,11 +142,11 @@ class Reader : public TractogramReader {
       refuse("{} goes from {} to {}; offsets must rise to {}", offsets_.name(), start_, end,
              header_.most_points);
     }
+    check_point_count(end - start_, offsets_);
     read_points(positions_, type_, end - std::exchange(start_, end), coordinates);
     return true;
   }
 
- private:
   std::int64_t next_offset() {
     if (offsets_.remaining() == 0) return header_.most_points;
     const char* bytes = offsets_.take(offset_bytes_);
@@ -156,8 +171,10 @@ std::unique_ptr<TractogramReader> open_trx(const std::filesystem::path& path) {
   const TractogramHeader header = trx::parse_header(members, path.string());
   const bool required = header.most_points > 0 || header.streamlines > 0;
   return std::make_unique<trx::Reader>(
-      header, trx::find_array(members, "positions.3", {float16, float32, float64}, required, path.string()),
-      trx::find_array(members, "offsets", {uint32, uint64, int32, int64}, required, path.string()));
+      path.string(), header,
+      trx::find_array(members, {"positions.3"}, {float16, float32, float64}, required, path.string()),
+      trx::find_array(members, {"offsets", "offsets.1"}, {uint32, uint64, int32, int64}, required,
+                      path.string()));
 }
 
 }  // namespace kiln::tract

@@ -6,34 +6,33 @@
 #include <kiln/json.hpp>
 #include <utility>
 
+#include "files/growing_file.hpp"
 #include "files/records.hpp"
 #include "files/tractogram.hpp"
 #include "files/zip.hpp"
-#include "formats/staging.hpp"
 #include "kiln/parts.hpp"
 
 namespace kiln::tract {
 namespace trx {
 namespace {
 
-constexpr std::int64_t piece_bytes = 1 << 20;
+constexpr std::int64_t piece_bytes = 1 << 19;
 
 /// Leaves room for any header.json before them, and starts them on a page.
 constexpr std::int64_t positions_start = 4096;
 
-/// Writes at the end of `member`, whose content starts at `start`.
-void extend(zip::Stored& member, const formats::BinaryFile& file, std::int64_t start, const void* data,
-            std::int64_t bytes) {
-  const auto size_of_piece = [&](std::int64_t i) { return std::min(piece_bytes, bytes - i * piece_bytes); };
-  std::vector<uLong> crcs(ceil_div(bytes, piece_bytes));
+/// Adds the bytes to the member's size and checksum.
+void extend(zip::Stored& member, std::span<const std::byte> bytes) {
+  const auto size_of_piece = [&](std::int64_t i) {
+    return std::min(piece_bytes, std::ssize(bytes) - i * piece_bytes);
+  };
+  std::vector<uLong> crcs(ceil_div(std::ssize(bytes), piece_bytes));
   parallel_for(crcs.size(), [&](std::int64_t i) {
-    const Bytef* piece = static_cast<const Bytef*>(data) + i * piece_bytes;
-    crcs[i] = crc32_z(0, piece, size_of_piece(i));
-    file.write(start + member.size + i * piece_bytes, piece, size_of_piece(i));
+    crcs[i] = crc32_z(0, reinterpret_cast<const Bytef*>(&bytes[i * piece_bytes]), size_of_piece(i));
   });
   for (std::size_t i = 0; i < crcs.size(); ++i)
     member.crc = crc32_combine(member.crc, crcs[i], size_of_piece(i));
-  member.size += bytes;
+  member.size += std::ssize(bytes);
 }
 
 std::string header_json(const Grid& grid, std::int64_t streamlines, std::int64_t points) {
@@ -74,63 +73,62 @@ struct Sizes {
 
 class Writer : public TractogramWriter {
  public:
-  Writer(const formats::Destination& destination, const Grid& grid) : grid_(grid), file_(destination) {}
+  Writer(const formats::Destination& destination, const Grid& grid)
+      : grid_(grid), file_(destination, positions_start) {}
 
   void append(const RaggedView& streamlines) override {
     for (std::int64_t i = 0; i < streamlines.lists; ++i)
       sizes_.append(streamlines.offsets[i + 1] - streamlines.offsets[i]);
-    extend(positions_, file_, positions_start, streamlines.data, streamlines.rows * point_bytes);
+    append_to(positions_, std::as_bytes(std::span(streamlines.as<float>(), 3 * streamlines.rows)));
     count_ += streamlines.lists;
   }
 
   [[nodiscard]] State save() const override {
     State state;
-    state.put("count", count_);
-    state.put("bytes", positions_.size);
-    state.put("crc", positions_.crc);
+    state.put("records", count_);
+    state.put("position_bytes", positions_.size);
+    state.put("position_crc", positions_.crc);
     state.put_bytes("sizes", sizes_.packed);
     return state;
   }
 
   void restore(const State& state) override {
-    count_ = state.get<std::int64_t>("count");
-    positions_.size = state.get<std::int64_t>("bytes");
-    positions_.crc = state.get<std::uint32_t>("crc");
+    count_ = state.get<std::int64_t>("records");
+    positions_.size = state.get<std::int64_t>("position_bytes");
+    positions_.crc = state.get<std::uint32_t>("position_crc");
     sizes_.packed = state.bytes("sizes");
-    formats::cut_back(file_, positions_.size > 0 ? positions_start + positions_.size : 0);
+    file_.resume_at(positions_start + positions_.size);
   }
 
   void close() override {
     positions_.header_offset = positions_start - std::ssize(zip::local_header(positions_));
-    put(positions_.header_offset, zip::local_header(positions_));
+    file_.put(positions_.header_offset, zip::local_header(positions_));
 
     zip::Stored header{"header.json"};
-    const std::int64_t json_start = std::ssize(zip::local_header(header));
     std::string json = header_json(grid_, count_, positions_.size / point_bytes);
-    json.resize(positions_.header_offset - json_start, ' ');
-    extend(header, file_, json_start, json.data(), std::ssize(json));
-    put(0, zip::local_header(header));
+    json.resize(positions_.header_offset - std::ssize(zip::local_header(header)), ' ');
+    extend(header, std::as_bytes(std::span(json)));
+    file_.put(0, zip::local_header(header) + json);
 
     constexpr std::int64_t offset_bytes = sizeof(std::int64_t);
-    zip::Stored offsets{.name = "offsets.uint64", .header_offset = positions_start + positions_.size};
-    const std::int64_t start =
-        offsets.header_offset + std::ssize(zip::local_header({offsets.name, (count_ + 1) * offset_bytes}));
-    sizes_.for_offsets([&](const std::vector<std::int64_t>& piece) {
-      extend(offsets, file_, start, piece.data(), std::ssize(piece) * offset_bytes);
-    });
-    put(offsets.header_offset, zip::local_header(offsets));
+    zip::Stored offsets{.name = "offsets.uint64", .header_offset = file_.end()};
+    file_.append(zip::local_header({offsets.name, (count_ + 1) * offset_bytes}));
+    sizes_.for_offsets(
+        [&](const std::vector<std::int64_t>& piece) { append_to(offsets, std::as_bytes(std::span(piece))); });
+    file_.put(offsets.header_offset, zip::local_header(offsets));
 
-    const std::int64_t end = start + offsets.size;
-    formats::cut_back(file_, end);
-    put(end, zip::directory({header, positions_, offsets}, end));
+    file_.append(zip::directory({header, positions_, offsets}, file_.end()));
     file_.close();
   }
 
  private:
-  void put(std::int64_t offset, const std::string& bytes) { file_.write(offset, bytes.data(), bytes.size()); }
+  void append_to(zip::Stored& member, std::span<const std::byte> bytes) {
+    extend(member, bytes);
+    file_.append(bytes);
+  }
 
   Grid grid_;
-  formats::BinaryFile file_;
+  GrowingFile file_;
   zip::Stored positions_{"positions.3.float32"};
   Sizes sizes_;
   std::int64_t count_ = 0;

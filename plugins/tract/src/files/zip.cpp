@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <kiln/error.hpp>
 #include <string_view>
+#include <utility>
 
 #include "files/bytes.hpp"
+#include "formats/header_checks.hpp"
 
 namespace kiln::tract::zip {
 namespace {
@@ -122,8 +124,8 @@ FilePart locate(FilePart part, const std::string& entry, const std::string& extr
   part.offset = header + local_bytes + number_at<uint16_t>(&local[26]) + number_at<uint16_t>(&local[28]);
   part.crc = number_at<uint32_t>(&entry[16]);
   file.require(part.offset, packed_size);
-  constexpr std::int64_t best_deflate_ratio = 1032;
-  if (method == stored_method ? part.size != packed_size : part.size / best_deflate_ratio > packed_size) {
+  if (method == stored_method ? part.size != packed_size
+                              : std::cmp_greater(part.size / formats::best_deflate_ratio, packed_size)) {
     refuse_damaged(file);
   }
   if (method == deflate_method) part.deflated_size = packed_size;

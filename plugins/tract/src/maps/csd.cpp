@@ -157,7 +157,7 @@ class EstimatingTask : public Task {
 Plan plan_csd(Step& step) {
   const csd::Model model = csd::model_from(step);
   const int count = coefficient_count(model.order);
-  const ArraySpec coefficients = map_spec(step, DType::float32, {"coefficient", count});
+  const ArraySpec coefficients = coefficients_spec(step, count);
   VoxelFit fit = VoxelFit::declare(step, "csd", {{"COEFFICIENTS", count}});
   fit.arguments.add("low_share", static_cast<float>(step.param("threshold").as_number()));
   if (!step.param("response").is_null()) {

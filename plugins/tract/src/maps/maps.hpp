@@ -4,7 +4,7 @@
 
 namespace kiln::tract {
 
-Plan plan_mask(Step& step);
+Plan plan_brain_mask(Step& step);
 Plan plan_tensor(Step& step);
 Plan plan_qball(Step& step);
 Plan plan_csd(Step& step);

@@ -19,9 +19,8 @@ Plan plan_qball(Step& step) {
   fit.arguments.add("b0_count", static_cast<int>(gradients.b0_volumes.size()));
   fit.arguments.add("min_signal", static_cast<float>(step.param("min_signal").as_number()));
   fit.reported = {{"sh_order", order}};
-  return plan_voxel_fit(
-      fit, {{"coefficients", map_spec(step, DType::float32, {"coefficient", model.inverse.rows})},
-            {"gfa", map_spec(step, DType::float32)}});
+  return plan_voxel_fit(fit, {{"coefficients", coefficients_spec(step, model.inverse.rows)},
+                              {"gfa", map_spec(step, DType::float32)}});
 }
 
 }  // namespace kiln::tract

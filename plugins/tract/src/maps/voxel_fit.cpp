@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "common/harmonics.hpp"
+#include "common/voxel_order.hpp"
 #include "formats/device_state.hpp"
 #include "kernels/maps/voxels.cuh"
 
@@ -14,6 +15,12 @@ ArraySpec map_spec(const Step& step, DType dtype, const Axis& further) {
   ArraySpec spec = grid_of(dwi, "the scan").spec(dtype);
   if (!further.name.empty()) spec.axes.push_back(further);
   if (const Value* space = find(dwi.attributes, "space")) set(spec.attributes, "space", *space);
+  return spec;
+}
+
+ArraySpec coefficients_spec(const Step& step, int count) {
+  ArraySpec spec = map_spec(step, DType::float32, {"coefficient", count});
+  note_voxel_order(spec);
   return spec;
 }
 

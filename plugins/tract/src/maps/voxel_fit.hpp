@@ -15,6 +15,9 @@ namespace kiln::tract {
 /// An image on the grid of the step's `dwi`, with a further axis if that has a name.
 ArraySpec map_spec(const Step& step, DType dtype, const Axis& further = {});
 
+/// The same for `count` harmonics in each voxel.
+ArraySpec coefficients_spec(const Step& step, int count);
+
 /// The parameter `sh_order`, or the highest order up to `usual` that the directions allow.
 int chosen_order(const Step& step, const Gradients& gradients, int usual);
 

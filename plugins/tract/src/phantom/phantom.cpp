@@ -44,7 +44,7 @@ Grid grid_from(const Step& step) {
   Grid grid;
   for (int axis = 0; axis < 3; ++axis) {
     grid.shape[axis] = shape[axis].as_int();
-    grid.to_world.rows[4 * axis + axis] = step.param("voxel_mm").as_number();
+    grid.to_world.rows[4 * axis + axis] = step.param("spacing").as_number();
   }
   return grid;
 }

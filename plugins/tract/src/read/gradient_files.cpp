@@ -1,8 +1,10 @@
 #include "read/gradient_files.hpp"
 
+#include <algorithm>
 #include <kiln/error.hpp>
 #include <kiln/text.hpp>
 
+#include "common/vector_table.hpp"
 #include "formats/number_table.hpp"
 
 namespace kiln::tract {
@@ -10,32 +12,6 @@ namespace gradient_files {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// A file of `width` numbers for each volume, in rows or in columns.
-class Entries {
- public:
-  /// A square table has a row for each volume only if `in_rows_if_square`.
-  Entries(const fs::path& path, int width, bool in_rows_if_square)
-      : table_(formats::read_number_table(path, formats::NotANumber::allowed)),
-        in_rows_(table_.columns == width && (table_.rows != width || in_rows_if_square)) {
-    if (!in_rows_ && table_.rows != width) {
-      refuse("{} has {} rows of {} numbers, but should have {} rows or {} columns", path.string(),
-             table_.rows, table_.columns, width, width);
-    }
-  }
-
-  [[nodiscard]] std::int64_t count() const { return in_rows_ ? table_.rows : table_.columns; }
-  [[nodiscard]] double at(std::int64_t volume, int part) const {
-    return table_.values[in_rows_ ? volume * table_.columns + part : part * table_.columns + volume];
-  }
-  [[nodiscard]] Vector vector(std::int64_t volume) const {
-    return {at(volume, 0), at(volume, 1), at(volume, 2)};
-  }
-
- private:
-  formats::NumberTable table_;
-  bool in_rows_;
-};
 
 /// The parameter's file, or else the one that BIDS and dcm2niix put beside the scan.
 fs::path given_or_beside(const Step& step, std::string_view name, std::string_view ending) {
@@ -52,23 +28,21 @@ fs::path given_or_beside(const Step& step, std::string_view name, std::string_vi
 
 ListedGradients read_fsl(const fs::path& bvals, const fs::path& bvecs, const Grid& grid) {
   ListedGradients listed{formats::read_number_list(bvals), {}, bvals.string(), bvecs.string()};
-  const Entries entries(bvecs, 3, false);
-  for (std::int64_t volume = 0; volume < entries.count(); ++volume) {
-    // FSL sees every image as left-handed, by reversing x where it is not.
-    listed.vectors.push_back(entries.vector(volume));
-    if (grid.to_world.determinant() > 0) listed.vectors.back()[0] *= -1;
-  }
+  listed.vectors =
+      VectorTable(bvecs, {"x", "y", "z"}, VectorTable::Layout::columns_or_rows, formats::NotANumber::allowed)
+          .vectors();
+  // FSL sees every image as left-handed, by reversing x where it is not.
+  for (Vector& vector : listed.vectors) vector[0] *= grid.to_world.determinant() > 0 ? -1 : 1;
   return listed;
 }
 
 ListedGradients read_mrtrix(const fs::path& path, const Grid& grid) {
-  ListedGradients listed{{}, {}, path.string(), path.string()};
-  const Entries entries(path, 4, true);
-  const Affine to_voxel_axes = grid.orientation().inverse();
-  for (std::int64_t volume = 0; volume < entries.count(); ++volume) {
-    listed.vectors.push_back(to_voxel_axes(entries.vector(volume)));
-    listed.b_values.push_back(entries.at(volume, 3));
-  }
+  const VectorTable table(path, {"x", "y", "z", "b"}, VectorTable::Layout::rows_or_columns,
+                          formats::NotANumber::allowed);
+  ListedGradients listed{{}, table.vectors(), path.string(), path.string()};
+  std::ranges::transform(listed.vectors, listed.vectors.begin(), grid.orientation().inverse());
+  for (std::int64_t volume = 0; volume < table.size(); ++volume)
+    listed.b_values.push_back(table.at(volume, 3));
   return listed;
 }
 

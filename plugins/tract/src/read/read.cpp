@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <kiln/error.hpp>
+#include <numbers>
 #include <numeric>
 #include <set>
 #include <span>
@@ -22,16 +24,16 @@ struct Scan {
   GradientTable table;       ///< Of those.
 };
 
-std::vector<int> unskipped_volumes(const Step& step, std::int64_t count) {
+std::vector<int> unexcluded_volumes(const Step& step, std::int64_t count) {
   std::vector<int> volumes(count);
   std::iota(volumes.begin(), volumes.end(), 0);
-  if (step.param("skip_volumes").is_null()) return volumes;
-  for (const Value& skipped : step.param("skip_volumes").as_list()) {
-    if (skipped.as_int() < 0 || skipped.as_int() >= count) {
-      step.refuse_param("skip_volumes",
-                        fmt::format("the scan has volumes 0 to {}, and no {}", count - 1, skipped.as_int()));
+  if (step.param("exclude_volumes").is_null()) return volumes;
+  for (const Value& excluded : step.param("exclude_volumes").as_list()) {
+    if (excluded.as_int() < 0 || excluded.as_int() >= count) {
+      step.refuse_param("exclude_volumes",
+                        fmt::format("the scan has volumes 0 to {}, and no {}", count - 1, excluded.as_int()));
     }
-    std::erase(volumes, skipped.as_int());
+    std::erase(volumes, excluded.as_int());
   }
   return volumes;
 }
@@ -51,7 +53,7 @@ GradientTable checked_table(Step& step, const ListedGradients& listed, const std
     if (b > table.b0_threshold && !is_unit) {
       refuse(
           "{}: volume {}, counted from 0, has b = {:g}, but its direction has length {:.4g} and not 1; mend "
-          "the table, leave the volume out with `skip_volumes`, or raise `b0_threshold` if it is a b0",
+          "the table, leave the volume out with `exclude_volumes`, or raise `b0_threshold` if it is a b0",
           listed.vector_file, volume, b, size);
     }
     if (b > table.b0_threshold) worst = std::max(worst, std::abs(size - 1));
@@ -106,6 +108,19 @@ Scan chosen_shells(const Step& step, const Scan& scan) {
   return chosen;
 }
 
+/// Directions and steps are taken along the voxel axes, as if those met at right angles.
+void warn_of_shear(Step& step, const Grid& grid, const std::string& name) {
+  const Affine axes = grid.orientation();
+  double cosine = 0;
+  for (int axis = 0; axis < 3; ++axis)
+    cosine = std::max(cosine, std::abs(dot(axes.column(axis), axes.column((axis + 1) % 3))));
+  const double degrees = std::asin(cosine) * 180 / std::numbers::pi;
+  if (degrees <= 1) return;
+  step.warn(fmt::format(
+      "{}: its axes are {:.1f} degrees from right angles, which distorts directions and lengths in the world",
+      name, degrees));
+}
+
 class ReadTask : public Task {
  public:
   ReadTask(Context& context, Scan scan) : context_(context), scan_(std::move(scan)) {}
@@ -133,13 +148,13 @@ class ReadTask : public Task {
 
   State save(const Slab& /*whole_ports*/) override {
     State state;
-    state.put("non_finite", non_finite_.load());
+    state.put("non_finite_samples", non_finite_.load());
     state.put("faint_lead", faint_lead_.load());
     return state;
   }
 
   void restore(const State& state, const Slab& /*whole_ports*/) override {
-    non_finite_ += state.get<std::int64_t>("non_finite");
+    non_finite_ += state.get<std::int64_t>("non_finite_samples");
     faint_lead_ += state.get<std::int64_t>("faint_lead");
   }
 
@@ -200,8 +215,9 @@ Plan plan_read(Step& step) {
            stored.to_string());
   }
   const Grid grid = grid_of(stored, reader->name());
+  reading::warn_of_shear(step, grid, reader->name());
   const ListedGradients listed = read_gradient_files(step, grid, stored.axes[3].size);
-  const std::vector<int> volumes = reading::unskipped_volumes(step, stored.axes[3].size);
+  const std::vector<int> volumes = reading::unexcluded_volumes(step, stored.axes[3].size);
   const reading::Scan scan =
       reading::chosen_shells(step, {reader, volumes, reading::checked_table(step, listed, volumes)});
 

@@ -5,8 +5,8 @@
 
 namespace kiln::tract {
 
-Plan plan_load(Step& step);
-Plan plan_write(Step& step);
+Plan plan_read_tractogram(Step& step);
+Plan plan_write_tractogram(Step& step);
 Plan plan_select(Step& step);
 Plan plan_density(Step& step);
 Plan plan_connectome(Step& step);

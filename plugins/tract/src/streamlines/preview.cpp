@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 #include <kiln/sizes.hpp>
-#include <kiln/text.hpp>
 #include <utility>
 
 #include "common/streamlines.hpp"
@@ -83,9 +82,7 @@ class DrawTractogramTask : public Task {
 }  // namespace
 
 Plan plan_preview(Step& step) {
-  const std::filesystem::path path = step.path("path");
-  if (to_lower(path.extension().string()) != ".png")
-    step.refuse_param("path", "a preview's name must end in .png");
+  const std::filesystem::path path = formats::png_path(step, "path");
   const ::tract::Canvas canvas = canvas_around(map_grid(step), static_cast<int>(step.param("size").as_int()));
   step.use("preview");
 

@@ -57,7 +57,10 @@ struct Workspace {
   Buffer sums;
   Buffer sources;
 
-  static std::size_t bytes(std::int64_t capacity) { return (1 + 4 + 8 + 8) * round_up(capacity + 1, 512); }
+  static std::size_t bytes(std::int64_t capacity) {
+    return buffer_bytes<::tract::Verdict>(capacity + 1) + buffer_bytes<std::int32_t>(capacity + 1) +
+           2 * buffer_bytes<std::int64_t>(capacity + 1);
+  }
 
   /// Leaves room for the next slabs to be a little larger, within what was planned.
   void reserve(Context& context, std::int64_t streamlines, std::int64_t planned) {

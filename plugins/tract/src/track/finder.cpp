@@ -21,12 +21,12 @@ Sphere sphere_of(const Step& step) {
 }
 
 Rules peak_rules(const Step& step) {
-  const double separation = step.param("min_separation").as_number() * std::numbers::pi / 180;
+  const double separation = step.param("min_separation_angle").as_number() * std::numbers::pi / 180;
   Rules rules{};
   // A peak must be too near to itself, in single precision too.
   rules.separation_cosine = static_cast<float>(std::min(std::cos(separation), 1 - 1e-6));
   rules.nearest_cosine = static_cast<float>(std::cos(separation / 2));
-  rules.relative_peak = static_cast<float>(step.param("relative_peak").as_number());
+  rules.relative_peak = static_cast<float>(step.param("relative_peak_threshold").as_number());
   rules.pmf_threshold = static_cast<float>(step.param("pmf_threshold").as_number());
   return rules;
 }

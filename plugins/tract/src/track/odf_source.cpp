@@ -7,6 +7,7 @@
 
 #include "common/gradients.hpp"
 #include "common/harmonics.hpp"
+#include "common/voxel_order.hpp"
 
 namespace kiln::tract::track {
 namespace {
@@ -116,6 +117,7 @@ OdfSource resampled_source(const Step& step) {
 OdfSource given_source(const Step& step) {
   const ArraySpec& image = step.input("coefficients");
   OdfSource source{"coefficients", trackable_grid(image, "the input 'coefficients'")};
+  require_noted_voxel_order(image, "the input 'coefficients'");
   source.order = order_of(image.axes[3].size);
   if (source.order == 0) refuse("the input 'coefficients' has one for each voxel, which gives no direction");
   const int count = coefficient_count(source.order);

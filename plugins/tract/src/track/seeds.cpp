@@ -4,10 +4,9 @@
 #include <cmath>
 #include <kiln/error.hpp>
 
+#include "common/vector_table.hpp"
 #include "formats/convert.hpp"
-#include "formats/number_table.hpp"
 #include "kiln/parts.hpp"
-#include "streamlines/image_values.hpp"
 
 namespace kiln::tract::track {
 namespace {
@@ -21,13 +20,15 @@ int to_fixed_point(double coordinate) {
   return static_cast<int>(std::lrint((fits ? coordinate : -1) * Position::one));
 }
 
-std::vector<Position> read_seed_list(const std::filesystem::path& path, const Affine& world_to_scan) {
-  formats::NumberTable table = formats::read_number_table(path);
-  if (table.columns != 3)
-    refuse("{}: a list of seed points has x, y and z in each row, not {} numbers", path.string(),
-           table.columns);
-  return positions_of(whole_view(table.values.data(), DType::float64, {table.rows, 3}), {0, table.rows},
-                      world_to_scan);
+Position fixed_position(const Vector& at) {
+  return {to_fixed_point(at[0]), to_fixed_point(at[1]), to_fixed_point(at[2])};
+}
+
+std::vector<Position> read_seed_table(const std::filesystem::path& path, const Affine& world_to_scan) {
+  std::vector<Position> positions;
+  for (const Vector& point : VectorTable(path, {"x", "y", "z"}, VectorTable::Layout::rows).vectors())
+    positions.push_back(fixed_position(world_to_scan(point)));
+  return positions;
 }
 
 // At most one of the ways to say how many; empty if there is none.
@@ -79,18 +80,16 @@ std::vector<Position> positions_of(const ArrayView& points, Range rows, const Af
   Vector point{};
   formats::visit_values(whole_view(first, points.dtype, {rows.size(), 3}), [&](std::int64_t i, double value) {
     point[i % 3] = value;
-    if (i % 3 < 2) return true;
-    const Vector at = world_to_scan(point);
-    positions.push_back({to_fixed_point(at[0]), to_fixed_point(at[1]), to_fixed_point(at[2])});
+    if (i % 3 == 2) positions.push_back(fixed_position(world_to_scan(point)));
     return true;
   });
   return positions;
 }
 
 SeedPlan plan_seeds(Step& step, const Grid& scan) {
-  const bool has_file = !step.param("seed_list").is_null();
+  const bool has_file = !step.param("seed_table").is_null();
   if (!has_file && !step.has_input("seeds"))
-    refuse("give the seed points either as the input 'seeds' or in the file `seed_list`");
+    refuse("give the seed points either as the input 'seeds' or in the file `seed_table`");
   SeedPlan plan;
   plan.world_to_scan = scan.to_world.inverse();
   plan.is_list = has_file || step.input("seeds").rank() == 2;
@@ -102,7 +101,7 @@ SeedPlan plan_seeds(Step& step, const Grid& scan) {
   if (!number.empty())
     step.refuse_param(number, fmt::format("`{}` is for a mask, not a list of points", number));
   if (has_file) {
-    plan.listed = read_seed_list(step.path("seed_list"), plan.world_to_scan);
+    plan.listed = read_seed_table(step.path("seed_table"), plan.world_to_scan);
     plan.most = std::ssize(plan.listed);
   } else {
     require_points(step.input("seeds"), "seeds");
@@ -116,8 +115,9 @@ SeedSource::SeedSource(Context& context, const SeedPlan& plan, const Slab& slab)
     : context_(context), plan_(plan), seeding_(plan.seeding), count_(plan.most) {
   if (plan.is_list) return;
   std::vector<unsigned> voxels;
-  for_each_marked(slab.input("seeds"), [&](std::int64_t voxel, double value) {
+  formats::visit_values(slab.input("seeds"), [&](std::int64_t voxel, double value) {
     if (value > plan.threshold) voxels.push_back(static_cast<unsigned>(voxel));
+    return true;
   });
   if (voxels.empty())
     refuse("there are no seed points: no voxel of the input 'seeds' is above {}", plan.threshold);

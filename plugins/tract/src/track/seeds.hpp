@@ -28,7 +28,7 @@ struct SeedPlan {
 /// From the input `seeds` and the parameters that begin with `seed`.
 SeedPlan plan_seeds(Step& step, const Grid& scan);
 
-/// The points of an array (point, xyz) in RAS+ mm in host memory, from the row `first` on.
+/// The points of an array (point, xyz) in RAS+ mm in host memory, in these rows.
 std::vector<Position> positions_of(const ArrayView& points, Range rows, const Affine& world_to_scan);
 void require_points(const ArraySpec& points, std::string_view port);
 

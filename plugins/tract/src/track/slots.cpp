@@ -26,7 +26,7 @@ std::vector<int> way_to_new_vertex(const Sphere& sphere, const std::vector<bool>
       reached.push_back(neighbour);
     }
   }
-  refuse("the sphere's edges do not connect all its vertices");
+  fail("the sphere's edges do not connect all its vertices");
 }
 
 // Warnsdorff's rule: going first where fewest ways are left strands few vertices.

@@ -49,7 +49,7 @@ class Tracker : public Task {
     } catch (const Error& error) {
       if (error.status() != Status::out_of_memory) throw;
       throw Error(error.status(),
-                  fmt::format("{}; raise --memory, or lower `max_peaks` to {}, for which it is planned",
+                  fmt::format("{}; allow more memory, or lower `max_peaks` to {}, for which it is planned",
                               error.what(), plan_->planned_streamlines()));
     }
   }
@@ -58,16 +58,16 @@ class Tracker : public Task {
     State state;
     state.put_bytes("counters", formats::download_bytes(context_, counters_.data(), counters_.bytes()));
     state.put("seed_points", seed_points_);
-    state.put("streamline_count", streamline_count_);
-    state.put("point_count", point_count_);
+    state.put("streamlines", streamline_count_);
+    state.put("points", point_count_);
     return state;
   }
 
   void restore(const State& state, const Slab& /*whole_ports*/) override {
     formats::merge_words(context_, counters_.data(), state.get_vector<std::int64_t>("counters"));
     seed_points_ += state.get<std::int64_t>("seed_points");
-    streamline_count_ += state.get<std::int64_t>("streamline_count");
-    point_count_ += state.get<std::int64_t>("point_count");
+    streamline_count_ += state.get<std::int64_t>("streamlines");
+    point_count_ += state.get<std::int64_t>("points");
   }
 
   void finish(const Slab& /*whole_ports*/) override {

@@ -100,7 +100,7 @@ class MaskTask : public Task {
 }  // namespace
 }  // namespace brain_mask
 
-Plan plan_mask(Step& step) {
+Plan plan_brain_mask(Step& step) {
   const ArraySpec& dwi = step.input("dwi");
   const Value& threshold = step.param("threshold");
   const brain_mask::Settings settings{

@@ -68,7 +68,7 @@ std::function<std::unique_ptr<TractogramWriter>(const formats::Destination&)> ch
 
 }  // namespace
 
-Plan plan_write(Step& step) {
+Plan plan_write_tractogram(Step& step) {
   require_streamlines(step.input("streamlines"));
   Plan plan;
   plan.splits = {{.axes = {{"streamlines", 0}}}};

@@ -1,10 +1,10 @@
-// tract.load on files that other programs write, and on damaged ones.
+// tract.read_tractogram on files that other programs write, and on damaged ones.
 #include <fmt/core.h>
 #include <zlib.h>
 
-#include <random>
-
+#include "files/tractogram.hpp"
 #include "formats/files/arrays.hpp"
+#include "formats/files/capped.hpp"
 #include "kiln/json.hpp"
 #include "tractograms.hpp"
 
@@ -15,11 +15,14 @@ using testing::AllOf;
 using testing::Contains;
 using testing::HasSubstr;
 
-class LoadTractogram : public testing::Test {
+class ReadTractogram : public testing::Test {
  protected:
   Tractogram load(const std::string& name) {
     report = run_steps(
-        folder, fmt::format("- {{op: tract.load, path: '{}'}}\n- {{op: tract.write, path: out.tck}}", name),
+        folder,
+        fmt::format(
+            "- {{op: tract.read_tractogram, path: '{}'}}\n- {{op: tract.write_tractogram, path: out.tck}}",
+            name),
         {.slab_items = 2});
     return load_tck(folder / "out.tck");
   }
@@ -29,9 +32,9 @@ class LoadTractogram : public testing::Test {
   void expect_refused(const std::string& name, const std::string& bytes, const std::string& cause) {
     EXPECT_THAT(error_of([&] { load(name, bytes); }), AllOf(HasSubstr(name), HasSubstr(cause)));
   }
-  /// `sample` as tract.write gives it.
+  /// `sample` as tract.write_tractogram gives it.
   std::string sample_as(const std::string& name) {
-    run_on(folder, sample, fmt::format("- {{op: tract.write, path: {}}}", name));
+    run_on(folder, sample, fmt::format("- {{op: tract.write_tractogram, path: {}}}", name));
     return bytes_of(folder / name);
   }
 
@@ -45,7 +48,7 @@ std::string patched(std::string bytes, std::size_t at, const std::vector<T>& val
   return bytes.replace(at, values.size() * sizeof(T), bytes_of(values));
 }
 
-TEST_F(LoadTractogram, ReadsWhatDipyWrote) {
+TEST_F(ReadTractogram, ReadsWhatDipyWrote) {
   const auto answer = test_data("tract/formats/sample.json");
   if (!answer) GTEST_SKIP() << "no test data";
   const Value json = from_json(bytes_of(*answer));
@@ -64,7 +67,7 @@ TEST_F(LoadTractogram, ReadsWhatDipyWrote) {
   }
 }
 
-TEST_F(LoadTractogram, ReadsTckOfAnyTypeAndDropsEmptyStreamlines) {
+TEST_F(ReadTractogram, ReadsTckOfAnyTypeAndDropsEmptyStreamlines) {
   const double nan = NAN;
   const double end = INFINITY;
   const std::string points = bytes_of(std::vector<double>{1,   2, 3, 4, 5,   6,   nan, nan, nan, nan, nan,
@@ -97,7 +100,7 @@ std::string small_trk(const std::string& voxel_order, bool big_endian) {
   return bytes;
 }
 
-TEST_F(LoadTractogram, ReadsTrkWithValuesInEitherByteOrderAndAnyVoxelOrder) {
+TEST_F(ReadTractogram, ReadsTrkWithValuesInEitherByteOrderAndAnyVoxelOrder) {
   for (const bool big_endian : {false, true}) {
     EXPECT_EQ(load("a.trk", small_trk("ras", big_endian)), (Tractogram{{{100, 200, 300}, {102, 204, 306}}}));
     EXPECT_THAT(report.warnings, Contains(HasSubstr("only its points are read")));
@@ -108,13 +111,23 @@ TEST_F(LoadTractogram, ReadsTrkWithValuesInEitherByteOrderAndAnyVoxelOrder) {
   EXPECT_EQ(load("a.trk", small_trk("ARS", false)), (Tractogram{{{100, 200, 300}, {104, 202, 306}}}));
 }
 
-TEST_F(LoadTractogram, PlacesATrkWithoutAnAffineByTheReference) {
+TEST_F(ReadTractogram, PlacesATrkWithoutAnAffineByTheReference) {
   expect_refused("old.trk", patched<std::int32_t>(sample_as("a.trk"), 992, {1}),
                  "does not say where its grid");
   run_steps(folder,
-            "- {op: io.read, path: scan.nii}\n- {op: tract.load, path: old.trk}\n- {op: tract.write, path: "
+            "- {op: io.read, path: scan.nii}\n- {op: tract.read_tractogram, path: old.trk}\n- {op: "
+            "tract.write_tractogram, path: "
             "out.tck}");
   EXPECT_LT(largest_difference(load_tck(folder / "out.tck"), sample), 1e-5);
+}
+
+TEST_F(ReadTractogram, TakesAGridOfOneVoxelForNone) {
+  folder.write("bare.trk", patched<std::int16_t>(sample_as("a.trk"), 6, {1, 1, 1}));
+  const std::string steps =
+      "- {op: tract.read_tractogram, path: bare.trk}\n- {op: tract.write_tractogram, path: b.trk}";
+  EXPECT_THAT(error_of([&] { run_steps(folder, steps); }), HasSubstr("needs the scan's grid"));
+  run_steps(folder, "- {op: io.read, path: scan.nii}\n" + steps);
+  EXPECT_EQ(bytes_of(folder / "b.trk").substr(0, 1000), bytes_of(folder / "a.trk").substr(0, 1000));
 }
 
 using TrxMembers = std::map<std::string, std::string>;
@@ -156,18 +169,20 @@ std::string deflated_zip(const TrxMembers& members) {
          longs(directory.size(), archive.size()) + shorts(7) + "comment";
 }
 
-TEST_F(LoadTractogram, ReadsTrxCompressedOrAsAFolder) {
+TEST_F(ReadTractogram, ReadsTrxCompressedOrAsAFolder) {
   const Tractogram expected = {{{0, 1, 2}, {1, 1, 1}}, {{2, 0, 0}}};
   EXPECT_EQ(load("a.trx", deflated_zip(small_trx({0, 2, 3}))), expected);
   EXPECT_THAT(report.warnings, Contains(HasSubstr("only its points are read")));
+  EXPECT_EQ(load("a.zip", deflated_zip(small_trx({0, 2, 3}))), expected);
   for (const auto& [name, content] : small_trx({0, 2})) folder.write("unpacked/" + name, content);
   EXPECT_EQ(load("unpacked"), expected);
 }
 
-TEST_F(LoadTractogram, RefusesFilesThatContradictThemselves) {
+TEST_F(ReadTractogram, RefusesFilesThatContradictThemselves) {
   std::string tck = tck_bytes(sample);
   expect_refused("a.tck", patched<float>(tck, 84, {NAN}), "streamline 1 has a coordinate that is not finite");
-  expect_refused("a.tck", patched<float>(tck, 80, {INFINITY}), "mark that closes");
+  for (const float x : {INFINITY, NAN})
+    expect_refused("a.tck", patched<float>(tck, 80, {x}), "no mark of three NaNs");
   expect_refused("a.tck", tck.replace(tck.find("count: 9"), 8, "count: 8"),
                  "holds 9 streamlines, but its header says 8");
   expect_refused("a.tck", tck.replace(tck.find("Float32"), 7, "Integer"), "datatype 'IntegerLE'");
@@ -176,10 +191,12 @@ TEST_F(LoadTractogram, RefusesFilesThatContradictThemselves) {
   expect_refused("a.tck", trk, "not a TCK file");
   expect_refused("a.trx", trk, "not a ZIP archive");
   expect_refused("a.vtk", trk, "ends in .trk, .tck or .trx");
+  expect_refused("a.trk.gz", trk, "decompress it first");
   expect_refused("a.trk", tck, "not a TRK file");
   expect_refused("a.trk", patched<std::int32_t>(trk, 988, {10}), "header says 10");
   expect_refused("a.trk", patched<std::int32_t>(trk, 1000, {-4}), "streamline of -4 points");
-  expect_refused("a.trk", patched<std::int32_t>(trk, 1000, {INT32_MAX}), "truncated");
+  expect_refused("a.trk", patched<std::int32_t>(trk, 1000, {9'000'000}), "truncated");
+  expect_refused("a.trk", patched<float>(trk, 440 + 4 * 12, {7}), "last row is not 0, 0, 0, 1");
   expect_refused("a.trk", patched<float>(trk, 12, {0}), "voxel size of 0");
   expect_refused("a.trk", small_trk("RLS", false), "voxel order");
 
@@ -189,18 +206,89 @@ TEST_F(LoadTractogram, RefusesFilesThatContradictThemselves) {
   expect_refused("a.trx", deflated_zip(small_trx({1, 2, 3})), "does not start at 0");
   expect_refused("a.trx", deflated_zip(small_trx({0, 1, 2, 3})), "does not fit the header's 2 streamlines");
   expect_refused("a.trx", deflated_zip({{"header.json", "{}"}}), "DIMENSIONS");
+  TrxMembers twice = small_trx({0, 2, 3});
+  twice["offsets.1.uint32"] = bytes_of(std::vector<std::uint32_t>{0, 1, 3});
+  expect_refused("a.trx", deflated_zip(twice), "there are both");
 }
 
-TEST_F(LoadTractogram, RefusesAFileCutAnywhere) {
-  std::mt19937 random(6);
-  for (const std::string name : {"a.tck", "a.trk", "a.trx"}) {
-    const std::string bytes = sample_as(name);
-    std::vector<std::size_t> sizes = {0, 20, bytes.size() - 1, bytes.size() - 12,
-                                      bytes.size() - 4 - 12 * sample.back().size()};
-    while (sizes.size() < 30) sizes.push_back(random() % bytes.size());
-    for (const std::size_t size : sizes) expect_refused(name, bytes.substr(0, size), "");
+std::vector<float> coordinates_in(const std::filesystem::path& path) {
+  std::vector<float> coordinates;
+  for (const auto reader = tract::open_tractogram(path, {}); reader->read_next(coordinates);) {
   }
+  return coordinates;
+}
+
+/// By the name that each should have. The deflated archive has no comment, which could be cut without harm.
+std::map<std::string, std::string> small_files() {
+  std::map<std::string, std::string> files;
+  for (const std::string name : {"sample.tck", "sample.trk", "sample.trx"})
+    files[name] = bytes_of("tests/stored/tractograms/" + name);
+  std::string archive = deflated_zip(small_trx({0, 2, 3}));
+  files["deflated.trx"] = archive.replace(archive.size() - 9, 9, 2, '\0');
+  return files;
+}
+
+TEST_F(ReadTractogram, RefusesAFileCutAnywhere) {
+  const Capped capped(16, 30);
+  for (const auto& [name, bytes] : small_files()) {
+    const auto path = folder.write(name, bytes);
+    ASSERT_FALSE(coordinates_in(path).empty());
+    for (std::size_t size = bytes.size(); size-- > 0;) {
+      std::filesystem::resize_file(path, size);
+      ASSERT_THAT(error_of([&] { coordinates_in(path); }), HasSubstr(name)) << size;
+    }
+  }
+}
+
+TEST_F(ReadTractogram, LeavesNoOutputOfAFileThatEndsEarly) {
+  const std::string trk = sample_as("a.trk");
+  expect_refused("a.trk", trk.substr(0, trk.size() - 4 - 12 * sample.back().size()), "truncated");
   EXPECT_FALSE(std::filesystem::exists(folder / "out.tck"));
+}
+
+TEST_F(ReadTractogram, TakesNoMemoryForAHugeNumberAnywhere) {
+  const Capped capped(16, 30);
+  for (const auto& [name, bytes] : small_files()) {
+    const std::vector<float> whole = coordinates_in(folder.write(name, bytes));
+    for (std::size_t at = 0; at + 4 <= bytes.size(); ++at) {
+      if (bytes.compare(at, 8, "        ") == 0) continue;
+      for (const std::int32_t number : {9'000'000, INT32_MAX, -1}) {
+        try {
+          const std::vector<float> read =
+              coordinates_in(folder.write(name, patched<std::int32_t>(bytes, at, {number})));
+          // Only a checksum tells a changed coordinate from another.
+          ASSERT_TRUE(name.ends_with("trx") ? read == whole : read.size() <= whole.size() + 3)
+              << name << " at " << at;
+        } catch (const Error& error) {
+          ASSERT_EQ(error.status(), Status::bad_input) << error.what();
+          ASSERT_THAT(error.what(), HasSubstr(name));
+        }
+      }
+    }
+  }
+}
+
+TEST_F(ReadTractogram, TakesNoMemoryForPointsThatADeflatedFileOnlyClaims) {
+  constexpr std::uint32_t claimed = 9'000'000;
+  TrxMembers members = small_trx({0, claimed, claimed});
+  std::string& header = members["header.json"];
+  header.replace(header.find(": 3,"), 4, fmt::format(": {},", claimed));
+  members["positions.3.float16"] = bytes_of(noise(30'000, 1));
+  const std::string archive = deflated_zip(members);
+  const std::size_t entry = archive.rfind("PK\1\2");
+  const auto path = folder.write("a.trx", patched<std::uint32_t>(archive, entry + 24, {6 * claimed}));
+  const Capped capped(16, 5);
+  EXPECT_THAT(error_of([&] { coordinates_in(path); }),
+              HasSubstr("a.trx is damaged: it cannot be decompressed"));
+}
+
+TEST_F(ReadTractogram, IsQuickOverHeadersThatAreLongOrDeep) {
+  const auto endless = folder.write("a.tck", "mrtrix tracks\n" + std::string(4 << 20, 'x'));
+  const auto deep = folder.write(
+      "a.trx", deflated_zip({{"header.json", std::string(500'000, '[') + std::string(500'000, ']')}}));
+  const Capped capped(64, 5);
+  EXPECT_THAT(error_of([&] { coordinates_in(endless); }), HasSubstr("no line END"));
+  EXPECT_THAT(error_of([&] { coordinates_in(deep); }), HasSubstr("header.json in "));
 }
 
 }  // namespace

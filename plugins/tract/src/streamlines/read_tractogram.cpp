@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 #include <kiln/error.hpp>
 #include <utility>
 
@@ -19,27 +18,21 @@ std::int64_t loaded_items(const TractogramHeader& header) {
   return header.most_points / loaded_points_per_item + 1;
 }
 
-std::unique_ptr<TractogramReader> open_tractogram(const std::filesystem::path& path,
-                                                  const std::optional<Grid>& reference) {
-  const std::optional<TractogramFormat> format = tractogram_format(path);
-  if (format == TractogramFormat::trx || std::filesystem::is_directory(path)) return open_trx(path);
-  if (!format) refuse("cannot read {}: a tractogram's name ends in .trk, .tck or .trx", path.string());
-  return format == TractogramFormat::trk ? open_trk(path, reference) : open_tck(path);
+/// nibabel and trx-python write a grid of one voxel when they are given none.
+std::optional<Grid> grid_of_file(const TractogramHeader& header, const std::optional<Grid>& reference) {
+  return header.grid && header.grid->voxels() > 1 ? header.grid : reference;
 }
 
-class LoadTractogramTask : public Task {
+class ReadTractogramTask : public Task {
  public:
-  LoadTractogramTask(Context& context, std::unique_ptr<TractogramReader> reader, std::string name)
-      : context_(context), reader_(std::move(reader)), header_(reader_->header()), name_(std::move(name)) {
-    coordinates_.reserve(3 * context.max_items() * planned_points_per_item);
-  }
+  ReadTractogramTask(Context& context, std::unique_ptr<TractogramReader> reader)
+      : context_(context), reader_(std::move(reader)) {}
 
   /// Yields the streamlines that start in the slab's stretch.
   void run(const Slab& slab) override {
     const std::int64_t wanted = slab.items.end * loaded_points_per_item - points_;
     forget_streamlines();
-    while (offsets_.back() < wanted && read_next()) {
-    }
+    while (offsets_.back() < wanted && read_next()) context_.check_cancelled();
     const RaggedView out = context_.ragged_output("streamlines", std::ssize(offsets_) - 1, offsets_.back());
     std::ranges::copy(offsets_, out.offsets);
     std::ranges::copy(coordinates_, out.as<float>());
@@ -48,24 +41,25 @@ class LoadTractogramTask : public Task {
 
   State save(const Slab& /*whole_ports*/) override {
     State state;
-    state.put("seen", seen_);
+    state.put("streamlines_read", reader_->streamlines_read());
     return state;
   }
 
   /// Reads up to there again, since a compressed file, or one with a checksum, has no other way in.
   void restore(const State& state, const Slab& /*whole_ports*/) override {
-    for (const auto seen = state.get<std::int64_t>("seen"); seen_ < seen; points_ += offsets_.back()) {
+    const auto read_before = state.get<std::int64_t>("streamlines_read");
+    for (; reader_->streamlines_read() < read_before; points_ += offsets_.back()) {
       context_.check_cancelled();
       forget_streamlines();
-      if (!read_next()) refuse("{} has changed since the run that is resumed", name_);
+      if (!read_next()) refuse("{} has changed since the run that is resumed", reader_->name());
     }
   }
 
   void finish(const Slab& /*whole_ports*/) override {
-    context_.report("streamlines", seen_ - empty_);
+    context_.report("streamlines", reader_->streamlines_read() - empty_);
     context_.report("points", points_);
     if (empty_ > 0)
-      context_.warn(fmt::format("{}: streamlines without points were dropped: {}", name_, empty_));
+      context_.warn(fmt::format("{}: streamlines without points were dropped: {}", reader_->name(), empty_));
   }
 
  private:
@@ -75,16 +69,7 @@ class LoadTractogramTask : public Task {
   }
 
   bool read_next() {
-    if (!reader_->read_next(coordinates_)) {
-      if (seen_ == header_.streamlines.value_or(seen_)) return false;
-      refuse("{} is truncated or damaged: it holds {} streamlines, but its header says {}", name_, seen_,
-             header_.streamlines.value_or(0));
-    }
-    ++seen_;
-    int flaws = 0;
-    for (std::size_t i = 3 * offsets_.back(); i < coordinates_.size(); ++i)
-      flaws |= !std::isfinite(coordinates_[i]);
-    if (flaws != 0) refuse("{}: streamline {} has a coordinate that is not finite", name_, seen_);
+    if (!reader_->read_next(coordinates_)) return false;
     const std::int64_t end = std::ssize(coordinates_) / 3;
     if (end == offsets_.back()) {
       ++empty_;
@@ -96,18 +81,15 @@ class LoadTractogramTask : public Task {
 
   Context& context_;
   std::unique_ptr<TractogramReader> reader_;
-  TractogramHeader header_;
-  std::string name_;
   std::vector<float> coordinates_;
   std::vector<std::int64_t> offsets_;
-  std::int64_t seen_ = 0;
   std::int64_t empty_ = 0;
   std::int64_t points_ = 0;
 };
 
 }  // namespace
 
-Plan plan_load(Step& step) {
+Plan plan_read_tractogram(Step& step) {
   const std::filesystem::path path = step.path("path");
   std::optional<Grid> reference;
   if (step.has_input("reference")) reference = grid_of(step.input("reference"), "the reference");
@@ -118,11 +100,11 @@ Plan plan_load(Step& step) {
 
   Plan plan;
   plan.outputs["streamlines"] =
-      streamlines_spec(header.grid ? header.grid : reference, loaded_items(header), planned_points_per_item);
+      streamlines_spec(grid_of_file(header, reference), loaded_items(header), planned_points_per_item);
   plan.splits = {{.axes = {{"streamlines", 0}}}};
   plan.sharing = Sharing::resumable;
   plan.start = [=](Context& context) {
-    return std::make_unique<LoadTractogramTask>(context, open_tractogram(path, reference), path.string());
+    return std::make_unique<ReadTractogramTask>(context, open_tractogram(path, reference));
   };
   return plan;
 }

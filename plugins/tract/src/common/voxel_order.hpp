@@ -16,4 +16,9 @@ std::string voxel_order_of(const Affine& to_world);
 /// letters do not name three different axes.
 std::optional<Affine> reorient(std::string_view stored, const Grid& grid);
 
+/// For an image whose values refer to its voxel axes, as gradients and harmonics do. Steps that transpose or
+/// flip an image keep its attributes, and would otherwise turn it against those values unseen.
+void note_voxel_order(ArraySpec& image);
+void require_noted_voxel_order(const ArraySpec& image, std::string_view what);
+
 }  // namespace kiln::tract

@@ -10,9 +10,9 @@
 namespace kiln::tract::track {
 namespace {
 
-class Resampler : public Task {
+class BootstrapStepTask : public Task {
  public:
-  Resampler(Context& context, std::shared_ptr<const FinderPlan> plan)
+  BootstrapStepTask(Context& context, std::shared_ptr<const FinderPlan> plan)
       : context_(context), plan_(std::move(plan)), finder_(context, *plan_) {}
 
   void run(const Slab& slab) override {
@@ -60,7 +60,7 @@ class Resampler : public Task {
 
 }  // namespace
 
-Plan plan_resample(Step& step) {
+Plan plan_bootstrap_step(Step& step) {
   const auto finder = std::make_shared<const FinderPlan>(
       plan_finder(step, resampled_source(step), Rule::closest_peak, {{"PROBE", true}, {"STOP_T", "float"}}));
   require_points(step.input("points"), "points");
@@ -84,7 +84,7 @@ Plan plan_resample(Step& step) {
            buffer_bytes<float>(points * finder->slots.count()) + buffer_bytes<int>(points * most_peaks);
   };
   plan.sharing = Sharing::parallel;
-  plan.start = [=](Context& context) { return std::make_unique<Resampler>(context, finder); };
+  plan.start = [=](Context& context) { return std::make_unique<BootstrapStepTask>(context, finder); };
   return plan;
 }
 

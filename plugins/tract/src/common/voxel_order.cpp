@@ -1,7 +1,8 @@
-#include "files/voxel_order.hpp"
+#include "common/voxel_order.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <kiln/error.hpp>
 
 namespace kiln::tract {
 namespace {
@@ -64,6 +65,21 @@ std::optional<Affine> reorient(std::string_view stored, const Grid& grid) {
     }
   }
   return map.determinant() == 0 ? std::nullopt : std::optional(map);
+}
+
+void note_voxel_order(ArraySpec& image) {
+  set(image.attributes, "voxel_order", voxel_order_of(grid_of(image, "the image").to_world));
+}
+
+void require_noted_voxel_order(const ArraySpec& image, std::string_view what) {
+  const Value* noted = find(image.attributes, "voxel_order");
+  if (noted == nullptr) return;
+  const std::string present = voxel_order_of(grid_of(image, what).to_world);
+  if (*noted == Value(present)) return;
+  refuse(
+      "{} holds directions along voxel axes that point {}, but its axes now point {}; do not transpose or "
+      "flip it",
+      what, noted->to_string(), present);
 }
 
 }  // namespace kiln::tract

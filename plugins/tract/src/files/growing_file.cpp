@@ -1,0 +1,36 @@
+#include "files/growing_file.hpp"
+
+#include <array>
+
+#include "formats/mapped_range.hpp"
+#include "formats/staging.hpp"
+
+namespace kiln::tract {
+
+GrowingFile::GrowingFile(const formats::Destination& destination, std::int64_t header_bytes)
+    : destination_(destination),
+      file_(destination, header_bytes, formats::Opening::create),
+      end_(header_bytes) {}
+
+void GrowingFile::append(std::span<const std::byte> bytes) {
+  // A file in memory gets a huge page only where it has room for all of one.
+  file_.resize(round_up(end_ + std::ssize(bytes), formats::huge_page_bytes));
+  file_.write(std::array{formats::Extent{end_, bytes}});
+  end_ += std::ssize(bytes);
+}
+
+void GrowingFile::put(std::int64_t offset, std::string_view bytes) const {
+  file_.write(std::array{formats::Extent{offset, std::as_bytes(std::span(bytes))}});
+}
+
+void GrowingFile::resume_at(std::int64_t end) {
+  formats::cut_back(formats::BinaryFile(destination_), end);
+  end_ = end;
+}
+
+void GrowingFile::close() {
+  file_.resize(end_);
+  file_.close();
+}
+
+}  // namespace kiln::tract

@@ -11,8 +11,7 @@ std::int64_t element_count(const Shape& shape) {
   std::int64_t count = 1;
   for (const std::int64_t size : shape) {
     if (size < 0 || __builtin_mul_overflow(count, size, &count) || count > most) {
-      refuse("an array of shape {} is impossible",
-             Value(Value::List(shape.begin(), shape.end())).to_string());
+      refuse("an array of shape {} is impossible", Value::list_of(shape).to_string());
     }
   }
   return count;
@@ -44,6 +43,15 @@ std::optional<int> ArraySpec::find_axis(std::string_view name) const {
     if (axes[i].name == name) return i;
   }
   return std::nullopt;
+}
+
+std::optional<int> ArraySpec::resolve_axis(const Value& axis) const {
+  if (axis.is_string() && axis.as_string().empty()) return std::nullopt;
+  if (const auto named = axis.is_string() ? find_axis(axis.as_string()) : std::nullopt) return named;
+  // A parameter of the type `string` holds its number as text.
+  const auto index = parse_int(axis.to_string());
+  if (!index || *index < -rank() || *index >= rank()) return std::nullopt;
+  return static_cast<int>(*index < 0 ? *index + rank() : *index);
 }
 
 std::string ArraySpec::to_string() const {

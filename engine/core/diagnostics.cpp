@@ -18,7 +18,9 @@ std::string Location::describe(const std::string& message) const {
 
 void Diagnostics::record(const Location& where, const std::string& message) {
   constexpr std::size_t most_shown = 200;
-  ++count_;
+  // Each mistake may cost a search for what was meant.
+  constexpr std::size_t most_sought = 1000;
+  if (++count_ > most_sought) throw_if_any();
   const std::string text = where.describe(message);
   const bool known =
       std::any_of(entries_.begin(), entries_.end(), [&](const auto& entry) { return entry.second == text; });

@@ -22,7 +22,7 @@ struct Location {
   [[nodiscard]] std::string describe(const std::string& message) const;
 };
 
-/// Gathers mistakes, so that the user hears of all of them at once.
+/// Gathers mistakes, so that the user hears of all of them at once. After very many, `add` itself refuses.
 class Diagnostics {
  public:
   template <class... Args>

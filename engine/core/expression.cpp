@@ -5,6 +5,7 @@
 #include <limits>
 #include <map>
 
+#include "core/named.hpp"
 #include "kiln/array.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
@@ -57,8 +58,8 @@ Value apply_binary(const std::string& name, const Value& a, const Value& b) {
   };
   if (name == "<") return less(a, b);
   if (name == ">") return less(b, a);
-  if (name == "<=") return !less(b, a);
-  if (name == ">=") return !less(a, b);
+  if (name == "<=") return less(a, b) || a == b;
+  if (name == ">=") return less(b, a) || a == b;
   if (name == "min") return less(b, a) ? b : a;
   if (name == "max") return less(a, b) ? b : a;
   if (name == "pow") return std::pow(a.as_number(), b.as_number());
@@ -84,7 +85,8 @@ Value apply_unary(const std::string& name, const Value& value) {
   if (name == "rank") return value.as_list().size();
   if (name == "float32") return static_cast<double>(static_cast<float>(value.as_number()));
   if (name == "int32") {
-    if (std::abs(value.as_number()) >= 0x1p31) refuse("{} does not fit in 32 bits", value.to_string());
+    if (!(value.as_number() >= -0x1p31 && value.as_number() < 0x1p31))
+      refuse("{} does not fit in 32 bits", value.to_string());
     return static_cast<std::int64_t>(value.as_number());
   }
   Shape shape;
@@ -102,9 +104,7 @@ Value evaluate_term(const Term& term, const Value::Map& variables) {
   if (term.kind == Term::Kind::constant) return term.constant;
   if (term.kind == Term::Kind::variable) {
     if (const Value* value = find(variables, term.name)) return *value;
-    std::vector<std::string> known;
-    for (const auto& entry : variables) known.push_back(entry.first);
-    refuse("unknown name '{}'; {}", term.name, suggest(term.name, known));
+    refuse("unknown name '{}'; {}", term.name, suggest(term.name, keys_of(variables)));
   }
   const auto operand = [&](std::size_t i) { return arithmetic(evaluate_term(term.operands[i], variables)); };
   if (term.name == "?") return operand(is_true(operand(0)) ? 1 : 2);

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "core/expression.hpp"
+#include "core/named.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
 
@@ -11,8 +12,9 @@ namespace {
 
 using Term = Expression::Term;
 
-// Bounds the recursion of both the parser and the evaluator.
+// The length bounds the evaluator's recursion, and the depth the parser's, which takes more stack a level.
 constexpr std::size_t max_length = 2000;
+constexpr int max_depth = 64;
 
 const std::map<std::string, std::size_t> operand_counts = {
     {"abs", 1},  {"ceil_div", 2}, {"float32", 1}, {"int32", 1}, {"max", 2},  {"min", 2},
@@ -37,7 +39,9 @@ class Parser {
  private:
   [[noreturn]] void stop(std::string_view expected) const {
     const std::string place = trim(rest_).empty() ? "at the end" : fmt::format("before '{}'", trim(rest_));
-    refuse("in the expression '{}': expected {} {}", text_, expected, place);
+    const bool may_be_decimal = rest_.size() > 1 && rest_[0] == ',' && parse_int(rest_.substr(1, 1));
+    refuse("in the expression '{}': expected {} {}{}", text_, expected, place,
+           may_be_decimal ? "; a number takes a decimal point, not a comma" : "");
   }
 
   bool take(std::string_view token) {
@@ -51,16 +55,28 @@ class Parser {
     if (!take(token)) stop(fmt::format("'{}'", token));
   }
 
-  static Term operation(std::string_view name, std::vector<Term> operands) {
-    return {.kind = Term::Kind::operation, .name = std::string(name), .operands = std::move(operands)};
+  // Not a list in braces, which would copy each operand with all that is below it.
+  template <class... Terms>
+  static Term operation(std::string_view name, Terms... operands) {
+    Term term{.kind = Term::Kind::operation, .name = std::string(name)};
+    (term.operands.push_back(std::move(operands)), ...);
+    return term;
+  }
+
+  Term nested(Term (Parser::*part)()) {
+    if (++depth_ > max_depth)
+      refuse("the expression '{}' is nested more than {} levels deep", excerpt(text_), max_depth);
+    Term term = (this->*part)();
+    --depth_;
+    return term;
   }
 
   Term conditional() {
     Term condition = binary(0);
     if (!take("?")) return condition;
-    Term chosen = conditional();
+    Term chosen = nested(&Parser::conditional);
     expect(":");
-    return operation("?", {condition, chosen, conditional()});
+    return operation("?", std::move(condition), std::move(chosen), nested(&Parser::conditional));
   }
 
   Term binary(std::size_t level) {
@@ -70,15 +86,16 @@ class Parser {
       const auto taken =
           std::find_if(operators.begin(), operators.end(), [&](auto name) { return take(name); });
       if (taken == operators.end()) return left;
-      left = operation(*taken, {left, binary(level + 1)});
+      left = operation(*taken, std::move(left), binary(level + 1));
     }
   }
 
   Term unary() {
-    if (take("!")) return operation("!", {unary()});
-    if (take("-")) return operation("-", {{.kind = Term::Kind::constant, .constant = 0}, unary()});
+    if (take("!")) return operation("!", nested(&Parser::unary));
+    if (take("-"))
+      return operation("-", Term{.kind = Term::Kind::constant, .constant = 0}, nested(&Parser::unary));
     if (take("(")) {
-      Term inner = conditional();
+      Term inner = nested(&Parser::conditional);
       expect(")");
       return inner;
     }
@@ -106,25 +123,23 @@ class Parser {
     rest_.remove_prefix(length);
     if (const auto integer = parse_int(token)) return {.kind = Term::Kind::constant, .constant = *integer};
     if (!is_name) return {.kind = Term::Kind::constant, .constant = *parse_number(token)};
-    if (token == "true" || token == "false")
-      return {.kind = Term::Kind::constant, .constant = token == "true"};
+    if (contains(std::array{"true", "True", "false", "False"}, token))
+      return {.kind = Term::Kind::constant, .constant = to_lower(token) == "true"};
     if (take("(")) return call(token);
-    if (std::find(names_.begin(), names_.end(), token) == names_.end()) names_.push_back(token);
+    if (!contains(names_, token)) names_.push_back(token);
     return {.kind = Term::Kind::variable, .name = token};
   }
 
   Term call(const std::string& name) {
     const auto known = operand_counts.find(name);
     if (known == operand_counts.end()) {
-      std::vector<std::string> functions;
-      functions.reserve(operand_counts.size());
-      for (const auto& entry : operand_counts) functions.push_back(entry.first);
-      refuse("in the expression '{}': unknown function '{}'; {}", text_, name, suggest(name, functions));
+      refuse("in the expression '{}': unknown function '{}'; {}", text_, name,
+             suggest(name, keys_of(operand_counts)));
     }
     Term term{.kind = Term::Kind::call, .name = name};
     for (std::size_t i = 0; i < known->second; ++i) {
       if (i > 0) expect(",");
-      term.operands.push_back(conditional());
+      term.operands.push_back(nested(&Parser::conditional));
     }
     expect(")");
     return term;
@@ -133,6 +148,7 @@ class Parser {
   std::string_view text_;
   std::string_view rest_;
   std::vector<std::string>& names_;
+  int depth_ = 0;
 };
 
 }  // namespace

@@ -55,13 +55,21 @@ std::optional<int> Fields::choice(std::string_view key, const std::vector<std::s
   return std::nullopt;
 }
 
-bool Fields::flag(std::string_view key) const { return choice(key, {"false", "true"}) == 1; }
+bool Fields::flag(std::string_view key) const {
+  const Node* value = get(key);
+  if (value == nullptr) return false;
+  const std::optional<bool> flag = parse_bool(value->text);
+  if (!flag) diagnostics_.add(value->where, "'{}' must be true or false, not {}", key, value->describe());
+  return flag.value_or(false);
+}
 
 std::optional<double> Fields::number(std::string_view key) const {
   const Node* value = get(key);
   if (value == nullptr) return std::nullopt;
   const auto parsed = parse_number(value->text);
-  if (!parsed) diagnostics_.add(value->where, "'{}' must be a number, not {}", key, value->describe());
+  if (!parsed)
+    diagnostics_.add(value->where, "'{}' must be a number, not {}{}", key, value->describe(),
+                     decimal_point_advice(value->text));
   return parsed;
 }
 

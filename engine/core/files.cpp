@@ -10,13 +10,14 @@
 #include <system_error>
 
 #include "kiln/error.hpp"
+#include "kiln/text.hpp"
 
 namespace kiln {
 namespace fs = std::filesystem;
 
 std::string system_message(int error_number) { return std::generic_category().message(error_number); }
 
-std::string read_file(const fs::path& path) {
+std::string read_file(const fs::path& path, std::size_t most_bytes) {
   const auto close = [](std::FILE* file) { static_cast<void>(std::fclose(file)); };
   const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"), close);
   if (!file) refuse("{}: {}", path.string(), system_message(errno));
@@ -24,6 +25,8 @@ std::string read_file(const fs::path& path) {
   std::array<char, 1 << 16> chunk;
   while (const std::size_t count = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
     content.append(chunk.data(), count);
+    if (content.size() > most_bytes)
+      refuse("{}: the file is too large; the limit is {}", path.string(), format_bytes(most_bytes));
   }
   if (std::ferror(file.get()) != 0) refuse("{}: {}", path.string(), system_message(errno));
   return content;

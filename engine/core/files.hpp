@@ -1,13 +1,15 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
 
 namespace kiln {
 
-/// The whole file. Refuses, with its path and the cause, one that cannot be read.
-std::string read_file(const std::filesystem::path& path);
+/// The whole file. Refuses, with its path and the cause, one that cannot be read or has more than
+/// `most_bytes`; a pipe or a device is not read further than that.
+std::string read_file(const std::filesystem::path& path, std::size_t most_bytes = SIZE_MAX);
 
 /// Writes under a random name in the same folder and renames, so that readers see all of it or none.
 void write_file_atomically(const std::filesystem::path& path, std::string_view content);

@@ -37,6 +37,12 @@ const std::string& State::bytes(std::string_view name) const {
   return entry->second;
 }
 
+const std::string& State::bytes(std::string_view name, std::size_t size) const {
+  const std::string& content = bytes(name);
+  if (content.size() != size) fail("'{}' of a saved state has {} bytes, not {}", name, content.size(), size);
+  return content;
+}
+
 std::string State::pack() const {
   std::string packed;
   for (const auto& [name, content] : entries_) {

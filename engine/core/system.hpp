@@ -1,9 +1,10 @@
 #pragma once
 
-#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "kiln/host.hpp"
 
 namespace kiln {
 
@@ -13,11 +14,5 @@ std::string_view version();
 std::optional<std::string> environment(const char* name);
 
 std::string host_name();
-
-/// The cores that this process may run on.
-int usable_cores();
-
-/// Host memory that can be taken without swapping, within the control group's limit.
-std::size_t available_host_bytes();
 
 }  // namespace kiln

@@ -19,6 +19,8 @@ std::optional<T> parse_whole(std::string_view text) {
   return value;
 }
 
+char lower_letter(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+
 // Insertions, deletions, replacements and swaps of neighbours.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::vector<std::size_t>> cost(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
@@ -45,6 +47,13 @@ std::optional<std::int64_t> parse_int(std::string_view text) { return parse_whol
 std::optional<double> parse_number(std::string_view text) {
   const auto value = parse_whole<double>(text);
   return value && std::isfinite(*value) ? value : std::nullopt;
+}
+
+std::optional<bool> parse_bool(std::string_view text) {
+  const std::string lower = to_lower(text);
+  if (lower == "true" || lower == "yes" || lower == "on") return true;
+  if (lower == "false" || lower == "no" || lower == "off") return false;
+  return std::nullopt;
 }
 
 std::optional<std::size_t> parse_bytes(std::string_view text) {
@@ -80,12 +89,30 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return text;
 }
 
+std::vector<std::string> split_at(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  for (std::size_t begin = 0; begin <= text.size() && !text.empty();) {
+    begin += parts.emplace_back(text.substr(begin, text.find(separator, begin) - begin)).size() + 1;
+  }
+  return parts;
+}
+
 std::string to_lower(std::string_view text) {
   std::string lower(text);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
+  std::ranges::transform(lower, lower.begin(), lower_letter);
   return lower;
+}
+
+std::string to_upper(std::string_view text) {
+  std::string upper(text);
+  for (char& c : upper) {
+    if (c >= 'a' && c <= 'z') c = static_cast<char>(c - 'a' + 'A');
+  }
+  return upper;
+}
+
+bool equal_ignoring_case(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, {}, lower_letter, lower_letter);
 }
 
 std::string_view trim(std::string_view text) {
@@ -103,6 +130,25 @@ bool is_identifier(std::string_view text) {
   return !text.empty() && !is_digit(text[0]) && std::all_of(text.begin(), text.end(), is_allowed);
 }
 
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t most_shown = 80;
+  constexpr std::size_t longest_tail = 3;  // Of a character in UTF-8, which is not cut.
+  std::string shown;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(text[i]);
+    if (i >= most_shown + ((byte & 0xc0) == 0x80 ? longest_tail : 0)) return shown + "...";
+    shown += byte < ' ' || byte == 0x7f ? fmt::format("\\x{:02x}", byte) : std::string(1, text[i]);
+  }
+  return shown;
+}
+
+std::string decimal_point_advice(std::string_view text) {
+  std::string with_point(text);
+  std::ranges::replace(with_point, ',', '.');
+  return with_point != text && parse_number(with_point) ? "; write a decimal point: " + excerpt(with_point)
+                                                        : "";
+}
+
 std::string suggest(std::string_view word, const std::vector<std::string>& choices) {
   if (choices.empty()) return "there are none to choose from";
   const std::string lower = to_lower(word.substr(0, 100));
@@ -110,6 +156,7 @@ std::string suggest(std::string_view word, const std::vector<std::string>& choic
   // Between very short words, such as digits, closeness means nothing.
   std::size_t least = lower.size() < 3 ? 1 : std::max<std::size_t>(lower.size() / 3, 1) + 1;
   for (const auto& choice : choices) {
+    if (choice.size() >= lower.size() + least || lower.size() >= choice.size() + least) continue;
     const std::size_t distance = edit_distance(lower, to_lower(choice));
     if (distance < least) {
       least = distance;
@@ -117,7 +164,9 @@ std::string suggest(std::string_view word, const std::vector<std::string>& choic
     }
   }
   if (closest != nullptr) return fmt::format("did you mean '{}'?", *closest);
-  return "choose from: " + join(choices);
+  constexpr std::ptrdiff_t most_listed = 100;
+  if (std::ssize(choices) <= most_listed) return "choose from: " + join(choices);
+  return "choose from: " + join({choices.begin(), choices.begin() + most_listed}) + ", ...";
 }
 
 }  // namespace kiln

@@ -4,24 +4,46 @@
 #include "kiln/text.hpp"
 
 namespace kiln {
-namespace {
 
-template <class T, class Data>
-const T& get(const Data& data, const Value& value, std::string_view kind) {
-  if (const T* held = std::get_if<T>(&data)) return *held;
-  fail("expected {}, not '{}'", kind, value.to_string());
+void Value::fail_as(std::string_view kind) const {
+  fail("expected {}, not '{}'", kind, excerpt(to_string()));
 }
 
-}  // namespace
+bool Value::as_bool() const {
+  if (!is_bool()) fail_as("true or false");
+  return std::get<bool>(data_);
+}
 
-bool Value::as_bool() const { return get<bool>(data_, *this, "true or false"); }
-std::int64_t Value::as_int() const { return get<std::int64_t>(data_, *this, "an integer"); }
+std::int64_t Value::as_int() const {
+  if (!is_int()) fail_as("an integer");
+  return std::get<std::int64_t>(data_);
+}
+
 double Value::as_number() const {
-  return is_int() ? static_cast<double>(as_int()) : get<double>(data_, *this, "a number");
+  if (!is_number()) fail_as("a number");
+  return is_int() ? static_cast<double>(as_int()) : std::get<double>(data_);
 }
-const std::string& Value::as_string() const { return get<std::string>(data_, *this, "text"); }
-const Value::List& Value::as_list() const { return get<List>(data_, *this, "a list"); }
-const Value::Map& Value::as_map() const { return get<Map>(data_, *this, "a mapping"); }
+
+const std::string& Value::as_string() const {
+  if (!is_string()) fail_as("text");
+  return std::get<std::string>(data_);
+}
+
+const Value::List& Value::as_list() const {
+  if (!is_list()) fail_as("a list");
+  return std::get<List>(data_);
+}
+
+const Value::Map& Value::as_map() const {
+  if (!is_map()) fail_as("a mapping");
+  return std::get<Map>(data_);
+}
+
+DType Value::convert(std::type_identity<DType> /*type*/) const {
+  const auto dtype = parse_dtype(as_string());
+  if (!dtype) fail_as("a dtype");
+  return *dtype;
+}
 
 std::string Value::to_string() const {
   if (is_null()) return "null";

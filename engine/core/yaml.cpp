@@ -6,6 +6,7 @@
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <optional>
 #include <set>
@@ -13,6 +14,7 @@
 #include <utility>
 
 #include "core/files.hpp"
+#include "core/yaml_text.hpp"
 #include "kiln/encoding.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
@@ -20,18 +22,8 @@
 namespace kiln {
 namespace {
 
-constexpr std::size_t max_bytes = std::size_t{16} << 20;
-constexpr std::size_t max_depth = 64;
-
 [[noreturn]] void refuse_at(const Location& where, const std::string& message) {
   refuse("{}", where.describe(message));
-}
-
-std::size_t depth_of(const Node& node) {
-  std::size_t deepest = 0;
-  for (const Node& item : node.items) deepest = std::max(deepest, depth_of(item));
-  for (const auto& entry : node.entries) deepest = std::max(deepest, depth_of(entry.value));
-  return deepest + 1;
 }
 
 // yaml-cpp's own tree shares aliased nodes and hides repeated keys, so the tree is built from its events.
@@ -57,25 +49,30 @@ class TreeBuilder : public YAML::EventHandler {
 
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
-    if (opens_unclosed_quote(mark.pos)) refuse_at(locate(mark), "this quote is never closed");
+    check_tag(tag, mark);
+    const std::size_t start = after_properties(mark.pos);
+    if (opens_unclosed_quote(start)) refuse_at(locate(mark), "this quote is never closed");
+    if (tag == "?" && !stack_.empty() && stack_.back().is_flow) watch_commas(value, start, mark);
     add({.kind = Node::Kind::scalar, .text = value, .quoted = tag != "?", .where = locate(mark)}, anchor);
   }
 
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
     if (found == anchors_.end()) refuse_at(locate(mark), "this alias refers to the node that holds it");
-    check_depth(depth_of(found->second), mark);
+    check_depth(found->second.depth(), mark);
     charge(found->second.weight(), locate(mark));
-    add(found->second, YAML::NullAnchor);
+    place(found->second);
   }
 
-  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
-                       YAML::EmitterStyle::value /*style*/) override {
-    open(Node::Kind::list, mark, anchor);
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value style) override {
+    check_tag(tag, mark);
+    open(Node::Kind::list, mark, anchor, style);
   }
-  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
-                  YAML::EmitterStyle::value /*style*/) override {
-    open(Node::Kind::map, mark, anchor);
+  void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value style) override {
+    check_tag(tag, mark);
+    open(Node::Kind::map, mark, anchor, style);
   }
   void OnSequenceEnd() override { close(); }
   void OnMapEnd() override { close(); }
@@ -84,10 +81,59 @@ class TreeBuilder : public YAML::EventHandler {
   struct Frame {
     Node node;
     YAML::anchor_t anchor;
+    bool is_flow;
     std::optional<Node> key = {};
     std::set<std::string> keys = {};
     std::vector<Node> merged = {};
+    // Of a list in brackets:
+    std::optional<Location> tight_comma = {};  ///< The first that stands between digits.
+    bool has_spaced_comma = false;
+    bool has_no_decimal_commas = false;
   };
+
+  // The parser would drop the "!" of the expression "!(a > b)", or take "!A" for a tag on nothing.
+  void check_tag(const std::string& tag, const YAML::Mark& mark) const {
+    const bool is_written = tag == "!" ? text_.substr(mark.pos, 1) == "!" : tag.starts_with('!');
+    if (is_written) refuse_at(locate(mark), "YAML takes '!' for the start of a tag; put the text in quotes");
+  }
+
+  [[nodiscard]] std::size_t after_properties(std::size_t position) const {
+    constexpr std::string_view blanks = " \t\n";
+    for (int i = 0; i < 2 && position < text_.size() && (text_[position] == '&' || text_[position] == '!');
+         ++i)
+      position = text_.find_first_not_of(blanks, text_.find_first_of(blanks, position));
+    return std::min(position, text_.size());
+  }
+
+  [[nodiscard]] bool is_tight_comma(std::size_t position) const {
+    const auto is_digit = [&](std::size_t at) {
+      return at < text_.size() && text_[at] >= '0' && text_[at] <= '9';
+    };
+    return is_digit(position - 1) && is_digit(position + 1) && text_[position] == ',';
+  }
+
+  // In brackets, YAML cuts 0,5 into two numbers. [1,2] must stay two, but [0,5, 1,5] is not meant as four.
+  void watch_commas(const std::string& value, std::size_t start, const YAML::Mark& mark) {
+    Frame& frame = stack_.back();
+    const std::size_t end = std::min(start + value.size(), text_.size());
+    const bool follows_one = is_tight_comma(start - 1) && parse_number(value);
+    if (frame.node.is_map()) {
+      if (follows_one && text_.substr(end, 1) != ":") refuse_decimal_comma(locate(mark));
+      return;
+    }
+    const bool precedes_one = is_tight_comma(end) && parse_int(value);
+    if (precedes_one && !frame.tight_comma) frame.tight_comma = locate(mark);
+    frame.has_spaced_comma |=
+        text_.substr(end, 2) == ", " && !trim(text_.substr(end + 2, 1)).empty() && text_[end + 2] != '#';
+    frame.has_no_decimal_commas |=
+        (follows_one && precedes_one) || (parse_number(value) && value.find('.') != std::string::npos);
+  }
+
+  [[noreturn]] static void refuse_decimal_comma(const Location& where) {
+    refuse_at(where,
+              "a comma between digits looks like a decimal comma here; write a decimal point, or else a "
+              "space after each comma");
+  }
 
   [[nodiscard]] bool opens_unclosed_quote(std::size_t position) const {
     if (position >= text_.size() || (text_[position] != '"' && text_[position] != '\'')) return false;
@@ -104,25 +150,30 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   void check_depth(std::size_t added, const YAML::Mark& mark) const {
-    if (stack_.size() + added > max_depth) {
-      refuse_at(locate(mark), fmt::format("nested more than {} levels deep", max_depth));
+    if (stack_.size() + added > max_yaml_depth) {
+      refuse_at(locate(mark), fmt::format("nested more than {} levels deep", max_yaml_depth));
     }
   }
 
   void charge(std::size_t weight, const Location& where) {
     weight_ += weight;
-    if (weight_ > max_yaml_weight)
-      refuse_at(where, "the document is too large once its aliases are expanded");
+    if (weight_ <= max_yaml_weight) return;
+    refuse_at(where,
+              fmt::format("the document is too large{}; the limit is {} keys and values, or {} of text",
+                          anchors_.empty() ? "" : " once its aliases are expanded",
+                          max_yaml_weight / yaml_node_weight, format_bytes(max_yaml_weight)));
   }
 
-  void open(Node::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
+  void open(Node::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor, YAML::EmitterStyle::value style) {
     check_depth(1, mark);
-    stack_.push_back({{.kind = kind, .where = locate(mark)}, anchor});
+    stack_.push_back({{.kind = kind, .where = locate(mark)}, anchor, style == YAML::EmitterStyle::Flow});
   }
 
   void close() {
     Frame frame = std::move(stack_.back());
     stack_.pop_back();
+    if (frame.tight_comma && frame.has_spaced_comma && !frame.has_no_decimal_commas)
+      refuse_decimal_comma(*frame.tight_comma);
     for (Node& source : frame.merged) {
       if (!source.is_map()) refuse_at(source.where, "'<<' merges mappings only");
       for (auto& entry : source.entries) {
@@ -133,8 +184,12 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   void add(Node node, YAML::anchor_t anchor) {
-    charge(anchor == YAML::NullAnchor ? sizeof(Node) : node.weight(), node.where);
+    charge(anchor == YAML::NullAnchor ? yaml_node_weight : node.weight(), node.where);
     if (anchor != YAML::NullAnchor) anchors_[anchor] = node;
+    place(std::move(node));
+  }
+
+  void place(Node node) {
     if (stack_.empty()) {
       if (root_ && !node.is_null()) refuse_at(node.where, "a second document starts here; a file holds one");
       if (!root_) root_ = std::move(node);
@@ -155,12 +210,12 @@ class TreeBuilder : public YAML::EventHandler {
     // The parser places an empty value at whatever follows it.
     if (node.is_null()) node.where = key.where;
     if (key.text == "<<" && !key.quoted) {
-      const std::vector<Node> sources = node.is_list() ? node.items : std::vector{node};
-      frame.merged.insert(frame.merged.end(), sources.begin(), sources.end());
+      if (!node.is_list()) return frame.merged.push_back(std::move(node));
+      std::ranges::move(node.items, std::back_inserter(frame.merged));
     } else if (frame.keys.insert(key.text).second) {
       frame.node.entries.push_back({key.text, key.where, std::move(node)});
     } else {
-      diagnostics_.add(key.where, "duplicate key '{}'; remove one of them", key.text);
+      diagnostics_.add(key.where, "duplicate key '{}'; remove one of them", excerpt(key.text));
     }
   }
 
@@ -174,31 +229,11 @@ class TreeBuilder : public YAML::EventHandler {
   int documents_ = 0;
 };
 
-// The parser's own words seldom name the cause, which may also lie on an earlier line.
-std::string hint_for_line(std::string_view text, int line_index) {
-  std::istringstream lines{std::string(text)};
-  std::string line;
-  for (int number = 1; number <= line_index + 1 && std::getline(lines, line); ++number) {
-    const std::string code = line.substr(0, line.find('#'));
-    if (code.starts_with("```")) return fmt::format("; remove the Markdown fence on line {}", number);
-    if (code.find("\u00a0") != std::string::npos) {
-      return fmt::format("; line {} holds a no-break space, so retype its spaces", number);
-    }
-    if (std::ranges::count(code, '"') % 2 == 1)
-      return fmt::format("; is the quote on line {} closed?", number);
-  }
-  if (line.find('\t') < line.find_first_not_of(" \t")) return "; indent with spaces, not tabs";
-  if (line.find('\\', line.find('"')) != std::string::npos)
-    return "; put text with backslashes in single quotes";
-  if (line.find("${") != std::string::npos && line.find_first_of("[{") < line.find("${")) {
-    return "; inside [] or {}, put a variable in quotes: \"${name}\"";
-  }
-  return "";
-}
-
 }  // namespace
 
-const Node* Node::find(std::string_view key) const {
+const Node* Node::find(std::string_view key) const { return find_exact(key); }
+
+const Node* Node::find_exact(std::string_view key) const {
   for (const Entry& entry : entries) {
     if (entry.key == key) return &entry.value;
   }
@@ -206,10 +241,17 @@ const Node* Node::find(std::string_view key) const {
 }
 
 std::size_t Node::weight() const {
-  std::size_t total = sizeof(Node) + text.size() + where.file.size();
+  std::size_t total = yaml_node_weight + text.size();
   for (const Node& item : items) total += item.weight();
-  for (const Entry& entry : entries) total += sizeof(Node) + entry.key.size() + entry.value.weight();
+  for (const Entry& entry : entries) total += yaml_node_weight + entry.key.size() + entry.value.weight();
   return total;
+}
+
+std::size_t Node::depth() const {
+  std::size_t deepest = 0;
+  for (const Node& item : items) deepest = std::max(deepest, item.depth());
+  for (const Entry& entry : entries) deepest = std::max(deepest, entry.value.depth());
+  return is_list() || is_map() ? deepest + 1 : 0;
 }
 
 Value Node::to_value() const {
@@ -232,33 +274,29 @@ Value Node::to_value() const {
 }
 
 std::string Node::describe() const {
-  constexpr std::size_t most_shown = 80;
-  if (is_scalar()) return "'" + text.substr(0, most_shown) + (text.size() > most_shown ? "...'" : "'");
+  if (is_scalar()) return "'" + excerpt(text) + "'";
   if (is_null()) return "nothing";
   return is_list() ? "a list" : "a mapping";
 }
 
 Node parse_yaml(std::string_view text, const std::string& name, Diagnostics& diagnostics) {
-  std::istringstream stream{std::string(text)};
-  TreeBuilder builder(text, name, diagnostics);
+  check_yaml_text(text, name);
+  const std::string spaced = without_indenting_tabs(text);
+  std::istringstream stream(spaced);
+  TreeBuilder builder(spaced, name, diagnostics);
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
     refuse_at(builder.locate(error.mark),
-              "not valid YAML: " + error.msg + hint_for_line(text, error.mark.line));
+              "not valid YAML: " + excerpt(error.msg) + hint_for_line(spaced, error.mark.line));
   }
   return builder.take_root();
 }
 
 std::string read_yaml_text(const std::filesystem::path& path) {
-  std::error_code unknown;
-  if (const auto bytes = std::filesystem::file_size(path, unknown); !unknown && bytes > max_bytes) {
-    refuse("{}: {} is too large for a YAML file; the limit is {}", path.string(), format_bytes(bytes),
-           format_bytes(max_bytes));
-  }
-  return decode_text(read_file(path), path.string());
+  return decode_text(read_file(path, max_yaml_bytes), path.string());
 }
 
 Node load_yaml(const std::filesystem::path& path, Diagnostics& diagnostics) {

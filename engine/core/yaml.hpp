@@ -35,10 +35,14 @@ struct Node {
   [[nodiscard]] bool is_scalar() const { return kind == Kind::scalar; }
   [[nodiscard]] bool is_list() const { return kind == Kind::list; }
   [[nodiscard]] bool is_map() const { return kind == Kind::map; }
-  /// The value under `key`, or null.
+  /// The value under one of Kiln's own keys, which may be written in any letter case, or null.
   [[nodiscard]] const Node* find(std::string_view key) const;
-  /// Roughly the memory that the tree takes.
+  /// For keys among which letter case matters, such as those that may name macros.
+  [[nodiscard]] const Node* find_exact(std::string_view key) const;
+  /// Roughly the memory that the tree takes: its text, and `yaml_node_weight` for each key and value.
   [[nodiscard]] std::size_t weight() const;
+  /// The lists and mappings around its deepest value.
+  [[nodiscard]] std::size_t depth() const;
 
   /// Unquoted scalars become integers, numbers and booleans where they look like them.
   [[nodiscard]] Value to_value() const;
@@ -46,8 +50,11 @@ struct Node {
   [[nodiscard]] std::string describe() const;
 };
 
-/// The most that a document may weigh once its aliases and variables are expanded.
-constexpr std::size_t max_yaml_weight = std::size_t{256} << 20;
+// The limits of docs/limits.md. Depth and weight count once aliases and variables are expanded.
+constexpr std::size_t max_yaml_bytes = std::size_t{2} << 20;
+constexpr std::size_t max_yaml_depth = 64;
+constexpr std::size_t yaml_node_weight = 256;
+constexpr std::size_t max_yaml_weight = 250'000 * yaml_node_weight;
 
 /// Throws where the text cannot be parsed. Repeated keys, after which checking can go on, go to
 /// `diagnostics`.

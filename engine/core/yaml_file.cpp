@@ -5,6 +5,9 @@ namespace kiln {
 namespace {
 
 void note_lines(const Node& node, const std::string& path, std::map<std::string, int>& lines) {
+  // Each path repeats those above it, so a long key over many values would take memory without measure.
+  constexpr std::size_t longest_path = 256;
+  if (path.size() > longest_path) return;
   lines[path] = node.where.line;
   for (std::size_t i = 0; i < node.items.size(); ++i) {
     note_lines(node.items[i], fmt::format("{}[{}]", path, i), lines);

@@ -53,6 +53,8 @@ struct ArraySpec {
   /// Of a ragged array.
   [[nodiscard]] std::size_t row_bytes() const;
   [[nodiscard]] std::optional<int> find_axis(std::string_view name) const;
+  /// By its name or its index, which counts from the end if negative.
+  [[nodiscard]] std::optional<int> resolve_axis(const Value& axis) const;
   /// For messages: "float32 (row: 2, column: 640)".
   [[nodiscard]] std::string to_string() const;
 };

@@ -58,8 +58,13 @@ class Step {
   [[noreturn]] virtual void refuse_param(std::string_view name, const std::string& message) const = 0;
   virtual void warn(std::string message) = 0;
 
+  /// False for an optional parameter that is not given.
+  [[nodiscard]] bool has_param(std::string_view name) const { return !param(name).is_null(); }
   /// An `input_path` or `output_path` parameter, made absolute.
   [[nodiscard]] std::filesystem::path path(std::string_view name) const { return param(name).as_string(); }
+  [[nodiscard]] std::optional<std::filesystem::path> optional_path(std::string_view name) const {
+    return param(name).as<std::optional<std::filesystem::path>>();
+  }
 };
 
 /// Which slabs a task may be given. What it carries from one slab to the next goes through `Task::save` and
@@ -115,6 +120,12 @@ struct ElementWise {
   std::vector<std::pair<std::string, Argument>> numbers = {};
 };
 
+using StartFunction = std::function<std::unique_ptr<Task>(Context&)>;
+using SlabFunction = std::function<void(Context&, const Slab&)>;
+
+/// For `Plan::start`: tasks that carry nothing from slab to slab. They share `work`, and may call it at once.
+StartFunction for_each_slab(SlabFunction work);
+
 struct Plan {
   std::map<std::string, ArraySpec, std::less<>> outputs;
   /// The best first. With none, the step gets its arrays whole. Any step may be run whole, except one
@@ -123,7 +134,7 @@ struct Plan {
   /// Device memory that a task allocates, given `Context::split` and `Context::max_items`.
   std::function<std::size_t(int split, std::int64_t max_items)> scratch_bytes = {};
   /// May be called several times, also at once: for a sample, and for each device. Tasks share no state.
-  std::function<std::unique_ptr<Task>(Context&)> start = {};
+  StartFunction start = {};
   Sharing sharing = Sharing::none;
   /// For an operation whose manifest says `element_wise: true`. Its plan holds only this and `outputs`.
   std::optional<ElementWise> element_wise = {};

@@ -6,10 +6,12 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "kiln/error.hpp"
 #include "kiln/plan.hpp"
 #include "kiln/task.hpp"
+#include "kiln/version.hpp"
 
 extern "C" {
 /// Plain C, so that the engine can read it from a library built with any compiler settings.
@@ -24,7 +26,7 @@ namespace kiln {
 
 using Operations = std::map<std::string, PlanFunction>;
 
-constexpr std::uint32_t sdk_version = 4;
+constexpr std::uint32_t sdk_version = KILN_SDK_VERSION;
 
 /// Differs between standard libraries, and between the string and container layouts of one library.
 constexpr std::uint32_t cxx_abi =

@@ -11,9 +11,11 @@
 
 namespace kiln {
 
-/// Memory aligned to 512 bytes, with undefined content.
+/// Memory with undefined content.
 class Buffer {
  public:
+  static constexpr std::int64_t alignment = 512;
+
   Buffer() = default;
   Buffer(std::shared_ptr<void> memory, std::size_t bytes) : memory_(std::move(memory)), bytes_(bytes) {}
 

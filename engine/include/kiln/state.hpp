@@ -17,6 +17,8 @@ class State {
   void put_bytes(std::string_view name, std::string bytes);
   /// Throws if there is no such entry.
   [[nodiscard]] const std::string& bytes(std::string_view name) const;
+  /// Also throws if the entry has another size.
+  [[nodiscard]] const std::string& bytes(std::string_view name, std::size_t size) const;
   [[nodiscard]] bool has(std::string_view name) const { return entries_.contains(name); }
 
   template <class T>
@@ -30,13 +32,14 @@ class State {
 
   template <class T>
   [[nodiscard]] T get(std::string_view name) const {
-    return get_vector<T>(name).at(0);
+    static_cast<void>(bytes(name, sizeof(T)));
+    return get_vector<T>(name).front();
   }
   template <class T>
   [[nodiscard]] std::vector<T> get_vector(std::string_view name) const {
-    const std::string& content = bytes(name);
-    std::vector<T> values(content.size() / sizeof(T));
-    if (!values.empty()) std::memcpy(values.data(), content.data(), values.size() * sizeof(T));
+    std::vector<T> values(bytes(name).size() / sizeof(T));
+    const std::string& content = bytes(name, values.size() * sizeof(T));
+    if (!values.empty()) std::memcpy(values.data(), content.data(), content.size());
     return values;
   }
 

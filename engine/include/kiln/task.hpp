@@ -98,6 +98,22 @@ class Context {
     upload(buffer.data(), values.data(), buffer.bytes());
     return buffer;
   }
+  template <class T>
+  Buffer allocate(std::int64_t count) {
+    return allocate(element_count({count}) * sizeof(T));
+  }
+  template <class T>
+  std::vector<T> download(const void* device, std::int64_t count) {
+    std::vector<T> values(count);
+    if (count > 0) download(values.data(), device, values.size() * sizeof(T));
+    return values;
+  }
+  template <class T>
+  T download(const void* device) {
+    T value{};
+    download(&value, device, sizeof value);
+    return value;
+  }
 };
 
 /// One thread at a time calls a task. Its context outlives it.

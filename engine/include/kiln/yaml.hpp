@@ -13,6 +13,7 @@ struct YamlFile {
   /// Unquoted scalars are integers, finite numbers and booleans where they look like them.
   Value content;
   /// The line of each value, for messages, by its path: "" for the whole, and "steps[0].op" for a part.
+  /// Paths of more than 256 characters are left out.
   std::map<std::string, int> lines;
 };
 

@@ -57,6 +57,7 @@ TEST(Yaml, PointsAtAQuoteThatIsNeverClosed) {
   for (const std::string value : {"\"one", "'one", "'it''s", "\"one\\\""}) {
     EXPECT_EQ(refusal("é: 1\nb: " + value + "\nc: 2\n"), "a.yaml:2:4: this quote is never closed") << value;
   }
+  EXPECT_THAT(refusal("a: &k \"one\nb: 1\n"), HasSubstr("never closed"));
   EXPECT_THAT(refusal("a: \"one\nb: 1\nc: \"two\"\n"), HasSubstr("quote on line 1"));
   EXPECT_EQ(flow("a: 'it''s'\nb: \"\\\\\"\nc: ''\n"), "{a: it's, b: \\, c: }");
 }
@@ -66,7 +67,30 @@ TEST(Yaml, HintsAtCommonSlips) {
   EXPECT_THAT(refusal("a: [${x}, 1]\n"), HasSubstr("put a variable in quotes"));
   EXPECT_THAT(refusal("a: \"C:\\data\"\n"), HasSubstr("single quotes"));
   EXPECT_THAT(refusal("a:\u00a01\nb: 2\n"), HasSubstr("line 1 holds a no-break space"));
+  EXPECT_THAT(refusal("My pipeline\n\na: 1\n"), HasSubstr("start it with #"));
+  EXPECT_EQ(refusal("a: 1\nb: 2\x1a"), "a.yaml:2: remove the control character \\x1a");
   EXPECT_THAT(refusal("```yaml\na: 1\n```\n"), HasSubstr("Markdown fence on line 1"));
+}
+
+TEST(Yaml, TakesTabsWhereTheirWidthDoesNotMatter) {
+  for (const char* text : {"a:\n\t- b: 1\n\t\tc: 2\n", "a:\n\t- b: 1\n\t  c: 2\n", "a:\n-\tb:\t1\t\n\tc: 2",
+                           "a:\n  - b: 1\n\t\n\t# remark\n    c: 2\n  \t"}) {
+    EXPECT_EQ(flow(text), "{a: [{b: 1, c: 2}]}") << text;
+  }
+}
+
+TEST(Yaml, DropsNoExclamationMark) {
+  for (const char* value : {"! (x)", "!x", "!(x > 1) || y", "&k !x y", "!x [1]", "!x {b: 1}"})
+    EXPECT_THAT(refusal(fmt::format("a: {}\n", value)), HasSubstr("put the text in quotes")) << value;
+  EXPECT_EQ(flow("a: '!x'\nb: !!str 1\nc: x != 1\nd: |-\n  !x\n"), "{a: !x, b: 1, c: x != 1, d: !x}");
+}
+
+TEST(Yaml, RefusesWhatLooksLikeDecimalCommas) {
+  for (const char* text : {"[0,5, 1,5]", "[2, -0,25]", "[[1, 2], [1,5e3, 2]]", "{a: 0,5}", "{a: 0,5, b: 1}"})
+    EXPECT_THAT(refusal(text), HasSubstr("decimal comma")) << text;
+  for (const char* text :
+       {"[10,10]", "[[1,2], [3,4]]", "[1,2,3, 4,5,6]", "[0.5,1,2, 3]", "[1,2, \n3,4]", "{a: 0,5: b}"})
+    EXPECT_NO_THROW(parse(text)) << text;
 }
 
 TEST(Yaml, RefusesAliasBombsAndCycles) {
@@ -124,7 +148,7 @@ TEST(Yaml, RefusesFilesThatAreNotText) {
   EXPECT_THAT(refusal_of(folder.write("a.h5", std::string("\x89HDF\0\0", 6))),
               HasSubstr("a.h5 is not a text file"));
   EXPECT_THAT(refusal_of(folder.path()), HasSubstr("Is a directory"));
-  std::filesystem::resize_file(folder / "a.h5", 17 << 20);
+  std::filesystem::resize_file(folder / "a.h5", max_yaml_bytes + 1);
   EXPECT_THAT(refusal_of(folder / "a.h5"), HasSubstr("too large"));
 }
 

@@ -1,0 +1,14 @@
+// What the machine can give to host code.
+#pragma once
+
+#include <cstddef>
+
+namespace kiln {
+
+/// The cores that this process may run on.
+int usable_cores();
+
+/// Host memory that can be taken without swapping, within the control group's limit.
+std::size_t available_host_bytes();
+
+}  // namespace kiln

@@ -1,10 +1,9 @@
 #include "author/new_plugin.hpp"
 
-#include <algorithm>
-
 #include "core/files.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
+#include "plugin/names.hpp"
 #include "plugin/registry.hpp"
 
 namespace kiln::author {
@@ -14,16 +13,16 @@ namespace {
 constexpr std::string_view placeholder = "my_plugin";
 
 void check_plugin_name(const std::string& name) {
-  std::string plain = name;
-  std::ranges::replace(plain, '-', '_');
   // YAML would read "null" as no name at all.
-  if (!is_identifier(plain) || plain[0] == '_' || to_lower(name) == "null") {
-    refuse("'{}' cannot name a plugin; start with a letter, and go on with letters, digits, '_' and '-'{}",
-           name, name.find('/') == std::string::npos ? "" : ". It is made in the working folder");
+  if (!is_name(name, Dashes::allowed) || name[0] == '_' || to_lower(name) == "null") {
+    refuse(
+        "'{}' cannot name a plugin; start with a letter, and go on with up to 63 letters, digits, '_' and "
+        "'-'{}",
+        excerpt(name), name.find('/') == std::string::npos ? "" : ". It is made in the working folder");
   }
   Registry shipped({install_prefix() / "lib/kiln/plugins"});
   for (const Plugin& plugin : shipped.plugins()) {
-    if (plugin.name() == name)
+    if (equal_ignoring_case(plugin.name(), name))
       refuse("'{}' would hide the plugin of that name that comes with Kiln; choose another", name);
   }
 }

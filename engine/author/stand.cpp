@@ -2,14 +2,12 @@
 
 #include <cmath>
 #include <random>
-#include <sstream>
 
 #include "core/files.hpp"
 #include "core/named.hpp"
 #include "kiln/error.hpp"
 #include "kiln/json.hpp"
 #include "kiln/text.hpp"
-#include "tune/values.hpp"
 
 namespace kiln::author {
 namespace fs = std::filesystem;
@@ -48,12 +46,10 @@ Value::Map step_of(const Operation& operation, const Value::Map& params, const V
 
 // Places in a file that the author never sees would only mislead.
 std::string without_places(const std::string& message, const fs::path& pipeline) {
-  std::vector<std::string> lines;
-  std::istringstream text(message);
-  for (std::string line; std::getline(text, line);) {
+  std::vector<std::string> lines = split_at(message, '\n');
+  for (std::string& line : lines) {
     if (line.starts_with(pipeline.string())) line.erase(0, line.find(": ", pipeline.string().size()) + 2);
     if (line.starts_with("step '")) line.erase(0, line.find("': ") + 3);
-    lines.push_back(line);
   }
   return join(lines, "\n");
 }
@@ -71,11 +67,11 @@ fs::path Stand::new_file(std::string_view ending, std::string_view content) {
 
 Value::Map Stand::reading_step(const TestInput& input) {
   Value::Map step = {{"op", "io.read"}, {"path", input.file.string()}};
-  if (input.dtype) set(step, "dtype", std::string(name_of(*input.dtype)));
-  if (!input.axes.empty()) set(step, "axes", tune::list_of(input.axes));
+  if (input.dtype) set(step, "dtype", name_of(*input.dtype));
+  if (!input.axes.empty()) set(step, "axes", Value::list_of(input.axes));
   if (!input.file.empty()) return step;
   set(step, "path", new_file(".raw", SmallArray::of({}, random_numbers(input)).bytes).string());
-  set(step, "shape", tune::list_of(input.shape.value()));
+  set(step, "shape", Value::list_of(input.shape.value()));
   set(step, "raw_dtype", is_complex(input.dtype.value()) ? "complex128" : "float64");
   return step;
 }

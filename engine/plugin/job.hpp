@@ -83,6 +83,7 @@ struct Job {
   std::map<std::string, std::vector<ShippedSet>> shipped;  ///< By target.
   Value::Map reference;
   std::optional<Work> work = {};
+  std::string summary = {};  ///< Of a job with `kernels`; a job of one kernel has that kernel's.
 
   /// The values that any of its kernels allows for a macro, `KERNEL` included.
   [[nodiscard]] Value::List values_of(std::string_view macro) const;

@@ -4,6 +4,7 @@
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
 #include "plugin/job.hpp"
+#include "plugin/names.hpp"
 
 namespace kiln {
 namespace {
@@ -32,26 +33,27 @@ std::vector<Formula> read_dimensions(const Fields& fields, std::string_view key,
 std::optional<Formula> read_accuracy(const Node* node, Diagnostics& diagnostics) {
   if (node == nullptr) return std::nullopt;
   if (!is_identifier(node->text)) return read_formula(*node, diagnostics);
-  if (!contains(accuracy_names, node->text)) {
+  const std::string name = to_lower(node->text);
+  if (!contains(accuracy_names, name)) {
     diagnostics.add(node->where, "unknown accuracy class '{}'; {}", node->text,
                     suggest(node->text, accuracy_names));
   }
-  return Formula{Expression("'" + node->text + "'"), node->where};
+  return Formula{Expression("'" + name + "'"), node->where};
 }
 
 Macro read_macro(const Node::Entry& entry, Diagnostics& diagnostics) {
   const Fields fields(entry.value, "the macro '" + entry.key + "'", {"values", "default", "summary"},
                       diagnostics);
   Macro macro{entry.key, fields.text("summary"), {}, {}};
-  if (!is_identifier(entry.key) || entry.key == kernel_macro) {
+  if (!is_name(entry.key) || entry.key == kernel_macro) {
     diagnostics.add(entry.where, "'{}' cannot name a macro; use a C identifier other than KERNEL", entry.key);
   }
   for (const Node& node : fields.list("values")) {
     const Value value = node.to_value();
     const Value& first = macro.values.empty() ? value : macro.values[0];
     if (!value.is_number() && !value.is_bool() && !is_identifier(node.text)) {
-      diagnostics.add(node.where, "a macro's value must be a number, true, false or one word, not {}",
-                      node.describe());
+      diagnostics.add(node.where, "a macro's value must be a number, true, false or one word, not {}{}",
+                      node.describe(), decimal_point_advice(node.text));
     } else if (value.is_number() != first.is_number() || value.is_bool() != first.is_bool()) {
       diagnostics.add(node.where, "the values of {} must all be of one type", entry.key);
     } else if (!contains(macro.values, value)) {
@@ -84,7 +86,7 @@ void read_requirements(Kernel& kernel, const Node& node, Diagnostics& diagnostic
     kernel.required_backend = *backend == 0 ? Target::Backend::cpu : Target::Backend::cuda;
   }
   if (const Node* arch = fields.get("arch")) {
-    kernel.required_arch = Target::parse(arch->text);
+    kernel.required_arch = Target::parse(to_lower(arch->text));
     if (!kernel.required_arch || !kernel.required_arch->is_cuda()) {
       diagnostics.add(arch->where, "'arch' must be like sm_80 or sm_90a, not {}", arch->describe());
     }
@@ -106,6 +108,7 @@ Kernel read_kernel(const Job& job, const std::string& name, const Fields& fields
   }
   for (const auto& entry : fields.entries("macros")) kernel.macros.push_back(read_macro(entry, diagnostics));
   for (const auto& entry : fields.entries("let")) {
+    check_name(entry.key, entry.where, "an expression", diagnostics);
     if (auto formula = read_formula(entry.value, diagnostics))
       kernel.definitions.emplace_back(entry.key, *formula);
   }
@@ -144,7 +147,8 @@ ShippedSet read_macro_set(const Job& job, const Node& node, Diagnostics& diagnos
 void read_macro_sets(Job& job, const Fields& fields, Diagnostics& diagnostics) {
   if (const Node* node = fields.get("reference"))
     job.reference = read_macro_set(job, *node, diagnostics).macros;
-  for (const auto& [target, where, sets] : fields.entries("shipped")) {
+  for (const auto& [written, where, sets] : fields.entries("shipped")) {
+    const std::string target = to_lower(written);
     const auto parsed = Target::parse(target);
     if (target != "cuda" && (!parsed || parsed->arch_specific)) {
       diagnostics.add(where, "unknown target '{}'; use cpu, cuda or one like sm_90", target);
@@ -185,8 +189,7 @@ std::optional<Formula> read_formula(const Node& node, Diagnostics& diagnostics) 
 
 void read_job_with_kernels(Job& job, const Fields& fields, Diagnostics& diagnostics) {
   for (const auto& entry : fields.entries("kernels")) {
-    if (!is_identifier(entry.key))
-      diagnostics.add(entry.where, "'{}' cannot name a kernel; use one word", entry.key);
+    check_name(entry.key, entry.where, "a kernel", diagnostics);
     const Fields kernel(entry.value, "the kernel '" + entry.key + "'", kernel_keys, diagnostics);
     job.kernels.push_back(read_kernel(job, entry.key, kernel, diagnostics));
   }
@@ -198,6 +201,7 @@ void read_job_with_kernels(Job& job, const Fields& fields, Diagnostics& diagnost
 void read_job(Job& job, const Node& node, Diagnostics& diagnostics) {
   if (node.find("kernels") != nullptr) {
     const Fields fields(node, "a job", {"summary", "kernels", "shipped", "reference", "work"}, diagnostics);
+    job.summary = fields.text("summary");
     read_job_with_kernels(job, fields, diagnostics);
     return;
   }

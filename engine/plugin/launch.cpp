@@ -19,7 +19,7 @@ T read_as(const Argument& argument) {
 
 // What an expression sees of an argument; null for pointers and records.
 Value to_value(const NamedArgument& given) {
-  if (given.shape) return Value::List(given.shape->begin(), given.shape->end());
+  if (given.shape) return Value::list_of(*given.shape);
   const Argument& argument = given.value;
   if (argument.kind() == Argument::Kind::real) {
     return argument.size() == sizeof(float) ? read_as<float>(argument) : read_as<double>(argument);

@@ -3,11 +3,15 @@
 #include <elf.h>
 
 #include <boost/dll/shared_library.hpp>
+#include <cstring>
 #include <fstream>
 #include <mutex>
 
 namespace kiln {
 namespace {
+
+// Raise this to `sdk_version` with any change to the layout of an SDK type, or to its virtual functions.
+constexpr std::uint32_t oldest_loadable_sdk = 5;
 
 // The loader maps a file without checking its length, so a truncated library would kill the process.
 void check_length(const std::filesystem::path& path) {
@@ -57,7 +61,7 @@ Operations load_plugin_library(const std::filesystem::path& path) {
   if (handshake == nullptr || handshake->struct_size < sizeof(KilnHandshake)) {
     refuse("{}: its handshake is malformed; rebuild it", path.string());
   }
-  if (handshake->sdk_version != sdk_version) {
+  if (handshake->sdk_version < oldest_loadable_sdk || handshake->sdk_version > sdk_version) {
     refuse("{}: built for version {} of the SDK, but this is version {}; rebuild it", path.string(),
            handshake->sdk_version, sdk_version);
   }

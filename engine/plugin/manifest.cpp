@@ -1,11 +1,16 @@
 #include "plugin/manifest.hpp"
 
+#include <algorithm>
 #include <map>
+#include <set>
 
 #include "core/named.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
+#include "plugin/dtype_words.hpp"
 #include "plugin/element_graph.hpp"
+#include "plugin/inclusion.hpp"
+#include "plugin/names.hpp"
 #include "plugin/single_launch.hpp"
 
 namespace kiln {
@@ -13,11 +18,17 @@ namespace {
 
 constexpr int manifest_format = 1;
 
-std::vector<std::string> dtype_names() {
-  std::vector<std::string> names;
-  for (int i = 0; i <= static_cast<int>(DType::complex128); ++i)
-    names.emplace_back(name_of(static_cast<DType>(i)));
-  return names;
+// Names are sought in lists, which is slow for very long ones. A parameter's default is only data.
+void check_counts(const Node& node) {
+  constexpr std::size_t most_entries = 1000;
+  if (node.items.size() + node.entries.size() > most_entries) {
+    refuse("{}", node.where.describe(fmt::format(
+                     "a list or mapping of a manifest may have {} entries at most", most_entries)));
+  }
+  for (const Node& item : node.items) check_counts(item);
+  for (const Node::Entry& entry : node.entries) {
+    if (entry.key != "default") check_counts(entry.value);
+  }
 }
 
 class ManifestReader {
@@ -28,45 +39,62 @@ class ManifestReader {
 
   Manifest read() {
     const Node root = load_yaml(manifest_.path, diagnostics_);
+    check_counts(root);
     const Fields fields(root, "a manifest",
                         {"format", "name", "version", "summary", "library", "ops", "jobs"}, diagnostics_);
     fields.check_version("format", manifest_format);
     manifest_.name = fields.required_text("name");
-    if (const Node* name = fields.get("name")) check_name(manifest_.name, name->where, "a plugin", "-");
+    if (const Node* name = fields.get("name"))
+      check_name(manifest_.name, name->where, "a plugin", diagnostics_, Dashes::allowed);
     manifest_.version = fields.text("version", "0");
     manifest_.summary = fields.text("summary");
     if (fields.get("library") != nullptr) manifest_.library = folder_ / fields.text("library");
 
     for (const auto& entry : fields.entries("jobs")) {
-      check_name(entry.key, entry.where, "a job");
+      check_name(entry.key, entry.where, "a job", diagnostics_);
       auto job = new_job(entry.key);
       if (const auto node = content_of(entry)) read_job(*job, *node, diagnostics_);
       jobs_[entry.key] = job;
     }
     fields.require("ops");
     for (const auto& entry : fields.entries("ops")) {
-      if (const auto node = content_of(entry)) manifest_.operations.push_back(read_operation(entry, *node));
+      auto node = content_of(entry);
+      if (!node) continue;
+      add_included(*node);
+      manifest_.operations.push_back(read_operation(entry, *node));
     }
     diagnostics_.throw_if_any();
     return std::move(manifest_);
   }
 
  private:
-  void check_name(std::string name, const Location& where, std::string_view what,
-                  std::string_view also = "") {
-    const std::string written = name;
-    for (char& c : name) c = also.find(c) == std::string_view::npos ? c : '_';
-    if (!is_identifier(name)) {
-      diagnostics_.add(where, "'{}' cannot name {}; use letters, digits and underscores", written, what);
+  // All that the manifest names counts as one document, or a few lines could name a large file very often.
+  std::optional<Node> load_part(const Node& name, const std::string& what) {
+    std::optional<Node> part;
+    try {
+      part = load_yaml(folder_ / name.text, diagnostics_);
+    } catch (const Error& error) {
+      diagnostics_.add(name.where, "{} cannot be read: {}", what, error.what());
     }
+    if (!part) return part;
+    check_counts(*part);
+    parts_weight_ += part->weight();
+    if (parts_weight_ > max_yaml_weight)
+      refuse("{}", name.where.describe("the manifest is too large with the files that it names"));
+    return part;
   }
 
   std::optional<Node> content_of(const Node::Entry& entry) {
-    try {
-      return entry.value.is_scalar() ? load_yaml(folder_ / entry.value.text, diagnostics_) : entry.value;
-    } catch (const Error& error) {
-      diagnostics_.add(entry.value.where, "the file of '{}' cannot be read: {}", entry.key, error.what());
-      return std::nullopt;
+    return entry.value.is_scalar() ? load_part(entry.value, "the file of '" + entry.key + "'") : entry.value;
+  }
+
+  void add_included(Node& operation) {
+    const Node* names = operation.find("include");
+    if (names == nullptr || names->is_null()) return;
+    for (const Node& name : names->is_list() ? names->items : std::vector{*names}) {
+      const std::optional<Node> part = load_part(name, "the included file");
+      if (!part) continue;
+      add_declarations(operation, *part, diagnostics_);
     }
   }
 
@@ -75,7 +103,7 @@ class ManifestReader {
   }
 
   Port read_port(const Node::Entry& entry, const Operation& operation, bool is_output) {
-    check_name(entry.key, entry.where, "a port");
+    check_name(entry.key, entry.where, "a port", diagnostics_);
     std::vector<std::string> keys = {"summary", "dtype", "rank"};
     if (operation.has_host_code && !operation.is_element_wise) keys.insert(keys.end(), {"memory", "ragged"});
     if (!is_output || operation.has_host_code) keys.emplace_back("optional");
@@ -98,11 +126,12 @@ class ManifestReader {
     const bool on_host = fields.choice("memory", {"host", "device"}) == 0 || !operation.runs_on_device();
     port.memory = on_host ? Memory::host : Memory::device;
     for (const Node& node : fields.list("dtype")) {
-      if (const auto dtype = parse_dtype(node.text)) {
-        port.dtypes.push_back(*dtype);
-      } else {
+      const std::vector<DType> dtypes = dtypes_called(node.text);
+      if (dtypes.empty())
         diagnostics_.add(node.where, "unknown dtype {}; {}", node.describe(),
-                         suggest(node.text, dtype_names()));
+                         suggest(node.text, dtype_words()));
+      for (const DType dtype : dtypes) {
+        if (!contains(port.dtypes, dtype)) port.dtypes.push_back(dtype);
       }
     }
     for (const Node& node : fields.list("rank")) {
@@ -206,7 +235,7 @@ class ManifestReader {
     }
     for (const Node& node : fields.list("jobs")) {
       if (const auto found = jobs_.find(node.text); found != jobs_.end()) {
-        operation.jobs.push_back(found->second);
+        if (!contains(operation.jobs, found->second)) operation.jobs.push_back(found->second);
       } else {
         diagnostics_.add(node.where, "unknown job {}; {}", node.describe(),
                          suggest(node.text, keys_of(jobs_)));
@@ -216,7 +245,7 @@ class ManifestReader {
 
   void read_split(Operation& operation, const Fields& fields) {
     for (const Node& axis : fields.list("split")) {
-      operation.split.push_back(axis.to_value());
+      operation.split.push_back(equal_ignoring_case(axis.text, "any") ? Value("any") : axis.to_value());
       if (!operation.split.back().is_int() && !operation.split.back().is_string()) {
         diagnostics_.add(axis.where, "'split' takes 'any', or indices and names of axes, not {}",
                          axis.describe());
@@ -229,10 +258,24 @@ class ManifestReader {
       diagnostics_.add(halo->where, "'halo' needs 'split', the axes along which the work can be cut");
   }
 
+  // A step may write its keys in any letter case.
+  void read_params(Operation& operation, const Fields& fields) {
+    std::set<std::string> names;
+    for (const auto& param : fields.entries("params")) {
+      check_name(param.key, param.where, "a parameter", diagnostics_);
+      if (contains(step_keys, to_lower(param.key)))
+        diagnostics_.add(param.where, "'{}' is a key of every step, so it cannot name a parameter",
+                         param.key);
+      if (!names.insert(to_lower(param.key)).second)
+        diagnostics_.add(param.where, "'{}' differs from another parameter only in letter case", param.key);
+      operation.params.push_back(read_param(param, diagnostics_));
+    }
+  }
+
   Operation read_operation(const Node::Entry& entry, const Node& node) {
     const std::size_t mistakes_before = diagnostics_.count();
-    check_name(entry.key, entry.where, "an operation", "-");
-    std::vector<std::string> keys = {"summary", "description", "inputs", "outputs", "params"};
+    check_name(entry.key, entry.where, "an operation", diagnostics_, Dashes::allowed);
+    std::vector<std::string> keys = {"summary", "description", "include", "inputs", "outputs", "params"};
     if (node.find("kernel") != nullptr) {
       keys.insert(keys.end(), {"kernel", "split", "halo"});
     } else if (node.find("kernels") != nullptr) {
@@ -256,14 +299,7 @@ class ManifestReader {
       operation.inputs.push_back(read_port(port, operation, false));
     for (const auto& port : fields.entries("outputs"))
       operation.outputs.push_back(read_port(port, operation, true));
-    for (const auto& param : fields.entries("params")) {
-      check_name(param.key, param.where, "a parameter");
-      if (contains(step_keys, param.key)) {
-        diagnostics_.add(param.where, "'{}' is a key of every step, so it cannot name a parameter",
-                         param.key);
-      }
-      operation.params.push_back(read_param(param, diagnostics_));
-    }
+    read_params(operation, fields);
     check_needless_inputs(operation);
     read_split(operation, fields);
     if (!operation.has_host_code && !operation.is_element_wise && diagnostics_.count() == mistakes_before) {
@@ -277,6 +313,7 @@ class ManifestReader {
   Diagnostics diagnostics_;
   std::map<std::string, std::shared_ptr<const Job>> jobs_;
   std::shared_ptr<const Job> element_job_;
+  std::size_t parts_weight_ = 0;
 };
 
 }  // namespace

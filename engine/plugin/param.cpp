@@ -8,6 +8,7 @@
 #include "core/named.hpp"
 #include "core/system.hpp"
 #include "kiln/text.hpp"
+#include "plugin/dtype_words.hpp"
 
 namespace kiln {
 namespace fs = std::filesystem;
@@ -23,9 +24,10 @@ const std::vector<std::string> scalar_descriptions = {"true or false", "an integ
                                                       "a path",        "a path",     "anything"};
 
 std::optional<ParamType> read_type(const Node& node, Diagnostics& diagnostics) {
-  std::string name = node.text;
+  std::string name = to_lower(node.text);
   const bool is_list = name.starts_with("list(") && name.ends_with(')');
   if (is_list) name = name.substr(5, name.size() - 6);
+  if (name == "dtype" && !is_list) return ParamType{Scalar::string};
   const auto found = std::find(scalar_names.begin(), scalar_names.end(), name);
   if (found != scalar_names.end())
     return ParamType{static_cast<Scalar>(found - scalar_names.begin()), is_list};
@@ -57,11 +59,18 @@ fs::path to_path(const Node& node, bool is_input) {
                                      : fs::path(node.text));
 }
 
+bool has_ending(const Param& param, const std::string& path) {
+  const auto ends_it = [lower = to_lower(path)](const std::string& ending) {
+    return lower.ends_with(ending);
+  };
+  return param.endings.empty() || std::ranges::any_of(param.endings, ends_it);
+}
+
 std::optional<Value> to_scalar(const Param& param, Scalar scalar, const Node& node, ParamValue& result) {
   if (scalar == Scalar::any) return node.to_value();
   if (!node.is_scalar()) return std::nullopt;
   for (const std::string& choice : param.choices) {
-    if (to_lower(choice) == to_lower(node.text)) return choice;
+    if (equal_ignoring_case(choice, node.text)) return choice;
   }
   switch (scalar) {
     case Scalar::boolean:
@@ -71,6 +80,7 @@ std::optional<Value> to_scalar(const Param& param, Scalar scalar, const Node& no
     case Scalar::input_path:
     case Scalar::output_path: {
       if (node.text.empty() || node.text.find('\0') != std::string::npos) return std::nullopt;
+      if (!has_ending(param, node.text)) return std::nullopt;
       const bool is_input = scalar == Scalar::input_path;
       return (is_input ? result.input_paths : result.output_paths)
           .emplace_back(to_path(node, is_input))
@@ -82,7 +92,8 @@ std::optional<Value> to_scalar(const Param& param, Scalar scalar, const Node& no
 }
 
 std::optional<ParamValue> to_type(const Param& param, ParamType type, const Node& node) {
-  if (type.is_list && !node.is_list()) return std::nullopt;
+  if (type.is_list && (!node.is_list() || node.items.size() != param.length.value_or(node.items.size())))
+    return std::nullopt;
   ParamValue result;
   Value::List values;
   for (const Node& item :
@@ -96,21 +107,63 @@ std::optional<ParamValue> to_type(const Param& param, ParamType type, const Node
 }
 
 std::string hint_for(const Param& param, const Node& node) {
-  std::string with_point = node.text;
-  std::replace(with_point.begin(), with_point.end(), ',', '.');
-  if (with_point != node.text && parse_number(with_point)) return "; write a decimal point: " + with_point;
+  if (node.text.find_first_of(",; ") != std::string::npos &&
+      std::ranges::any_of(param.types, &ParamType::is_list)) {
+    const bool takes_one = !std::ranges::all_of(param.types, &ParamType::is_list);
+    return (takes_one ? decimal_point_advice(node.text) : "") +
+           "; a list goes in brackets, with commas: [a, b]";
+  }
+  for (const Node& item : node.is_list() ? std::span<const Node>(node.items) : std::span(&node, 1)) {
+    if (std::string advice = decimal_point_advice(item.text); !advice.empty()) return advice;
+    if (node.is_list() && item.text.find_first_of("; ") != std::string::npos)
+      return "; part its items with commas";
+  }
+  if (param.length && node.items.size() > *param.length &&
+      std::ranges::all_of(node.items, [](const Node& item) { return parse_int(item.text).has_value(); })) {
+    return "; if a comma stands for a decimal point, write a point";
+  }
   const std::string guess = suggest(node.text, param.choices);
   return guess.ends_with('?') ? "; " + guess : "";
 }
 
-}  // namespace
-
-std::optional<Value> parse_bool(const std::string& text) {
-  const std::string lower = to_lower(text);
-  if (lower == "true" || lower == "yes" || lower == "on") return true;
-  if (lower == "false" || lower == "no" || lower == "off") return false;
-  return std::nullopt;
+// The type `dtype` is a string whose choices may name groups of dtypes, and are all dtypes if not given.
+std::vector<std::string> read_choices(const Fields& fields, Diagnostics& diagnostics) {
+  const bool is_dtype = std::ranges::any_of(
+      fields.list("type"), [](const Node& type) { return equal_ignoring_case(type.text, "dtype"); });
+  std::vector<std::string> choices;
+  const auto add = [&](const std::vector<DType>& dtypes) {
+    for (const DType dtype : dtypes) choices.emplace_back(name_of(dtype));
+  };
+  for (const Node& choice : fields.list("choices")) {
+    if (!choice.is_scalar())
+      diagnostics.add(choice.where, "a choice must be a word, not {}", choice.describe());
+    const std::vector<DType> dtypes = is_dtype ? dtypes_called(choice.text) : std::vector<DType>();
+    add(dtypes);
+    if (dtypes.empty()) choices.push_back(choice.text);
+  }
+  if (is_dtype && choices.empty()) add(all_dtypes());
+  return choices;
 }
+
+bool is_path(const ParamType& type) {
+  return type.scalar == Scalar::input_path || type.scalar == Scalar::output_path;
+}
+
+void read_length_and_endings(Param& param, const Fields& fields, Diagnostics& diagnostics) {
+  if (const Node* node = fields.get("length")) {
+    const std::int64_t length = parse_int(node->text).value_or(0);
+    if (length > 0) param.length = length;
+    if (length < 1 || std::ranges::none_of(param.types, &ParamType::is_list))
+      diagnostics.add(node->where, "'length' is the number of items, 1 or more, of a type list(...)");
+  }
+  for (const Node& node : fields.list("endings")) {
+    param.endings.push_back(to_lower(node.text));
+    if (!node.text.starts_with('.') || std::ranges::none_of(param.types, is_path))
+      diagnostics.add(node.where, "'endings' lists how a path may end, such as .png");
+  }
+}
+
+}  // namespace
 
 std::string ParamType::to_string() const {
   const std::string& name = scalar_names[static_cast<int>(scalar)];
@@ -132,17 +185,20 @@ std::string Param::describe_type() const {
   for (const ParamType& type : types) {
     if (type.scalar == Scalar::string && !type.is_list && !choices.empty()) continue;
     const bool is_numeric = type.scalar >= Scalar::int32 && type.scalar <= Scalar::float64;
-    const std::string one = scalar_descriptions[static_cast<int>(type.scalar)] + (is_numeric ? range : "");
-    alternatives.push_back(type.is_list ? "a list (each " + one + ")" : one);
+    std::string one = scalar_descriptions[static_cast<int>(type.scalar)] + (is_numeric ? range : "");
+    if (is_path(type) && !endings.empty()) one += " that ends in " + join(endings, " or ");
+    const std::string count = length ? fmt::format(" of {}", *length) : "";
+    alternatives.push_back(type.is_list ? fmt::format("a list{} (each {})", count, one) : one);
   }
   if (!choices.empty()) alternatives.push_back("one of " + join(choices));
   return join(alternatives, ", or ");
 }
 
 Param read_param(const Node::Entry& entry, Diagnostics& diagnostics) {
-  const Fields fields(entry.value, "the parameter '" + entry.key + "'",
-                      {"type", "summary", "unit", "choices", "min", "max", "default", "optional"},
-                      diagnostics);
+  const Fields fields(
+      entry.value, "the parameter '" + entry.key + "'",
+      {"type", "summary", "unit", "choices", "min", "max", "length", "endings", "default", "optional"},
+      diagnostics);
   Param param{entry.key,
               fields.text("summary"),
               fields.text("unit"),
@@ -156,7 +212,8 @@ Param read_param(const Node::Entry& entry, Diagnostics& diagnostics) {
   for (const Node& node : fields.list("type")) {
     if (const auto type = read_type(node, diagnostics)) param.types.push_back(*type);
   }
-  for (const Node& choice : fields.list("choices")) param.choices.push_back(choice.text);
+  param.choices = read_choices(fields, diagnostics);
+  read_length_and_endings(param, fields, diagnostics);
   if (const Node* fallback = fields.get("default"); fallback != nullptr && !param.types.empty()) {
     if (read_param_value(param, *fallback, diagnostics)) param.fallback = *fallback;
   }
@@ -167,8 +224,7 @@ std::optional<ParamValue> read_param_value(const Param& param, const Node& node,
   for (const ParamType& type : param.types) {
     if (auto value = to_type(param, type, node)) return value;
   }
-  const std::string given =
-      node.is_list() && node.items.size() < 10 ? node.to_value().to_string() : node.describe();
+  const std::string given = node.is_list() ? excerpt(node.to_value().to_string()) : node.describe();
   diagnostics.add(node.where, "'{}' must be {}, not {}{}", param.name, param.describe_type(), given,
                   hint_for(param, node));
   return std::nullopt;

@@ -30,6 +30,8 @@ struct Param {
   std::optional<double> max;
   std::optional<Node> fallback;
   bool optional = false;
+  std::optional<std::size_t> length = {};  ///< Of a list.
+  std::vector<std::string> endings = {};   ///< Of a path, in lower case; empty for any.
 
   [[nodiscard]] bool is_required() const { return !optional && !fallback; }
   [[nodiscard]] bool names_outputs() const;
@@ -48,8 +50,5 @@ struct ParamValue {
 /// Checks `node` against the declaration. Relative input paths start at the folder of the file that holds
 /// them; output paths, and all paths from the command line, start at the working folder.
 std::optional<ParamValue> read_param_value(const Param& param, const Node& node, Diagnostics& diagnostics);
-
-/// The boolean that a word such as "true" or "no" spells, if it spells one.
-std::optional<Value> parse_bool(const std::string& text);
 
 }  // namespace kiln

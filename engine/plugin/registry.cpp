@@ -1,7 +1,7 @@
 #include "plugin/registry.hpp"
 
 #include <algorithm>
-#include <sstream>
+#include <functional>
 
 #include "core/files.hpp"
 #include "core/named.hpp"
@@ -16,6 +16,18 @@ namespace {
 
 std::string short_name(const Operation& operation) {
   return operation.name.substr(operation.name.find('.') + 1);
+}
+
+// The one that is called so, or else the only one that is called so in another letter case.
+template <class Things, class NameOf>
+auto* find_called(Things& things, std::string_view name, NameOf name_of) {
+  auto found = std::ranges::find(things, name, name_of);
+  const auto is_alike = [&](const auto& thing) {
+    return equal_ignoring_case(std::invoke(name_of, thing), name);
+  };
+  if (found == things.end() && std::ranges::count_if(things, is_alike) == 1)
+    found = std::ranges::find_if(things, is_alike);
+  return found == things.end() ? nullptr : &*found;
 }
 
 std::vector<fs::path> manifests_in(const fs::path& folder) {
@@ -88,19 +100,17 @@ Registry::Registry(const std::vector<fs::path>& search_path) {
 }
 
 Registry::Found Registry::find(const std::string& name) {
-  const std::string plugin_name = name.substr(0, name.find('.'));
-  for (Plugin& plugin : plugins_) {
-    if (plugin.name() != plugin_name) continue;
-    try {
-      plugin.load();
-    } catch (const Error& error) {
-      refuse("the plugin '{}' cannot be used:\n{}", plugin_name, error.what());
-    }
-    const auto& operations = plugin.manifest().operations;
-    if (const Operation* operation = find_named(operations, name)) return {&plugin, operation};
-    refuse("unknown operation '{}'; {}", name, suggest(name, names_of(operations)));
+  Plugin* plugin = find_called(plugins_, name.substr(0, name.find('.')), &Plugin::name);
+  if (plugin == nullptr) refuse_unknown(name);
+  try {
+    plugin->load();
+  } catch (const Error& error) {
+    refuse("the plugin '{}' cannot be used:\n{}", plugin->name(), error.what());
   }
-  refuse_unknown(name);
+  const auto& operations = plugin->manifest().operations;
+  if (const Operation* operation = find_called(operations, name, &Operation::name))
+    return {plugin, operation};
+  refuse("unknown operation '{}'; {}", excerpt(name), suggest(name, names_of(operations)));
 }
 
 void Registry::refuse_unknown(const std::string& name) {
@@ -120,13 +130,12 @@ void Registry::refuse_unknown(const std::string& name) {
   for (const fs::path& folder : empty_folders_) notes += "\nno plugin.yaml is in or under " + folder.string();
   std::string advice = suggest(meant, known);
   if (!advice.ends_with('?')) advice = "`kiln ops` lists those there are, and KILN_PLUGIN_PATH adds plugins";
-  refuse("unknown operation '{}'; {}{}", name, advice, notes);
+  refuse("unknown operation '{}'; {}{}", excerpt(name), advice, notes);
 }
 
 std::vector<fs::path> default_plugin_path() {
   std::vector<fs::path> folders;
-  std::istringstream listed(environment("KILN_PLUGIN_PATH").value_or(""));
-  for (std::string folder; std::getline(listed, folder, ':');) {
+  for (const std::string& folder : split_at(environment("KILN_PLUGIN_PATH").value_or(""), ':')) {
     if (!folder.empty()) folders.emplace_back(folder);
   }
   folders.push_back(install_prefix() / "lib/kiln/plugins");

@@ -50,7 +50,7 @@ class Registry {
   /// Folders of the search path that hold no plugin.
   [[nodiscard]] const std::vector<std::filesystem::path>& empty_folders() const { return empty_folders_; }
 
-  /// Looks up "plugin.operation" and loads its plugin. Refuses with a suggestion.
+  /// Looks up "plugin.operation", in any letter case, and loads its plugin. Refuses with a suggestion.
   Found find(const std::string& name);
 
  private:

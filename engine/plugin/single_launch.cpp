@@ -14,20 +14,12 @@ namespace {
 
 using Scalar = ParamType::Scalar;
 
-Value as_value(const Shape& shape) { return Value::List(shape.begin(), shape.end()); }
-
 bool has_type_macro(const Port& port) { return port.dtypes.size() != 1; }
 
-std::string type_macro(const std::string& port) {
-  std::string name = port;
-  for (char& c : name) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
-  return name + "_T";
-}
+std::string type_macro(const std::string& port) { return to_upper(port) + "_T"; }
 
 // A `let` of such a name is also a macro.
-bool is_in_capitals(const std::string& name) {
-  return std::ranges::none_of(name, [](char c) { return c >= 'a' && c <= 'z'; });
-}
+bool is_in_capitals(const std::string& name) { return name == to_upper(name); }
 
 bool is_passable(const Param& param) {
   return param.types.size() == 1 && !param.types[0].is_list && param.types[0].scalar <= Scalar::float64 &&
@@ -138,13 +130,10 @@ std::optional<Split> split_along(const Value& axis,
   Split split;
   std::optional<std::int64_t> size;
   for (const auto& [port, spec] : arrays) {
-    const std::int64_t index = axis.is_int() ? axis.as_int() + (axis.as_int() < 0 ? spec.rank() : 0)
-                                             : spec.find_axis(axis.as_string()).value_or(-1);
-    if (index < 0 || index >= spec.rank() || size.value_or(spec.axes[index].size) != spec.axes[index].size) {
-      return std::nullopt;
-    }
-    size = spec.axes[index].size;
-    split.axes[port] = static_cast<int>(index);
+    const auto index = spec.resolve_axis(axis);
+    if (!index || size.value_or(spec.axes[*index].size) != spec.axes[*index].size) return std::nullopt;
+    size = spec.axes[*index].size;
+    split.axes[port] = *index;
   }
   return split;
 }
@@ -184,6 +173,12 @@ void add_halo(Plan& plan, const Formula& formula, const Value::Map& variables) {
   };
 }
 
+bool takes_any_text(const Param& param) {
+  return std::ranges::any_of(param.types, [&](const ParamType& type) {
+    return type.scalar == Scalar::any || (type.scalar == Scalar::string && param.choices.empty());
+  });
+}
+
 // Constants belong to the job, and hold for all of its variants and slabs.
 void check_constants(const Operation& operation, Diagnostics& diagnostics) {
   std::map<std::string, std::string> texts;
@@ -194,10 +189,16 @@ void check_constants(const Operation& operation, Diagnostics& diagnostics) {
         diagnostics.add(formula.where, "another kernel gives the macro {} as '{}'; rename one", name,
                         texts[name]);
       for (const std::string& used : formula.expression.names()) {
-        if (find_named(operation.params, used) != nullptr) continue;
-        diagnostics.add(formula.where,
-                        "{} is in capitals, so it is a macro, and may use only parameters, not '{}'", name,
-                        used);
+        const Param* param = find_named(operation.params, used);
+        if (param == nullptr) {
+          diagnostics.add(formula.where,
+                          "{} is in capitals, so it is a macro, and may use only parameters, not '{}'", name,
+                          used);
+        } else if (takes_any_text(*param)) {
+          diagnostics.add(formula.where,
+                          "{} would put a pipeline's text into the kernel's source; give '{}' 'choices'",
+                          name, used);
+        }
       }
     }
   }
@@ -280,7 +281,8 @@ Plan plan_element_expression(const Operation& operation, const Step& step) {
       formula.numbers.emplace_back(param.name, to_argument(param.types[0].scalar, step.param(param.name)));
   }
   for (const Port& port : operation.inputs) {
-    if (step.has_input(port.name)) variables.emplace_back(port.name, as_value(step.input(port.name).shape()));
+    if (step.has_input(port.name))
+      variables.emplace_back(port.name, Value::list_of(step.input(port.name).shape()));
   }
   const Port& output = operation.outputs[0];
   return {.outputs = {{output.name, derive_output(output, step, variables)}}, .element_wise = formula};
@@ -290,9 +292,9 @@ Plan plan_single_launch(const Operation& operation, Step& step) {
   JobRequest request;
   std::map<std::string, ArraySpec, std::less<>> arrays;
   const auto describe = [&](const Port& port, const ArraySpec& spec) {
-    request.facts.emplace_back(port.name, as_value(spec.shape()));
+    request.facts.emplace_back(port.name, Value::list_of(spec.shape()));
     if (has_type_macro(port))
-      request.constants.emplace_back(type_macro(port.name), std::string(kernel_type_of(spec.dtype)));
+      request.constants.emplace_back(type_macro(port.name), kernel_type_of(spec.dtype));
   };
 
   for (const Param& param : operation.params) request.facts.emplace_back(param.name, step.param(param.name));

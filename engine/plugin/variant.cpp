@@ -2,15 +2,17 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 #include "core/named.hpp"
 #include "kiln/error.hpp"
+#include "kiln/parts.hpp"
 #include "kiln/text.hpp"
 
 namespace kiln {
 namespace {
 
-constexpr std::size_t max_variants = 1'000'000;
+constexpr std::int64_t max_variants = 1'000'000;
 
 // The kernel's own spelling of the value, so that 1 and 1.0 compile alike; null if it does not allow it.
 const Value* declared_value(const Macro& macro, const Value& value) {
@@ -84,17 +86,42 @@ std::size_t differences(const Variant& a, const Variant& b) {
                        [&](const auto& entry) { return !contains(b.macros, entry); });
 }
 
-// A legal variant close to the one refused, keeping the user's pins where that is possible.
-std::string way_out(const Variant& refused, VariantQuery query) {
-  auto legal = legal_variants(*refused.job, query);
-  if (legal.empty()) {
-    query.pinned.clear();
-    legal = legal_variants(*refused.job, query);
+// One at a time, since all of them may take much memory. It stops once `visit` gives false.
+void for_each_variant(const Job& job, const VariantQuery& query, const std::function<bool(Variant&)>& visit) {
+  for (const Kernel& kernel : job.kernels) {
+    if (!is_candidate(kernel, query)) continue;
+    Shape counts;
+    std::int64_t total = 1;
+    for (const Macro& macro : kernel.macros) {
+      total *= counts.emplace_back(find(query.pinned, macro.name) != nullptr ? 1 : std::ssize(macro.values));
+      if (total > max_variants)
+        refuse("{}.{} has more than {} variants; pin some of its macros", job.plugin, job.name, max_variants);
+    }
+    Shape index(counts.size(), 0);
+    do {
+      Value::Map macros;
+      for (std::size_t i = 0; i < index.size(); ++i)
+        macros.emplace_back(kernel.macros[i].name, kernel.macros[i].values[index[i]]);
+      Variant variant = make_variant(job, kernel, query, macros, Origin::manifest);
+      if (!visit(variant)) return;
+    } while (next_index(index, counts, counts.size()));
   }
-  const auto closest = std::min_element(legal.begin(), legal.end(), [&](const auto& a, const auto& b) {
-    return differences(a, refused) < differences(b, refused);
-  });
-  return closest == legal.end() ? "" : "; try " + Value(closest->macros).to_string();
+}
+
+// The legal variant that is closest to the one refused, keeping the user's pins where that is possible.
+std::string way_out(const Variant& refused, VariantQuery query) {
+  std::optional<Variant> closest;
+  const auto consider = [&](Variant& variant) {
+    const bool is_closer = !closest || differences(variant, refused) < differences(*closest, refused);
+    if (is_closer && is_legal(variant, query)) closest = std::move(variant);
+    return true;
+  };
+  for_each_variant(*refused.job, query, consider);
+  if (!closest && !query.pinned.empty()) {
+    query.pinned.clear();
+    for_each_variant(*refused.job, query, consider);
+  }
+  return closest ? "; try " + Value(closest->macros).to_string() : "";
 }
 
 [[noreturn]] void refuse_variant(const Variant& variant, const VariantQuery& query) {
@@ -147,23 +174,10 @@ const Formula* broken_constraint(const Variant& variant) {
 
 std::vector<Variant> all_variants(const Job& job, const VariantQuery& query) {
   std::vector<Variant> variants;
-  for (const Kernel& kernel : job.kernels) {
-    if (!is_candidate(kernel, query)) continue;
-    std::vector<Value::Map> sets = {{}};
-    for (const Macro& macro : kernel.macros) {
-      if (find(query.pinned, macro.name) != nullptr) continue;
-      if (sets.size() * macro.values.size() > max_variants) {
-        refuse("{}.{} has more than {} variants; pin some of its macros", job.plugin, job.name, max_variants);
-      }
-      std::vector<Value::Map> longer;
-      for (const Value::Map& set : sets) {
-        for (const Value& value : macro.values) longer.emplace_back(set).emplace_back(macro.name, value);
-      }
-      sets = std::move(longer);
-    }
-    for (const Value::Map& set : sets)
-      variants.push_back(make_variant(job, kernel, query, set, Origin::manifest));
-  }
+  for_each_variant(job, query, [&](Variant& variant) {
+    variants.push_back(std::move(variant));
+    return true;
+  });
   return variants;
 }
 
@@ -179,7 +193,12 @@ Variant choose_variant(const Job& job, const VariantQuery& query) {
     if (is_legal(variant, query)) return variant;
   }
   if (query.pinned.empty()) {
-    if (const auto legal = legal_variants(job, query); !legal.empty()) return legal[0];
+    std::optional<Variant> first;
+    for_each_variant(job, query, [&](Variant& variant) {
+      if (is_legal(variant, query)) first = std::move(variant);
+      return !first;
+    });
+    if (first) return *first;
   }
   if (!preferred.empty()) refuse_variant(preferred[0], query);
   const bool pins_fit = std::any_of(job.kernels.begin(), job.kernels.end(),

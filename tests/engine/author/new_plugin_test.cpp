@@ -39,9 +39,11 @@ TEST_F(NewPlugin, WithHostCodeAsksToBeBuilt) {
 }
 
 TEST_F(NewPlugin, RefusesBadAndTakenNamesAndChangesNothing) {
-  for (const char* name : {"", "2d", "a.b", "a b", "../up", "a/b", "null", "_x", "é"})
+  for (const char* name :
+       {"", "2d", "a.b", "a b", "../up", "a/b", "null", "_x", "é", "a;b", "$(a)", "a\nb", "a\"b"})
     EXPECT_THAT(kiln({"new-plugin", name}), exits(2, "cannot name a plugin")) << name;
-  EXPECT_THAT(kiln({"new-plugin", "io"}), exits(2, "would hide"));
+  EXPECT_THAT(kiln({"new-plugin", std::string(65, 'a')}), exits(2, "cannot name a plugin"));
+  for (const char* name : {"io", "IO"}) EXPECT_THAT(kiln({"new-plugin", name}), exits(2, "would hide"));
   folder.write("mine/plugin.yaml", "precious");
   folder.write("file", "precious");
   std::filesystem::create_symlink("nowhere", folder / "link");

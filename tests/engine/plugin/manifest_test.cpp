@@ -1,9 +1,12 @@
+#include "core/named.hpp"
 #include "engine/plugin/manifests.hpp"
+#include "kiln/text.hpp"
 
 namespace kiln::test {
 namespace {
 
 using testing::AllOf;
+using testing::ElementsAre;
 using testing::HasSubstr;
 
 constexpr std::string_view sound_manifest = R"(name: p
@@ -50,6 +53,20 @@ TEST(Manifest, NamesThePlaceAndCauseOfAMistake) {
   };
   const std::vector<Mistake> mistakes = {
       {"name: p", "name: a.b", "1:7", "cannot name a plugin"},
+      {"name: p", "name: -p", "1:7", "cannot name a plugin"},
+      {"name: p", "name: " + std::string(65, 'p'), "1:7", "up to 64"},
+      {"  scale:", "  ../scale:", "3:3", "cannot name an operation"},
+      {"result: {", "'r, int x': {", "7:7", "cannot name a port"},
+      {"factor: {", "\"f\\n#x\": {", "9:7", "'f\\x0a#x' cannot name a parameter"},
+      {"factor: {", "Factor: {type: bool}\n      factor: {", "10:7", "only in letter case"},
+      {"ops:", "jobs: {a/b: {}}\nops:", "2:8", "cannot name a job"},
+      {"      block:", "      let: {'A B': 1}\n      block:", "18:13", "cannot name an expression"},
+      {"    split: any\n    kernel:\n", "      word: {type: string}\n    kernel:\n      let: {WORD: word}\n",
+       "12:19", "give 'word' 'choices'"},
+      {"max: 9", "length: 2", "9:51", "of a type list"},
+      {"max: 9", "endings: [png]", "9:53", "such as .png"},
+      {"PPT < 4", "'PPT < 4,5'", "17:21", "decimal point"},
+      {"    split:", "    include: gone.yaml\n    split:", "10:14", "gone.yaml: No such file"},
       {"name: p", "summary: p", "1:1", "needs the key 'name'"},
       {"name: p", "format: 2\nname: p", "1:9", "reads format 1"},
       {"float32, rank", "flaot32, rank", "5:22", "did you mean 'float32'?"},
@@ -101,6 +118,50 @@ TEST(Manifest, ReportsTheMistakesOfAllItsFilesTogether) {
             HasSubstr("plugin.yaml:4:10: the file of 'b'")));
 }
 
+TEST(Manifest, TakesSharedDeclarationsAfterAnOperationsOwn) {
+  const TempFolder folder;
+  folder.write("shared/é one.yaml",
+               "inputs: {mask: {dtype: [bool, integer]}}\njobs: [a, b]\n"
+               "params: {size: {type: int32, default: 3, max: 9}, mode: {type: string}}\n");
+  folder.write("two.yaml", "params: {size: {default: 4, min: 1}, last: {type: bool}}\n");
+  const Manifest manifest = manifest_of(folder, R"(name: p
+library: p.so
+jobs: {a: &job {source: k.cu, entry: k, block: 1, grid: 1}, b: *job}
+ops:
+  own: {include: [shared/é one.yaml, two.yaml], inputs: {image: }, params: {size: {default: 5}}, jobs: b}
+  plain: {include: shared/é one.yaml}
+)");
+  const Operation& own = manifest.operations.at(0);
+  EXPECT_THAT(names_of(own.inputs), ElementsAre("image", "mask"));
+  EXPECT_EQ(own.inputs[1].dtypes.size(), 9);
+  EXPECT_THAT(names_of(own.params), ElementsAre("size", "mode", "last"));
+  EXPECT_EQ(own.params[0].describe_type(), "an integer from 1 to 9");
+  EXPECT_EQ(own.params[0].fallback.value().text, "5");
+  ASSERT_EQ(own.jobs.size(), 2);
+  EXPECT_EQ(own.jobs[0]->name, "b");
+  EXPECT_EQ(manifest.operations.at(1).params.at(0).fallback.value().text, "3");
+
+  folder.write("two.yaml", "include: two.yaml\n");
+  EXPECT_THAT(error_of([&] { read_manifest(folder / "plugin.yaml"); }),
+              HasSubstr("two.yaml:1:1: unknown key 'include'"));
+}
+
+TEST(Manifest, CountsItsFilesTogetherAgainstTheLimits) {
+  const TempFolder folder;
+  std::string text = "name: p\nlibrary: p.so\nops:\n";
+  for (int i = 0; i < 1001; ++i) text += fmt::format("  op{}: {{}}\n", i);
+  EXPECT_THAT(error_of([&] { manifest_of(folder, text); }), HasSubstr("1000 entries at most"));
+
+  folder.write("long.yaml", fmt::format("params: {{p: {{type: any, default: [&a [{}], {}]}}}}",
+                                        join(std::vector<std::string>(1000, "x")),
+                                        join(std::vector<std::string>(99, "*a"))));
+  EXPECT_THAT(error_of([&] {
+                manifest_of(folder,
+                            "name: p\nlibrary: p.so\nops: {a: long.yaml, b: long.yaml, c: long.yaml}");
+              }),
+              HasSubstr("too large with the files that it names"));
+}
+
 /// The value that a parameter of this declaration takes from `text`, or the refusal.
 std::string param_value(const std::string& declaration, const std::string& text) {
   Diagnostics diagnostics;
@@ -118,6 +179,26 @@ TEST(Param, ReadsTextByItsDeclaredType) {
   EXPECT_EQ(param_value("{type: bool}", "No"), "false");
   EXPECT_EQ(param_value("{type: float64, choices: [auto]}", "AUTO"), "auto");
   EXPECT_EQ(param_value("{type: [float64, list(float64)]}", "[1, 2.5]"), "[1, 2.5]");
+}
+
+TEST(Param, HoldsListsToTheirLengthAndPathsToTheirEndings) {
+  EXPECT_EQ(param_value("{type: [float64, list(float64)], length: 2}", "3"), "3");
+  EXPECT_EQ(param_value("{type: list(float64), length: 2}", "[1, 2]"), "[1, 2]");
+  EXPECT_THAT(param_value("{type: list(float64), length: 2}", "[0,5,1,5]"),
+              AllOf(HasSubstr("a list of 2"), HasSubstr("decimal point")));
+  EXPECT_THAT(param_value("{type: list(int32)}", "10,10"), HasSubstr("'10,10'; a list goes in brackets"));
+  EXPECT_THAT(param_value("{type: list(int32)}", "[10; 10]"), HasSubstr("with commas"));
+  EXPECT_EQ(param_value("{type: output_path, endings: [.png, .nii.gz]}", "/a b.NII.gz"), "/a b.NII.gz");
+  EXPECT_THAT(param_value("{type: output_path, endings: .png}", "a.jpg"), HasSubstr("that ends in .png"));
+}
+
+TEST(Param, TakesDtypesByTheirGroups) {
+  EXPECT_EQ(param_value("{type: dtype}", "Complex64"), "complex64");
+  EXPECT_EQ(param_value("{type: dtype, choices: real}", "float16"), "float16");
+  EXPECT_THAT(param_value("{type: dtype, choices: real}", "bool"), HasSubstr("one of int8, "));
+  EXPECT_THAT(param_value("{type: dtype, choices: [same, floating]}", "int8"),
+              HasSubstr("one of same, float16, float32, float64, not"));
+  EXPECT_EQ(param_value("{type: string, choices: [real]}", "real"), "real");
 }
 
 TEST(Param, RefusesWhatDoesNotFit) {

@@ -75,6 +75,13 @@ TEST_F(Plugins, AnUnknownOperationGetsASuggestion) {
   EXPECT_THAT(refusal("quite.different"), HasSubstr("KILN_PLUGIN_PATH"));
 }
 
+TEST_F(Plugins, LetterCaseMattersOnlyWhereItTellsTwoApart) {
+  Registry registry({folder.path()});
+  EXPECT_EQ(registry.find("GOOD.Work").operation->name, "good.work");
+  add("Good", built_library("sound"));
+  EXPECT_THAT(refusal("GOOD.work"), HasSubstr("did you mean"));
+}
+
 TEST_F(Plugins, TheFirstOfANameWins) {
   const TempFolder other;
   other.write("plugin.yaml", "name: good\nversion: 7\nops: {}\n");

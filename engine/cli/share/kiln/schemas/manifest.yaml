@@ -6,7 +6,7 @@ required: [name, ops]
 additionalProperties: false
 properties:
   format: {description: The version of the manifest format., enum: [1], default: 1}
-  name: {description: Pipelines call an operation NAME.OP., type: string, pattern: &dashed "^[A-Za-z_-][A-Za-z0-9_-]*$"}
+  name: {description: Pipelines call an operation NAME.OP., type: string, pattern: &dashed "^[A-Za-z_][A-Za-z0-9_-]*$"}
   version: {description: The plugin's version., type: [string, number]}
   summary: &summary {description: One line for `kiln ops` and the reference pages., type: [string, "null"]}
   library: {description: "The shared library's file name, for operations with host code.", type: string}
@@ -24,9 +24,9 @@ properties:
 definitions:
   dtype:
     enum: [bool, int8, uint8, int16, uint16, int32, uint32, int64, uint64, float16, float32, float64, complex64,
-           complex128]
+           complex128, integer, floating, real]
   type:
-    enum: [bool, int32, int64, float32, float64, string, input_path, output_path, any, list(bool), list(int32),
+    enum: [bool, int32, int64, float32, float64, string, dtype, input_path, output_path, any, list(bool), list(int32),
            list(int64), list(float32), list(float64), list(string), list(input_path), list(output_path), list(any)]
   expression: &expression {type: &scalar [string, number, boolean]}
   expressions: &expressions {type: [string, number, boolean, array, "null"], items: *expression}
@@ -65,9 +65,8 @@ definitions:
       zeroed: {description: "Without host code: clears it before the launch.", type: boolean}
       partial: {description: "With host code: part of it may stay unwritten, so checks fill it with zeros beforehand.", type: boolean}
 
-  parameter:
+  parameter: # Its `type` may come from an included file.
     type: object
-    required: [type]
     additionalProperties: false
     properties:
       type:
@@ -77,6 +76,8 @@ definitions:
       unit: {description: "What it is measured in, such as pixels.", type: string}
       min: {description: The lowest value allowed., type: number}
       max: {description: The highest value allowed., type: number}
+      length: {description: The number of items of a list., type: integer, minimum: 1}
+      endings: {description: "How a path may end, such as .png.", type: [string, array], items: {type: string}}
       choices: {<<: *expressions, description: "The words that a string may be, or that are taken besides other types."}
       default: {description: Its value where a step gives none.}
       optional: {description: Whether it may have no value. With neither this nor a default it is required., type: boolean}
@@ -161,6 +162,10 @@ definitions:
     properties:
       summary: *summary
       description: {description: Any further text., type: [string, "null"]}
+      include:
+        description: YAML files in the plugin whose inputs, outputs, params and jobs it has too.
+        type: [string, array]
+        items: {type: string}
       inputs:
         description: Ports by name. The first is the default connection.
         type: [object, "null"]
@@ -194,3 +199,5 @@ definitions:
         examples: [any]
       halo: {<<: *expression, description: "Beside `split`: how far along that axis the kernel reads from an element."}
       jobs: {<<: *expressions, description: "With host code: the jobs that it may launch."}
+    if: {required: [include]}
+    else: {properties: {params: {additionalProperties: {required: [type]}}}}

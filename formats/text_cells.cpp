@@ -108,7 +108,7 @@ std::optional<double> number_in(std::string_view cell, char separator) {
 }
 
 std::string why_no_number(std::string_view cell) {
-  const bool has_marks = cell.find_first_of(",.' ") != std::string_view::npos &&
+  const bool has_marks = cell.find_first_of(",.' \t") != std::string_view::npos &&
                          cell.find_first_not_of("0123456789+-eE,.' \t") == std::string_view::npos;
   return fmt::format(
       "'{:.60}' is not a finite number{}", cell,

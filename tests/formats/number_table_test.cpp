@@ -69,6 +69,7 @@ TEST(NumberTable, RefusesWithTheLineAndTheCause) {
       {"0.5 deg\n1\n2\n", "list.txt:1", "if this line is a title"},
       {"about 1,2,3\n4,5,6\n", "list.txt:1", "'about 1'"},
       {"0 1000 oops 1000\n", "list.txt:1", "'oops'"},
+      {"0\t995,5\t1990\n", "list.txt:1", "decimal comma"},
       {"0,5 1,5", "list.txt:1", "decimal comma"},
       {"\"0,5\"\n", "list.txt:1", "decimal comma"},
       {"index angle\n0 0.5\n1 1.5\n", "list.txt:2", "2 rows of 2"},

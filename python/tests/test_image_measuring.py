@@ -81,3 +81,11 @@ def test_regions() -> None:
     columns = kiln.image.regions(labels, image).columns
     for ours, theirs in names.items():
         assert_allclose(columns[ours], expected[theirs], 1e-12, err_msg=ours)
+
+
+def test_thousands_of_regions_keep_their_rows() -> None:
+    labels = np.random.default_rng(1).permutation(5000).reshape(50, 100).astype("int32")
+    columns = kiln.image.regions(labels, labels * np.float32(0.5)).columns
+    assert_array_equal(columns["label"], np.arange(1, 5000))
+    assert_array_equal(columns["intensity_mean"], columns["label"] / 2)
+    assert_array_equal(columns["centroid_0"] * 100 + columns["centroid_1"], np.argsort(labels, None)[1:])

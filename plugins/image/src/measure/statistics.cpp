@@ -32,8 +32,9 @@ LongSum sum_of_digits(std::span<const WideDigit> digits) {
   for (const WideDigit digit : digits) {
     unit *= 0x1p-32;
     if (digit == 0) continue;
-    const auto rounded = static_cast<double>(digit);
+    const double rounded = to_double(digit);
     sum.add(rounded * unit);
+    if (std::abs(rounded) < 0x1p53) continue;
     sum.add(static_cast<double>(digit - static_cast<WideDigit>(rounded)) * unit);
   }
   return sum;

@@ -11,6 +11,12 @@ using namespace ::image::measure;
 /// A digit with room for any number of terms.
 __extension__ using WideDigit = __int128;
 
+/// Most fit 64 bits, and then take one instruction instead of a call.
+inline double to_double(WideDigit digit) {
+  const auto narrow = static_cast<std::int64_t>(digit);
+  return narrow == digit ? static_cast<double>(narrow) : static_cast<double>(digit);
+}
+
 struct Statistics {
   double sum;
   double mean;

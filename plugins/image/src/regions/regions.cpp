@@ -37,10 +37,7 @@ class RegionsTask : public Task {
         setup_(std::move(setup)),
         index_bits_(planned_index_bits(context.max_items() * setup_.plane_size())),
         planned_regions_(std::size_t{1} << (index_bits_ - 1)),
-        count_(context.allocate(sizeof(unsigned))) {
-    // Memory that stays untouched costs nothing, whereas growing would touch it all twice.
-    pieces_.reserve(2 * planned_regions_);
-  }
+        count_(context.allocate(sizeof(unsigned))) {}
 
   void run(const Slab& slab) override {
     const Range planes = slab.input("labels").range(0);
@@ -65,18 +62,27 @@ class RegionsTask : public Task {
 
   State save(const Slab& /*whole_ports*/) override {
     State state;
-    state.put("pieces", pieces_);
+    std::vector<std::int64_t> first_planes;
+    for (const Chunk& chunk : chunks_) {
+      first_planes.push_back(chunk.first_plane);
+      state.put(entry_of(chunk.first_plane), chunk.regions);
+    }
+    state.put("first_planes", first_planes);
     return state;
   }
 
   void restore(const State& state, const Slab& /*whole_ports*/) override {
     table_.reset();
-    pieces_ = state.get_vector<Piece>("pieces");
+    chunks_.clear();
+    for (const auto plane : state.get_vector<std::int64_t>("first_planes"))
+      chunks_.push_back({plane, state.get_vector<Region>(entry_of(plane))});
   }
 
  private:
+  static std::string entry_of(std::int64_t plane) { return fmt::format("regions_from_{}", plane); }
+
   const Table& table() {
-    if (!table_) table_.emplace(pieces_, setup_.layout);
+    if (!table_) table_.emplace(chunks_, setup_.layout);
     return *table_;
   }
 
@@ -111,9 +117,9 @@ class RegionsTask : public Task {
     std::vector<NamedArgument> arguments = {{"labels", measure::element_of(slab, "labels", first)},
                                             {"image", measure::element_of(slab, "image", first)},
                                             {"count", planes.size() * setup_.plane_size()}};
-    found_.resize(index_labels(arguments));
-    if (found_.empty()) return;
-    const std::size_t bytes = found_.size() * sizeof(Region);
+    std::vector<Region> found(index_labels(arguments));
+    if (found.empty()) return;
+    const std::size_t bytes = found.size() * sizeof(Region);
     make_room(regions_, std::max(bytes, sizeof(Region) * planned_regions_));
     context_.fill(regions_.data(), 0, bytes);
     const Extent extent{static_cast<int>(planes.size()), static_cast<int>(setup_.rows),
@@ -122,8 +128,8 @@ class RegionsTask : public Task {
         arguments.end(),
         {{"extent", extent}, {"columns", setup_.columns}, {"index", index()}, {"regions", regions_}});
     context_.launch("sum_regions", arguments);
-    context_.download(found_.data(), regions_.data(), bytes);
-    for (const Region& region : found_) pieces_.push_back({region, planes.begin});
+    context_.download(found.data(), regions_.data(), bytes);
+    chunks_.push_back({planes.begin, std::move(found)});
   }
 
   Context& context_;
@@ -133,8 +139,7 @@ class RegionsTask : public Task {
   Buffer count_;
   Buffer entries_;
   Buffer regions_;
-  std::vector<Region> found_;
-  std::vector<Piece> pieces_;
+  std::vector<Chunk> chunks_;
   std::optional<Table> table_;
 };
 
@@ -144,6 +149,8 @@ double element_volume(const Step& step, const ArraySpec& labels) {
   for (int axis = 0; axis < labels.rank(); ++axis)
     volume *=
         given[axis].is_null() ? std::abs(labels.axes[axis].spacing.value_or(1)) : given[axis].as_number();
+  if (volume == 0)
+    step.refuse_param("spacing", "an element cannot have the size 0; give 'spacing' above that");
   return volume;
 }
 

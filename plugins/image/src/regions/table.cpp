@@ -8,6 +8,7 @@
 #include <cmath>
 #include <fstream>
 #include <kiln/error.hpp>
+#include <kiln/parts.hpp>
 #include <kiln/text.hpp>
 
 #include "measure/statistics.hpp"
@@ -25,7 +26,7 @@ double from_ordered(Number key) {
 class WholeRegion {
  public:
   void add(const Piece& piece) {
-    const Region& region = piece.region;
+    const Region& region = *piece.region;
     size_ += static_cast<std::int64_t>(region.size);
     for (int axis = 0; axis < 3; ++axis) {
       const std::int64_t offset = axis == 0 ? piece.first_plane : 0;
@@ -38,32 +39,31 @@ class WholeRegion {
     moments_.merge(region.moments);
   }
 
-  void append_geometry(const TableLayout& layout, std::vector<double>& cells) const {
+  /// Returns the cell after its last.
+  double* put_geometry(const TableLayout& layout, double* cells) const {
     const auto size = static_cast<double>(size_);
-    cells.insert(cells.end(), {size, size * layout.element_volume});
+    *cells++ = size;
+    *cells++ = size * layout.element_volume;
     const std::size_t rank = layout.shape.size();
-    const std::size_t first = cells.size();
-    cells.resize(first + 3 * rank);
     bool touches_border = false;
     for (std::size_t k = 0; k < rank; ++k) {
       const std::size_t axis = rank == 2 ? 2 * k : k;
-      cells[first + k] = static_cast<double>(index_sums_[axis]) / size;
-      cells[first + rank + k] = static_cast<double>(begin_[axis]);
-      cells[first + 2 * rank + k] = static_cast<double>(end_[axis]);
+      cells[k] = measure::to_double(index_sums_[axis]) / size;
+      cells[rank + k] = static_cast<double>(begin_[axis]);
+      cells[2 * rank + k] = static_cast<double>(end_[axis]);
       touches_border |= begin_[axis] == 0 || end_[axis] == layout.shape[k];
     }
-    cells.push_back(touches_border ? 1 : 0);
+    cells[3 * rank] = touches_border ? 1 : 0;
+    return cells + 3 * rank + 1;
   }
 
-  void append_intensities(std::vector<double>& cells) const {
+  [[nodiscard]] std::array<double, 5> intensities() const {
     const double least = from_ordered(~inverted_least_);
     const double greatest = from_ordered(greatest_);
-    if (std::isfinite(least) && std::isfinite(greatest)) {
-      const auto [sum, mean, deviation] = measure::statistics_of(moments_, size_);
-      cells.insert(cells.end(), {least, greatest, mean, least == greatest ? 0 : deviation, sum});
-    } else {
-      cells.insert(cells.end(), {least, greatest, least + greatest, NAN, least + greatest});
-    }
+    if (!std::isfinite(least) || !std::isfinite(greatest))
+      return {least, greatest, least + greatest, NAN, least + greatest};
+    const auto [sum, mean, deviation] = measure::statistics_of(moments_, size_);
+    return {least, greatest, mean, least == greatest ? 0 : deviation, sum};
   }
 
  private:
@@ -101,30 +101,37 @@ std::vector<std::string> TableLayout::columns() const {
   return names;
 }
 
-Table::Table(const std::vector<Piece>& pieces, const TableLayout& layout) : layout_(layout) {
-  order_.reserve(pieces.size());
-  for (const Piece& piece : pieces) order_.emplace_back(piece.region.label, &piece);
-  std::ranges::sort(order_);
-  for (std::size_t i = 0; i < order_.size(); ++i)
-    rows_ += i == 0 || order_[i].first != order_[i - 1].first ? 1 : 0;
+Table::Table(const std::vector<Chunk>& chunks, const TableLayout& layout) : layout_(layout) {
+  std::size_t count = 0;
+  for (const Chunk& chunk : chunks) count += chunk.regions.size();
+  pieces_.reserve(count);
+  for (const Chunk& chunk : chunks) {
+    for (const Region& region : chunk.regions) pieces_.push_back({region.label, &region, chunk.first_plane});
+  }
+  // A merge sort gains from labels that rise with the planes, as most do.
+  std::ranges::stable_sort(pieces_, {}, &Piece::label);
+  for (std::size_t i = 0; i < count; ++i) {
+    if (i == 0 || pieces_[i].label != pieces_[i - 1].label) starts_.push_back(i);
+  }
+  starts_.push_back(count);
 }
 
-template <class Take>
-void Table::for_each_row(const Take& take) const {
-  std::vector<double> cells;
-  for (auto next = order_.begin(); next != order_.end();) {
-    const Number label = next->first;
-    WholeRegion region;
-    for (; next != order_.end() && next->first == label; ++next) region.add(*next->second);
-    cells.assign(1, static_cast<double>(label));
-    region.append_geometry(layout_, cells);
-    if (layout_.has_image) region.append_intensities(cells);
-    take(label, cells);
-  }
+void Table::fill_row(std::int64_t row, double* cells) const {
+  WholeRegion region;
+  for (std::size_t i = starts_[row]; i < starts_[row + 1]; ++i) region.add(pieces_[i]);
+  cells[0] = static_cast<double>(pieces_[starts_[row]].label);
+  cells = region.put_geometry(layout_, cells + 1);
+  if (layout_.has_image) std::ranges::copy(region.intensities(), cells);
 }
 
 void Table::copy_to(double* cells) const {
-  for_each_row([&](Number, const std::vector<double>& row) { cells = std::ranges::copy(row, cells).out; });
+  constexpr std::int64_t batch = 2048;
+  const std::int64_t width = std::ssize(layout_.columns());
+  parallel_for(ceil_div(rows(), batch), [&](std::size_t index) {
+    const std::int64_t first = static_cast<std::int64_t>(index) * batch;
+    for (std::int64_t row = first; row < std::min(first + batch, rows()); ++row)
+      fill_row(row, cells + row * width);
+  });
 }
 
 void Table::write(const std::filesystem::path& staged, const std::filesystem::path& name) const {
@@ -132,12 +139,14 @@ void Table::write(const std::filesystem::path& staged, const std::filesystem::pa
   std::ofstream file(staged, std::ios::binary);
   file << join(layout_.columns(), separator) << '\n';
   std::string line;
-  for_each_row([&](Number label, const std::vector<double>& row) {
-    if (!file) return;
-    line = std::to_string(label);
-    for (std::size_t column = 1; column < row.size(); ++column) append_number(line += separator, row[column]);
+  std::vector<double> cells(layout_.columns().size());
+  for (std::int64_t row = 0; row < rows() && file; ++row) {
+    fill_row(row, cells.data());
+    line = std::to_string(pieces_[starts_[row]].label);
+    for (std::size_t column = 1; column < cells.size(); ++column)
+      append_number(line += separator, cells[column]);
     file << line << '\n';
-  });
+  }
   file.close();
   if (!file) fail("{}: cannot write it: {}", name.string(), system_message(errno));
 }

@@ -13,9 +13,16 @@ namespace kiln::image::regions {
 
 using namespace ::image::regions;
 
+/// What was found in some consecutive planes.
+struct Chunk {
+  std::int64_t first_plane;
+  std::vector<Region> regions;
+};
+
 /// The share of a region that lies in one chunk.
 struct Piece {
-  Region region;
+  Number label;
+  const Region* region;
   std::int64_t first_plane;
 };
 
@@ -31,21 +38,20 @@ struct TableLayout {
 class Table {
  public:
   /// Both must outlive it.
-  Table(const std::vector<Piece>& pieces, const TableLayout& layout);
+  Table(const std::vector<Chunk>& chunks, const TableLayout& layout);
 
-  [[nodiscard]] std::int64_t rows() const { return rows_; }
+  [[nodiscard]] std::int64_t rows() const { return std::ssize(starts_) - 1; }
   void copy_to(double* cells) const;
   /// `name` is the file that the user asked for. Its ending chooses the separator.
   void write(const std::filesystem::path& staged, const std::filesystem::path& name) const;
 
  private:
-  /// Calls `take(label, cells)`. The first cell holds only 53 bits of the label.
-  template <class Take>
-  void for_each_row(const Take& take) const;
+  /// The first cell holds only 53 bits of the label.
+  void fill_row(std::int64_t row, double* cells) const;
 
   const TableLayout& layout_;
-  std::vector<std::pair<Number, const Piece*>> order_;
-  std::int64_t rows_ = 0;
+  std::vector<Piece> pieces_;        ///< In the order of their labels.
+  std::vector<std::size_t> starts_;  ///< Each row's first piece, and the end.
 };
 
 }  // namespace kiln::image::regions

@@ -9,6 +9,7 @@ summary: Crop, bin, smooth and rescale an image or a volume.
 
 vars:
   input: null # Any array that io.read takes: NPY, TIFF, HDF5 or NIfTI.
+  dataset: null # The dataset in an HDF5 file that holds several.
   output: filtered.npy # The ending chooses the format.
   # A part of the image, as in Python's slices: one index for all axes, or one for each, as in [100,null,-50].
   start: null
@@ -17,11 +18,12 @@ vars:
   sigma: 1 # The Gaussian's standard deviation in elements, after binning; 0 for no smoothing.
   median: null # The side of a median's window, such as 3, to take the Gaussian's place. It keeps edges sharp.
   dtype: null # Stretches the values over this type's range, such as uint8. Unset, they stay as they are.
-  range: image # The values that are stretched, such as [0,0.02]. The image's own cost one more pass.
+  in_range: image # The values that are stretched, such as [0,0.02]. The image's own cost one more pass.
 
 steps:
   - op: io.read
     path: ${input}
+    dataset: ${dataset}
 
   # A step whose `when` is unset or false is dropped, and the next one takes its input.
   - op: image.crop
@@ -44,7 +46,7 @@ steps:
 
   - op: image.rescale
     when: ${dtype}
-    in_range: ${range}
+    in_range: ${in_range}
     dtype: ${dtype}
     rounding: nearest
 

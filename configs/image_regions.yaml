@@ -7,6 +7,7 @@
 version: 1
 vars:
   input: null # NPY, HDF5, TIFF or NIfTI
+  dataset: null # the dataset in an HDF5 file that holds several
   output: null # the table: with commas if the name ends in .csv, else with tabs
   labels: null # also writes each element's object number, as int32
 
@@ -16,11 +17,11 @@ vars:
   spacing: null # for the column `volume`: a number, or one for each axis; if unset, the file's, else 1
 
 steps:
-  - {id: read, op: io.read, path: "${input}"}
+  - {id: read, op: io.read, path: "${input}", dataset: "${dataset}"}
   - {id: smooth, op: image.gaussian, sigma: "${sigma}"}
 
   # Otsu's threshold suits a histogram with two peaks. For a level of your own, use image.threshold.
-  - {id: otsu, op: image.otsu, below: "${dark}"}
+  - {id: otsu, op: image.otsu, keep: {if: "${dark}", then: below}}
   - {id: label, op: image.label, connectivity: "${connectivity}"}
 
   # Intensities come from the image as it was read, not from the smoothed one.

@@ -53,7 +53,7 @@ steps:
   - {id: sample, op: tomo.mask, mask: "${radius}", mask_value: nan}
 
   # Otsu's threshold lies between the two peaks of the histogram, and pores absorb less than the solid.
-  - {id: pores, op: image.otsu, below: true}
+  - {id: pores, op: image.otsu, keep: below}
 
   # At speed 1 in the pores and 0 elsewhere, a front's travel time is a distance.
   - {id: speed, op: image.convert, dtype: float32}

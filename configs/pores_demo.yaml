@@ -4,7 +4,7 @@
 #
 # It makes a porous cylinder, scans it with noise, and then does what pores.yaml does with a real scan. The picture is an
 # upright section: the solid is grey, and colours show the distance from the top. In the report, compare the porosity
-# found, `pores.fraction`, with the true one, `truth.mean`. On a GPU, try --set side=512 --set angles=768 --set grain=6.
+# found, `pores.fraction`, with the true one, `truth.mean`. On a GPU, try --set side=512 --set projections=768 --set grain=6.
 version: 1
 vars:
   output: pores.npy
@@ -12,7 +12,7 @@ vars:
   side: 128 # of the volume, in voxels
   grain: 2.5 # the size of the pores, in voxels
   level: 0.5 # in standard deviations; higher leaves fewer pores, and from about 1.1 they no longer lead through
-  angles: 192
+  projections: 192
   noise: 3 # of the projections; the solid absorbs 1 a voxel
   random_seed: 1
 
@@ -31,7 +31,7 @@ steps:
   # The scan, of a cylinder in air.
   - {id: solid, op: image.expression, inputs: {a: true_pores}, expression: 1 - a}
   - {id: cylinder, op: tomo.mask, mask: 0.95}
-  - {id: scan, op: tomo.project, angle_range: [0, 180], projections: "${angles}", endpoint: false}
+  - {id: scan, op: tomo.project, angle_range: [0, 180], projections: "${projections}", endpoint: false}
   - id: noise
     op: genetics.normal
     inputs: {means: scan}
@@ -44,7 +44,7 @@ steps:
   - {id: fbp, op: tomo.fbp, inputs: {sinogram: noise, center: center}}
   - {id: gaussian, op: image.gaussian, sigma: 1}
   - {id: sample, op: tomo.mask, mask: 0.9, mask_value: nan}
-  - {id: pores, op: image.otsu, below: true}
+  - {id: pores, op: image.otsu, keep: below}
   - {id: speed, op: image.convert, dtype: float32}
   - {id: distance, op: eikonal.travel_time, source_plane: [0, 0], order: 2}
   - {id: reached, op: image.range}

@@ -5,12 +5,12 @@ inputs:
   image:
     dtype: &real [bool, uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
     summary: Any image.
-  level: {dtype: *real, optional: true, summary: "A level that a step such as image.otsu found, or one for each element."}
+  threshold: {dtype: *real, optional: true, summary: "A level that a step such as image.otsu_threshold found, or one for each element."}
 outputs:
-  result: {dtype: bool, summary: True where the image passes.}
+  mask: {dtype: bool, summary: True where the image passes.}
 params:
   above: {type: [int64, float64], optional: true, summary: Mark what is greater than this.}
   below: {type: [int64, float64], optional: true, summary: Mark what is less than this.}
-  keep: {type: string, choices: [above, below], default: above, summary: The side of the input `level` that is marked.}
+  keep: {type: string, choices: [above, below], default: above, summary: The side of the input `threshold` that is marked.}
 element_wise: true
 header: kernels/points/arithmetic.cuh

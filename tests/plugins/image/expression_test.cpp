@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "points_support.hpp"
-#include "support/dealing.hpp"
+#include "kiln/text.hpp"
+#include "steps.hpp"
 
-namespace kiln::test::points {
+namespace kiln::test::imaging::points {
 namespace {
 
 using testing::ElementsAre;
@@ -88,13 +88,48 @@ TEST_P(Expression, FusesWithConvertAndThreshold) {
   EXPECT_THAT(load_npy(folder / "out.npy").values(), ElementsAre(0, 0, 0, 1, 1, 0));
 }
 
+std::string repeated(const std::string& text, int count) { return join(std::vector(count, text), ""); }
+
+TEST(ExpressionText, HasLimits) {
+  const auto refusal = [](const std::string& text) {
+    return refusal_of(expression(text), {{"a", noisy({2})}});
+  };
+  for (const std::string& deep :
+       {repeated("(", 4000) + "a", repeated("-", 9000) + "a", repeated("a<", 4000) + "a",
+        repeated("a+", 100) + "a", repeated("a**", 3000) + "a", repeated("abs(", 2000)})
+    EXPECT_THAT(refusal(deep), HasSubstr("over 100 levels"));
+  EXPECT_THAT(refusal("a" + repeated(" ", 10000)), HasSubstr("10000 is the most"));
+  const std::string widest = "max(a" + repeated(",a", 99) + ")";
+  EXPECT_THAT(refusal("max(a," + widest.substr(4)), HasSubstr("at most 100 values"));
+  EXPECT_THAT(refusal(repeated(widest + "+", 20) + "a"), HasSubstr("over 2000"));
+  // Each chained comparison holds its middle twice.
+  EXPECT_THAT(refusal(repeated("0<(", 30) + "a" + repeated(")<1", 30)), HasSubstr("over 2000"));
+}
+
+TEST_P(Expression, CompilesAtItsLimits) {
+  const std::string text =
+      repeated("clip(", 98) + "max(a" + repeated(", a", 99) + ")" + repeated(", 0, 2)", 98);
+  EXPECT_THAT(
+      result_of(folder, expression(text), {{"a", row_of<float>(DType::float32, {-1, 1, 3})}}, {GetParam()})
+          .values(),
+      ElementsAre(0, 1, 2));
+}
+
+TEST_P(Expression, NamesOfConstantsMeanNothingToTheCompiler) {
+  const std::string step = expression("a * number_0 + float - points + __syncthreads") +
+                           ", constants: {float: 20, number_0: 3, points: 1, __syncthreads: 100}";
+  EXPECT_THAT(result_of(folder, step, {{"a", row_of<float>(DType::float32, {1, 2})}}, {GetParam()}).values(),
+              ElementsAre(122, 125));
+  EXPECT_THAT(refusal_of(expression("a") + ", constants: {'x) {': 1}", {{"a", noisy({2})}}),
+              HasSubstr("cannot name a constant"));
+  EXPECT_THAT(refusal_of(expression("a * x") + ", constants: {x: '1); }'}", {{"a", noisy({2})}}),
+              HasSubstr("must be a number"));
+}
+
 TEST(ExpressionText, IsRefusedWithTheColumnAndAWayOut) {
-  const std::string deep = std::string(5000, '(') + "a" + std::string(5000, ')');
-  std::string chain = "a";
-  for (int i = 0; i < 5000; ++i) chain += "<a";
   for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
            {"a + sqr(a)", "column 5 of the expression: unknown function 'sqr'; did you mean 'sqrt'?"},
-           {"a * b", "column 5 of the expression: the input 'b' is not connected"},
+           {"a * b", "column 5 of the expression: the input 'b' is not given"},
            {"a * gain", "'gain' is no input"},
            {"(a + 1", "expected ')' to close the bracket at column 1"},
            {"2a", "'2a' is not a number"},
@@ -108,8 +143,8 @@ TEST(ExpressionText, IsRefusedWithTheColumnAndAWayOut) {
            {"max(a)", "image.range"},
            {"clip(a, 0)", "takes 3 values, not 2"},
            {" ", "the expression ends"},
-           {deep, "too deeply nested"},
-           {chain, "too deeply nested"}}) {
+           {"a * 0,5", "a decimal takes a point"},
+           {"a \u2212 1", "write '-'"}}) {
     EXPECT_THAT(refusal_of(expression(text), {{"a", noisy({2})}}), HasSubstr(message));
   }
   EXPECT_THAT(refusal_of(expression("a") + ", constants: {a: 1}", {{"a", noisy({2})}}),
@@ -152,7 +187,7 @@ KILN_ON_EVERY_DEVICE(Threshold);
 
 TEST_P(Threshold, TakesALevelFromAnotherStepUnrounded) {
   const Arrays inputs = {{"image", row_of<std::uint16_t>(DType::uint16, {999, 1000, 1001})},
-                         {"level", HostArray::of<double>(DType::float64, {}, {1000.000001})}};
+                         {"threshold", HostArray::of<double>(DType::float64, {}, {1000.000001})}};
   EXPECT_THAT(result_of(folder, "op: image.threshold, keep: below", inputs, {.device = GetParam()}).values(),
               ElementsAre(1, 1, 0));
   EXPECT_THAT(refusal_of("op: image.threshold", {{"image", noisy({2})}}),
@@ -160,4 +195,4 @@ TEST_P(Threshold, TakesALevelFromAnotherStepUnrounded) {
 }
 
 }  // namespace
-}  // namespace kiln::test::points
+}  // namespace kiln::test::imaging::points

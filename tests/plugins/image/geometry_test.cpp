@@ -4,10 +4,9 @@
 #include <random>
 
 #include "../../../plugins/image/kernels/border.cuh"
-#include "points_support.hpp"
-#include "support/dealing.hpp"
+#include "steps.hpp"
 
-namespace kiln::test::points {
+namespace kiln::test::imaging::points {
 namespace {
 
 using ::image::Border;
@@ -174,6 +173,25 @@ TEST_P(Geometry, InterpolatesInEveryMode) {
   }
 }
 
+TEST_P(Geometry, InterpolatesSeveralAxesInOneLaunch) {
+  if (!has_barriers(GetParam())) GTEST_SKIP() << "no barriers";
+  for (const auto& [from, to] :
+       {std::pair<Shape, Shape>{{13, 7, 53}, {19, 11, 71}}, {{1, 37, 91}, {1, 23, 67}}}) {
+    const HostArray image = noisy(from);
+    for (const auto& [mode, border] : named_borders) {
+      if (mode == std::string("wrap")) continue;
+      Volume expected(image);
+      for (int axis = 0; axis < 3; ++axis) expected = resized_along(expected, axis, to[axis], 1, border);
+      expect_result(
+          folder, GetParam(),
+          fmt::format("op: image.resize, shape: [{}, {}, {}], anti_aliasing: false, clip: false, cval: 2, "
+                      "mode: {}, macros: {{KERNEL: tiles}}",
+                      to[0], to[1], to[2], mode),
+          image, expected, 2e-6);
+    }
+  }
+}
+
 TEST_P(Geometry, ResizingSmoothsWhatItCannotHoldAndClipsOvershoots) {
   const RunSettings settings{.device = GetParam()};
   std::vector<float> stripes(90);
@@ -228,6 +246,7 @@ TEST(GeometryParameters, AreRefusedWithTheCause) {
            {"resize, scale: 0", "above 0"},
            {"resize, scale: 1e30", "at most"},
            {"resize, scale: 2, order: 2", "3 (cubic)"},
+           {"resize, shape: 1000000, anti_aliasing_sigma: 100, anti_aliasing: true", "too wide"},
            {"transpose, axes: [0, -2]", "axis 0 twice"},
            {"transpose, axes: [1]", "each of the 2 axes"},
            {"transpose, flip: row", "no axis 'row'"}}) {
@@ -236,4 +255,4 @@ TEST(GeometryParameters, AreRefusedWithTheCause) {
 }
 
 }  // namespace
-}  // namespace kiln::test::points
+}  // namespace kiln::test::imaging::points

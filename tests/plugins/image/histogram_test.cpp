@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "measuring.hpp"
+#include "steps.hpp"
 
-namespace kiln::test::measuring {
+namespace kiln::test::imaging::measuring {
 namespace {
 
 using testing::ElementsAre;
@@ -130,8 +130,9 @@ TEST_P(Otsu, LeavesTheLeastVarianceWithinTheClasses) {
   const double threshold = best_threshold(image);
   const std::string read = given(folder, "image", DType::int16, shape, image);
   for (const bool below : {false, true}) {
-    const std::string steps =
-        read + fmt::format("- {{op: image.otsu, below: {}}}\n", below) + kept("otsu", "mask");
+    const std::string steps = read +
+                              fmt::format("- {{op: image.otsu, keep: {}}}\n", below ? "below" : "above") +
+                              kept("otsu", "mask");
     const Report report = run_however_dealt(folder, steps, {.device = GetParam(), .slab_items = 2});
     std::vector<double> mask(image.size());
     std::ranges::transform(image, mask.begin(), [&](int value) { return (value > threshold) != below; });
@@ -144,7 +145,7 @@ TEST_P(Otsu, LeavesTheLeastVarianceWithinTheClasses) {
 TEST_P(Otsu, TakesABinsCentreForFloatsAndNeverMarksNaN) {
   const std::string steps =
       given(folder, "image", DType::float32, {6}, std::vector<float>{0, 1, 1, NAN, 7, 8}) +
-      "- {op: image.otsu, nbins: 8, below: true}\n" + kept("otsu", "mask");
+      "- {op: image.otsu, nbins: 8, keep: below}\n" + kept("otsu", "mask");
   const Report report = run_steps(folder, steps, {.device = GetParam()});
   EXPECT_EQ(number(report, "otsu", "threshold"), 1.5);
   EXPECT_EQ(number(report, "otsu", "fraction"), 0.6);
@@ -160,4 +161,4 @@ TEST_P(Otsu, MarksNothingInAConstantImage) {
 }
 
 }  // namespace
-}  // namespace kiln::test::measuring
+}  // namespace kiln::test::imaging::measuring

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <array>
 
-#include "measuring.hpp"
+#include "steps.hpp"
 
-namespace kiln::test::measuring {
+namespace kiln::test::imaging::measuring {
 namespace {
 
 KILN_ON_EVERY_DEVICE(Label);
@@ -98,7 +98,7 @@ TEST_P(Label, IsTheSameWhenWarpsPoolTheirWork) {
   for (const int connectivity : {1, 3}) {
     const std::vector<std::uint8_t> image = speckles(element_count(shape), 0.33 / connectivity, 4);
     const std::string step = fmt::format(
-        "- {{op: image.label_parts, connectivity: {}, macros: {{join_tiles.THREADS: 128, join_tiles.LANES: "
+        "- {{op: image.label_parts, connectivity: {}, macros: {{join_tiles.BLOCK: 128, join_tiles.LANES: "
         "32, "
         "join_borders.LANES: 32}}}}\n",
         connectivity);
@@ -133,4 +133,4 @@ TEST_P(Label, SaysWhenTheRoomForMergesRunsOut) {
 }
 
 }  // namespace
-}  // namespace kiln::test::measuring
+}  // namespace kiln::test::imaging::measuring

@@ -4,9 +4,9 @@
 #include <numbers>
 
 #include "formats/files/hdf5_builder.hpp"
-#include "measuring.hpp"
+#include "steps.hpp"
 
-namespace kiln::test::measuring {
+namespace kiln::test::imaging::measuring {
 namespace {
 
 KILN_ON_EVERY_DEVICE(Pores);
@@ -104,7 +104,7 @@ TEST_P(Pores, OfTheSimulatedSampleAreFoundAgain) {
                                                     .variables = {{"output", folder / "distance.npy"},
                                                                   {"picture", folder / "section.png"},
                                                                   {"side", "48"},
-                                                                  {"angles", "72"},
+                                                                  {"projections", "72"},
                                                                   {"level", "0"},
                                                                   {"noise", "1"}}});
   EXPECT_NEAR(number(report, "pores", "fraction"), number(report, "truth", "mean"), 0.02);
@@ -135,4 +135,4 @@ TEST_P(Pores, AreCountedAndMeasuredByImageRegions) {
 }
 
 }  // namespace
-}  // namespace kiln::test::measuring
+}  // namespace kiln::test::imaging::measuring

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "measuring.hpp"
+#include "steps.hpp"
 
-namespace kiln::test::measuring {
+namespace kiln::test::imaging::measuring {
 namespace {
 
 KILN_ON_EVERY_DEVICE(Extremes);
@@ -78,4 +78,4 @@ TEST_P(Extremes, AreNaNWithoutAFiniteElement) {
 }
 
 }  // namespace
-}  // namespace kiln::test::measuring
+}  // namespace kiln::test::imaging::measuring

@@ -7,16 +7,11 @@
 #include <limits>
 #include <random>
 
-#include "filtering.hpp"
-#include "support/dealing.hpp"
+#include "steps.hpp"
 #include "support/pipelines.hpp"
 
-namespace kiln::test::ranks {
+namespace kiln::test::imaging::ranks {
 namespace {
-
-using filtering::noisy;
-using filtering::result_of;
-using filtering::run_step;
 
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -145,7 +140,8 @@ void expect_reference(const TempFolder& folder, const HostArray& image, const Fi
   const Values expected = reference(image, filter);
   const auto same = [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); };
   for (const int items : slab_items) {
-    const HostArray result = result_of(folder, image, filter.keys(), {.device = device, .slab_items = items});
+    const HostArray result =
+        result_of(folder, filter.keys(), {{"image", image}}, {.device = device, .slab_items = items});
     EXPECT_EQ(result.dtype, image.dtype);
     EXPECT_EQ(result.shape, image.shape);
     EXPECT_TRUE(std::ranges::equal(result.values(), expected, same))
@@ -270,7 +266,7 @@ TEST_P(Ranks, MasksMatchTheReferenceInEveryModeAndSlab) {
 TEST_P(Ranks, BoolsHaveScipysBorder) {
   const auto bools = [&](const std::string& keys) {
     const HostArray mask = HostArray::of(DType::boolean, {7}, std::vector<char>{1, 1, 0, 1, 1, 1, 0});
-    return result_of(folder, mask, keys, {GetParam()}).values();
+    return result_of(folder, keys, {{"image", mask}}, {GetParam()}).values();
   };
   EXPECT_THAT(bools("op: image.erode"), ElementsAre(0, 0, 0, 0, 1, 0, 0));
   EXPECT_THAT(bools("op: image.erode, border_value: 1"), ElementsAre(1, 0, 0, 0, 1, 0, 0));
@@ -281,18 +277,13 @@ TEST_P(Ranks, BoolsHaveScipysBorder) {
 }
 
 TEST_P(Ranks, GivesTheSameHoweverItIsDealt) {
-  save_npy(folder / "in.npy", noisy({17, 5, 9}));
-  expect_same_however_dealt({.device = GetParam(), .slab_items = 3, .force_copies = true},
-                            [&](const RunSettings& settings) {
-                              return run_step(folder, "op: image.open, iterations: 2", settings);
-                            });
+  run_however_dealt(folder,
+                    steps_around(folder, "op: image.open, iterations: 2", {{"image", noisy({17, 5, 9})}}),
+                    {.device = GetParam(), .slab_items = 3, .force_copies = true});
 }
 
 TEST(RankParameters, AreRefusedWithTheCause) {
-  const TempFolder folder;
-  const auto error = [&](const std::string& keys) {
-    return error_of([&] { result_of(folder, noisy({4, 5, 6}), keys, {}); });
-  };
+  const auto error = [](const std::string& keys) { return refusal_of(keys, {{"image", noisy({4, 5, 6})}}); };
   EXPECT_THAT(error("op: image.median, size: 3, radius: 1"), HasSubstr("not both"));
   EXPECT_THAT(error("op: image.median, size: [3, 3]"), HasSubstr("3 axes"));
   EXPECT_THAT(error("op: image.median, size: [3, 0, 3]"), HasSubstr("size"));
@@ -303,4 +294,4 @@ TEST(RankParameters, AreRefusedWithTheCause) {
 }
 
 }  // namespace
-}  // namespace kiln::test::ranks
+}  // namespace kiln::test::imaging::ranks

@@ -2,9 +2,9 @@
 #include <cmath>
 #include <sstream>
 
-#include "measuring.hpp"
+#include "steps.hpp"
 
-namespace kiln::test::measuring {
+namespace kiln::test::imaging::measuring {
 namespace {
 
 KILN_ON_EVERY_DEVICE(Regions);
@@ -103,4 +103,4 @@ TEST_P(Regions, LeaveOnlyAHeaderForAnEmptyMask) {
 }
 
 }  // namespace
-}  // namespace kiln::test::measuring
+}  // namespace kiln::test::imaging::measuring

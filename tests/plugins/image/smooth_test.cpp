@@ -6,16 +6,11 @@
 #include <random>
 #include <utility>
 
-#include "filtering.hpp"
-#include "support/dealing.hpp"
+#include "steps.hpp"
 #include "support/pipelines.hpp"
 
-namespace kiln::test::linear {
+namespace kiln::test::imaging::linear {
 namespace {
-
-using filtering::noisy;
-using filtering::result_of;
-using filtering::run_step;
 
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -190,7 +185,7 @@ double largest_difference(const Values& actual, const Values& expected) {
 void expect_reference(const TempFolder& folder, const HostArray& image, const Filter& filter,
                       const std::string& device, const std::vector<int>& slab_items = {}) {
   SCOPED_TRACE(filter.keys + " on " + ArraySpec::of(image.dtype, image.shape).to_string());
-  const HostArray whole = result_of(folder, image, filter.keys, {device});
+  const HostArray whole = result_of(folder, filter.keys, {{"image", image}}, {device});
   ASSERT_EQ(whole.shape, image.shape);
   const Values expected = filter.of(image);
   double scale = 0;
@@ -203,7 +198,8 @@ void expect_reference(const TempFolder& folder, const HostArray& image, const Fi
     return;                           // For time; the folding modes need more of a halo.
   if (filter.mode == "wrap") return;  // No axis that the filter reaches along is cut.
   for (const int items : slab_items) {
-    const HostArray streamed = result_of(folder, image, filter.keys, {.device = device, .slab_items = items});
+    const HostArray streamed =
+        result_of(folder, filter.keys, {{"image", image}}, {.device = device, .slab_items = items});
     EXPECT_EQ(largest_difference(streamed.values(), whole.values()), 0) << "in slabs of " << items;
   }
 }
@@ -259,7 +255,7 @@ TEST_P(LinearFilters, AreCutAlongLaterAxesWhereMemoryIsShort) {
   for (const Shape& shape : std::vector<Shape>{{2, 3, 12000}, {2, 1500, 24}}) {
     const HostArray image = noisy(shape);
     for (const Filter& filter : filters) {
-      const HostArray result = result_of(folder, image, filter.keys,
+      const HostArray result = result_of(folder, filter.keys, {{"image", image}},
                                          {.device = GetParam(), .memory = 400'000, .force_copies = true});
       const Values expected = filter.of(image);
       EXPECT_LT(largest_difference(result.values(), expected),
@@ -311,7 +307,7 @@ TEST_P(LinearFilters, CentralDifferencesAreOneSidedAtTheEdges) {
     for (const double along_x : {4, 8, 12}) expected.push_back(std::hypot(along_z, along_x));
   }
   for (const int items : {0, 1}) {
-    const HostArray result = result_of(folder, image, "op: image.gradient, spacing: [1, 5, 2]",
+    const HostArray result = result_of(folder, "op: image.gradient, spacing: [1, 5, 2]", {{"image", image}},
                                        {.device = GetParam(), .slab_items = items});
     EXPECT_LT(largest_difference(result.values(), expected), 5e-6);
   }
@@ -342,7 +338,8 @@ TEST_P(LinearFilters, TakeEveryType) {
 TEST_P(LinearFilters, IntegerResultsAreRoundedOnceAndHeldInRange) {
   const HostArray image =
       HostArray::of(DType::int16, {2, 4}, std::vector<std::int16_t>{1, 2, 900, -9, 1, 3, 0, 0});
-  const HostArray result = result_of(folder, image, "op: image.uniform, size: 2, dtype: uint8", {GetParam()});
+  const HostArray result =
+      result_of(folder, "op: image.uniform, size: 2, dtype: uint8", {{"image", image}}, {GetParam()});
   EXPECT_EQ(result.dtype, DType::uint8);
   EXPECT_THAT(result.values(), ElementsAre(1, 2, 255, 255, 1, 2, 226, 223));
 }
@@ -353,12 +350,12 @@ TEST_P(LinearFilters, GpuKernelsMatchTheReference) {
     for (const Shape& shape : std::vector<Shape>{{3, 5, 131}, {4, 19, 36}})
       expect_reference(folder, noisy(shape), filter, GetParam(), {3});
   };
-  const std::string marching = "KERNEL: marching, TILE_X: 32, TILE_Y: 16, THREADS: 128";
+  const std::string marching = "KERNEL: marching, TILE_X: 32, TILE_Y: 16, BLOCK: 128";
   const std::string strips = "KERNEL: strips, TILE_X: 128, TILE_Y: 4";
   check(derivatives(narrow, 1).bordered("constant").by(marching));
   for (const char* mode : modes) {
     if (mode == std::string("constant") && GetParam() == "cpu") continue;
-    check(gaussian(narrow).bordered(mode, 2).by("KERNEL: staged, TILE_X: 32, TILE_Y: 16, THREADS: 128"));
+    check(gaussian(narrow).bordered(mode, 2).by("KERNEL: staged, TILE_X: 32, TILE_Y: 16, BLOCK: 128"));
   }
   check(gaussian({0, 1, 2}).bordered("constant", 3).by(strips));
   check(gaussian({1, 0, 20}).bordered("mirror").by("KERNEL: blocked, WARPS: 4, PPT: 8"));
@@ -370,7 +367,7 @@ TEST_P(LinearFilters, GpuVariantsMatchTheReference) {
   if (GetParam() == "cpu") GTEST_SKIP() << "too many kernels to compile for the CPU";
   const HostArray image = noisy({37, 70, 523});
   for (const char* macros :
-       {"TILE_X: 128, TILE_Y: 16, THREADS: 512, AHEAD: 0", "TILE_X: 32, TILE_Y: 64, THREADS: 128"})
+       {"TILE_X: 128, TILE_Y: 16, BLOCK: 512, AHEAD: 0", "TILE_X: 32, TILE_Y: 64, BLOCK: 128"})
     expect_reference(folder, image, gaussian(narrow).by(fmt::format("KERNEL: marching, {}", macros)),
                      GetParam());
   for (const char* macros : {"TILE_X: 1024, TILE_Y: 2, RESIDENT: 1", "TILE_X: 256, TILE_Y: 8"})
@@ -394,17 +391,13 @@ TEST_P(LinearFilters, GpuKernelsServeTheirWidestFilters) {
 }
 
 TEST_P(LinearFilters, GiveTheSameHoweverTheyAreDealt) {
-  save_npy(folder / "in.npy", noisy({17, 5, 19}));
-  expect_same_however_dealt({.device = GetParam(), .slab_items = 3, .force_copies = true},
-                            [&](const RunSettings& settings) {
-                              return run_step(folder, gaussian({4, 0.7, 1}).keys, settings);
-                            });
+  run_however_dealt(folder, steps_around(folder, gaussian({4, 0.7, 1}).keys, {{"image", noisy({17, 5, 19})}}),
+                    {.device = GetParam(), .slab_items = 3, .force_copies = true});
 }
 
 TEST(LinearFilterParameters, AreRefusedWithTheCause) {
-  const TempFolder folder;
-  const auto error = [&](const std::string& keys) {
-    return error_of([&] { result_of(folder, noisy({2, 4, 5, 6}), "op: image." + keys, {}); });
+  const auto error = [](const std::string& keys) {
+    return refusal_of("op: image." + keys, {{"image", noisy({2, 4, 5, 6})}});
   };
   EXPECT_THAT(error("gaussian, sigma: [1, 2]"), HasSubstr("4 axes"));
   EXPECT_THAT(error("gaussian, sigma: [1, 2], axes: [0, 1, 2]"), HasSubstr("'axes' has 3"));
@@ -419,8 +412,9 @@ TEST(LinearFilterParameters, AreRefusedWithTheCause) {
   EXPECT_THAT(error("gradient, method: gaussian"), HasSubstr("needs 'sigma'"));
   EXPECT_THAT(error("gradient, method: sobel, sigma: 1"), HasSubstr("takes no 'sigma'"));
   EXPECT_THAT(error("gradient, axis: 1, axes: [2, 3]"), HasSubstr("not among 'axes'"));
+  EXPECT_THAT(error("laplace, radius: 2, axes: [2, 3]"), HasSubstr("needs 'sigma'"));
   EXPECT_THAT(error("laplace, sigma: [0, 1, 1, 1]"), HasSubstr("gives no derivative"));
 }
 
 }  // namespace
-}  // namespace kiln::test::linear
+}  // namespace kiln::test::imaging::linear

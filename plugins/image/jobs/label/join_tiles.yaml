@@ -3,11 +3,11 @@ source: kernels/label/join_tiles.cu
 entry: join_tiles
 args: [image, chunk, tile]
 macros:
-  THREADS: {values: [1, 64, 128, 256], default: 256, summary: Threads that share a tile.}
+  BLOCK: {values: [1, 64, 128, 256], default: 256, summary: Threads that share a tile.}
   LANES: {values: [1, 32], default: 32, summary: Threads that pool their work.}
-constraints: [LANES <= THREADS]
-block: [THREADS]
+constraints: [LANES <= BLOCK]
+block: [BLOCK]
 grid: [tiles]
 verify: bitwise
 shipped:
-  cpu: {THREADS: 1, LANES: 1}
+  cpu: {BLOCK: 1, LANES: 1}

@@ -3,11 +3,11 @@ source: kernels/measure/survey.cu
 entry: survey
 args: [image, mask, count, parts]
 macros:
-  THREADS: {values: [1, 128, 256, 512], default: 256, summary: Threads per block.}
-block: [THREADS]
+  BLOCK: {values: [1, 128, 256, 512], default: 256, summary: Threads per block.}
+block: [BLOCK]
 grid: [blocks]
-shared_bytes: ceil_div(THREADS, 32) * part_bytes
+shared_bytes: ceil_div(BLOCK, 32) * part_bytes
 verify: bitwise
 work: {amount: count * element_bytes, unit: bytes}
 shipped:
-  cpu: {THREADS: 1}
+  cpu: {BLOCK: 1}

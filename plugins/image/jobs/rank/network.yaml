@@ -1,4 +1,4 @@
-# The host generates the network for the footprint and the patch. docs/morphology.md says how it works.
+# The host generates the network for the footprint and the patch. docs/image.md says how it works.
 summary: Selects one rank of each window with a network of comparisons that neighbouring windows share.
 kernels:
   tiles:
@@ -10,28 +10,28 @@ kernels:
       PATCH_Z: &patch_z {values: [1, 2, 4, 8], summary: Planes of outputs in each step.}
       PATCH_Y: &patch_y {values: [1, 2, 4], summary: Rows in a patch.}
       PATCH_X: {values: [1, 2, 4, 8], summary: Columns in a patch.}
-      THREADS: {values: [64, 128, 256, 512], default: 128, summary: Threads per block.}
+      BLOCK: {values: [64, 128, 256, 512], default: 128, summary: Threads per block.}
       MIN_BLOCKS: {values: [1, 2, 3, 4, 6, 8], summary: Resident blocks per multiprocessor; it limits registers.}
       LANES: {values: [1, 2], summary: "Keys of up to 16 bits in a word. Two pay from sm_90 on."}
       SUMS: {values: [0, 1, 2, 3, 4], summary: "Of four pairs, those whose larger key is their sum less the smaller."}
     let:
-      threads_x: "ONE_ROW ? THREADS : 32"
-      height: THREADS / threads_x * PATCH_Y
+      threads_x: "ONE_ROW ? BLOCK : 32"
+      height: BLOCK / threads_x * PATCH_Y
       width: threads_x * PATCH_X * LANES
       cells: (height + WINDOW_Y - 1) * (threads_x * PATCH_X + round_up(WINDOW_X - 1, PATCH_X))
-      bytes: 2 * PATCH_Z * round_up(cells, THREADS) * max(key_bytes, 4)
+      bytes: 2 * PATCH_Z * round_up(cells, BLOCK) * max(key_bytes, 4)
     constraints:
       - LANES == 1 || key_bytes <= 2
       - SUMS == 0 || (rank > 0 && key_bytes <= 4)
       - PATCH_Y == 1 || !ONE_ROW
-      - ceil_div(cells, THREADS) * LANES <= 64
-      - PATCH_Z * PATCH_Y * PATCH_X <= 32 && THREADS * MIN_BLOCKS <= 1024 && bytes <= 64 * 1024
-    block: [THREADS]
+      - ceil_div(cells, BLOCK) * LANES <= 64
+      - PATCH_Z * PATCH_Y * PATCH_X <= 32 && BLOCK * MIN_BLOCKS <= 1024 && bytes <= 64 * 1024
+    block: [BLOCK]
     grid:
       - item_count * ceil_div(row_count, height) * ceil_div(column_count, width)
       - >
         min(ceil_div(plane_count, 8 * WINDOW_Z),
-            ceil_div(processors * 4096 / THREADS, item_count * ceil_div(row_count, height) * ceil_div(column_count, width)))
+            ceil_div(processors * 4096 / BLOCK, item_count * ceil_div(row_count, height) * ceil_div(column_count, width)))
     shared_bytes: bytes
     verify: bitwise
 
@@ -62,11 +62,11 @@ shipped:
   sm_90:
     - {LANES: 2, PATCH_Z: 4, PATCH_X: 4, MIN_BLOCKS: 4, when: rank == 0 && WINDOW_Y == 1 && WINDOW_Z <= 11 && WINDOW_X <= 65}
     - {LANES: 2, PATCH_Y: 2, PATCH_X: 4, MIN_BLOCKS: 4, when: rank == 0 && WINDOW_Y > 1 && WINDOW_Z <= 5}
-    - {LANES: 2, PATCH_Y: 2, PATCH_X: 2, THREADS: 256, MIN_BLOCKS: 2, when: rank == 0 && WINDOW_Y > 1 && WINDOW_Z <= 11}
-    - {LANES: 2, PATCH_Y: 2, PATCH_X: 2, THREADS: 256, when: rank == 0 && WINDOW_Y > 1 && WINDOW_Y <= 21 && WINDOW_Z <= 21}
+    - {LANES: 2, PATCH_Y: 2, PATCH_X: 2, BLOCK: 256, MIN_BLOCKS: 2, when: rank == 0 && WINDOW_Y > 1 && WINDOW_Z <= 11}
+    - {LANES: 2, PATCH_Y: 2, PATCH_X: 2, BLOCK: 256, when: rank == 0 && WINDOW_Y > 1 && WINDOW_Y <= 21 && WINDOW_Z <= 21}
     - {LANES: 2, PATCH_Z: 4, PATCH_X: 2, MIN_BLOCKS: 4, SUMS: 3, when: WINDOW_Y == 1 && points <= 25}
     - {LANES: 2, PATCH_Z: 4, PATCH_X: 2, MIN_BLOCKS: 2, SUMS: 3, when: WINDOW_Y == 1 && points <= 49}
-    - {LANES: 2, PATCH_Z: 2, PATCH_X: 2, THREADS: 256, MIN_BLOCKS: 2, SUMS: 2, when: points <= 27}
+    - {LANES: 2, PATCH_Z: 2, PATCH_X: 2, BLOCK: 256, MIN_BLOCKS: 2, SUMS: 2, when: points <= 27}
     - {LANES: 2, PATCH_Z: 2, MIN_BLOCKS: 2, SUMS: 3}
   cuda:
     - {PATCH_Z: 2, PATCH_X: 2, MIN_BLOCKS: 2, when: key_bytes == 8 && points <= 27}
@@ -77,9 +77,9 @@ shipped:
     - {PATCH_Z: 2, PATCH_X: 8, when: rank == 0 && WINDOW_Y == 1 && WINDOW_Z == 1}
     - {PATCH_Z: 2, PATCH_X: 2, when: rank == 0 && WINDOW_Y == 1}
     - {PATCH_Z: 2, PATCH_Y: 2, PATCH_X: 4, MIN_BLOCKS: 4, when: rank == 0 && WINDOW_Z <= 3}
-    - {PATCH_Z: 2, PATCH_Y: 2, PATCH_X: 2, THREADS: 256, MIN_BLOCKS: 2, when: rank == 0 && WINDOW_Z <= 11}
-    - {PATCH_Y: 2, PATCH_X: 2, THREADS: 256, when: rank == 0 && WINDOW_Z <= 21}
-    - {PATCH_X: 2, THREADS: 256, when: rank == 0}
+    - {PATCH_Z: 2, PATCH_Y: 2, PATCH_X: 2, BLOCK: 256, MIN_BLOCKS: 2, when: rank == 0 && WINDOW_Z <= 11}
+    - {PATCH_Y: 2, PATCH_X: 2, BLOCK: 256, when: rank == 0 && WINDOW_Z <= 21}
+    - {PATCH_X: 2, BLOCK: 256, when: rank == 0}
     - {PATCH_X: 4, SUMS: 3, when: WINDOW_Z == 1 && points <= 65}
     - {PATCH_Z: 4, PATCH_X: 4, MIN_BLOCKS: 4, SUMS: 2, when: WINDOW_Y == 1 && points <= 9}
     - {PATCH_Z: 4, PATCH_X: 2, MIN_BLOCKS: 4, SUMS: 3, when: WINDOW_Y == 1 && points <= 25}

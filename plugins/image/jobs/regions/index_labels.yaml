@@ -3,9 +3,9 @@ source: kernels/regions/index_labels.cu
 entry: index_labels
 args: [labels, image, count, index]
 macros:
-  THREADS: {values: [1, 128, 256, 512], default: 256, summary: Threads per block.}
-block: [THREADS]
+  BLOCK: {values: [1, 128, 256, 512], default: 256, summary: Threads per block.}
+block: [BLOCK]
 grid: ["ceil_div(count, 32768)"]
 verify: bitwise
 shipped:
-  cpu: {THREADS: 1}
+  cpu: {BLOCK: 1}

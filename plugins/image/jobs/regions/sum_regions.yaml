@@ -3,10 +3,10 @@ source: kernels/regions/sum_regions.cu
 entry: sum_regions
 args: [labels, image, extent, index, regions]
 macros:
-  THREADS: {values: [1, 128, 256], default: 256, summary: Threads per block.}
+  BLOCK: {values: [1, 128, 256], default: 256, summary: Threads per block.}
   STEPS: {values: [32, 64, 128, 16384], default: 64, summary: The elements that a thread walks.}
-block: [THREADS]
-grid: ["THREADS > 1 ? ceil_div(ceil_div(count / columns, STEPS) * columns, THREADS) : ceil_div(count, STEPS)"]
+block: [BLOCK]
+grid: ["BLOCK > 1 ? ceil_div(ceil_div(count / columns, STEPS) * columns, BLOCK) : ceil_div(count, STEPS)"]
 verify: bitwise
 shipped:
-  cpu: {THREADS: 1, STEPS: 16384}
+  cpu: {BLOCK: 1, STEPS: 16384}

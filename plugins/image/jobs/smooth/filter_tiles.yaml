@@ -8,29 +8,29 @@ kernels:
     macros:
       TILE_X: &width {values: [32, 64, 128], default: 64, summary: The width of a tile.}
       TILE_Y: &height {values: [8, 16, 32, 64], default: 16, summary: Its height.}
-      THREADS: &threads {values: [128, 256, 512], default: 256, summary: Threads per block.}
+      BLOCK: &threads {values: [128, 256, 512], default: 256, summary: Threads per block.}
       RESIDENT: &resident
         values: [1, 2, 3, 4, 6]
         summary: Blocks on a multiprocessor at once, which limits their registers.
       AHEAD: {values: [0, 1, 2, 4], default: 2, summary: How many planes ahead of its loads a block prefetches.}
     let:
       halo_columns: &halo_columns TILE_X + TAPS_X - 1
-      bands: &bands max(1, min(THREADS / halo_columns, TILE_Y))
+      bands: &bands max(1, min(BLOCK / halo_columns, TILE_Y))
       band_rows: &band_rows ceil_div(TILE_Y, bands)
       exchange: &exchange >-
         2 * (1 + DERIVED / 2 % 2) * bands * band_rows * round_up(halo_columns, 4) * real_bytes +
-        THREADS * 4 * result_bytes
-      pending: &pending TILE_X * TILE_Y / THREADS * (TAPS_Z - 1) * sums
+        BLOCK * 4 * result_bytes
+      pending: &pending TILE_X * TILE_Y / BLOCK * (TAPS_Z - 1) * sums
       reach: band_rows + TAPS_Y - 1
       memory: exchange + bands * round_up(reach, 4) * 4 + 16
       least_registers: (pending + reach) * real_bytes / 4 + 24
     constraints:
-      - &fits_bands halo_columns <= THREADS
-      - &fits_quads TILE_X * TILE_Y % (4 * THREADS) == 0
-      - &fits_registers least_registers <= min(255, 65536 / (THREADS * RESIDENT))
-      - &fits_threads THREADS * RESIDENT <= 2048
+      - &fits_bands halo_columns <= BLOCK
+      - &fits_quads TILE_X * TILE_Y % (4 * BLOCK) == 0
+      - &fits_registers least_registers <= min(255, 65536 / (BLOCK * RESIDENT))
+      - &fits_threads BLOCK * RESIDENT <= 2048
       - memory <= 65536
-    block: [THREADS]
+    block: [BLOCK]
     # The planes are cut into runs: as few as fill the GPU, if that leaves little of it idle, else so many that the
     # runs' halos cost about as much as the last, partial wave.
     grid: &grid
@@ -49,7 +49,7 @@ kernels:
     macros:
       TILE_X: *width
       TILE_Y: *height
-      THREADS: *threads
+      BLOCK: *threads
       RESIDENT: *resident
       STAGES: {values: [2, 3, 4, 6], default: 3, summary: The planes that shared memory holds.}
     let:
@@ -62,7 +62,7 @@ kernels:
       memory: exchange + STAGES * (bands * band_rows + TAPS_Y - 1) * row_bytes
       least_registers: (pending + band_rows) * real_bytes / 4 + 24
     constraints: [*fits_bands, *fits_quads, *fits_registers, *fits_threads, memory <= 99 * 1024]
-    block: [THREADS]
+    block: [BLOCK]
     grid: *grid
     shared_bytes: memory
   strips:

@@ -5,7 +5,7 @@
 using namespace image::label;
 using image::measure::meet;
 
-constexpr int threads = THREADS;
+constexpr int threads = BLOCK;
 constexpr int most_runs = by_value ? word_bits : word_bits / 2;
 using WarpUnions = Unions<LANES, Forest<false>>;
 
@@ -25,7 +25,7 @@ struct Tile {
   }
 };
 
-extern "C" __global__ void __launch_bounds__(THREADS)
+extern "C" __global__ void __launch_bounds__(BLOCK)
     join_tiles(const IMAGE_T* image, const __grid_constant__ Chunk chunk, TileShape shape) {
   __shared__ unsigned parents[most_runs * tile_words];
   __shared__ unsigned char runs[tile_words];

@@ -6,7 +6,7 @@ using namespace image::measure;
 
 using Element = IMAGE_T;
 using Total = unsigned long long;
-constexpr int threads = THREADS;
+constexpr int threads = BLOCK;
 constexpr int width = group_width<Element>;
 /// Bytes are counted by value, and only then given their bins.
 constexpr bool counts_values = sizeof(Element) == 1;
@@ -119,7 +119,7 @@ __device__ __forceinline__ void for_each_chosen(const Element* image, const MASK
 }
 
 /// A block has `room` counters. The grid's second axis deals out bins that are more than that.
-extern "C" __global__ void __launch_bounds__(THREADS)
+extern "C" __global__ void __launch_bounds__(BLOCK)
     count_bins(const Element* image, const MASK_T* mask, long long count, Bins bins, Total* totals,
                int room) {
   extern __shared__ unsigned memory[];

@@ -6,7 +6,7 @@
 using namespace image::measure;
 
 using Element = IMAGE_T;
-constexpr int threads = THREADS;
+constexpr int threads = BLOCK;
 constexpr int width = group_width<Element>;
 using Warp = kiln::LaneGroup < threads<32 ? threads : 32, true>;
 
@@ -27,7 +27,7 @@ struct Owned {
   }
 };
 
-extern "C" __global__ void __launch_bounds__(THREADS)
+extern "C" __global__ void __launch_bounds__(BLOCK)
     divide(const Element* image, bool* mask, long long count, double threshold, bool below, Owned owned,
            unsigned long long* totals) {
   unsigned long long marked_count = 0;

@@ -7,7 +7,7 @@ using namespace image::measure;
 
 using Element = IMAGE_T;
 using Part = Survey<long long>;
-constexpr int threads = THREADS;
+constexpr int threads = BLOCK;
 constexpr int lanes = threads < 32 ? threads : 32;
 constexpr int width = group_width<Element>;
 constexpr int min_blocks = sizeof(Element) > 4 || threads == 1 ? 1 : 1024 / threads;
@@ -98,7 +98,7 @@ __device__ __forceinline__ void merge_lanes(Part& part) {
   }
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS, min_blocks)
+extern "C" __global__ void __launch_bounds__(BLOCK, min_blocks)
     survey(const Element* image, const MASK_T* mask, long long count, Part* parts) {
   extern __shared__ long long memory[];
   Part* of_warps = reinterpret_cast<Part*>(memory);

@@ -5,7 +5,7 @@
 
 using namespace image::ranks;
 
-constexpr int threads = THREADS;
+constexpr int threads = BLOCK;
 constexpr int threads_x = ONE_ROW ? threads : 32;
 constexpr int lanes = LANES;  ///< Keys in a word. Each lane has its own part of the tile's columns.
 constexpr int lane_width = threads_x * patch_x;

@@ -6,7 +6,7 @@
 using namespace image::measure;
 using namespace image::regions;
 
-constexpr int threads = THREADS;
+constexpr int threads = BLOCK;
 constexpr int width = 8;
 using Warp = kiln::LaneGroup<(threads < 32 ? threads : 32), true>;
 
@@ -24,7 +24,7 @@ __device__ __forceinline__ void enter(Index index, Number label, int level) {
   }
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS, 2)
+extern "C" __global__ void __launch_bounds__(BLOCK, 2)
     index_labels(const Label* labels, const Element* image, long long count, Index index) {
   Number last_label = 0;
   int last_level = 0;

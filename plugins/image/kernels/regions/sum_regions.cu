@@ -5,7 +5,7 @@
 using namespace image::measure;
 using namespace image::regions;
 
-constexpr int threads = THREADS;
+constexpr int threads = BLOCK;
 constexpr int steps = STEPS;
 constexpr int batch = 4;
 constexpr int cache_bits = 6;
@@ -133,7 +133,7 @@ __device__ __forceinline__ void add_element(Region& region, const unsigned* plac
   if (fabs(real) < INFINITY) add_term<Element>(region.moments, value, scale);
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS)
+extern "C" __global__ void __launch_bounds__(BLOCK)
     sum_regions(const Label* labels, const Element* image, Extent extent, Index index, Region* rows) {
   __shared__ Number memory[(sizeof(Region) << cache_bits) / sizeof(Number)];
   Region* cache = reinterpret_cast<Region*>(memory);

@@ -5,7 +5,7 @@ using Real = REAL_TYPE;
 using Result = RESULT_TYPE;
 constexpr int term_count = TERMS;
 constexpr bool is_magnitude = MAGNITUDE;
-constexpr int threads = THREADS;
+constexpr int threads = BLOCK;
 constexpr int per_thread = PPT;
 
 extern "C" __global__ void __launch_bounds__(threads)

@@ -5,7 +5,7 @@
 
 #include "marching.cuh"
 
-constexpr int threads = THREADS;
+constexpr int threads = BLOCK;
 
 constexpr int bands = threads / halo_columns < tile_y ? threads / halo_columns : tile_y;
 constexpr int band_rows = (tile_y + bands - 1) / bands;

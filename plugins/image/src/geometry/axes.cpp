@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <kiln/error.hpp>
-#include <kiln/text.hpp>
-
-#include "points/term.hpp"
 
 namespace kiln::image::geometry {
 namespace {
@@ -36,22 +33,6 @@ void regrid(ArraySpec& spec, int axis, std::int64_t size, double start, double s
     (*spec.affine)[4 * row + 3] += start * direction;
     direction *= step;
   }
-}
-
-int axis_named(const Step& step, std::string_view name, const Value& entry) {
-  const ArraySpec& image = step.input("image");
-  if (entry.is_int() && entry.as_int() >= -image.rank() && entry.as_int() < image.rank())
-    return static_cast<int>(entry.as_int() + image.rank()) % image.rank();
-  std::vector<std::string> names;
-  for (int axis = 0; axis < image.rank(); ++axis) {
-    names.push_back(std::to_string(axis));
-    if (!image.axes[axis].name.empty()) names.push_back(image.axes[axis].name);
-  }
-  const std::string word = entry.to_string();
-  const std::optional<int> axis = word.empty() ? std::nullopt : image.find_axis(word);
-  if (!axis)
-    step.refuse_param(name, fmt::format("the image has no axis '{}'; {}", word, suggest(word, names)));
-  return *axis;
 }
 
 Border padding_of(const Step& step) {
@@ -94,7 +75,5 @@ Shape strides_of(const Shape& shape) {
     strides[axis - 2] = strides[axis - 1] * shape[axis - 1];
   return strides;
 }
-
-DType real_type_for(DType dtype) { return points::is_wide(dtype) ? DType::float64 : DType::float32; }
 
 }  // namespace kiln::image::geometry

@@ -12,10 +12,6 @@ namespace kiln::image::geometry {
 /// coordinates and affine follow.
 void regrid(ArraySpec& spec, int axis, std::int64_t size, double start, double step);
 
-/// The axis that an entry of the parameter `name` means, by its index, which may count from the end, or its
-/// name.
-int axis_named(const Step& step, std::string_view name, const Value& entry);
-
 /// The parameter `mode`, which may also be numpy.pad's `edge` or `symmetric`.
 Border padding_of(const Step& step);
 
@@ -30,8 +26,5 @@ Range covering(Range indices, std::int64_t size, Border border);
 
 /// Steps between elements, for each axis.
 Shape strides_of(const Shape& shape);
-
-/// The type of a mean or an interpolation: float32, unless that would lose some of the type's values.
-DType real_type_for(DType dtype);
 
 }  // namespace kiln::image::geometry

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <kiln/error.hpp>
 
+#include "common/types.hpp"
 #include "geometry/axes.hpp"
 #include "kernels/geometry/per_axis.cuh"
 #include "operations.hpp"
-#include "points/formula.hpp"
 #include "points/interval.hpp"
 
 namespace kiln::image {
@@ -115,7 +115,7 @@ Plan plan_bin(Step& step) {
   request.facts.emplace_back("columns", columns);
 
   const auto [total, usual] = geometry::bin_types(image.dtype, func, element_count(factors));
-  result.dtype = points::given_dtype(step).value_or(usual);
+  result.dtype = given_dtype(step).value_or(usual);
   for (const auto& [name, dtype] :
        {std::pair{"ELEMENT", image.dtype}, {"TOTAL", total}, {"RESULT", result.dtype}})
     request.constants.emplace_back(name, std::string(kernel_type_of(dtype)));

@@ -2,10 +2,10 @@
 #include <cmath>
 #include <kiln/error.hpp>
 
+#include "common/types.hpp"
 #include "geometry/resize_task.hpp"
 #include "kernels/geometry/resample_pass.cuh"
 #include "operations.hpp"
-#include "points/formula.hpp"
 
 namespace kiln::image {
 namespace geometry {
@@ -13,6 +13,7 @@ namespace {
 
 // Each element along an axis has a row in a table.
 constexpr std::int64_t longest_resized = std::int64_t{1} << 24;
+constexpr double most_smoothing_weights = 1 << 28;
 
 Shape resized_shape(const Step& step) {
   const ArraySpec& image = step.input("image");
@@ -45,7 +46,7 @@ int order_of(const Step& step) {
   const auto order = static_cast<int>(step.param("order").as_int());
   if (order == 2) step.refuse_param("order", "'order' is 0 (nearest), 1 (linear) or 3 (cubic)");
   const bool stays_bool = step.input("image").dtype == DType::boolean &&
-                          points::given_dtype(step).value_or(DType::boolean) == DType::boolean;
+                          given_dtype(step).value_or(DType::boolean) == DType::boolean;
   return stays_bool ? 0 : order;
 }
 
@@ -59,6 +60,9 @@ std::vector<double> smoothing_of(const Step& step, const Shape& shape, int order
   for (int axis = 0; smooths && axis < image.rank(); ++axis) {
     const double ratio = static_cast<double>(image.axes[axis].size) / static_cast<double>(shape[axis]);
     sigmas[axis] = given[axis].is_null() ? std::max((ratio - 1) / 2, 0.0) : given[axis].as_number();
+    if (8 * sigmas[axis] * static_cast<double>(shape[axis]) > most_smoothing_weights)
+      step.refuse_param("anti_aliasing_sigma",
+                        "this is too wide for so long an axis; smooth with image.gaussian first");
     shrinks = shrinks || ratio > 1;
   }
   return shrinks || !asked.is_null() ? sigmas : std::vector<double>(shape.size());
@@ -122,11 +126,10 @@ Plan plan_resize(Step& step) {
 
   Plan plan{.outputs = {{"result", image}}, .sharing = Sharing::parallel};
   ArraySpec& result = plan.outputs["result"];
-  result.dtype =
-      points::given_dtype(step).value_or(order == 0 ? image.dtype : geometry::real_type_for(image.dtype));
+  result.dtype = given_dtype(step).value_or(order == 0 ? image.dtype : real_type_for(image.dtype));
   const auto resizing = std::make_shared<geometry::Resizing>();
   resizing->image_shape = image.shape();
-  resizing->real = geometry::real_type_for(result.dtype == DType::float64 ? result.dtype : image.dtype);
+  resizing->real = real_type_for(result.dtype == DType::float64 ? result.dtype : image.dtype);
   resizing->work = picks ? image.dtype : resizing->real;
   resizing->clips = step.param("clip").as_bool() && step.has_input("min") && step.has_input("max");
 

@@ -59,23 +59,10 @@ class TransposeTask : public Task {
   std::vector<Walk> walks_;
 };
 
-std::vector<int> axes_of(const Step& step, std::string_view name) {
-  const Value& given = step.param(name);
-  if (given.is_null()) return {};
-  std::vector<int> axes;
-  for (const Value& entry : given.is_list() ? given.as_list() : Value::List{given}) {
-    const int axis = axis_named(step, name, entry);
-    if (std::ranges::count(axes, axis) > 0)
-      step.refuse_param(name, fmt::format("'{}' names axis {} twice", name, axis));
-    axes.push_back(axis);
-  }
-  return axes;
-}
-
 std::vector<Walk> transposed_walks(const Step& step) {
   const ArraySpec& image = step.input("image");
-  const std::vector<int> flipped = axes_of(step, "flip");
-  std::vector<int> order = axes_of(step, "axes");
+  const std::vector<int> flipped = axes_named(step, "flip");
+  std::vector<int> order = axes_named(step, "axes");
   for (int axis = 0; step.param("axes").is_null() && axis < image.rank(); ++axis)
     order.push_back(step.param("flip").is_null() ? image.rank() - 1 - axis : axis);
   if (std::ssize(order) != image.rank())

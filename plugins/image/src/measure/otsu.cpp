@@ -181,7 +181,7 @@ Plan plan_otsu(Step& step) {
   (plan.outputs["mask"] = image).dtype = DType::boolean;
   plan.splits = measure::masked_splits(step);
   plan.scratch_bytes = [](int, std::int64_t) { return buffer_bytes<std::int64_t>(2); };
-  plan.start = [below = step.param("below").as_bool()](Context& context) {
+  plan.start = [below = step.param("keep") == "below"](Context& context) {
     return std::make_unique<measure::OtsuTask>(context, below);
   };
   plan.sharing = Sharing::parallel;

@@ -1,5 +1,6 @@
 // image.range: the extremes, the mean and the spread of the finite elements.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <kiln/sizes.hpp>
 
@@ -57,12 +58,25 @@ class RangeTask : public Task {
 
   State save(const Slab& /*whole_ports*/) override {
     State state;
-    state.put("survey", total_);
+    state.put("sum", total_.moments.sum);
+    state.put("squares", total_.moments.squares);
+    state.put("level", total_.moments.level);
+    state.put("min", total_.least);
+    state.put("max", total_.greatest);
+    state.put("finite", total_.finite);
+    state.put("non_finite", total_.non_finite);
     return state;
   }
 
   void restore(const State& state, const Slab& /*whole_ports*/) override {
-    total_.merge(state.get<Survey<WideDigit>>("survey"));
+    Survey<WideDigit> saved{.moments = {.level = state.get<int>("level")},
+                            .least = state.get<double>("min"),
+                            .greatest = state.get<double>("max"),
+                            .finite = state.get<long long>("finite"),
+                            .non_finite = state.get<long long>("non_finite")};
+    std::ranges::copy(state.get<std::array<WideDigit, sum_digits>>("sum"), saved.moments.sum);
+    std::ranges::copy(state.get<std::array<WideDigit, square_digits>>("squares"), saved.moments.squares);
+    total_.merge(saved);
   }
 
  private:

@@ -6,7 +6,7 @@
 namespace kiln::image {
 
 Plan plan_convert(Step& step) {
-  const DType dtype = points::given_dtype(step).value();
+  const DType dtype = given_dtype(step).value();
   points::Formula formula{.text = "image",
                           .ports = {"image"},
                           .dtype = dtype,

@@ -33,7 +33,7 @@ Plan plan_expression(Step& step) {
   const points::Formula formula{.text = step.param("expression").as_string(),
                                 .ports = {"a", "b", "c", "d", "e", "f", "g", "h"},
                                 .constants = points::constants_of(step),
-                                .dtype = points::given_dtype(step)};
+                                .dtype = given_dtype(step)};
   Plan plan;
   try {
     plan = points::plan_formula(step, formula);

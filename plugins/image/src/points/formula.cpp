@@ -51,8 +51,9 @@ class Translator {
       if (const Value* value = find(*constants, node.word)) return Term::constant(*value);
     }
     if (port != formula_.ports.end())
-      refuse_at(node.column,
-                fmt::format("the input '{0}' is not connected; add 'inputs: {{{0}: STEP}}'", *port));
+      refuse_at(
+          node.column,
+          fmt::format("the input '{}' is not given; connect it under 'inputs', or in Python pass it", *port));
     refuse_at(node.column, fmt::format("'{}' is no input and is not among the 'constants'; {}", node.word,
                                        suggest(node.word, names())));
   }
@@ -90,12 +91,8 @@ Plan plan_formula(Step& step, const Formula& formula) {
   ArraySpec result = largest_input(step, formula.ports);
   result.dtype = formula.dtype.value_or(term.stored_type());
   const std::string code = translator.numbers.code(term, term.type);
-  return {.outputs = {{"result", result}}, .element_wise = ElementWise{code, translator.numbers.arguments()}};
-}
-
-std::optional<DType> given_dtype(const Step& step) {
-  const Value& dtype = step.param("dtype");
-  return dtype.is_null() ? std::nullopt : parse_dtype(dtype.as_string());
+  return {.outputs = {{formula.output, result}},
+          .element_wise = ElementWise{code, translator.numbers.arguments()}};
 }
 
 }  // namespace kiln::image::points

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "common/types.hpp"
+
 namespace kiln::image::points {
 
 struct Formula {
@@ -15,12 +17,10 @@ struct Formula {
   Value::Map constants = {};
   std::optional<DType> dtype = {};  ///< Of the result, if not the one that follows from the text.
   bool is_precise = false;          ///< Real arithmetic is in float64, whatever the inputs.
+  std::string output = "result";
 };
 
-/// The output is `result`. Kernel source is printed from the parsed tree, and takes nothing from the text.
+/// Kernel source is printed from the parsed tree, and takes nothing from the text.
 Plan plan_formula(Step& step, const Formula& formula);
-
-/// The parameter `dtype`, if it is given.
-std::optional<DType> given_dtype(const Step& step);
 
 }  // namespace kiln::image::points

@@ -4,7 +4,7 @@
 
 #include "operations.hpp"
 #include "points/formula.hpp"
-#include "points/term.hpp"
+#include "points/interval.hpp"
 
 namespace kiln::image {
 namespace points {
@@ -31,7 +31,7 @@ Ends ends_of(const Step& step, std::string_view name, DType own) {
 
 DType rescaled_type(const Step& step, DType input) {
   const Value& range = step.param("out_range");
-  if (range.is_list()) return is_wide(input) ? DType::float64 : DType::float32;
+  if (range.is_list()) return real_type_for(input);
   return range.as_string() == "dtype" ? input : parse_dtype(range.as_string()).value_or(DType::uint16);
 }
 
@@ -41,7 +41,7 @@ DType rescaled_type(const Step& step, DType input) {
 Plan plan_rescale(Step& step) {
   ArraySpec result = step.input("image");
   const DType input = result.dtype;
-  result.dtype = points::given_dtype(step).value_or(points::rescaled_type(step, input));
+  result.dtype = given_dtype(step).value_or(points::rescaled_type(step, input));
   const auto [bottom, top] = points::ends_of(step, "out_range", result.dtype);
   ElementWise formula{"", {{"bottom", bottom}, {"top", top}}};
   if (step.param("in_range") != Value("image")) {
@@ -55,7 +55,7 @@ Plan plan_rescale(Step& step) {
 
   // A type's negative half is used only for a range that has negative values itself.
   const std::string_view start = step.param("out_range").is_list() ? "bottom" : "min >= 0 ? 0.0 : bottom";
-  const bool is_single = is_floating(input) && !points::is_wide(input) && !points::is_wide(result.dtype);
+  const bool is_single = is_floating(input) && !is_wide(input) && !is_wide(result.dtype);
   const std::string& rounding = step.param("rounding").as_string();
   const bool rounds = !is_floating(result.dtype) && result.dtype != DType::boolean && rounding != "nearest";
   formula.expression = fmt::format("{}(points::rescaled<{}>(image, min, max, {}, top))",

@@ -9,8 +9,11 @@
 namespace kiln::image::points {
 namespace {
 
+// Compilers give up not far beyond these.
+constexpr std::size_t most_characters = 10000;
 constexpr int most_levels = 100;
 constexpr int most_nodes = 2000;
+constexpr std::size_t most_values = 100;
 
 // How tightly operators bind, the loosest first.
 enum Binding {
@@ -46,6 +49,8 @@ constexpr std::pair<std::string_view, std::string_view> foreign_words[] = {
     {"||", "write 'or'"},
     {"!", "write 'not'"},
     {"=", "write '==' to compare; an expression assigns nothing"},
+    {",", "a decimal takes a point, as in 0.5"},
+    {"\u2212", "write '-'"},
     {"?", "write where(condition, x, y)"},
     {"if", "write where(condition, x, y)"},
     {"[", "an expression sees one element at a time; image.crop takes a part"}};
@@ -91,6 +96,11 @@ Value number_of(std::string_view word, int column) {
       fmt::format("'{}' is not a number; write it as 12, 0.5, 1e-6 or 0xff, and a product with '*'", word));
 }
 
+[[noreturn]] void refuse_depth(int column) {
+  refuse_at(column,
+            fmt::format("this is nested over {} levels deep; divide it among several steps", most_levels));
+}
+
 Syntax call_of(std::string_view word, int column, std::vector<Syntax> arguments) {
   Syntax call{.kind = Syntax::Kind::call,
               .word = std::string(word),
@@ -100,8 +110,12 @@ Syntax call_of(std::string_view word, int column, std::vector<Syntax> arguments)
     call.depth = std::max(call.depth, argument.depth + 1);
     call.size += argument.size;
   }
-  if (call.depth > most_levels || call.size > most_nodes)
-    refuse_at(column, "this is too long or too deeply nested; divide it among several steps");
+  if (call.depth > most_levels) refuse_depth(column);
+  if (call.size > most_nodes) {
+    refuse_at(column,
+              fmt::format("this has over {} numbers, names and operations; divide it among several steps",
+                          most_nodes));
+  }
   return call;
 }
 
@@ -135,7 +149,7 @@ class Parser {
   [[noreturn]] void refuse_token(std::string_view expected) const {
     if (token_.empty()) refuse_at(column(), fmt::format("expected {}, but the expression ends", expected));
     for (const auto& [word, advice] : foreign_words) {
-      if (token_ == word) refuse_at(column(), fmt::format("there is no '{}'; {}", word, advice));
+      if (token_ == word) refuse_at(column(), fmt::format("'{}' cannot stand here; {}", word, advice));
     }
     refuse_at(column(), fmt::format("expected {}, not '{}'", expected, token_));
   }
@@ -146,8 +160,7 @@ class Parser {
   }
 
   Syntax expression(int loosest) {
-    if (++level_ > most_levels)
-      refuse_at(column(), "this is too deeply nested; divide it among several steps");
+    if (++level_ > most_levels) refuse_depth(column());
     Syntax left = prefixed(loosest);
     while (const Infix* infix = infix_from(loosest)) {
       if (infix->binding == comparison) {
@@ -205,6 +218,8 @@ class Parser {
     if (!accept("(")) return {.kind = Syntax::Kind::name, .word = std::string(word), .column = at};
     std::vector<Syntax> arguments;
     do {
+      if (arguments.size() == most_values)
+        refuse_at(at, fmt::format("a function takes at most {} values", most_values));
       arguments.push_back(expression(any_of));
     } while (accept(","));
     if (!accept(")")) refuse_token(fmt::format("',' or ')' in the call of '{}'", word));
@@ -219,7 +234,13 @@ class Parser {
 
 }  // namespace
 
-Syntax parse_expression(std::string_view text) { return Parser(text).whole(); }
+Syntax parse_expression(std::string_view text) {
+  if (text.size() > most_characters) {
+    refuse("the expression has {} characters, and {} is the most; divide it among several steps", text.size(),
+           most_characters);
+  }
+  return Parser(text).whole();
+}
 
 void refuse_at(int column, const std::string& message) {
   refuse("at column {} of the expression: {}", column, message);

@@ -7,8 +7,6 @@
 
 namespace kiln::image::points {
 
-bool is_wide(DType dtype) { return size_of(dtype) >= 4 && dtype != DType::float32; }
-
 Term Term::constant(const Value& value) {
   if (value.is_bool())
     return {.type = DType::boolean, .range = Interval::around({value.as_bool() ? 1.0L : 0.0L})};

@@ -17,9 +17,6 @@ enum class Precision {
   wide,    ///< float64
 };
 
-/// Whether float32 would lose some of the type's values.
-bool is_wide(DType dtype);
-
 /// What a value inherits from the inputs that it is made of.
 struct Descent {
   Precision precision = Precision::weak;

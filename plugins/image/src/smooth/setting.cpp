@@ -6,6 +6,8 @@
 #include <kiln/error.hpp>
 #include <numeric>
 
+#include "common/types.hpp"
+
 namespace kiln::image::smooth {
 namespace {
 
@@ -13,21 +15,14 @@ namespace {
 constexpr std::int64_t halos_per_slab = 16;
 constexpr std::int64_t largest_wanted_slab = std::int64_t{256} << 20;
 
-bool needs_doubles(DType dtype) { return size_of(dtype) >= 4 && dtype != DType::float32; }
-
-DType result_type(const Step& step) {
-  if (!step.param("dtype").is_null()) return parse_dtype(step.param("dtype").as_string()).value_or(DType{});
-  return step.input("image").dtype == DType::float64 ? DType::float64 : DType::float32;
-}
-
 }  // namespace
 
 Setting::Setting(const Step& step)
     : image(step.input("image")),
       border(border_of(step)),
       cval(step.param("cval").as_number()),
-      result(result_type(step)),
-      real(needs_doubles(image.dtype) || needs_doubles(result) ? DType::float64 : DType::float32) {
+      result(given_dtype(step).value_or(image.dtype == DType::float64 ? DType::float64 : DType::float32)),
+      real(is_wide(image.dtype) || is_wide(result) ? DType::float64 : DType::float32) {
   if (image.rank() == 0) refuse("the image is a single number, with no axis to filter along");
   if (std::ranges::max(image.shape()) > longest_axis)
     refuse("the image is {}, but no axis may be longer than {}", image.to_string(), longest_axis);
@@ -36,23 +31,8 @@ Setting::Setting(const Step& step)
     std::iota(axes.begin(), axes.end(), 0);
     return;
   }
-  for (const Value& given : step.param("axes").as_list()) {
-    const int axis = axis_of(step, "axes", given);
-    if (std::ranges::count(axes, axis) > 0)
-      step.refuse_param("axes", fmt::format("'axes' names axis {} twice", axis));
-    axes.push_back(axis);
-  }
+  axes = axes_named(step, "axes");
   if (axes.empty()) step.refuse_param("axes", "'axes' is empty; leave it out to work along all axes");
-}
-
-int Setting::axis_of(const Step& step, std::string_view name, const Value& given) const {
-  const std::int64_t index = given.is_int() ? given.as_int() + (given.as_int() < 0 ? image.rank() : 0)
-                                            : image.find_axis(given.as_string()).value_or(-1);
-  if (index < 0 || index >= image.rank()) {
-    step.refuse_param(
-        name, fmt::format("the image has no axis '{}'; it is {}", given.to_string(), image.to_string()));
-  }
-  return static_cast<int>(index);
 }
 
 std::vector<Value> Setting::along_axes(const Step& step, std::string_view name) const {

@@ -23,9 +23,6 @@ struct Setting {
   [[nodiscard]] std::vector<Value> along_axes(const Step& step, std::string_view name) const;
   /// For each of the image's axes, from the parameter `spacing`; 1 where that gives none.
   [[nodiscard]] std::vector<double> spacing(const Step& step) const;
-  /// The index of an axis that a parameter gives by name or number.
-  [[nodiscard]] int axis_of(const Step& step, std::string_view name, const Value& given) const;
-
   /// The outputs, splits and sharing of a filter that reaches `radii` along the axes.
   [[nodiscard]] Plan plan(const Shape& radii) const;
   /// A job's types, and their sizes as facts.

@@ -43,6 +43,8 @@ class StencilTask : public Task {
 
 Plan plan_stencil(Step& step, Setting setting, Stencil stencil, const std::vector<int>& derived,
                   Total total) {
+  if (!step.param("radius").is_null())
+    step.refuse_param("radius", "'radius' is where a Gaussian ends, and so needs 'sigma'");
   if (stencil == Stencil::central) setting.border = Border::nearest;
   const int z = setting.image.rank() - 3;
   const bool smooths = stencil == Stencil::sobel || stencil == Stencil::prewitt;

@@ -4,7 +4,7 @@
 #
 # Every correction is off until you switch it on; with none, this is tomo_fbp.yaml. The result is float32 (slice, row,
 # column), in attenuation per pixel. Settle the switches on a few rows first, with --set 'rows=[1000,1016]', and see
-# with `kiln check` which steps they leave. docs/beamline.md is the guide.
+# with `kiln check` which steps they leave. docs/tomo.md is the guide.
 version: 1
 vars:
   input: null # a DataExchange or NXtomo file, a folder of TIFF projections, flats and darks, or scan/tomo_*.tif
@@ -62,8 +62,8 @@ vars:
   algorithm: fbp
   iterations: null # each algorithm has its own default
   regularization: null # for tv: above 1 flattens more
-  minimum: null # for sirt and tv: 0 forbids negative attenuation
-  convergence_plot: null # a PNG of the residual by iteration
+  min_value: null # for sirt and tv: 0 forbids negative attenuation
+  plot: null # a PNG of the residual by iteration
 
   # For fbp.
   filter: ramp # the sharpest; shepp-logan, cosine, hamming and hann trade more and more detail for less noise
@@ -116,8 +116,7 @@ steps:
     op: tomo.bin
     when: ["${bin != 1}", "${bin_rows != 1}"]
     inputs: {flats: [outliers.flats, read.flats], darks: [outliers.darks, read.darks]}
-    rows: ${bin_rows}
-    columns: ${bin}
+    factor: ["${bin_rows}", "${bin}"]
 
   # Counts become transmission, (I - dark) / (flat - dark), and then attenuation, its negative logarithm. If no other
   # step needs these, `center` and `fbp` take the counts and correct them on the way.
@@ -180,8 +179,8 @@ steps:
     algorithm: ${algorithm}
     iterations: ${iterations}
     regularization: ${regularization}
-    minimum: ${minimum}
-    plot: ${convergence_plot}
+    min_value: ${min_value}
+    plot_path: ${plot}
     size: ${size}
     mask: ${mask}
     mask_value: ${mask_value}

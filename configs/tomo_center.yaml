@@ -72,7 +72,7 @@ steps:
     mask: ${mask}
     filter: ${filter}
     weighting: ${weighting}
-    sheet: ${output}
+    sheet_path: ${output}
 
   - id: write
     op: io.write

@@ -3,14 +3,14 @@
 #   kiln run tomo_demo.yaml
 #
 # It simulates a noisy scan of a head phantom whose axis is off the detector's middle, finds that axis, and
-# reconstructs. On a GPU, try --set columns=2048 --set angles=2048 --set axis=1060.25.
+# reconstructs. On a GPU, try --set columns=2048 --set projections=2048 --set axis=1060.25.
 version: 1
 vars:
   output: phantom.npy
   picture: phantom.png
   columns: 320
   rows: 16
-  angles: 480
+  projections: 480
   axis: 168.25 # where the simulation puts the axis; the search is not told
   photons: 40000 # fewer give more noise
   center: auto # a number two or three pixels off shows what a wrong centre looks like
@@ -24,7 +24,7 @@ steps:
     op: tomo.phantom
     columns: ${columns}
     rows: ${rows}
-    angles: ${angles}
+    projections: ${projections}
     center: ${axis}
     photons: ${photons}
 

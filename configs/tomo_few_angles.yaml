@@ -12,12 +12,12 @@ vars:
   plot: convergence.png
   columns: 192
   rows: 8
-  angles: 40
+  projections: 40
   photons: 10000 # fewer give more noise
-  algorithm: tv # or sirt; or cgls, with minimum=null
+  algorithm: tv # or sirt; or cgls, with min_value=null
   iterations: null # each algorithm has its own default
   regularization: null # for tv: 1 if unset; more flattens more
-  minimum: 0 # attenuation is never negative
+  min_value: 0 # attenuation is never negative
   accuracy: standard # or exact
 
 steps:
@@ -25,7 +25,7 @@ steps:
     op: tomo.phantom
     columns: ${columns}
     rows: ${rows}
-    angles: ${angles}
+    projections: ${projections}
     photons: ${photons}
 
   # The iterative methods take attenuation, not counts.
@@ -42,8 +42,8 @@ steps:
     algorithm: ${algorithm}
     iterations: ${iterations}
     regularization: ${regularization}
-    minimum: ${minimum}
-    plot: ${plot}
+    min_value: ${min_value}
+    plot_path: ${plot}
     accuracy: ${accuracy}
 
   - id: write

@@ -46,7 +46,7 @@ vars:
 
 steps:
   - id: read
-    op: tomo.sinogram
+    op: tomo.read_sinogram
     path: ${input}
     dataset: ${dataset}
     rows: ${rows}

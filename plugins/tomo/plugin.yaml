@@ -4,7 +4,7 @@ summary: Parallel-beam tomography, from a raw scan to a volume.
 library: libkiln_tomo.so
 ops:
   read: ops/read.yaml
-  sinogram: ops/sinogram.yaml
+  read_sinogram: ops/read_sinogram.yaml
   crop: ops/crop.yaml
   bin: ops/bin.yaml
   flat_field: ops/flat_field.yaml

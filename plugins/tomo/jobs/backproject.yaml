@@ -1,4 +1,4 @@
-# docs/backprojection.md says how each kernel works and when it wins.
+# docs/tomo.md says how each kernel works and when it wins.
 summary: Sums the staged projections into slices.
 kernels:
   alu:

@@ -1,4 +1,4 @@
-# docs/iterative.md says how each kernel works and when it wins.
+# docs/tomo.md says how each kernel works and when it wins.
 summary: Sums the staged slices along rays.
 kernels:
   gather:

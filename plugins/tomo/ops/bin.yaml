@@ -1,7 +1,7 @@
 summary: Average the detector's pixels in bins, in the projections and in their flats and darks.
 description: >
   Last rows and columns that fill no bin are left out, with a warning, and the axes' spacing grows by the bin. Column
-  c becomes (c + 0.5) / columns - 0.5. Binning rows streams along the angles, and along the rows too if tomo.read
+  c becomes (c + 0.5) / factor - 0.5. Binning rows streams along the angles, and along the rows too if tomo.read
   hands them over in groups, with `group_rows`.
 inputs:
   projections:
@@ -15,6 +15,5 @@ outputs:
   flats: {dtype: float32, rank: 3, optional: true, summary: The binned flats; no frames if none were given.}
   darks: {dtype: float32, rank: 3, optional: true, summary: The binned darks; no frames if none were given.}
 params:
-  rows: {type: int32, default: 1, min: 1, max: 64, summary: The height of a bin in pixels.}
-  columns: {type: int32, default: 1, min: 1, max: 64, summary: The width of a bin in pixels.}
+  factor: {type: [int32, list(int32)], default: 2, min: 1, max: 64, unit: pixels, summary: "The side of a bin, or [rows, columns]."}
 jobs: [resize_projections, resize_flats, resize_darks]

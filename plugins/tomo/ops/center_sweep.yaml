@@ -30,7 +30,7 @@ params:
     unit: pixels
     summary: Without `range`, how far to go on either side of the input `center`, or else of the detector's middle.
   step: {type: float64, default: 0.5, min: 0.01, unit: pixels, summary: The distance between centres.}
-  sheet: {type: output_path, optional: true, summary: "A PNG contact sheet of all slices, each under its centre."}
+  sheet_path: {type: output_path, optional: true, summary: "A PNG contact sheet of all slices, each under its centre."}
   tile: {type: int32, default: 640, min: 16, max: 4096, unit: pixels, summary: Larger slices are shrunk to fit this on the sheet.}
   window:
     type: list(float64)

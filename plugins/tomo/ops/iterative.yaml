@@ -16,8 +16,8 @@ params:
     summary: SIRT is smooth and slow to converge, CGLS quick, and total variation best for few or noisy projections.
   iterations: {type: int32, min: 1, max: 100000, optional: true, summary: "If unset, 200 of sirt, 20 of cgls or 100 of tv."}
   start: {type: string, default: zero, choices: [zero, fbp], summary: Where to start if there is no input `initial`.}
-  minimum: {type: float32, optional: true, unit: 1/pixel, summary: "No voxel goes below this; not for cgls."}
-  maximum: {type: float32, optional: true, unit: 1/pixel, summary: "No voxel goes above this; not for cgls."}
+  min_value: {type: float32, optional: true, unit: 1/pixel, summary: "No voxel goes below this; not for cgls."}
+  max_value: {type: float32, optional: true, unit: 1/pixel, summary: "No voxel goes above this; not for cgls."}
   regularization:
     type: float64
     optional: true
@@ -37,7 +37,7 @@ params:
     type: bool
     optional: true
     summary: Whether the data get the projector's ripple, which prevents moire. True unless they come from tomo.project.
-  plot: {type: output_path, optional: true, summary: A PNG of the residual by iteration.}
+  plot_path: {type: output_path, optional: true, summary: A PNG of the residual by iteration.}
   half_acquisition: {type: bool, optional: true, summary: As in tomo.fbp.}
   size: {type: int32, min: 1, max: 32768, optional: true, unit: pixels, summary: "The side of a slice; if unset, what tomo.fbp gives."}
   mask: {type: [bool, float64], default: false, summary: "As in tomo.fbp; it is applied to the result."}

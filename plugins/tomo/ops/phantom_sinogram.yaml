@@ -10,8 +10,8 @@ params:
     default: false
     summary: >-
       For a scan about an axis near an edge. If unset, `center` is then at 90% of the width, `radius` reaches towards the
-      farther edge, and `angle_range` is 360.
-  shape: {type: string, default: head, choices: [head, disc], summary: "Nested ellipsoids, or one disc in every slice."}
+      farther edge, and `rotation` is 360.
+  kind: {type: string, default: head, choices: [head, disk], summary: "Nested ellipsoids, or one disk in every slice."}
   radius:
     type: float64
     optional: true
@@ -23,7 +23,7 @@ params:
     optional: true
     min: 0
     unit: 1/pixel
-    summary: The attenuation of the disc or the skull; 1.5 / radius if unset.
-  angles: {type: int32, default: 360, min: 1, max: 1000000, summary: The number of projections.}
-  angle_range: {type: float64, optional: true, unit: degrees, summary: "The rotation from 0, without its end; 180 if unset."}
+    summary: The attenuation of the disk or the skull; 1.5 / radius if unset.
+  projections: {type: int32, default: 360, min: 1, max: 1000000, summary: How many to take at even steps.}
+  rotation: {type: float64, optional: true, unit: degrees, summary: "The turn from 0, whose end is left out; 180 if unset."}
 jobs: [phantom_sinogram]

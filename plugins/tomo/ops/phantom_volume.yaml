@@ -12,7 +12,7 @@ params:
       For a scan about an axis near an edge. If unset, `center` is then at 90% of the width, `radius` reaches towards the
       farther edge, and `size` is that of tomo.fbp with this centre given.
   size: {type: int32, min: 1, max: 131072, optional: true, unit: pixels, summary: The side of a slice; the detector's width if unset.}
-  shape: {type: string, default: head, choices: [head, disc], summary: "Nested ellipsoids, or one disc in every slice."}
+  kind: {type: string, default: head, choices: [head, disk], summary: "Nested ellipsoids, or one disk in every slice."}
   radius:
     type: float64
     optional: true
@@ -24,5 +24,5 @@ params:
     optional: true
     min: 0
     unit: 1/pixel
-    summary: The attenuation of the disc or the skull; 1.5 / radius if unset.
+    summary: The attenuation of the disk or the skull; 1.5 / radius if unset.
 jobs: [phantom_volume]

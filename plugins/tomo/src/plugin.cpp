@@ -17,7 +17,7 @@
 KILN_PLUGIN(operations) {
   using namespace kiln::tomo;
   operations["read"] = plan_read;
-  operations["sinogram"] = plan_sinogram;
+  operations["read_sinogram"] = plan_read_sinogram;
   operations["crop"] = plan_crop;
   operations["bin"] = plan_bin;
   operations["flat_field"] = plan_flat_field;

@@ -50,7 +50,7 @@ Report run_center(const TempFolder& folder, const Sinogram& sinogram, const std:
   folder.write("angles.txt", angles);
   return run_steps(folder,
                    fmt::format(R"(
-- {{op: tomo.sinogram, path: in.npy, angles: angles.txt}}
+- {{op: tomo.read_sinogram, path: in.npy, angles: angles.txt}}
 - {{id: center, op: tomo.center, {}}}
 - {{op: io.write, path: center.npy}})",
                                keys),
@@ -203,9 +203,9 @@ TEST_P(Center, IsFoundForAFaintObjectAndOnATinyDetector) {
               {GetParam()});
     return written(folder).at(0);
   };
-  EXPECT_NEAR(of_phantom("columns: 1024, angles: 900, center: 400.6, value: 0.0005, photons: 1000"), 400.6,
-              0.5);
-  EXPECT_EQ(of_phantom("columns: 32, angles: 24, center: 14"), 14);
+  EXPECT_NEAR(of_phantom("columns: 1024, projections: 900, center: 400.6, value: 0.0005, photons: 1000"),
+              400.6, 0.5);
+  EXPECT_EQ(of_phantom("columns: 32, projections: 24, center: 14"), 14);
 }
 
 TEST_P(Center, EveryMacroValueFindsIt) {
@@ -293,7 +293,7 @@ TEST_P(Center, OfTheNeutronSinogramIsInTheAcceptedRange) {
   folder.write("angles.txt", angles);
   const Report report = run_steps(folder,
                                   fmt::format(R"(
-- {{op: tomo.sinogram, path: '{}', angles: angles.txt}}
+- {{op: tomo.read_sinogram, path: '{}', angles: angles.txt}}
 - {{id: log, op: tomo.minus_log, open_beam: 46904.149}}
 - {{op: tomo.center}}
 - {{op: io.write, path: center.npy}})",

@@ -44,7 +44,7 @@ Report reconstruct(const TempFolder& folder, const std::string& steps, const Run
                    R"(
 - {id: darks, op: io.read, path: darks.npy}
 - {id: flats, op: io.read, path: flats.npy}
-- {id: read, op: tomo.sinogram, path: projections.npy, angle_range: [0, 180], endpoint: false})" +
+- {id: read, op: tomo.read_sinogram, path: projections.npy, angle_range: [0, 180], endpoint: false})" +
                        steps + R"(
 - {op: io.write, path: out.npy})",
                    settings);
@@ -96,7 +96,7 @@ TEST_P(FromCounts, TheFilterGivesEachSliceItsOwnScale) {
   const auto volume = [&](const std::string& keys) {
     run_steps(folder,
               fmt::format(R"(
-- {{id: read, op: tomo.sinogram, path: in.npy, angle_range: [0, 160]}}
+- {{id: read, op: tomo.read_sinogram, path: in.npy, angle_range: [0, 160]}}
 - {{id: center, op: tomo.center, center: 70}}
 - {{op: tomo.fbp, inputs: {{sinogram: read, center: center}}, {}}}
 - {{op: io.write, path: out.npy}})",

@@ -27,7 +27,8 @@ TEST_P(Phantom, ADiscProjectsToItsChordsWithEveryMacroValue) {
   }
   for (const char* macros : {"BLOCK: 1, COLUMNS: 32", "BLOCK: 64, COLUMNS: 4", "BLOCK: 128, COLUMNS: 8"}) {
     const std::string keys = fmt::format(
-        "shape: disc, columns: 531, rows: 2, angles: 3, center: 270.25, radius: 200, value: 0.01, macros: "
+        "kind: disk, columns: 531, rows: 2, projections: 3, center: 270.25, radius: 200, value: 0.01, "
+        "macros: "
         "{{{}}}",
         macros);
     EXPECT_LT(relative_l2(render(folder, "phantom_sinogram", keys, {GetParam()}), expected), 1e-7) << macros;
@@ -41,7 +42,8 @@ TEST_P(Phantom, TheSinogramIsTheProjectionOfTheVolume) {
   const std::string keys = "columns: 301, rows: 3, center: 155.5";
   const RunSettings settings{.device = GetParam(), .slab_items = 2};
   const auto volume = render(folder, "phantom_volume", keys, settings);
-  const auto sinogram = render(folder, "phantom_sinogram", keys + ", angles: 7, angle_range: 360", settings);
+  const auto sinogram =
+      render(folder, "phantom_sinogram", keys + ", projections: 7, rotation: 360", settings);
 
   std::vector<double> projected(sinogram.size());
   for (int a = 0; a < angles; ++a) {
@@ -61,7 +63,7 @@ TEST_P(Phantom, TheSinogramIsTheProjectionOfTheVolume) {
 }
 
 TEST_P(Phantom, TheCorrectedScanIsTheSinogramWithPhotonNoise) {
-  const std::string keys = "columns: 75, rows: 5, angles: 31, center: 40";
+  const std::string keys = "columns: 75, rows: 5, projections: 31, center: 40";
   const auto exact = render(folder, "phantom_sinogram", keys, {GetParam()});
   const auto corrected = [&](const std::string& detector) {
     run_steps(folder,
@@ -84,7 +86,7 @@ TEST_P(Phantom, TheCorrectedScanIsTheSinogramWithPhotonNoise) {
 }
 
 TEST_P(Phantom, TheScanDependsOnTheSeedAndNotOnTheSlabs) {
-  const std::string keys = "columns: 33, rows: 5, angles: 9";
+  const std::string keys = "columns: 33, rows: 5, projections: 9";
   const auto whole = render(folder, "phantom", keys, {GetParam()});
   EXPECT_EQ(render(folder, "phantom", keys, {.device = GetParam(), .slab_items = 2}), whole);
   EXPECT_NE(render(folder, "phantom", keys + ", random_seed: 1", {GetParam()}), whole);

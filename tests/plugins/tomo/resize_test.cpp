@@ -81,7 +81,7 @@ TEST_P(Resize, CropsEveryStackInItsOwnType) {
 }
 
 TEST_P(Resize, BinsEveryStackAndWarnsOfRemainders) {
-  const std::string keys = "op: tomo.bin, rows: 3, columns: 2";
+  const std::string keys = "op: tomo.bin, factor: [3, 2]";
   expect_in_any_slabs(folder, GetParam(), keys, {{0, 7}, {0, 275}, 3, 2});
   EXPECT_THAT(resize(folder, keys, {GetParam()}).warnings,
               testing::UnorderedElementsAre(HasSubstr("the last 1 of the 7 rows"),
@@ -93,7 +93,8 @@ TEST_P(Resize, RefusesWindowsThatTheDetectorLacks) {
     return error_of([&] { resize(folder, keys, {GetParam()}); });
   };
   EXPECT_THAT(refusal("op: tomo.crop, rows: [2, 8]"), HasSubstr("end <= 7"));
-  EXPECT_THAT(refusal("op: tomo.bin, rows: 8"), HasSubstr("a bin of 8 rows"));
+  EXPECT_THAT(refusal("op: tomo.bin, factor: 8"), HasSubstr("a bin of 8 rows"));
+  EXPECT_THAT(refusal("op: tomo.bin, factor: [1, 2, 2]"), HasSubstr("[rows, columns]"));
 }
 
 }  // namespace

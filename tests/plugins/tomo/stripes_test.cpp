@@ -175,7 +175,7 @@ TEST_P(Stripes, TheOrderOfTheFramesDoesNotMatter) {
   };
   input.values = shuffled(input.values);
   input.save(folder);
-  const std::string reader = fmt::format("op: tomo.sinogram, angles: [{}]", fmt::join(angles, ", "));
+  const std::string reader = fmt::format("op: tomo.read_sinogram, angles: [{}]", fmt::join(angles, ", "));
   EXPECT_EQ(destripe(folder, keys_of({}), {.device = GetParam()}, reader).values, shuffled(ordered.values));
 }
 

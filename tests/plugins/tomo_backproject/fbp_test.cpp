@@ -5,6 +5,8 @@
 #include <random>
 
 #include "core/files.hpp"
+#include "formats/files/arrays.hpp"
+#include "formats/hdf5.hpp"
 #include "plugins/tomo/reference.hpp"
 #include "plugins/tomo_backproject/scan.hpp"
 
@@ -117,9 +119,42 @@ TEST_P(Fbp, RefusesAVariantOutsideTheClassAskedFor) {
   EXPECT_THAT(error_of(run), HasSubstr("set 'accuracy: fast'"));
 }
 
+TEST_P(Fbp, HeedsTheUnitOfAnArraysOwnAngles) {
+  const Scan scan = noisy_scan(12, 1, 16, 3);
+  const auto run_with = [&](const std::string& unit, const std::vector<double>& angles) {
+    const ArraySpec spec{DType::float32, {{"angle", 12, {}, unit, angles}, {"row", 1}, {"column", 16}}};
+    remove(folder / "in.h5");
+    write_slabs(formats::plan_hdf5(folder / "in.h5", spec, ""), folder / "in.h5",
+                HostArray::of(DType::float32, spec.shape(), scan.sinogram));
+    run_steps(folder, R"(
+  - {op: io.read, path: in.h5}
+  - {op: tomo.center, center: 7.5}
+  - {op: tomo.fbp, inputs: {sinogram: read, center: center}, accuracy: exact}
+  - {op: io.write, path: out.npy}
+)",
+              {.device = GetParam()});
+    return load_npy(folder / "out.npy").values();
+  };
+  Scan centred = scan;
+  centred.centers = {7.5};
+  EXPECT_LT(relative_l2(run_with("Degrees", scan.degrees),
+                        reconstruct(centred, "op: tomo.fbp, accuracy: exact", {GetParam()}).volume),
+            1e-6);
+  EXPECT_THAT(error_of([&] { run_with("mm", scan.degrees); }), HasSubstr("its unit is 'mm'"));
+  EXPECT_THAT(error_of([&] { run_with("rad", std::vector(12, 1e30)); }), HasSubstr("the angle 1e+30"));
+}
+
+TEST(FbpLimits, AreRefusedBeforeAnyWork) {
+  const auto refusal = [](int columns) {
+    return error_of([&] { reconstruct(noisy_scan(1, 1, columns, 1), "op: tomo.fbp", {}); });
+  };
+  EXPECT_THAT(refusal(32769), HasSubstr("a `size` of at most 32768"));
+  EXPECT_THAT(refusal(65537), HasSubstr("at most 65536 columns"));
+}
+
 TEST_P(Fbp, RecoversThePhantomOfTheDemo) {
   run_steps(folder, R"(
-  - {id: scan, op: tomo.phantom_sinogram, columns: 129, rows: 3, angles: 200, center: 60.25}
+  - {id: scan, op: tomo.phantom_sinogram, columns: 129, rows: 3, projections: 200, center: 60.25}
   - {id: center, op: tomo.center, center: 60.25}
   - {op: tomo.fbp, inputs: {sinogram: scan, center: center}}
   - {op: io.write, path: found.npy}

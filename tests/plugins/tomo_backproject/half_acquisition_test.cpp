@@ -196,8 +196,8 @@ TEST_P(HalfAcquisition, GivesADiscItsOwnValueWithNoRingAtTheOverlap) {
   for (const auto& [center, side] : {std::pair(15.3, 226), std::pair(104.5, 210)}) {
     run_steps(folder,
               fmt::format(R"(
-  - {{id: scan, op: tomo.phantom_sinogram, half_acquisition: true, columns: 128, rows: 5, angles: 401, center: {0},
-     shape: disc, value: 1}}
+  - {{id: scan, op: tomo.phantom_sinogram, half_acquisition: true, columns: 128, rows: 5, projections: 401, center: {0},
+     kind: disk, value: 1}}
   - {{id: center, op: tomo.center, center: {0}, half_acquisition: true}}
   - {{op: tomo.fbp, inputs: {{sinogram: scan, center: center}}}}
   - {{op: io.write, path: out.npy}})",
@@ -216,7 +216,7 @@ TEST_P(HalfAcquisition, GivesADiscItsOwnValueWithNoRingAtTheOverlap) {
 
 TEST_P(HalfAcquisition, GoesFromCountsToThePhantomWithTheCentreSearched) {
   const Report report = run_steps(folder, R"(
-  - {id: scan, op: tomo.phantom, half_acquisition: true, columns: 100, rows: 3, angles: 500, center: 16.4}
+  - {id: scan, op: tomo.phantom, half_acquisition: true, columns: 100, rows: 3, projections: 500, center: 16.4}
   - {id: center, op: tomo.center, inputs: {flats: scan.flats, darks: scan.darks}, half_acquisition: true}
   - {op: tomo.fbp, inputs: {sinogram: scan, flats: scan.flats, darks: scan.darks, center: center}, mask: true}
   - {op: io.write, path: found.npy}

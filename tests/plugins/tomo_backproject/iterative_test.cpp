@@ -75,8 +75,9 @@ TEST_P(Iterative, SirtAndCglsFollowFloat64WithEachRowsOwnCentre) {
   scan.centers = {7.3, 9.3, 8.3};
   scan.size = 19;
   const Vector zeros(361);
-  const Reconstruction sirt = solve(
-      scan, plain + "algorithm: sirt, iterations: 9, minimum: -0.01, maximum: 0.04", {.device = GetParam()});
+  const Reconstruction sirt =
+      solve(scan, plain + "algorithm: sirt, iterations: 9, min_value: -0.01, max_value: 0.04",
+            {.device = GetParam()});
   double misfit = 0;
   const Vector expected = each_slice(scan, [&](const Rays& rays, const Vector& data) {
     Vector image = rays.sirt(data, zeros, 9, -0.01, 0.04);
@@ -112,7 +113,7 @@ TEST_P(Iterative, TotalVariationReachesTheMinimumThatTheManualStates) {
     return rays.least_variation(data, 2.5 * 0.4 * noise * std::sqrt(9) / 12, 0);
   });
   const Reconstruction found =
-      solve(scan, plain + "algorithm: tv, iterations: 1000, regularization: 0.4, minimum: 0",
+      solve(scan, plain + "algorithm: tv, iterations: 1000, regularization: 0.4, min_value: 0",
             {.device = GetParam()});
   EXPECT_LT(worst_slice_error(found.volume, expected, scan.rows), 1e-3);
 }
@@ -261,7 +262,7 @@ TEST_P(Iterative, GivesOneResultAndOnePlotHoweverItIsShared) {
   for (const std::string& algorithm : algorithms) {
     const std::string steps = read_step(folder, scan) + R"(
   - {id: center, op: tomo.center, center: [8.2, 8.2, 7.2, 9.2]}
-  - {op: tomo.iterative, inputs: {sinogram: read, center: center}, iterations: 4, plot: plot.png, algorithm: )" +
+  - {op: tomo.iterative, inputs: {sinogram: read, center: center}, iterations: 4, plot_path: plot.png, algorithm: )" +
                               algorithm + R"(}
   - {op: io.write, path: out.npy})";
     const auto outcome = [&](const RunSettings& settings) {
@@ -294,10 +295,10 @@ TEST(IterativeSettings, AreRefusedWhereTheyCannotApply) {
   const auto error_with = [](const std::string& keys) {
     return error_of([&] { solve(noisy_scan(4, 2, 8, 8), keys, {}); });
   };
-  EXPECT_THAT(error_with("algorithm: cgls, minimum: 0"), HasSubstr("cgls cannot keep to bounds"));
-  EXPECT_THAT(error_with("minimum: 2, maximum: 1"), HasSubstr("above `maximum`"));
+  EXPECT_THAT(error_with("algorithm: cgls, min_value: 0"), HasSubstr("cgls cannot keep to bounds"));
+  EXPECT_THAT(error_with("min_value: 2, max_value: 1"), HasSubstr("above `max_value`"));
   EXPECT_THAT(error_with("regularization: 2"), HasSubstr("only to the algorithm tv"));
-  EXPECT_THAT(error_with("plot: plot.pdf"), HasSubstr("must end in .png"));
+  EXPECT_THAT(error_with("plot_path: plot.pdf"), HasSubstr("must end in .png"));
   EXPECT_THAT(error_with("half_acquisition: true"), HasSubstr("needs a full turn"));
 }
 

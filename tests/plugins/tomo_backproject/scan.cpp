@@ -27,7 +27,7 @@ Scan noisy_scan(int angles, int rows, int columns, unsigned seed) {
 std::string read_step(const TempFolder& folder, const Scan& scan) {
   const Shape shape = {std::ssize(scan.degrees), scan.rows, scan.columns};
   save_npy(folder / "in.npy", HostArray::of(DType::float32, shape, scan.sinogram));
-  return fmt::format("  - {{id: read, op: tomo.sinogram, path: in.npy, angles: {}}}",
+  return fmt::format("  - {{id: read, op: tomo.read_sinogram, path: in.npy, angles: {}}}",
                      flow_list(scan.degrees));
 }
 

@@ -29,7 +29,7 @@ TEST_P(SharedSlices, FromCountsWithASearchedCentre) {
   for (const char* center : {"auto", "per_row"}) {
     const Report report = expect_one_result(folder, GetParam(),
                                             fmt::format(R"(
-  - {{id: scan, op: tomo.phantom, columns: 65, rows: 9, angles: 90, center: 30.5, value: 0.5}}
+  - {{id: scan, op: tomo.phantom, columns: 65, rows: 9, projections: 90, center: 30.5, value: 0.5}}
   - {{id: center, op: tomo.center, inputs: {{flats: scan.flats, darks: scan.darks}}, center: {}}}
   - {{op: tomo.fbp, inputs: {{sinogram: scan, flats: scan.flats, darks: scan.darks, center: center}}}}
   - {{op: io.write, path: out.npy}})",
@@ -53,7 +53,7 @@ TEST_P(SharedSlices, InSeparateStepsThatCountTheirRepairs) {
 
 TEST_P(SharedSlices, OfHalfAcquisitionMaskedAndQuantized) {
   const Report report = expect_one_result(folder, GetParam(), R"(
-  - {id: scan, op: tomo.phantom_sinogram, half_acquisition: true, columns: 45, rows: 9, angles: 120, center: 34.2}
+  - {id: scan, op: tomo.phantom_sinogram, half_acquisition: true, columns: 45, rows: 9, projections: 120, center: 34.2}
   - {id: center, op: tomo.center, half_acquisition: true}
   - {op: tomo.fbp, inputs: {sinogram: scan, center: center}, mask: true}
   - {op: tomo.mask, mask: 0.7}

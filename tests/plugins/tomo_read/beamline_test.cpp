@@ -55,11 +55,11 @@ class Beamline : public DeviceTest {
   }
 
   /// A uniform disc, unless `keys` say otherwise.
-  void simulate(const std::string& keys = fmt::format("shape: disc, value: {}, center: {}", disc_value,
+  void simulate(const std::string& keys = fmt::format("kind: disk, value: {}, center: {}", disc_value,
                                                       scan_center)) {
     run_steps(folder,
               fmt::format(R"(
-- {{id: scan, op: tomo.phantom, angles: {}, rows: {}, columns: {}, photons: 40000, {}}}
+- {{id: scan, op: tomo.phantom, projections: {}, rows: {}, columns: {}, photons: 40000, {}}}
 - {{op: io.write, path: projections.npy}}
 - {{op: io.write, inputs: {{array: scan.flats}}, path: flats.npy}}
 - {{op: io.write, inputs: {{array: scan.darks}}, path: darks.npy}})",
@@ -161,7 +161,7 @@ TEST_P(Beamline, OutliersAreFoundBeforeBinningHidesThem) {
 }
 
 TEST_P(Beamline, HotPixelsAreLeftToTheFlatFieldAndZingersInTheDarksAreNot) {
-  simulate(fmt::format("shape: disc, value: {}, center: {}, unevenness: 0.05", disc_value, scan_center));
+  simulate(fmt::format("kind: disk, value: {}, center: {}, unevenness: 0.05", disc_value, scan_center));
   const auto brighten = [](HostArray& frames, std::int64_t pixel, std::int64_t step, double excess) {
     std::vector<double> values = frames.values();
     for (std::int64_t i = pixel; i < std::ssize(values); i += step) values[i] += excess;
@@ -260,7 +260,7 @@ TEST_P(Beamline, EveryAlgorithmGivesTheSameUnitsBehindTheCorrections) {
 }
 
 TEST_P(Beamline, ReconstructsAHalfAcquisitionIntoLevels) {
-  simulate(fmt::format("shape: disc, value: {}, center: 80.5, half_acquisition: true", disc_value));
+  simulate(fmt::format("kind: disk, value: {}, center: 80.5, half_acquisition: true", disc_value));
   Variables variables = {{"half_acquisition", "true"}, {"angle_range", "[0, 360]"}, {"center", "80.5"},
                          {"paganin", "true"},          {"outliers", "true"},        {"dtype", "uint8"},
                          {"window", "[0, 0.04]"}};
@@ -281,7 +281,7 @@ TEST_P(Beamline, ItsStepsOnTheirOwnShareAPassOverProjections) {
   const Report report = run_steps(folder, R"(
 - {id: read, op: tomo.read, path: scan.h5, angle_range: [0, 180], pixel_size: 2.0e-6}
 - {op: tomo.crop, inputs: {flats: read.flats, darks: read.darks}, rows: [2, 11]}
-- {op: tomo.bin, inputs: {flats: crop.flats, darks: crop.darks}, rows: 3}
+- {op: tomo.bin, inputs: {flats: crop.flats, darks: crop.darks}, factor: [3, 1]}
 - {op: tomo.flat_field, inputs: {flats: bin.flats, darks: bin.darks}, log: false}
 - {op: tomo.paganin, delta_beta: 100}
 - {op: tomo.minus_log}

@@ -328,6 +328,61 @@ TEST_F(Scan, RefusesPartsThatDoNotFit) {
   EXPECT_THAT(refusal(), HasSubstr("has 9 keys"));
 }
 
+TEST_F(Scan, RefusesAnglesThatAreNoListOrHoldFillValues) {
+  Hdf5Builder(path).array("/exchange/data", frames).array("/exchange/theta", counting_array({2, 5}));
+  EXPECT_THAT(refusal(), HasSubstr("scan.h5:/exchange/theta should hold a list of angles"));
+  angles[7] = 9.97e36;
+  write_nxtomo();
+  EXPECT_THAT(refusal(), HasSubstr("rotation_angle gives projection 3 the angle 9.97e+36"));
+  read("path: scan.h5, exclude_projections: 3");
+  expect_degrees("projections", {10, 50, 30, 90});
+}
+
+TEST_F(Scan, RefusesTheFramesThatAnAbortedScanLacks) {
+  HostArray taken = frames;
+  taken.bytes.resize(taken.bytes.size() / 10 * 7);
+  Hdf5Builder(path).array("/exchange/data", taken, {.chunk = {1, 5, 3}});
+  const std::string params = "path: scan.h5, angle_range: [0, 180]";
+  EXPECT_THAT(refusal(params), AllOf(HasSubstr("scan.h5:/exchange/data"), HasSubstr("never written")));
+  read(params + ", exclude_projections: [[7, 10]]");
+  expect_frames("projections", {0, 1, 2, 3, 4, 5, 6});
+}
+
+TEST_F(Scan, RefusesATruncatedFile) {
+  write_nxtomo();
+  const std::uintmax_t whole = file_size(path);
+  for (std::uintmax_t lost = 1; lost <= whole; lost += 1999) {
+    resize_file(path, whole - lost);
+    EXPECT_THAT(refusal(), HasSubstr("scan.h5")) << lost;
+  }
+}
+
+TEST_F(Scan, RefusesSizesThatNoScanHas) {
+  const std::map<std::string, Shape> claims = {{"/exchange/data", {100'000'000'000, 5, 3}},
+                                               {"/exchange/data_white", {100'000'000'000, 5, 3}},
+                                               {"/exchange/data_dark", {1, 5, 8'000'000'000}},
+                                               {"/exchange/theta", {100'000'000}},
+                                               {"/frames", {100'000'000'000, 5, 3}}};
+  for (const auto& [place, shape] : claims) {
+    {
+      Hdf5Builder file(path);
+      // With a fill value, chunks need not exist.
+      file.array(place, {DType::uint16, shape, {}},
+                 {.chunk = Shape(shape.size(), 1), .adjust = [](hid_t properties) {
+                    const std::uint16_t fill = 7;
+                    H5Pset_fill_value(properties, H5T_NATIVE_UINT16, &fill);
+                  }});
+      if (shape.size() != 3 || place.starts_with("/exchange/data_")) file.array("/exchange/data", frames);
+    }
+    const std::string params = shape.size() == 3 ? "path: scan.h5, angle_range: [0, 180]" : "path: scan.h5";
+    EXPECT_THAT(refusal(params), HasSubstr("scan.h5:" + place + " claims to hold"));
+  }
+  EXPECT_THAT(error_of([&] {
+                run_reader("tomo.read_sinogram", "path: scan.h5, angle_range: [0, 180]", {"sinogram"});
+              }),
+              HasSubstr("scan.h5:/frames claims to hold"));
+}
+
 TEST_F(Scan, ReadsTheMeasuredTooth) {
   const auto file = test_data("tomo/tooth.h5");
   if (!file) GTEST_SKIP() << "no test data";

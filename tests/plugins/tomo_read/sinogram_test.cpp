@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "readers.hpp"
+#include "support/saved_forms.hpp"
 
 namespace kiln::test {
 namespace {
@@ -13,7 +14,7 @@ using testing::IsEmpty;
 class Sinogram : public ReaderTest {
  protected:
   Sinogram() { save_npy(folder / "in.npy", stack); }
-  void read(const std::string& params) { run_reader("tomo.sinogram", params, {"sinogram"}); }
+  void read(const std::string& params) { run_reader("tomo.read_sinogram", params, {"sinogram"}); }
   std::string refusal(const std::string& params) {
     return error_of([&] { read(params); });
   }
@@ -29,6 +30,20 @@ TEST_F(Sinogram, AnImageBecomesOneRowOfFloats) {
   EXPECT_EQ(ports["sinogram"].array.values(), counting_array({4, 7}).values());
   expect_degrees("sinogram", {90, 0, 135, 45});
   EXPECT_THAT(report.warnings, IsEmpty());
+}
+
+TEST_F(Sinogram, TakesAnglesHoweverTheyAreSaved) {
+  const auto read_with = [&](const std::filesystem::path& angles) {
+    read(fmt::format("path: in.npy, angles: '{}'", angles.string()));
+  };
+  for (const std::string clean : {"angle\n-0.5\n45.25\n90\n1.355e2\n", "-0.5\t45.25\t90\t135.5\n"}) {
+    for_each_saved_form(clean, {.has_header = clean.starts_with("angle")}, [&](const auto& path) {
+      read_with(path);
+      expect_degrees("sinogram", {-0.5, 45.25, 90, 135.5});
+    });
+  }
+  EXPECT_THAT(error_of([&] { read_with(folder.write("a.txt", "0,5\n45,5\n90,5\n135,5\n")); }),
+              AllOf(HasSubstr("a.txt"), HasSubstr("decimal comma")));
 }
 
 TEST_F(Sinogram, ReadsSomeRowsOfACompressedStack) {

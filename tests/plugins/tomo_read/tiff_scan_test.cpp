@@ -94,6 +94,23 @@ TEST_F(TiffScan, ReadsFilesOfManyPages) {
   EXPECT_THAT(report.warnings, ElementsAre(HasSubstr("flats.tif as the flats")));
 }
 
+TEST_F(TiffScan, RefusesATruncatedFileInAnyPart) {
+  const std::vector<std::string> names = {"a/tomo_1.tif", "a/tomo_2.tif", "a/tomo_3.tif",
+                                          "a/flat_1.tif", "a/flat_2.tif", "a/dark_1.tif"};
+  write_scan(names);
+  for (const int number : {1, 4, 5}) {
+    const auto file = folder / names[number];
+    for (std::int64_t bytes = static_cast<std::int64_t>(file_size(file)) - 1; bytes >= 0; bytes -= 71) {
+      resize_file(file, bytes);
+      EXPECT_THAT(refusal("path: a"), HasSubstr(names[number])) << bytes;
+    }
+    remove(file);
+    write(names[number], number);
+  }
+  read("path: a");
+  expect_the_scan();
+}
+
 TEST_F(TiffScan, RefusesSizesAndCountsThatDoNotFit) {
   write_scan({"a/tomo_1.tif", "a/tomo_2.tif", "a/tomo_3.tif"});
   read("path: a");

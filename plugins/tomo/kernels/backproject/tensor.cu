@@ -1,4 +1,4 @@
-// Back projection as a banded matrix product on tensor cores. docs/backprojection.md explains the scheme.
+// Back projection as a banded matrix product on tensor cores. docs/tomo.md explains the scheme.
 #include "tensor_tile.cuh"
 
 using namespace tomo;

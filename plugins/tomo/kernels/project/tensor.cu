@@ -1,4 +1,4 @@
-// Forward projection as a banded matrix product on tensor cores. docs/iterative.md explains the scheme.
+// Forward projection as a banded matrix product on tensor cores. docs/tomo.md explains the scheme.
 #include "tensor_tile.cuh"
 
 using namespace tomo;

@@ -1,4 +1,4 @@
-// What the kernels of tomo.stripes share. docs/artefacts.md lists their order.
+// What the kernels of tomo.stripes share. `jobs_of` in stripes.cpp gives their order.
 #pragma once
 
 #include "../samples.cuh"

@@ -107,11 +107,7 @@ ArraySpec declare(Step& step, const Stack& stack) {
   shape[0] = 0;
   if (!step.has_input(stack.port)) return ArraySpec::of(projections.dtype, shape);
   const ArraySpec& frames = step.input(stack.port);
-  shape[0] = frames.axes[0].size;
-  if (frames.shape() != shape) {
-    refuse("the {} are {}, but the projections are {}; their rows and columns must agree", stack.port,
-           frames.to_string(), projections.to_string());
-  }
+  check_same_frames(stack.port, frames, projections);
   const DType witness = step.has_input(stack.witness) ? step.input(stack.witness).dtype : frames.dtype;
   step.use(stack.job, {.constants = {{"SAMPLE_TYPE", std::string(kernel_type_of(frames.dtype))},
                                      {"WITNESS_TYPE", std::string(kernel_type_of(witness))},

@@ -184,13 +184,11 @@ class StripeTask : public CountingTask {
 };
 
 /// Frames without coordinates are taken to be in order.
-std::vector<int> frames_by_angle(const Axis& axis) {
-  std::vector<int> frames(axis.size);
+std::vector<int> frames_by_angle(const ArraySpec& sinogram) {
+  std::vector<int> frames(sinogram.axes[angle_axis].size);
   std::iota(frames.begin(), frames.end(), 0);
-  if (!std::ranges::all_of(axis.coordinates, [](double angle) { return std::isfinite(angle); }))
-    refuse("the sinogram has an angle that is not finite");
-  if (!axis.coordinates.empty())
-    std::ranges::stable_sort(frames, {}, [&](int i) { return axis.coordinates[i]; });
+  const std::vector<double> radians = radians_of(sinogram);
+  if (!radians.empty()) std::ranges::stable_sort(frames, {}, [&](int i) { return radians[i]; });
   return frames;
 }
 
@@ -215,7 +213,7 @@ Setup declare(Step& step) {
   const auto runs = [&](std::string_view method) {
     return step.param("method").as_string() == method || step.param("method").as_string() == "combined";
   };
-  Setup setup{.frames = frames_by_angle(sinogram.axes[angle_axis]),
+  Setup setup{.frames = frames_by_angle(sinogram),
               .angles = angles,
               .rows = sinogram.elements() / (angles * columns),
               .columns = columns,

@@ -22,7 +22,14 @@ constexpr int longest_sum = 4096;
 void check_inputs(const ArraySpec& sinogram, const ArraySpec& center) {
   if (sinogram.elements() == 0) refuse("the sinogram is empty: {}", sinogram.to_string());
   if (sinogram.axes[angle_axis].coordinates.empty()) {
-    refuse("the sinogram has no angles; read it with tomo.sinogram or tomo.read");
+    refuse(
+        "the sinogram has no angles; read it with tomo.read_sinogram or tomo.read, or in Python give it them "
+        "with "
+        "kiln.annotate(sinogram, coordinates={{0: radians}})");
+  }
+  if (sinogram.axes[column_axis].size > widest_detector) {
+    refuse("the sinogram is {}, but may have at most {} columns; crop or bin it", sinogram.to_string(),
+           widest_detector);
   }
   if (center.rank() == 1 && center.axes[0].size != sinogram.axes[row_axis].size) {
     refuse("there are {} centres for {} rows", center.axes[0].size, sinogram.axes[row_axis].size);
@@ -52,15 +59,19 @@ BackProjector::Setup BackProjector::declare(Step& step, const ArraySpec& sinogra
                                             bool half_acquisition) {
   check_inputs(sinogram, center);
   const int columns = static_cast<int>(sinogram.axes[column_axis].size);
-  Setup setup{.table = make_projection_table(sinogram.axes[angle_axis].coordinates, weighting_of(step),
-                                             period_of(half_acquisition)),
-              .angles = sinogram.axes[angle_axis].size,
-              .rows = sinogram.axes[row_axis].size,
-              .columns = half_acquisition ? 2 * columns : columns,
-              .per_row = center.rank() == 1};
+  Setup setup{
+      .table = make_projection_table(radians_of(sinogram), weighting_of(step), period_of(half_acquisition)),
+      .angles = sinogram.axes[angle_axis].size,
+      .rows = sinogram.axes[row_axis].size,
+      .columns = half_acquisition ? 2 * columns : columns,
+      .per_row = center.rank() == 1};
   setup.field = half_acquisition ? side_for_field(center, columns) : columns;
   setup.size = step.param("size").is_null() ? setup.field : static_cast<int>(step.param("size").as_int());
 
+  if (setup.size > widest_slice) {
+    step.refuse_param("size", fmt::format("the slices would be {} pixels wide; give a `size` of at most {}",
+                                          setup.size, widest_slice));
+  }
   setup.fractions = fractions_of(center, setup.rows);
   const Value::Map macros = step.use(
       "backproject", {.facts = group_facts(step, setup.size, setup.angles, setup.rows, setup.fractions)});

@@ -52,8 +52,7 @@ class BackprojectTask : public CountingTask {
 Plan plan_backproject(Step& step) {
   const BackProjector::Setup setup = BackProjector::declare(step);
   if (setup.stores_halves) step.use("slice_peaks");
-  warn_of_angles(step, step.input("sinogram").axes[angle_axis].coordinates,
-                 period_of(/*half_acquisition=*/false));
+  warn_of_angles(step, radians_of(step.input("sinogram")), period_of(/*half_acquisition=*/false));
   const std::optional<CircularMask> mask = CircularMask::declare(step);
   Plan plan = BackProjector::plan(step, setup);
   if (mask) mask->note(plan.outputs.at("volume"));

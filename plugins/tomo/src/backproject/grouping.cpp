@@ -9,7 +9,7 @@ namespace kiln::tomo {
 std::int64_t fractions_of(const ArraySpec& center, std::int64_t rows) {
   if (center.rank() == 0) return 1;
   const Value* fractions = find(center.attributes, "fractions");
-  return fractions != nullptr ? std::min(rows, fractions->as_int()) : rows;
+  return fractions != nullptr ? std::clamp<std::int64_t>(fractions->as_int(), 1, rows) : rows;
 }
 
 std::int64_t group_room(const Step& step, std::int64_t rows, std::int64_t fractions) {

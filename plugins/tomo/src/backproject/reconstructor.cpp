@@ -40,7 +40,7 @@ Reconstructor::Setup Reconstructor::declare(Step& step, const ArraySpec& sinogra
               .filter = RowFilter::declare(step, sinogram, half_acquisition),
               .mask = CircularMask::declare(step),
               .masks_the_field = half_acquisition && center.rank() == 0 && step.param("size").is_null()};
-  const std::vector<double>& radians = sinogram.axes[angle_axis].coordinates;
+  const std::vector<double> radians = radians_of(sinogram);
   if (half_acquisition) check_full_turn(step, radians);
   warn_of_angles(step, radians, period_of(half_acquisition));
   return setup;

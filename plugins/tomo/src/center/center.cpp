@@ -25,6 +25,29 @@ using Outcome = CenterSearch::Outcome;
       row, center);
 }
 
+/// Found, uncertain, and nothing to see, in the order of `Outcome`, whose last is never saved.
+constexpr std::string_view outcome_letters = "FUN";
+
+void put_results(State& state, const std::vector<CenterSearch::Result>& results) {
+  std::vector<double> centers;
+  std::string outcomes;
+  for (const auto& [outcome, center] : results) {
+    centers.push_back(center);
+    outcomes += outcome_letters.at(static_cast<std::size_t>(outcome));
+  }
+  state.put("centers", centers);
+  state.put_bytes("outcomes", outcomes);
+}
+
+std::vector<CenterSearch::Result> get_results(const State& state) {
+  std::vector<CenterSearch::Result> results;
+  for (const double center : state.get_vector<double>("centers")) {
+    const std::size_t outcome = outcome_letters.find(state.bytes("outcomes").at(results.size()));
+    results.push_back({static_cast<Outcome>(outcome), center});
+  }
+  return results;
+}
+
 /// Reports one centre, or a list of them.
 struct CenterReport {
   std::int64_t columns = 0;
@@ -107,12 +130,12 @@ class OneRowTask : public Task {
 
   State save(const Slab& /*whole_ports*/) override {
     State state;
-    if (found_) state.put("found", *found_);
+    if (found_) put_results(state, {*found_});
     return state;
   }
 
   void restore(const State& state, const Slab& /*whole_ports*/) override {
-    if (state.has("found")) found_ = state.get<CenterSearch::Result>("found");
+    if (state.has("centers")) found_ = get_results(state).at(0);
   }
 
  private:
@@ -174,13 +197,13 @@ class EachRowTask : public Task {
   State save(const Slab& /*whole_ports*/) override {
     State state;
     state.put("first_row", first_row_);
-    state.put("rows", rows_);
+    put_results(state, rows_);
     return state;
   }
 
   void restore(const State& state, const Slab& /*whole_ports*/) override {
     first_row_ = state.get<std::int64_t>("first_row");
-    rows_ = state.get_vector<Row>("rows");
+    rows_ = get_results(state);
   }
 
  private:

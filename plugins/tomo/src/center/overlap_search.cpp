@@ -117,7 +117,7 @@ void check_scan(const Step& step, const ArraySpec& sinogram) {
     refuse_search(fmt::format("the scan has {} angles and {} columns, and the search needs {} and {}",
                               angles.size, columns, fewest_angles, fewest_columns));
   }
-  const double gap = widest_gap(angles.coordinates, 2 * std::numbers::pi) / degree;
+  const double gap = widest_gap(radians_of(sinogram), 2 * std::numbers::pi) / degree;
   if (gap > 20)
     refuse_search(fmt::format("the scan covers {:.1f} degrees, and the search needs 360", 360 - gap));
 }
@@ -136,14 +136,14 @@ OverlapSearch::Setup OverlapSearch::declare(Step& step, const ArraySpec& sinogra
   const auto [lowest, highest] = search_range(step, columns, 0);
   step.use("center_resample");
   step.use("center_overlap");
-  return {
-      .columns = columns,
-      .sectors = sectors,
-      .taps = resample_full_turn(sort_into_turn(angles.coordinates), 2 * sectors * overlap::lines_per_sector),
-      .lowest = lowest,
-      .highest = highest,
-      // Rows are back-projected together only if their centres have one fraction.
-      .step = step.param("center") == "per_row" ? step.param("search_step").as_number() : 0.01};
+  return {.columns = columns,
+          .sectors = sectors,
+          .taps = resample_full_turn(sort_into_turn(radians_of(sinogram)),
+                                     2 * sectors * overlap::lines_per_sector),
+          .lowest = lowest,
+          .highest = highest,
+          // Rows are back-projected together only if their centres have one fraction.
+          .step = step.param("center") == "per_row" ? step.param("search_step").as_number() : 0.01};
 }
 
 std::size_t OverlapSearch::scratch_bytes(const Setup& setup) {

@@ -95,12 +95,12 @@ std::vector<float> smoothing_response(const SearchSetup& setup, double sigma) {
   return response;
 }
 
-std::vector<TurnEntry> checked_turn(Step& step, const Axis& angles) {
+std::vector<TurnEntry> checked_turn(Step& step, const std::vector<double>& radians) {
   const auto refuse_search = [&](const std::string& cause) {
     step.refuse_param("center", fmt::format("cannot find the centre: {}; give `center` as a number", cause));
   };
-  if (angles.coordinates.empty()) refuse_search("the sinogram has no angles");
-  std::vector<TurnEntry> turn = sort_into_turn(angles.coordinates);
+  if (radians.empty()) refuse_search("the sinogram has no angles");
+  std::vector<TurnEntry> turn = sort_into_turn(radians);
   const double missing = missing_angle(turn) / degree;
   if (missing > 10) {
     refuse_search(fmt::format("the scan covers {:.1f} degrees, and the search needs 180", 180 - missing));
@@ -158,7 +158,7 @@ SearchSetup CenterSearch::declare(Step& step, const ArraySpec& sinogram) {
                                   "give `center` as a number",
                                   columns, min_columns));
   }
-  const std::vector<TurnEntry> turn = checked_turn(step, sinogram.axes[angle_axis]);
+  const std::vector<TurnEntry> turn = checked_turn(step, radians_of(sinogram));
   // More angles would only add detail that the smoothing across columns removes.
   const std::int64_t useful_bins = std::clamp<std::int64_t>(columns / 2, 256, 1024);
   const std::int64_t bins = smooth_size(std::min(half_turn_count(turn), useful_bins), -1);

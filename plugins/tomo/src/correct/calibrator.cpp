@@ -6,25 +6,12 @@
 #include "common/axes.hpp"
 
 namespace kiln::tomo {
-namespace {
-
-void check_frame_size(const Step& step, const ArraySpec& projections, const char* port) {
-  const ArraySpec& frames = step.input(port);
-  for (const int axis : {row_axis, column_axis}) {
-    if (frames.axes[axis].size != projections.axes[axis].size) {
-      refuse("the {} are {}, but the projections are {}; their rows and columns must agree", port,
-             frames.to_string(), projections.to_string());
-    }
-  }
-}
-
-}  // namespace
 
 Calibrator::Setup Calibrator::declare(Step& step, const ArraySpec& projections) {
   const ArraySpec& flats = step.input("flats");
   const Setup setup{.columns = projections.axes[column_axis].size, .has_darks = step.has_input("darks")};
-  check_frame_size(step, projections, "flats");
-  if (setup.has_darks) check_frame_size(step, projections, "darks");
+  check_same_frames("flats", flats, projections);
+  if (setup.has_darks) check_same_frames("darks", step.input("darks"), projections);
   if (flats.axes[0].size == 0) refuse("there are no flats; tomo.minus_log needs none");
 
   const DType dark_type = setup.has_darks ? step.input("darks").dtype : flats.dtype;

@@ -67,6 +67,8 @@ std::vector<RepairCounters::Kind> repair_kinds(const RowFilter::Setup& setup) {
 
 RowFilter::Setup RowFilter::declare(Step& step, const ArraySpec& sinogram, bool extends) {
   if (sinogram.elements() == 0) refuse("the sinogram is empty: {}", sinogram.to_string());
+  if (sinogram.axes[column_axis].size > widest_detector)
+    refuse("the sinogram is {}, but may have at most {} columns", sinogram.to_string(), widest_detector);
   Setup setup{.window = window_named(step.param("filter").as_string()),
               .pad_with_edge = step.param("padding").as_string() == "edge",
               .angles = sinogram.axes[angle_axis].size,

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "formats/line_plot.hpp"
+#include "formats/staging.hpp"
 
 namespace kiln::tomo {
 
@@ -74,7 +75,7 @@ void History::publish(Context& context, std::string_view algorithm,
   for (const double residual : residuals)
     curve.points.push_back({static_cast<double>(curve.points.size()), std::log10(residual)});
   formats::write_line_plot(
-      {context.stage_output(*plot), *plot},
+      formats::stage(context, *plot),
       {fmt::format("Convergence of {}", algorithm), "iteration", "log10 relative residual", {curve}});
 }
 

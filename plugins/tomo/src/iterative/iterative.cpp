@@ -11,6 +11,7 @@
 
 #include "common/axes.hpp"
 #include "common/units.hpp"
+#include "formats/staging.hpp"
 #include "iterative/task.hpp"
 #include "project/project.hpp"
 
@@ -25,8 +26,8 @@ namespace {
     return static_cast<float>(step.param(name).as_number());
   };
   constexpr float largest = std::numeric_limits<float>::max();
-  const ::tomo::Bounds bounds{bound("minimum", -largest), bound("maximum", largest)};
-  if (!(bounds.minimum <= bounds.maximum)) step.refuse_param("minimum", "it must not be above `maximum`");
+  const ::tomo::Bounds bounds{bound("min_value", -largest), bound("max_value", largest)};
+  if (!(bounds.minimum <= bounds.maximum)) step.refuse_param("min_value", "it must not be above `max_value`");
   return bounds;
 }
 
@@ -40,10 +41,8 @@ double read_regularization(const Step& step, const Algorithm& algorithm) {
 }
 
 std::optional<std::filesystem::path> read_plot_path(const Step& step) {
-  if (step.param("plot").is_null()) return std::nullopt;
-  if (to_lower(step.path("plot").extension().string()) != ".png")
-    step.refuse_param("plot", "its name must end in .png");
-  return step.path("plot");
+  if (step.param("plot_path").is_null()) return std::nullopt;
+  return formats::png_path(step, "plot_path");
 }
 
 /// `back` is the back projector as tomo.fbp would use it.
@@ -51,7 +50,7 @@ Problem::Setup declare_problem(Step& step, BackProjector::Setup back, const Algo
                                bool half_acquisition) {
   constexpr double widest_gap_of_full_turn = 31 * degree;
   const ArraySpec& sinogram = step.input("sinogram");
-  const std::vector<double>& radians = sinogram.axes[angle_axis].coordinates;
+  const std::vector<double> radians = radians_of(sinogram);
   if (half_acquisition) check_full_turn(step, radians);
   back.table = make_projection_table(radians, Weighting::uniform);
   back.columns = static_cast<int>(sinogram.axes[column_axis].size);

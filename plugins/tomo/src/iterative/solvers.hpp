@@ -1,4 +1,4 @@
-// The algorithms. docs/iterative.md gives their formulas.
+// The algorithms. docs/tomo.md gives their formulas.
 #pragma once
 
 #include <kiln/plan.hpp>

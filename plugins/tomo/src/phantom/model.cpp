@@ -35,7 +35,7 @@ constexpr std::array<Part, 10> head{{
 }};
 
 /// So tall that all its sections are equal.
-constexpr Part disc{1, 0, 0, 0, 1, 1, 1e9, 0};
+constexpr Part disk{1, 0, 0, 0, 1, 1, 1e9, 0};
 
 double number_or(const Value& value, double fallback) {
   return value.is_null() ? fallback : value.as_number();
@@ -66,8 +66,8 @@ PhantomModel read_phantom_model(const Step& step) {
                                 part.a * radius, part.b * radius, part.c * height, std::cos(angle),
                                 std::sin(angle)});
   };
-  if (step.param("shape").as_string() == "disc") {
-    add(disc);
+  if (step.param("kind").as_string() == "disk") {
+    add(disk);
   } else {
     std::ranges::for_each(head, add);
   }

@@ -21,8 +21,8 @@ struct Detector {
 };
 
 Axis read_angles(const Step& step, const PhantomModel& model) {
-  Axis axis{.name = "angle", .size = step.param("angles").as_int(), .unit = "rad"};
-  const Value& given = step.param("angle_range");
+  Axis axis{.name = "angle", .size = step.param("projections").as_int(), .unit = "rad"};
+  const Value& given = step.param("rotation");
   const double usual = model.half_acquisition ? 360 : 180;
   const double range = (given.is_null() ? usual : given.as_number()) * std::numbers::pi / 180;
   for (std::int64_t i = 0; i < axis.size; ++i) axis.coordinates.push_back(range * i / axis.size);

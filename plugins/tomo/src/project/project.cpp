@@ -51,11 +51,10 @@ class ProjectTask : public CountingTask {
 };
 
 void check_volume(const Step& step) {
-  constexpr std::int64_t widest = 32768;
   const ArraySpec& volume = step.input("volume");
   if (volume.elements() == 0) refuse("the volume is empty: {}", volume.to_string());
-  if (volume.axes[1].size != volume.axes[2].size || volume.axes[1].size > widest) {
-    refuse("the slices must be squares of at most {} pixels a side, but the volume is {}", widest,
+  if (volume.axes[1].size != volume.axes[2].size || volume.axes[1].size > widest_slice) {
+    refuse("the slices must be squares of at most {} pixels a side, but the volume is {}", widest_slice,
            volume.to_string());
   }
   if (!step.has_input("center")) return;
@@ -77,7 +76,9 @@ Axis angles_to_project(Step& step) {
   }
   if (!step.has_input("like") || step.input("like").axes[angle_axis].coordinates.empty())
     refuse("there are no angles; set `angles` or `angle_range`, or connect a scan to the input `like`");
-  return step.input("like").axes[angle_axis];
+  const ArraySpec& like = step.input("like");
+  return {
+      .name = "angle", .size = like.axes[angle_axis].size, .unit = "rad", .coordinates = radians_of(like)};
 }
 
 std::int64_t columns_to_project(const Step& step) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <utility>
 
 #include "common/units.hpp"
@@ -10,6 +9,7 @@
 #include "formats/number_table.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
+#include "read/limits.hpp"
 
 namespace kiln::tomo {
 namespace {
@@ -22,12 +22,7 @@ std::vector<double> numbers_of(const Value& list) {
 
 std::vector<double> read_angle_file(const std::filesystem::path& path) {
   if (formats::format_of(path) != formats::Format::npy) return formats::read_number_list(path);
-  const auto file = formats::open_array(path);
-  const ArraySpec& spec = file->spec();
-  if (std::ranges::count_if(spec.axes, [](const Axis& axis) { return axis.size > 1; }) > 1) {
-    refuse("{} should hold a list of angles, not {}", file->name(), spec.to_string());
-  }
-  return file->read_numbers();
+  return read_angle_list(*formats::open_array(path));
 }
 
 std::vector<double> even_angles(const Step& step, std::int64_t count) {
@@ -44,15 +39,13 @@ std::vector<double> even_angles(const Step& step, std::int64_t count) {
 }
 
 bool is_in_radians(const Step& step, const SourceAngles& angles) {
-  static const std::set<std::string> radians = {"rad", "rads", "radian", "radians"};
-  static const std::set<std::string> degrees = {"",       "undefined", "deg",   "degs",
-                                                "degree", "degrees",   "\u00b0"};
   const Value& given = step.param("angle_unit");
-  const std::string unit = given.is_null() ? to_lower(angles.unit) : given.as_string();
-  if (!radians.contains(unit) && !degrees.contains(unit)) {
+  const std::string unit = given.is_null() ? to_lower(trim(angles.unit)) : given.as_string();
+  if (unit.empty() || unit == "undefined") return false;
+  const std::optional<double> radians = radians_in(unit);
+  if (!radians)
     refuse("{} has the unit '{}'; set `angle_unit` to degrees or radians", angles.source, angles.unit);
-  }
-  return radians.contains(unit);
+  return *radians == 1;
 }
 
 void warn_of_span(Step& step, const SourceAngles& angles, bool in_radians) {
@@ -61,7 +54,7 @@ void warn_of_span(Step& step, const SourceAngles& angles, bool in_radians) {
   const double span = (highest - lowest) / (in_radians ? degree : 1);
   // From the narrowest tilt series to a little over two turns.
   if (span >= 60 && span <= 730) return;
-  const bool suggests_other_unit = in_radians == (span > 730);
+  const bool suggests_other_unit = span > 0 && in_radians == (span > 730);
   step.warn(fmt::format("the angles in {} span {:.6g} degrees{}", angles.source, span,
                         suggests_other_unit ? fmt::format("; if they are in {0}, set `angle_unit` to {0}",
                                                           in_radians ? "degrees" : "radians")
@@ -69,6 +62,14 @@ void warn_of_span(Step& step, const SourceAngles& angles, bool in_radians) {
 }
 
 }  // namespace
+
+std::vector<double> read_angle_list(const formats::ArrayReader& array) {
+  const ArraySpec& spec = array.spec();
+  if (std::ranges::count_if(spec.axes, [](const Axis& axis) { return axis.size > 1; }) > 1)
+    refuse("{} should hold a list of angles, not {}", array.name(), spec.to_string());
+  check_scan_size(array);
+  return array.read_numbers();
+}
 
 std::optional<SourceAngles> angles_from_params(const Step& step, std::int64_t count) {
   const Value& angles = step.param("angles");
@@ -84,7 +85,7 @@ std::optional<SourceAngles> angles_from_params(const Step& step, std::int64_t co
 
 Axis make_angle_axis(Step& step, SourceAngles angles) {
   for (std::size_t i = 0; i < angles.values.size(); ++i) {
-    if (!std::isfinite(angles.values[i]))
+    if (!can_be_angle(angles.values[i]))
       refuse("{} gives projection {} the angle {}", angles.source, i, angles.values[i]);
   }
   const bool in_radians = is_in_radians(step, angles);

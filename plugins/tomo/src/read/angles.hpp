@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/array_reader.hpp"
 #include "kiln/plan.hpp"
 
 namespace kiln::tomo {
@@ -16,12 +17,15 @@ struct SourceAngles {
   std::string unit = {};  ///< As the source spells it; empty if it does not.
 };
 
+/// Refuses an array with more than one long axis.
+std::vector<double> read_angle_list(const formats::ArrayReader& array);
+
 /// What the parameters `angles`, or `angle_range` and `endpoint`, give for `count` projections, if any is
 /// set.
 std::optional<SourceAngles> angles_from_params(const Step& step, std::int64_t count);
 
 /// The axis `angle`, in radians. The parameter `angle_unit` overrides the source's unit, and with neither it
-/// is degrees. Refuses angles that are not finite, and warns of a span that suggests the other unit.
+/// is degrees. Refuses NaN and fill values, and warns of a span that suggests the other unit.
 Axis make_angle_axis(Step& step, SourceAngles angles);
 
 }  // namespace kiln::tomo

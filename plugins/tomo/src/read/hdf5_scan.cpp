@@ -4,6 +4,7 @@
 #include "formats/hdf5.hpp"
 #include "kiln/error.hpp"
 #include "read/layout.hpp"
+#include "read/limits.hpp"
 #include "read/source.hpp"
 
 namespace kiln::tomo {
@@ -55,6 +56,7 @@ ScanSource open_hdf5_scan(Step& step) {
   const ScanLayout layout = find_layout(*file, step);
   const auto open = [&step, file](const std::string& path) {
     Frames array = file->open(path);
+    check_scan_size(*array);
     name_files(step, *array);
     return array;
   };
@@ -74,7 +76,7 @@ ScanSource open_hdf5_scan(Step& step) {
     if (path.empty())
       refuse("{} holds no angles; set `angles_path`, `angles` or `angle_range`", file->name());
     const Frames dataset = open(path);
-    return SourceAngles{dataset->read_numbers(), dataset->name(), unit_of(*file, path)};
+    return SourceAngles{read_angle_list(*dataset), dataset->name(), unit_of(*file, path)};
   };
   return {file->name(),
           {data, keyed[projection]},

@@ -8,6 +8,7 @@
 
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
+#include "read/limits.hpp"
 
 namespace kiln::tomo {
 namespace {
@@ -103,7 +104,9 @@ class Search {
       const auto stacks = where([](const Hdf5Dataset& dataset) { return dataset.shape.size() == 3; });
       layout.data = take("data_path", "frames", stacks, stacks);
     }
-    const Shape shape = file_.open(layout.data)->spec().shape();
+    const auto data = file_.open(layout.data);
+    check_scan_size(*data);
+    const Shape shape = data->spec().shape();
     const auto lists = where([&](const Hdf5Dataset& dataset) {
       return dataset.shape.size() == 1 && !shape.empty() && dataset.shape[0] == shape[0];
     });

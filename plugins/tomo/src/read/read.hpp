@@ -5,6 +5,6 @@
 namespace kiln::tomo {
 
 Plan plan_read(Step& step);
-Plan plan_sinogram(Step& step);
+Plan plan_read_sinogram(Step& step);
 
 }  // namespace kiln::tomo

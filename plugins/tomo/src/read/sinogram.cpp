@@ -3,14 +3,16 @@
 #include "kiln/error.hpp"
 #include "read/angles.hpp"
 #include "read/frames.hpp"
+#include "read/limits.hpp"
 #include "read/read.hpp"
 
 namespace kiln::tomo {
 
-Plan plan_sinogram(Step& step) {
+Plan plan_read_sinogram(Step& step) {
   const Value& dataset = step.param("dataset");
   const Frames array =
       formats::open_array(step.path("path"), {.dataset = dataset.is_null() ? "" : dataset.as_string()});
+  check_scan_size(*array);
   name_files(step, *array);
   check_frames(*array, 2, "(angle, column) or (angle, row, column)");
   const Frames stack = as_stack(array, row_axis);

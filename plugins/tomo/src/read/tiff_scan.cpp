@@ -1,5 +1,6 @@
 #include "formats/tiff.hpp"
 #include "kiln/error.hpp"
+#include "read/limits.hpp"
 #include "read/source.hpp"
 #include "read/tiff_names.hpp"
 
@@ -16,6 +17,7 @@ ScanSource open_tiff_scan(Step& step) {
     const Frames stack = formats::open_tiff_files(series.name, series.files);
     if (stack->spec().rank() != 3)
       refuse("{} has several samples in a pixel; save the frames as grey values", series.name);
+    check_scan_size(*stack);
     name_files(step, *stack);
     return all_frames_of(stack);
   };

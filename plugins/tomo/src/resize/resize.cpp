@@ -83,11 +83,6 @@ class ResizeTask : public Task {
   bool has_begun_ = false;
 };
 
-Shape frame_shape(const ArraySpec& stack) {
-  const Shape shape = stack.shape();
-  return {shape.begin() + 1, shape.end()};
-}
-
 /// The projections' own rows and columns, whether or not the rows come in groups.
 ArraySpec ungrouped(ArraySpec stack) {
   if (stack.rank() == 3) return stack;
@@ -113,10 +108,7 @@ Plan plan_resize(Step& step, Bins rows, Bins columns, std::optional<DType> resul
   for (const ResizedStack& stack : resized_stacks) {
     const bool is_given = step.has_input(stack.port);
     const ArraySpec& input = is_given ? step.input(stack.port) : projections;
-    if (frame_shape(input) != frame_shape(projections)) {
-      refuse("the {} are {}, but the projections are {}; their rows and columns must agree", stack.port,
-             input.to_string(), projections.to_string());
-    }
+    check_same_frames(stack.port, input, projections);
     ArraySpec& output = plan.outputs[stack.port] = ungrouped(input);
     if (rows.bin != columns.bin) {
       assume_square_pixels(output.axes[row_axis], output.axes[column_axis]);
@@ -156,16 +148,20 @@ Plan plan_crop(Step& step) {
 
 Plan plan_bin(Step& step) {
   const ArraySpec& projections = step.input("projections");
+  const Value& given = step.param("factor");
+  const Value::List factors = given.is_list() ? given.as_list() : Value::List(2, given);
+  if (factors.size() != 2) step.refuse_param("factor", "expected one number, or two as [rows, columns]");
   if (const std::int64_t group = projections.axes[row_axis + 1].size;
-      projections.rank() == 4 && group != step.param("rows").as_int()) {
-    step.refuse_param("rows",
-                      fmt::format("the projections come in groups of {0} rows, so this must be {0}", group));
+      projections.rank() == 4 && group != factors[0].as_int()) {
+    step.refuse_param(
+        "factor", fmt::format("the projections come in groups of {0} rows, so a bin must have {0}", group));
   }
-  const auto binned = [&](const char* param, int axis) {
-    const std::int64_t bin = step.param(param).as_int();
-    return Bins{0, whole_bins(step, param, bin, ungrouped(projections).axes[axis].size, param), bin};
+  const auto binned = [&](const char* what, int axis) {
+    const std::int64_t bin = factors[axis - row_axis].as_int();
+    return Bins{0, whole_bins(step, "factor", bin, ungrouped(projections).axes[axis].size, what), bin};
   };
-  return plan_resize(step, binned("rows", row_axis), binned("columns", column_axis), DType::float32);
+  const Bins rows = binned("rows", row_axis);
+  return plan_resize(step, rows, binned("columns", column_axis), DType::float32);
 }
 
 }  // namespace kiln::tomo

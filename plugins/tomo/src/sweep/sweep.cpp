@@ -12,6 +12,7 @@
 #include "backproject/reconstructor.hpp"
 #include "center/center.hpp"
 #include "common/axes.hpp"
+#include "formats/staging.hpp"
 #include "sweep/contact_sheet.hpp"
 
 namespace kiln::tomo {
@@ -94,7 +95,7 @@ class SweepTask : public Task {
       sheet.add(pixels, fmt::format("{}", centers_[i]));
     }
     const GreyWindow window = options.window ? *options.window : sheet.usual_window(options.masked);
-    sheet.write({context_.stage_output(options.path), options.path}, window);
+    sheet.write(formats::stage(context_, options.path), window);
     context_.report("window", window.as_value());
   }
 
@@ -142,11 +143,8 @@ ArraySpec describe(const Step& step, const Trials& trials) {
 }
 
 std::optional<Sheet> read_sheet(const Step& step, const ArraySpec& slices) {
-  if (step.param("sheet").is_null()) return std::nullopt;
-  if (to_lower(step.path("sheet").extension().string()) != ".png") {
-    step.refuse_param("sheet", "a contact sheet's name must end in .png");
-  }
-  return Sheet{step.path("sheet"), static_cast<int>(step.param("tile").as_int()),
+  if (step.param("sheet_path").is_null()) return std::nullopt;
+  return Sheet{formats::png_path(step, "sheet_path"), static_cast<int>(step.param("tile").as_int()),
                GreyWindow::read(step, "window"), masked_value(slices)};
 }
 

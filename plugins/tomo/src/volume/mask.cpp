@@ -36,14 +36,17 @@ class MaskTask : public Task {
 
 std::optional<CircularMask> CircularMask::declare(Step& step) {
   const Value& mask = step.param("mask");
-  if (mask == false) return std::nullopt;
+  const Value& value = step.param("mask_value");
+  if (mask == false) {
+    if (value.is_string() || value.as_number() != 0) step.warn("`mask_value` has no effect without `mask`");
+    return std::nullopt;
+  }
   const double fraction = mask.is_bool() ? 1 : mask.as_number();
   if (!(fraction > 0 && fraction <= 1.5)) {
     step.refuse_param("mask",
                       fmt::format("expected true, false, or a fraction of the radius such as 0.95, not {}",
                                   mask.to_string()));
   }
-  const Value& value = step.param("mask_value");
   step.use("mask");
   return CircularMask{fraction, value.is_string() ? not_a_number : static_cast<float>(value.as_number())};
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "formats/convert.hpp"
+#include "formats/header_checks.hpp"
 #include "kiln/error.hpp"
 #include "kiln/parts.hpp"
 
@@ -53,11 +54,7 @@ std::vector<StreamAxis> stream_axes_of(const Shape& shape, const Shape& block) {
 ArrayReader::ArrayReader(std::string name, ArraySpec spec, Shape block)
     : name_(std::move(name)), spec_(std::move(spec)), block_(std::move(block)) {
   block_.resize(spec_.axes.size(), 1);
-  try {
-    element_count(spec_.shape());
-  } catch (const Error& error) {
-    refuse("{}: {}", name_, error.what());
-  }
+  check_shape(name_, spec_.shape());
 }
 
 void ArrayReader::add_files(const Files& files) {

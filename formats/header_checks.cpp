@@ -16,8 +16,7 @@ void check_shape(const std::string& name, const Shape& shape) {
   try {
     element_count(sizes);
   } catch (const Error&) {
-    refuse("{} is damaged: its shape {} is impossible", name,
-           Value(Value::List(shape.begin(), shape.end())).to_string());
+    refuse("{} is damaged: its shape {} is impossible", name, Value::list_of(shape).to_string());
   }
 }
 

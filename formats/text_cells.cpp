@@ -111,7 +111,7 @@ std::string why_no_number(std::string_view cell) {
   const bool has_marks = cell.find_first_of(",.' \t") != std::string_view::npos &&
                          cell.find_first_not_of("0123456789+-eE,.' \t") == std::string_view::npos;
   return fmt::format(
-      "'{:.60}' is not a finite number{}", cell,
+      "'{}' is not a finite number{}", excerpt(cell),
       has_marks ? "; write a decimal point, not a decimal comma, and nothing between thousands" : "");
 }
 

@@ -33,9 +33,8 @@ std::vector<Outline> outlines_of_first_rows(const TextRows& rows,
     const bool ends_in_number = number_in(cells.back(), ';').has_value();
     if (is_remark) cells[0] = std::string(trim(cells[0].substr(1)));
     const auto is_named = [&](const std::string& column) {
-      return std::ranges::any_of(cells, [&](const std::string& cell) {
-        return cell.size() == column.size() && to_lower(cell) == to_lower(column);
-      });
+      return std::ranges::any_of(cells,
+                                 [&](const std::string& cell) { return equal_ignoring_case(cell, column); });
     };
     outlines.push_back({size, std::ranges::count_if(likely_columns, is_named), is_remark, ends_in_number});
   }
@@ -109,8 +108,8 @@ bool TextTable::is_comment(std::int64_t index) const {
   const std::string& first = row.cells[0];
   const bool is_as_wide = row.cells.size() <= columns().size() && row.padded_size >= columns().size();
   if (first.find_first_of("# ", 1) == 1 || first == "#" || row.cells.size() == 1 || !is_as_wide) return true;
-  refuse("{}: this row may be data or a comment; put '{:.60}' in double quotes, or a space after the #",
-         place(row), first);
+  refuse("{}: this row may be data or a comment; put '{}' in double quotes, or a space after the #",
+         place(row), excerpt(first));
 }
 
 bool TextTable::lacks_name_of_first_column() const {
@@ -130,7 +129,7 @@ void TextTable::refuse_totals(const TextRow& last) const {
 std::optional<std::size_t> TextTable::find_column(std::string_view wanted) const {
   for (const bool ignores_case : {false, true}) {
     const auto fits = [&](const std::string& column) {
-      return ignores_case ? to_lower(column) == to_lower(wanted) : column == wanted;
+      return ignores_case ? equal_ignoring_case(column, wanted) : column == wanted;
     };
     const auto count = std::ranges::count_if(columns(), fits);
     if (count > 1)
@@ -151,7 +150,7 @@ std::size_t TextTable::column(std::string_view wanted) const {
   if (const auto index = find_column(wanted)) return *index;
   constexpr std::size_t most_shown = 40;
   std::vector<std::string> shown(std::min(columns().size(), most_shown));
-  for (std::size_t i = 0; i < shown.size(); ++i) shown[i] = fmt::format("{:.60}", columns()[i]);
+  for (std::size_t i = 0; i < shown.size(); ++i) shown[i] = excerpt(columns()[i]);
   refuse("{}: the header has no column '{}'; {}", place(header_), wanted, suggest(wanted, shown));
 }
 
@@ -180,15 +179,15 @@ std::optional<double> TextTable::optional_number(const TextRow& row, std::size_t
 
 double TextTable::number(const TextRow& row, std::size_t column) const {
   if (const auto value = rows_.to_number(row.cells.at(column))) return *value;
-  return rows_.number(row, column, fmt::format("the column '{:.60}'", columns()[column]));
+  return rows_.number(row, column, fmt::format("the column '{}'", excerpt(columns()[column])));
 }
 
 std::int64_t TextTable::integer(const TextRow& row, std::size_t column) const {
   if (const auto value = parse_int(row.cells.at(column))) return *value;
   const double value = number(row, column);
   if (value != std::floor(value) || std::abs(value) > 0x1p53) {
-    refuse("{}: '{:.60}' in the column '{:.60}' is not a whole number", place(row), row.cells[column],
-           columns()[column]);
+    refuse("{}: '{}' in the column '{}' is not a whole number", place(row), excerpt(row.cells[column]),
+           excerpt(columns()[column]));
   }
   return static_cast<std::int64_t>(value);
 }

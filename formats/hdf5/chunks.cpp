@@ -93,7 +93,7 @@ class ChunkReader : public LibraryReader {
     } catch (const Error& error) {
       if (error.status() != Status::bad_input) throw;
       refuse("cannot read {}: the chunk at {} is damaged: {}", name(),
-             Value(Value::List(chunk.offset.begin(), chunk.offset.end())).to_string(), error.what());
+             Value::list_of(chunk.offset).to_string(), error.what());
     }
   }
 

@@ -47,12 +47,11 @@ std::string describe(const ArraySpec& spec) {
   for (const Axis& axis : spec.axes) {
     Value::Map entry = {{"name", axis.name}, {"size", axis.size}, {"unit", axis.unit}};
     if (axis.spacing) entry.emplace_back("spacing", *axis.spacing);
-    if (!axis.coordinates.empty())
-      entry.emplace_back("coordinates", Value::List(axis.coordinates.begin(), axis.coordinates.end()));
+    if (!axis.coordinates.empty()) entry.emplace_back("coordinates", Value::list_of(axis.coordinates));
     axes.emplace_back(std::move(entry));
   }
   Value::Map json = {{"version", version}, {"axes", axes}, {"attributes", spec.attributes}};
-  if (spec.affine) json.emplace_back("affine", Value::List(spec.affine->begin(), spec.affine->end()));
+  if (spec.affine) json.emplace_back("affine", Value::list_of(*spec.affine));
   return to_compact_json(json);
 }
 

@@ -167,8 +167,7 @@ std::string list_datasets(const std::vector<Hdf5Dataset>& datasets) {
   std::vector<std::string> entries;
   for (std::size_t i = 0; i < std::min(datasets.size(), most); ++i) {
     const Shape& shape = datasets[i].shape;
-    entries.push_back(datasets[i].paths[0] + " " +
-                      Value(Value::List(shape.begin(), shape.end())).to_string());
+    entries.push_back(datasets[i].paths[0] + " " + Value::list_of(shape).to_string());
   }
   if (datasets.size() > most) entries.push_back(fmt::format("and {} more", datasets.size() - most));
   return entries.empty() ? "none" : join(entries);

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <cstdlib>
-#include <sstream>
+#include <string_view>
 #include <vector>
+
+#include "kiln/text.hpp"
 
 namespace kiln::formats::hdf5 {
 namespace {
@@ -62,8 +64,7 @@ DeadEnd explain_link(hid_t group, const std::string& name, int links_left) {
 
 std::optional<DeadEnd> follow(hid_t start, const std::string& path, int links_left) {
   Handle group(H5Oopen(start, path.starts_with('/') ? "/" : ".", H5P_DEFAULT));
-  std::istringstream names(path);
-  for (std::string name; std::getline(names, name, '/');) {
+  for (const std::string& name : split_at(path, '/')) {
     if (name.empty() || name == ".") continue;
     if (H5Iget_type(*group) != H5I_GROUP || H5Lexists(*group, name.c_str(), H5P_DEFAULT) <= 0) {
       return DeadEnd{false, fmt::format("there is no '{}'", name)};
@@ -84,8 +85,7 @@ std::optional<DeadEnd> find_dead_end(hid_t start, const std::string& path) {
 Files files_on_path(hid_t start, const std::string& path) {
   Files files = {file_of(start)};
   Handle group(H5Oopen(start, path.starts_with('/') ? "/" : ".", H5P_DEFAULT));
-  std::istringstream names(path);
-  for (std::string name; std::getline(names, name, '/');) {
+  for (const std::string& name : split_at(path, '/')) {
     if (name.empty() || name == ".") continue;
     Handle next(H5Oopen(*group, name.c_str(), H5P_DEFAULT));
     if (!next) break;
@@ -111,8 +111,7 @@ std::optional<std::filesystem::path> find_linked_file(hid_t object, const std::f
   const std::filesystem::path relative = name.is_absolute() ? name.filename() : name;
   const std::filesystem::path owner = file_of(object);
   const char* search_path = std::getenv(variable);
-  std::istringstream folders(search_path != nullptr ? search_path : "");
-  for (std::string folder; std::getline(folders, folder, ':');) {
+  for (std::string folder : split_at(search_path != nullptr ? search_path : "", ':')) {
     constexpr std::string_view origin = "${ORIGIN}";
     if (folder.starts_with(origin)) folder.replace(0, origin.size(), (owner.parent_path() / ".").string());
     places.push_back(folder / relative);

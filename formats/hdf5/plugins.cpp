@@ -9,7 +9,8 @@
 #include <map>
 #include <optional>
 #include <set>
-#include <sstream>
+
+#include "kiln/text.hpp"
 
 namespace kiln::formats::hdf5 {
 namespace {
@@ -69,8 +70,8 @@ void add_folder_beside_wheel(Folders& folders) {
 
 Folders plugin_folders() {
   Folders folders;
-  std::istringstream listed(environment_text("HDF5_PLUGIN_PATH") + ":" + H5_DEFAULT_PLUGINDIR);
-  for (std::string folder; std::getline(listed, folder, ':');) folders.emplace_back(folder);
+  const std::string listed = environment_text("HDF5_PLUGIN_PATH") + ":" + H5_DEFAULT_PLUGINDIR;
+  for (const std::string& folder : split_at(listed, ':')) folders.emplace_back(folder);
   add_folder_beside_wheel(folders);
   for (const char* name : {"VIRTUAL_ENV", "CONDA_PREFIX"}) add_folders_under(environment_text(name), folders);
   add_folders_under(std::filesystem::path(environment_text("HOME")) / ".local", folders);

@@ -17,20 +17,10 @@ ops:
         type: bool
         default: false
         summary: Read as zeros the parts of an HDF5 dataset that were never written, instead of refusing it.
-      dtype:
-        type: string
-        optional: true
-        choices: [bool, int8, uint8, int16, uint16, int32, uint32, int64, uint64, float16, float32, float64,
-                  complex64, complex128]
-        summary: The type to convert to; by default the file's own.
+      dtype: {type: dtype, optional: true, summary: The type to convert to; by default the file's own.}
       axes: {type: list(string), optional: true, summary: "A name for each axis, the slowest first."}
-      shape: {type: list(int64), optional: true, summary: "The sizes of a raw file's axes, the slowest first."}
-      raw_dtype:
-        type: string
-        optional: true
-        choices: [bool, int8, uint8, int16, uint16, int32, uint32, int64, uint64, float16, float32, float64,
-                  complex64, complex128]
-        summary: The type of a raw file's elements.
+      shape: {type: list(int64), optional: true, min: 1, summary: "The sizes of a raw file's axes, the slowest first."}
+      raw_dtype: {type: dtype, optional: true, summary: The type of a raw file's elements.}
       byte_order:
         type: string
         optional: true
@@ -46,18 +36,24 @@ ops:
       path:
         type: output_path
         summary: The ending chooses the format. With none, or a final slash, it is a folder of TIFF files.
-      dataset: {type: string, optional: true, summary: The dataset's path in an HDF5 file; /data by default.}
+      dataset:
+        type: string
+        optional: true
+        summary: The dataset in an HDF5 file; by default /data, or /entry/data/data in a .nxs file.
 
   preview:
     summary: Write an image, or one slice of a volume, as a grey PNG picture.
     inputs:
-      array: {rank: [2, 3], summary: A real image or volume.}
+      array: {dtype: [bool, real], rank: [2, 3], summary: An image or volume.}
     params:
-      path: {type: output_path, summary: A name that ends in .png.}
+      path: {type: output_path, endings: [.png], summary: The picture.}
       axis: {type: [int32, string], default: 0, summary: "The axis, by index or name, that numbers the slices."}
       index: {type: int64, optional: true, min: 0, summary: The slice of a volume; by default the middle one.}
-      window: {type: list(float64), optional: true, summary: The two values shown as black and as white.}
+      window: {type: list(float64), length: 2, optional: true, summary: The values shown as black and as white.}
       percentiles:
         type: list(float64)
+        length: 2
+        min: 0
+        max: 100
         default: [0.5, 99.5]
         summary: Without a window, the percentiles of the slice that are shown as black and as white.

@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "formats/array_files.hpp"
-#include "kiln/error.hpp"
+#include "kiln/params.hpp"
 #include "operations.hpp"
 
 namespace kiln::io {
@@ -37,43 +37,17 @@ Plan plan_output(const Step& step, const formats::WriteOptions& options) {
   return plan;
 }
 
-int preview_axis(const Step& step) {
-  const ArraySpec& array = step.input("array");
-  const Value& axis = step.param("axis");
-  if (axis.is_int() && axis.as_int() >= 0 && axis.as_int() < array.rank())
-    return static_cast<int>(axis.as_int());
-  const std::optional<int> named = array.find_axis(axis.to_string());
-  if (!named)
-    step.refuse_param("axis", fmt::format("{} has no axis '{}'", array.to_string(), axis.to_string()));
-  return named.value_or(0);
-}
-
-std::array<double, 2> rising_pair(const Step& step, std::string_view name) {
-  const Value::List& pair = step.param(name).as_list();
-  if (pair.size() != 2 || !(pair[0].as_number() < pair[1].as_number())) {
-    step.refuse_param(name, "expected two numbers, the smaller first");
-  }
-  return {pair[0].as_number(), pair[1].as_number()};
-}
-
 }  // namespace
 
 Plan plan_write(Step& step) {
-  const Value& dataset = step.param("dataset");
-  return plan_output(step, {.dataset = dataset.is_null() ? "" : dataset.as_string()});
+  return plan_output(step, {.dataset = step.param("dataset").value_or<std::string>("")});
 }
 
 Plan plan_preview(Step& step) {
-  if (formats::format_of(step.path("path")) != formats::Format::png) {
-    step.refuse_param("path", "a preview's name must end in .png");
-  }
-  formats::PreviewOptions options{.axis = preview_axis(step),
-                                  .percentiles = rising_pair(step, "percentiles")};
-  if (options.percentiles[0] < 0 || options.percentiles[1] > 100) {
-    step.refuse_param("percentiles", "percentiles lie between 0 and 100");
-  }
-  if (!step.param("index").is_null()) options.index = step.param("index").as_int();
-  if (!step.param("window").is_null()) options.window = rising_pair(step, "window");
+  formats::PreviewOptions options{.axis = axis_param(step, "axis", step.input("array")),
+                                  .index = step.param("index").as<std::optional<std::int64_t>>(),
+                                  .percentiles = rising_pair_param(step, "percentiles")};
+  if (step.has_param("window")) options.window = rising_pair_param(step, "window");
   return plan_output(step, {.preview = options});
 }
 

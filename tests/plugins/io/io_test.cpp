@@ -52,6 +52,13 @@ TEST_F(Io, CopiesAFileThatStreamsOnlyAlongItsSecondAxis) {
   EXPECT_EQ(load_npy(folder / "out.npy").values(), volume.values());
 }
 
+TEST_F(Io, ReadsWhatWasNeverWrittenOnlyIfToldTo) {
+  Hdf5Builder(folder / "a.h5").array("/data", {volume.dtype, volume.shape, {}});
+  EXPECT_THAT(error_of([&] { copy("path: a.h5", "out.npy"); }), HasSubstr("`sparse: true`"));
+  copy("path: a.h5, sparse: true", "out.npy");
+  EXPECT_THAT(load_npy(folder / "out.npy").values(), testing::Each(0));
+}
+
 TEST_F(Io, NeverWritesOverItsInput) {
   EXPECT_THAT(error_of([&] { copy("path: in.npy, dtype: float64", "in.npy"); }),
               HasSubstr("replace the input"));
@@ -99,9 +106,11 @@ TEST_F(Io, RefusesMistakesAndWritesNothing) {
       {"path: in.npy", "out.jpg", "op: io.write", "ending of"},
       {"path: in.npy", "kept.npy", "op: io.write", "folder"},
       {"path: in.npy", "out.npy", "op: io.write, dataset: x", "`dataset` is for HDF5"},
-      {"path: in.npy", "out.npy", "op: io.preview", "must end in .png"},
+      {"path: in.npy", "out.npy", "op: io.preview", "ends in .png"},
       {"path: in.npy", "out.png", "op: io.preview, axis: 3", "has no axis '3'"},
       {"path: in.npy", "out.png", "op: io.preview, window: [2, 1]", "the smaller first"},
+      {"path: in.npy", "out.png", "op: io.preview, percentiles: [1, 101]", "100"},
+      {"path: in.raw, shape: [5, 0], raw_dtype: uint8", "out.npy", "op: io.write", "shape"},
       {"path: in.npy, axes: [y, x]", "out.npy", "op: io.write", "3 axes, not 2"},
       {"path: in.npy, axes: [x, y, x]", "out.npy", "op: io.write", "two axes are called 'x'"},
       {"path: in.npy, dtype: int8", "out.npy", "op: io.write", "does not fit into int8"},

@@ -110,11 +110,12 @@ std::optional<std::filesystem::path> find_linked_file(hid_t object, const std::f
   if (name.is_absolute()) places.push_back(name);
   const std::filesystem::path relative = name.is_absolute() ? name.filename() : name;
   const std::filesystem::path owner = file_of(object);
-  const char* search_path = std::getenv(variable);
-  for (std::string folder : split_at(search_path != nullptr ? search_path : "", ':')) {
-    constexpr std::string_view origin = "${ORIGIN}";
-    if (folder.starts_with(origin)) folder.replace(0, origin.size(), (owner.parent_path() / ".").string());
-    places.push_back(folder / relative);
+  const char* setting = std::getenv(variable);
+  const std::string search_path = setting != nullptr ? setting : "";
+  for (const std::string& folder : split_at(search_path, ':')) places.push_back(folder / relative);
+  // The library knows this word only in a setting that is one folder.
+  if (constexpr std::string_view origin = "${ORIGIN}"; search_path.starts_with(origin)) {
+    places.push_back((owner.parent_path() / ".").concat(search_path.substr(origin.size())) / relative);
   }
 
   std::error_code error;

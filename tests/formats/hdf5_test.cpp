@@ -1,6 +1,7 @@
 #include "formats/hdf5.hpp"
 
 #include <cmath>
+#include <cstdlib>
 #include <fstream>
 #include <thread>
 
@@ -167,6 +168,17 @@ TEST_F(Hdf5, AVirtualDatasetNeedsAllOfItsSources) {
   Hdf5Builder(folder / "1.h5").array("/data", box_of(volume, {3, 0, 0}, {3, 20, 9}), frames);
   expect_holds(*open_array(path), volume);
   EXPECT_THAT(open_array(path)->stream_axes(), ElementsAre(StreamAxis{0, 1}));
+}
+
+TEST_F(Hdf5, SeeksSourcesOnlyWhereTheLibraryDoes) {
+  std::filesystem::create_directory(folder / "parts");
+  Hdf5Builder(folder / "parts/0.h5").array("/data", volume);
+  Hdf5Builder(path).joined("/data", {"0.h5"}, volume.shape);
+  ::setenv("HDF5_VDS_PREFIX", "${ORIGIN}/parts", 1);
+  EXPECT_THAT(open_array(path)->files(), testing::SizeIs(2));
+  ::setenv("HDF5_VDS_PREFIX", "elsewhere:${ORIGIN}/parts", 1);
+  EXPECT_THAT(refusal(), HasSubstr("0.h5, which is missing"));
+  ::unsetenv("HDF5_VDS_PREFIX");
 }
 
 TEST_F(Hdf5, ExternalStorageMustBeComplete) {

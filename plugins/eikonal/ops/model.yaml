@@ -8,5 +8,5 @@ params:
     choices: [const, gradient, sine, maze]
     summary: "1; 1 + the first coordinate; a lattice of speeds from 0.5 to 1.5; or 1 between eight walls with gaps."
   shape: {type: list(int32), min: 1, summary: "Two or three sizes, the slowest axis first."}
-  dtype: {type: string, default: float32, choices: [float32, float64], summary: The precision.}
+  dtype: {type: dtype, default: float32, choices: [float32, float64], summary: The precision.}
 jobs: [model]

@@ -11,7 +11,7 @@ inputs:
     optional: true
     summary: "From eikonal.rays. In 3-D they are projected onto the slice."
 params:
-  path: {type: output_path, summary: A name that ends in .png.}
+  path: {type: output_path, endings: [.png], summary: The picture.}
   field: {type: int64, default: 0, min: 0, summary: The field of a batch.}
   axis: {type: [int32, string], optional: true, summary: "In 3-D, the axis, by index or name, that numbers the slices; by default one of length 1, else 0."}
   index: {type: int64, optional: true, min: 0, summary: "The slice; by default the first source's, else the middle."}

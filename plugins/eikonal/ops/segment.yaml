@@ -1,55 +1,13 @@
 summary: Label each node with the source that reaches it first.
+include: [shared/sources.yaml, shared/points.yaml, shared/solver.yaml]
 inputs:
   speed: {dtype: [float32, float64], rank: [2, 3], summary: "The speed at each node; 0 or less is a wall."}
   seeds:
-    dtype: [bool, uint8, int8, uint16, int16, uint32, int32, uint64, int64, float32, float64]
+    dtype: [bool, integer, float32, float64]
     rank: [2, 3]
     optional: true
     summary: In place of points, an image of whole numbers. Each but 0 is a label.
-  mask:
-    dtype: [bool, uint8, int8, uint16, int16, uint32, int32, uint64, int64, float32, float64]
-    rank: [2, 3]
-    optional: true
-    summary: Fronts travel only where this is neither 0 nor NaN.
 outputs:
   labels: {dtype: int32, rank: [2, 3], summary: "The nearest source's label, or 0 where none arrives."}
   times: {dtype: [float32, float64], rank: [2, 3], summary: When it arrives.}
-params:
-  spacing:
-    type: [float64, list(float64)]
-    optional: true
-    summary: "One for all axes, or one for each, the slowest first. By default the file's, else 1."
-  origin: {type: list(float64), optional: true, summary: The physical position of the first node; 0 by default.}
-  source: {type: any, optional: true, summary: "A point, such as [0, 12.5], or a list of points."}
-  source_table:
-    type: input_path
-    optional: true
-    summary: "A text table of points. Optional columns: name, start and label."
-  coordinates:
-    type: string
-    default: index
-    choices: [index, physical, world]
-    summary: "Points are indices, which may be fractional; or origin + index * spacing; or in the affine's space."
-  columns:
-    type: list(string)
-    optional: true
-    summary: "The table's column for each axis. By default the axes' names, else i, j and k."
-  start:
-    type: [float64, list(float64)]
-    optional: true
-    summary: "When the points start: one time, or one for each. It adds to a table's."
-  order: {type: int32, default: 1, min: 1, max: 2, summary: The order of the differences.}
-  stop: {type: float64, optional: true, summary: "Nodes later than this stay infinite, and cost no work."}
-  nan:
-    type: string
-    default: refuse
-    choices: [refuse, wall]
-    summary: What becomes of speeds that are NaN or infinite and not masked.
-  tolerance:
-    type: float64
-    default: 0
-    min: 0
-    max: 0.1
-    summary: Changes below this share of a cell's crossing time are ignored. At 0, only rounding errors are.
-  max_rounds: {type: int64, optional: true, min: 1, summary: More rounds are an error. The default grows with the grid.}
-jobs: [open, seed_points, seed_image, solve, finish, nearest]
+jobs: [seed_points, seed_image, nearest]

@@ -4,10 +4,10 @@ description: >
   `assigned` and `unassigned`, and `unassigned_ends`.
 inputs:
   streamlines: {dtype: float32, ragged: true, summary: Points in RAS+ mm.}
-  labels: {memory: host, summary: "Whole numbers on any grid, with 0 as the background."}
+  labels: {dtype: [bool, real], memory: host, summary: "Whole numbers on any grid, with 0 as the background."}
 params:
-  path: {type: output_path, summary: "The counts; a name that ends in .csv or .tsv."}
-  lengths_path: {type: output_path, optional: true, summary: A second table with the mean lengths in mm.}
+  path: {type: output_path, endings: [.csv, .tsv], summary: The counts.}
+  lengths_path: {type: output_path, optional: true, endings: [.csv, .tsv], summary: A second table with the mean lengths in mm.}
   radius:
     type: float64
     default: 0

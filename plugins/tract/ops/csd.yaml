@@ -2,13 +2,7 @@ summary: Find the distribution of fibres in each voxel, by constrained spherical
 description: >
   The scan must have one shell. Without `response`, the signal of a single bundle is estimated from the most
   anisotropic voxels, for which the whole scan must fit on the device. The step reports `response` and `sh_order`.
-inputs:
-  dwi: {dtype: float32, rank: 4, summary: "A scan from tract.read."}
-  mask:
-    rank: [3, 4]
-    dtype: [uint8, bool, int8, int16, uint16, int32, uint32, int64, uint64, float16, float32, float64]
-    optional: true
-    summary: Where to fit, on any grid. The outputs are zero elsewhere.
+include: [shared/voxel_fit.yaml]
 outputs:
   coefficients: {dtype: float32, summary: "(x, y, z, coefficient), in the legacy descoteaux07 basis."}
 params:
@@ -20,6 +14,7 @@ params:
     summary: The even order of the harmonics; by default 8, or less if the directions are too few.
   response:
     type: list(float64)
+    length: 3
     optional: true
     summary: "A single bundle's axial and radial diffusivity in mm^2/s, and its signal without weighting."
   response_voxels: {type: int32, default: 300, min: 1, summary: The most voxels that the estimate rests on.}

@@ -7,7 +7,7 @@ outputs:
   dwi: {dtype: float32, summary: "(x, y, z, volume), with the b0 volumes first."}
   mask: {dtype: uint8, summary: 1 inside the ellipsoid.}
 params:
-  shape: {type: list(int32), default: [81, 106, 76], summary: "The voxels along x, y and z."}
+  shape: {type: list(int32), length: 3, min: 1, default: [81, 106, 76], summary: "The voxels along x, y and z."}
   spacing: {type: float64, default: 2, min: 0.001, max: 1000, unit: mm, summary: The side of a voxel.}
   b0_volumes: {type: int32, default: 10, min: 1, max: 1000, summary: Volumes without weighting.}
   directions:

@@ -1,12 +1,6 @@
 summary: Fit a q-ball orientation distribution in each voxel.
 description: The scan must have one shell. The step reports the `sh_order` that it used.
-inputs:
-  dwi: {dtype: float32, rank: 4, summary: "A scan from tract.read."}
-  mask:
-    rank: [3, 4]
-    dtype: [uint8, bool, int8, int16, uint16, int32, uint32, int64, uint64, float16, float32, float64]
-    optional: true
-    summary: Where to fit, on any grid. The outputs are zero elsewhere.
+include: [shared/voxel_fit.yaml]
 outputs:
   coefficients: {dtype: float32, summary: "(x, y, z, coefficient), in the legacy descoteaux07 basis."}
   gfa: {dtype: float32, summary: "Generalised fractional anisotropy, from 0 to 1."}

@@ -5,11 +5,12 @@ description: >
 inputs:
   streamlines: {dtype: float32, ragged: true, summary: Points in RAS+ mm.}
   include:
+    dtype: [bool, real]
     optional: true
     memory: host
     rank: [3, 4]
     summary: "A mask on any grid that must be entered. Of a 4-D image, each volume must be."
-  exclude: {optional: true, memory: host, rank: [3, 4], summary: A mask on any grid that must not be entered.}
+  exclude: {dtype: [bool, real], optional: true, memory: host, rank: [3, 4], summary: A mask on any grid that must not be entered.}
 outputs:
   selected: {dtype: float32, ragged: true, summary: "The accepted streamlines, in their order."}
 params:

@@ -2,13 +2,7 @@ summary: Fit a diffusion tensor in each voxel, by weighted least squares.
 description: >
   The fit takes every shell. Its weights are the squared signals that a plain fit predicts, and eigenvalues are kept
   from being negative.
-inputs:
-  dwi: {dtype: float32, rank: 4, summary: "A scan from tract.read."}
-  mask:
-    rank: [3, 4]
-    dtype: [uint8, bool, int8, int16, uint16, int32, uint32, int64, uint64, float16, float32, float64]
-    optional: true
-    summary: Where to fit, on any grid. The outputs are zero elsewhere.
+include: [shared/voxel_fit.yaml]
 outputs:
   fa: {dtype: float32, summary: "Fractional anisotropy, from 0 to 1."}
   md: {dtype: float32, summary: "Mean diffusivity, in mm^2/s."}

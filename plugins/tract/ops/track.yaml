@@ -2,18 +2,9 @@ summary: Track on an ODF that is given as spherical harmonics.
 description: >
   Each step takes a direction within `max_angle` of the last. Streamlines start along the peaks at their seed points.
   The step reports `streamlines`, `points`, `mean_length_mm`, and why their halves ended.
+include: [shared/tracking.yaml, shared/peaks.yaml]
 inputs:
   coefficients: {dtype: float32, rank: 4, summary: "(x, y, z, coefficient), from tract.csd or tract.qball."}
-  seeds:
-    optional: true
-    memory: host
-    rank: [2, 3, 4]
-    summary: "A mask on any grid, or points in RAS+ mm as (point, xyz)."
-  stop_map:
-    optional: true
-    dtype: [bool, uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
-    rank: [3, 4]
-    summary: "An image on any grid, such as FA or a mask."
 outputs:
   streamlines: {dtype: float32, ragged: true, summary: "Points in RAS+ mm, in the order of the seed points."}
 params:
@@ -22,24 +13,4 @@ params:
     default: probabilistic
     choices: [probabilistic, deterministic]
     summary: "Draw the direction in proportion to the ODF, or take that of its largest value."
-  seeds_per_axis: {type: int32, optional: true, min: 1, max: 1000, summary: "A lattice in each voxel of the mask. 1, the voxel's centre, if no number is given."}
-  seeds_per_voxel: {type: int32, optional: true, min: 1, max: 1000000000, summary: Random points in each voxel of the mask.}
-  seed_count: {type: int64, optional: true, min: 1, max: 1000000000000, summary: Random points in the whole mask.}
-  seed_threshold: {type: float64, default: 0, min: 0, summary: The mask is the voxels of `seeds` above this.}
-  seed_table: {type: input_path, optional: true, summary: "In place of `seeds`, a text file of x, y and z in RAS+ mm."}
-  max_peaks: {type: int32, default: 16, min: 1, max: 16, summary: "Streamlines from one seed point, one for each of its largest peaks."}
-  step_mm: {type: float64, optional: true, min: 1.0e-9, unit: mm, summary: The length of a step; half the shortest side of a voxel if unset.}
-  max_angle: {type: float64, default: 60, min: 0, max: 90, unit: degrees, summary: The largest turn from one step to the next.}
-  max_steps: {type: int32, default: 500, min: 1, max: 100000, summary: The most steps in each direction from the seed point.}
-  stop_threshold: {type: float64, default: 0.15, summary: A streamline goes on while the stop map is above this.}
-  random_seed: {type: int64, default: 1, min: 0, summary: One seed gives one result.}
-  sphere:
-    type: [int32, input_path]
-    default: 362
-    min: 6
-    max: 4096
-    summary: The number of directions on a hemisphere, or a file of them.
-  pmf_threshold: {type: float64, default: 0.1, min: 0, max: 1, summary: Values of the ODF below this share of its largest count as 0.}
-  relative_peak_threshold: {type: float64, default: 0.25, min: 0, max: 1, summary: "The least height of a peak, as a share of the largest's."}
-  min_separation_angle: {type: float64, default: 45, min: 0, max: 90, unit: degrees, summary: A peak nearer to a larger one is dropped.}
-jobs: [track, track_magnitude, track_field, track_seeds, track_starts, track_list, track_points, prefix_sum]
+  pmf_threshold: {default: 0.1}

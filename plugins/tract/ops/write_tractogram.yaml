@@ -5,4 +5,4 @@ description: >
 inputs:
   streamlines: {dtype: float32, ragged: true, summary: Points in RAS+ mm.}
 params:
-  path: {type: output_path, summary: "A name that ends in .trk, .tck or .trx."}
+  path: {type: output_path, endings: [.trk, .tck, .trx], summary: The ending chooses the format.}

@@ -202,7 +202,7 @@ TEST_P(Sources, MistakesAreRefusedWithTheirCause) {
       {"source_table: twice.csv, batch: true", "twice.csv:3) are both called 'A'"},
       {"source_table: xy.csv, columns: [x, x]", "a column of its own"},
       {"source: [1, 1], spacing: [1, 0]", "above 0"},
-      {"source: [1, 1], spacing: [1, 1, 1]", "has 3 numbers"},
+      {"source: [1, 1], spacing: [1, 1, 1]", "has 3 values for 2 axes"},
       {"source: [1, 1], start: [1, 2]", "2 start times"},
       {"source: [1, 1], stop: -1", "every node unreached"},
       {"source: [[1, 1], [2, 2]], start: [5, 4], stop: 3", "the first source starts at 4"},

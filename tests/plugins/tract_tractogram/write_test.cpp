@@ -156,7 +156,7 @@ TEST(WriteTractogram, WritesAnEmptyTractogramWithAWarning) {
 
 TEST(WriteTractogram, RefusesWhatAFormatCannotHold) {
   const TempFolder folder;
-  EXPECT_THAT(error_of([&] { written(folder, {}, "out.vtk"); }), HasSubstr("must end in .trk, .tck or .trx"));
+  EXPECT_THAT(error_of([&] { written(folder, {}, "out.vtk"); }), HasSubstr(".trx"));
   EXPECT_THAT(error_of([&] {
                 written(folder, {}, "out.trk", {}, {{40'000, 1, 1}, scan_space().axes});
               }),

@@ -5,19 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <kiln/error.hpp>
+#include <kiln/params.hpp>
 
 namespace kiln::eikonal {
 namespace {
-
-Position one_for_each_axis(const Step& step, std::string_view name, const ArraySpec& spec) {
-  const Value& given = step.param(name);
-  if (!given.is_list()) return Position(spec.rank(), given.as_number());  // NOLINT(*-braced-init-list)
-  if (std::ssize(given.as_list()) != spec.rank()) {
-    step.refuse_param(name, fmt::format("{} has {} axes, but `{}` has {} numbers", spec.to_string(),
-                                        spec.rank(), name, given.as_list().size()));
-  }
-  return to_position(given);
-}
 
 void check_spacing_of_file(const Step& step, const ArraySpec& spec) {
   const Axis* first = nullptr;
@@ -36,10 +27,10 @@ void check_spacing_of_file(const Step& step, const ArraySpec& spec) {
 Domain Domain::of_input(const Step& step, std::string_view port) {
   ArraySpec spec = step.input(port);
   std::erase_if(spec.attributes, [](const auto& attribute) { return attribute.first != "space"; });
-  if (step.param("spacing").is_null()) {
+  if (!step.has_param("spacing")) {
     check_spacing_of_file(step, spec);
   } else {
-    const Position spacing = one_for_each_axis(step, "spacing", spec);
+    const auto spacing = per_axis_param(step, "spacing", spec.rank()).as<Position>();
     for (int i = 0; i < spec.rank(); ++i) {
       if (!(spacing[i] > 0)) step.refuse_param("spacing", "every spacing must be above 0");
       if (spec.axes[i].spacing != spacing[i])
@@ -47,7 +38,7 @@ Domain Domain::of_input(const Step& step, std::string_view port) {
     }
   }
   Domain domain(std::move(spec));
-  if (!step.param("origin").is_null()) domain.place_at(one_for_each_axis(step, "origin", domain.spec_));
+  if (step.has_param("origin")) domain.place_at(per_axis_param(step, "origin", domain.rank()).as<Position>());
   return domain;
 }
 
@@ -132,15 +123,5 @@ void Domain::require_same_nodes(const Step& step, std::string_view port) const {
 }
 
 bool is_batch(const ArraySpec& times) { return times.rank() > 2 && times.axes[0].name == "source"; }
-
-Value type_constant(DType dtype) { return std::string(kernel_type_of(dtype)); }
-
-Position to_position(const Value& list) {
-  Position position;
-  for (const Value& number : list.as_list()) position.push_back(number.as_number());
-  return position;
-}
-
-Value to_value(const Position& position) { return Value::List(position.begin(), position.end()); }
 
 }  // namespace kiln::eikonal

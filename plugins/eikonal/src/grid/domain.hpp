@@ -55,9 +55,4 @@ class Domain {
 /// Whether the first axis numbers fields.
 bool is_batch(const ArraySpec& times);
 
-/// A type's name as a kernel's constant.
-Value type_constant(DType dtype);
-Position to_position(const Value& list);
-Value to_value(const Position& position);
-
 }  // namespace kiln::eikonal

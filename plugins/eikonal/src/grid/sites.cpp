@@ -27,11 +27,7 @@ std::optional<int> axis_outside(const Position& index, const Domain& domain) {
   return std::nullopt;
 }
 
-Value shape_of(const Domain& domain) {
-  Value::List shape;
-  for (int i = 0; i < domain.rank(); ++i) shape.emplace_back(domain.axis(i).size);
-  return shape;
-}
+Value shape_of(const Domain& domain) { return Value::list_of(domain.array(DType::float32).shape()); }
 
 class SiteReader {
  public:
@@ -39,8 +35,8 @@ class SiteReader {
       : step_(step), role_(std::move(role)), domain_(domain), frame_(step, domain) {}
 
   std::vector<Site> read() && {
-    if (!step_.param(role_).is_null()) read_list(step_.param(role_));
-    if (!step_.param(table_param_).is_null()) read_table(step_.path(table_param_));
+    if (step_.has_param(role_)) read_list(step_.param(role_));
+    if (step_.has_param(table_param_)) read_table(step_.path(table_param_));
     return std::move(sites_);
   }
 
@@ -52,7 +48,7 @@ class SiteReader {
         step_.refuse_param(role_, fmt::format("a {} on this grid is a list of {} numbers, not {}", role_,
                                               domain_.rank(), point.to_string()));
       }
-      add(to_position(point), "", "");
+      add(point.as<Position>(), "", "");
     }
   }
 
@@ -135,11 +131,10 @@ void check_stop(const Step& step, const std::vector<Site>& sources) {
 
 // x, y and z are never assumed: they run with the axes of a NIfTI image, and against those of most arrays.
 std::vector<std::vector<std::string>> column_choices(const Step& step, const Domain& domain) {
-  std::vector<std::string> names;
-  if (const Value& given = step.param("columns"); !given.is_null()) {
-    if (std::ssize(given.as_list()) != domain.rank())
+  auto names = step.param("columns").as<std::vector<std::string>>();
+  if (step.has_param("columns")) {
+    if (std::ssize(names) != domain.rank())
       step.refuse_param("columns", fmt::format("name a column for each of the {} axes", domain.rank()));
-    for (const Value& name : given.as_list()) names.push_back(name.as_string());
     if (std::set(names.begin(), names.end()).size() < names.size())
       step.refuse_param("columns", "each axis needs a column of its own");
     return {names};
@@ -188,7 +183,7 @@ void attach_sources(ArraySpec& times, const std::vector<Site>& sources) {
   Value::List list;
   for (const Site& source : sources)
     list.emplace_back(
-        Value::Map{{"name", source.name}, {"index", to_value(source.index)}, {"start", source.start}});
+        Value::Map{{"name", source.name}, {"index", Value::list_of(source.index)}, {"start", source.start}});
   if (list.empty()) return;
   set(times.attributes, "sources", std::move(list));
   set(times.attributes, "grid_shape", shape_of(Domain::of_fields(times)));
@@ -209,7 +204,8 @@ std::vector<Site> attached_sources(const ArraySpec& times) {
       return found != nullptr ? *found : Value();
     };
     if (!is_position(part("index"), domain.rank()) || !part("start").is_number()) return {};
-    sources.push_back({part("name").to_string(), "", to_position(part("index")), part("start").as_number()});
+    sources.push_back(
+        {part("name").to_string(), "", part("index").as<Position>(), part("start").as_number()});
     if (axis_outside(sources.back().index, domain)) return {};
   }
   return sources;

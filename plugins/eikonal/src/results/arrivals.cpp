@@ -94,7 +94,7 @@ class WriteArrivalsTask : public Task {
 
 Plan plan_arrivals(Step& step) {
   const auto survey = std::make_shared<const Survey>(step);
-  step.use("arrivals", {.constants = {{"REAL", type_constant(survey->times.dtype)}}});
+  step.use("arrivals", {.constants = {{"REAL", kernel_type_of(survey->times.dtype)}}});
 
   Plan plan;
   plan.outputs["arrivals"] = survey->output(survey->times.dtype);

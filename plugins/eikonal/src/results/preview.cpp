@@ -2,6 +2,7 @@
 #include <cmath>
 #include <iterator>
 #include <kiln/error.hpp>
+#include <kiln/params.hpp>
 #include <memory>
 
 #include "formats/convert.hpp"
@@ -91,22 +92,18 @@ class PreviewTask : public Task {
 };
 
 int slicing_axis(const Step& step, const Domain& domain) {
-  const Value& given = step.param("axis");
+  if (step.has_param("axis")) return axis_param(step, "axis", domain.array(DType::float32));
   for (int axis = 0; axis < domain.rank(); ++axis) {
-    const bool is_named =
-        given == axis || given == axis - domain.rank() || given == Value(domain.axis(axis).name);
-    if (given.is_null() ? domain.axis(axis).size == 1 : is_named) return axis;
+    if (domain.axis(axis).size == 1) return axis;
   }
-  if (!given.is_null())
-    step.refuse_param("axis", fmt::format("the grid has no axis '{}'", given.to_string()));
   return 0;
 }
 
 void choose_slice(const Step& step, const Domain& domain, View& view) {
   const int axis = slicing_axis(step, domain);
   const std::int64_t size = domain.axis(axis).size;
-  std::int64_t index = view.sources.empty() ? size / 2 : std::lround(view.sources[0][axis]);
-  if (!step.param("index").is_null()) index = step.param("index").as_int();
+  const std::int64_t usual = view.sources.empty() ? size / 2 : std::lround(view.sources[0][axis]);
+  const std::int64_t index = step.param("index").value_or(usual);
   if (index >= size) step.refuse_param("index", fmt::format("the slices are numbered 0 to {}", size - 1));
   const std::size_t place = view.box.shape.size() - 3 + axis;
   view.box.offset[place] = index;
@@ -123,17 +120,16 @@ View choose_view(const Step& step) {
   if (field >= fields) step.refuse_param("field", fmt::format("the fields are numbered 0 to {}", fields - 1));
   const std::int64_t rays = step.has_input("rays") ? rays_per_field(step.input("rays")) : 0;
   View view{
-      .path = formats::png_path(step, "path"),
+      .path = step.path("path"),
       .box = whole_view(nullptr, times.dtype, times.shape()),
       .sides = {0, 1},
       .slice = {},
-      .size = static_cast<int>(step.param("size").as_int()),
-      .interval = {},
+      .size = step.param("size").as<int>(),
+      .interval = step.param("interval").as<std::optional<double>>(),
       .sources = {},
       .rays = {field * rays, (field + 1) * rays},
       .frame = {rays > 0 ? find(step.input("rays").attributes, "coordinates")->as_string() : "index", domain},
       .rank = domain.rank()};
-  if (!step.param("interval").is_null()) view.interval = step.param("interval").as_number();
   if (view.interval == 0.0) step.refuse_param("interval", "the interval must be above 0");
   for (const Site& source : attached_sources(times)) view.sources.push_back(source.index);
   if (is_batch(times)) {

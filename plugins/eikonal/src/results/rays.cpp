@@ -127,7 +127,7 @@ class WriteRaysTask : public Task {
 Plan plan_rays(Step& step) {
   const auto survey = std::make_shared<const Survey>(step);
   const Domain& domain = survey->domain;
-  step.use("rays", {.constants = {{"REAL", type_constant(survey->times.dtype)}}});
+  step.use("rays", {.constants = {{"REAL", kernel_type_of(survey->times.dtype)}}});
   std::int64_t crossing = 0;
   for (int i = 0; i < domain.rank(); ++i) crossing += domain.axis(i).size;
 
@@ -137,7 +137,7 @@ Plan plan_rays(Step& step) {
   rays.axes.push_back({"point", crossing * std::ssize(survey->receivers)});
   rays.axes.push_back({"coordinate", domain.rank()});
   const std::vector<std::string> columns = column_choices(step, domain)[0];
-  set(rays.attributes, "columns", Value::List(columns.begin(), columns.end()));
+  set(rays.attributes, "columns", Value::list_of(columns));
   set(rays.attributes, "coordinates", step.param("coordinates"));
   plan.splits = {survey->split("rays")};
   plan.scratch_bytes = [survey](int, std::int64_t items) {

@@ -124,15 +124,15 @@ Plan plan_segment(Step& step) {
   const SolverPlan::Request request{.real = real,
                                     .seeding = sources.empty() ? Seeding::image : Seeding::points,
                                     .image = sources.empty() ? step.input("seeds").dtype : DType::uint8};
-  step.use("nearest", {.constants = {{"REAL", type_constant(real)}}});
+  step.use("nearest", {.constants = {{"REAL", kernel_type_of(real)}}});
 
   Plan plan;
   plan.outputs["labels"] = domain.array(DType::int32);
   attach_sources(plan.outputs["times"] = domain.array(real), sources);
   std::ranges::stable_sort(sources, {}, &Site::label);
-  const bool may_block =
-      !step.param("stop").is_null() &&
-      std::ranges::any_of(sources, [&](const Site& source) { return source.start != sources[0].start; });
+  const bool may_block = step.has_param("stop") && std::ranges::any_of(sources, [&](const Site& source) {
+                           return source.start != sources[0].start;
+                         });
   const auto work = std::make_shared<const Segmentation>(
       Segmentation{SolverPlan(step, domain, request), std::move(sources), may_block});
   plan.scratch_bytes = [work](int, std::int64_t) {

@@ -57,8 +57,7 @@ SolverPlan::SolverPlan(Step& step, Domain grid, const Request& request)
     : domain(std::move(grid)),
       real(request.real),
       seeding(request.seeding),
-      stop(step.param("stop").is_null() ? std::numeric_limits<double>::infinity()
-                                        : step.param("stop").as_number()),
+      stop(step.param("stop").value_or(std::numeric_limits<double>::infinity())),
       tolerance(step.param("tolerance").as_number()),
       nan_is_wall(step.param("nan") == "wall") {
   domain.require_same_nodes(step, "speed");
@@ -67,11 +66,11 @@ SolverPlan::SolverPlan(Step& step, Domain grid, const Request& request)
   if (seeding != Seeding::points && stop < 0)
     step.refuse_param("stop", "fronts start at 0, so a `stop` below 0 would leave every node unreached");
   const std::int64_t order = step.param("order").as_int();
-  const std::pair<std::string, Value> real_type{"REAL", type_constant(real)};
-  const std::pair<std::string, Value> image_type{"IMAGE_TYPE", type_constant(request.image)};
+  const std::pair<std::string, Value> real_type{"REAL", kernel_type_of(real)};
+  const std::pair<std::string, Value> image_type{"IMAGE_TYPE", kernel_type_of(request.image)};
   const DType mask = step.has_input("mask") ? step.input("mask").dtype : DType::uint8;
 
-  step.use("open", {.constants = {real_type, {"MASK_TYPE", type_constant(mask)}}});
+  step.use("open", {.constants = {real_type, {"MASK_TYPE", kernel_type_of(mask)}}});
   if (seeding == Seeding::points) {
     step.use("seed_points", {.constants = {real_type}});
   } else if (seeding == Seeding::plane) {
@@ -81,7 +80,7 @@ SolverPlan::SolverPlan(Step& step, Domain grid, const Request& request)
              {.constants = {real_type, image_type}});
   }
   const DType signs = seeding == Seeding::level_set ? request.image : DType::uint8;
-  step.use("finish", {.constants = {real_type, {"IMAGE_TYPE", type_constant(signs)}}});
+  step.use("finish", {.constants = {real_type, {"IMAGE_TYPE", kernel_type_of(signs)}}});
   const Value::Map macros = step.use(
       "solve",
       {.constants = {real_type,
@@ -106,7 +105,7 @@ SolverPlan::SolverPlan(Step& step, Domain grid, const Request& request)
   // One path may wind through every tile many times, with two rounds for each visit.
   const std::int64_t generous =
       (10'000 + 256 * tiles_per_field()) * (order == 2 || request.factored ? 10 : 1);
-  max_rounds = step.param("max_rounds").is_null() ? generous : step.param("max_rounds").as_int();
+  max_rounds = step.param("max_rounds").value_or(generous);
 }
 
 std::int64_t SolverPlan::tiles_per_field() const {
@@ -244,11 +243,7 @@ void Solver::refuse_overflow(const Progress& progress) const {
          plan_.domain.describe_node(progress.too_late), remedy_for_range(plan_.real));
 }
 
-Progress Solver::download_progress() const {
-  Progress progress{};
-  context_.download(&progress, progress_.data(), sizeof progress);
-  return progress;
-}
+Progress Solver::download_progress() const { return context_.download<Progress>(progress_.data()); }
 
 double Solver::latest() { return std::bit_cast<double>(download_progress().latest); }
 

@@ -68,11 +68,11 @@ Plane read_source_plane(const Step& step, const Domain& domain) {
   if (step.has_input("seeds"))
     step.refuse_param(name, "sources are either a plane or the image `seeds`, not both");
   for (const char* other : {"source", "source_table", "start", "label"}) {
-    if (!step.param(other).is_null())
+    if (step.has_param(other))
       step.refuse_param(other, fmt::format("`{}` does not go with `{}`", other, name));
   }
   const Value::List& given = step.param(name).as_list();
-  if (given.size() != 2 || given[0].as_int() < 0 || given[0].as_int() >= domain.rank())
+  if (given[0].as_int() < 0 || given[0].as_int() >= domain.rank())
     step.refuse_param(
         name, fmt::format("`{}` is [axis, index], with an axis from 0 to {}", name, domain.rank() - 1));
   const auto axis = static_cast<int>(given[0].as_int());
@@ -97,7 +97,7 @@ void check_travel_time_options(const Step& step, std::size_t sources) {
   }
   if (step.param("overtake").as_bool() && (factored || step.param("order") != 1))
     step.refuse_param("overtake", "only plain first order lets a front overtake a source");
-  if (!step.param("label").is_null() && (sources > 0 || step.param("label") == 0))
+  if (step.has_param("label") && (sources > 0 || step.param("label") == 0))
     step.refuse_param("label", "this picks a value of `seeds` other than 0");
 }
 
@@ -106,7 +106,7 @@ void check_travel_time_options(const Step& step, std::size_t sources) {
 Plan plan_travel_time(Step& step) {
   const Domain domain = Domain::of_input(step, "speed");
   domain.require_same_nodes(step, "seeds");
-  const bool has_plane = !step.param("source_plane").is_null();
+  const bool has_plane = step.has_param("source_plane");
   const Plane plane = has_plane ? read_source_plane(step, domain) : Plane{};
   std::vector<Site> sources = has_plane ? std::vector<Site>() : read_sources(step, domain);
   const Seeding without_points = has_plane ? Seeding::plane : Seeding::image;
@@ -123,10 +123,9 @@ Plan plan_travel_time(Step& step) {
   Plan plan;
   ArraySpec& times = plan.outputs["times"] = domain.array(request.real);
   attach_sources(times, sources);
-  const Value& label = step.param("label");
-  const auto work = std::make_shared<const TravelTime>(TravelTime{
-      SolverPlan(step, domain, request), std::move(sources), batch, !step.param("overtake").as_bool(),
-      label.is_null() ? 0 : static_cast<int>(label.as_int()), plane});
+  const auto work = std::make_shared<const TravelTime>(
+      TravelTime{SolverPlan(step, domain, request), std::move(sources), batch,
+                 !step.param("overtake").as_bool(), step.param("label").value_or(0), plane});
   if (batch) {
     times.axes.insert(times.axes.begin(), {"source", request.fields});
     plan.splits.push_back({.axes = {{"times", 0}}, .granule = work->solver.fields_at_once});

@@ -11,8 +11,8 @@ namespace kiln::tract {
 
 void attach(const GradientTable& table, ArraySpec& dwi) {
   Value::List vectors;
-  for (const Vector& vector : table.vectors) vectors.emplace_back(Value::List(vector.begin(), vector.end()));
-  set(dwi.attributes, "b_values", Value::List(table.b_values.begin(), table.b_values.end()));
+  for (const Vector& vector : table.vectors) vectors.emplace_back(Value::list_of(vector));
+  set(dwi.attributes, "b_values", Value::list_of(table.b_values));
   set(dwi.attributes, "b_vectors", std::move(vectors));
   set(dwi.attributes, "b0_threshold", table.b0_threshold);
   note_voxel_order(dwi);

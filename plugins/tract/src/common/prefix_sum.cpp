@@ -38,9 +38,7 @@ std::int64_t PrefixSum::operator()(const std::int32_t* counts, std::int64_t coun
                                    {"offsets", offsets},
                                    {"scan", scan}});
   }
-  std::int64_t total = 0;
-  context_.download(&total, offsets + count, sizeof(total));
-  return total;
+  return context_.download<std::int64_t>(offsets + count);
 }
 
 }  // namespace kiln::tract

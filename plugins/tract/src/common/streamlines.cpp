@@ -1,5 +1,6 @@
 #include "common/streamlines.hpp"
 
+#include <array>
 #include <kiln/error.hpp>
 
 namespace kiln::tract {
@@ -10,7 +11,7 @@ ArraySpec streamlines_spec(const std::optional<Grid>& reference, std::int64_t it
   spec.is_ragged = true;
   if (reference) {
     spec.affine = reference->to_world.rows;
-    set(spec.attributes, "grid_shape", Value::List(reference->shape.begin(), reference->shape.end()));
+    set(spec.attributes, "grid_shape", Value::list_of(reference->shape));
   }
   return spec;
 }
@@ -30,8 +31,8 @@ Grid reference_grid(const ArraySpec& streamlines) {
         "input "
         "`reference` of tract.read_tractogram");
   }
-  const Value::List& sizes = shape->as_list();
-  return {{sizes.at(0).as_int(), sizes.at(1).as_int(), sizes.at(2).as_int()}, {*streamlines.affine}};
+  const Grid grid{shape->as<std::array<std::int64_t, 3>>(), {*streamlines.affine}};
+  return grid_of(grid.spec(DType::uint8), "the streamlines' grid");
 }
 
 Grid map_grid(const Step& step) {

@@ -13,10 +13,11 @@ GrowingFile::GrowingFile(const formats::Destination& destination, std::int64_t h
       end_(header_bytes) {}
 
 void GrowingFile::append(std::span<const std::byte> bytes) {
+  const std::int64_t end = end_ + std::ssize(bytes);
   // A file in memory gets a huge page only where it has room for all of one.
-  file_.resize(round_up(end_ + std::ssize(bytes), formats::huge_page_bytes));
+  file_.resize(end < formats::huge_page_bytes ? end : round_up(end, formats::huge_page_bytes));
   file_.write(std::array{formats::Extent{end_, bytes}});
-  end_ += std::ssize(bytes);
+  end_ = end;
 }
 
 void GrowingFile::put(std::int64_t offset, std::string_view bytes) const {

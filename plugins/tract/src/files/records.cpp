@@ -1,6 +1,7 @@
 #include "files/records.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <kiln/error.hpp>
 
@@ -59,6 +60,13 @@ void RecordWriter::close_with(std::string_view header, std::string_view trailer)
   file_.put(0, header);
   file_.append(trailer);
   file_.close();
+}
+
+// Without an early exit, the loop is vectorised.
+bool all_finite(std::span<const float> coordinates) {
+  int flaws = 0;
+  for (const float coordinate : coordinates) flaws |= !std::isfinite(coordinate);
+  return flaws == 0;
 }
 
 void check_point_count(std::int64_t points, const ByteStream& stream) {

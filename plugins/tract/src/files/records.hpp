@@ -48,6 +48,8 @@ struct CoordinateType {
   [[nodiscard]] std::int64_t point_bytes() const { return 3 * static_cast<std::int64_t>(size_of(dtype)); }
 };
 
+bool all_finite(std::span<const float> coordinates);
+
 /// Refuses a count of points that is negative, or beyond any real streamline's.
 void check_point_count(std::int64_t points, const ByteStream& stream);
 

@@ -19,10 +19,13 @@ constexpr std::string_view first_line = "mrtrix tracks";
 
 class Writer : public RecordWriter {
  public:
-  explicit Writer(const formats::Destination& destination) : RecordWriter(destination, header_bytes) {}
+  explicit Writer(const formats::Destination& destination)
+      : RecordWriter(destination, header_bytes), name_(destination.shown.string()) {}
 
   void append(const RaggedView& streamlines) override {
-    append_records(streamlines, 3, [](std::span<const float> coordinates, float* record) {
+    append_records(streamlines, 3, [&](std::span<const float> coordinates, float* record) {
+      if (!all_finite(coordinates))
+        refuse("cannot write {}: a coordinate is not finite, which in TCK marks an end", name_);
       std::fill_n(std::ranges::copy(coordinates, record).out, 3, NAN);
     });
   }
@@ -38,6 +41,8 @@ class Writer : public RecordWriter {
 
  private:
   static constexpr std::int64_t header_bytes = 96;  // Enough for any count.
+
+  std::string name_;
 };
 
 struct Layout {
@@ -64,7 +69,8 @@ CoordinateType parse_type(const std::string& text, const std::string& file) {
                                                        {"float64be", {DType::float64, std::endian::big}}};
   const auto found = types.find(to_lower(text));
   if (found == types.end()) {
-    refuse("{} has the datatype '{:.60}'; expected Float32LE, Float32BE, Float64LE or Float64BE", file, text);
+    refuse("{} has the datatype '{}'; expected Float32LE, Float32BE, Float64LE or Float64BE", file,
+           excerpt(text));
   }
   return found->second;
 }
@@ -85,11 +91,12 @@ Layout read_layout(const std::filesystem::path& path) {
   const std::string& place = fields["file"];
   const std::int64_t offset = place.starts_with('.') ? parse_int(trim(place.substr(1))).value_or(0) : 0;
   if (offset < file->size() - stream.remaining()) {
-    refuse("{} has 'file: {:.60}' in its header; expected a dot and the offset of the points", file->name(),
-           place);
+    refuse("{} has 'file: {}' in its header; expected a dot and the offset of the points", file->name(),
+           excerpt(place));
   }
   const std::optional<std::int64_t> count = parse_int(fields["count"]);
-  if (!count && !fields["count"].empty()) refuse("{} has the count '{:.60}'", file->name(), fields["count"]);
+  if (!count && !fields["count"].empty())
+    refuse("{} has the count '{}'", file->name(), excerpt(fields["count"]));
   return {FilePart::from(file, offset), parse_type(fields["datatype"], file->name()), count};
 }
 

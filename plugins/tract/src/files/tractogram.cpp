@@ -1,9 +1,11 @@
 #include "files/tractogram.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <kiln/error.hpp>
 #include <kiln/text.hpp>
+#include <span>
+
+#include "files/records.hpp"
 
 namespace kiln::tract {
 
@@ -24,9 +26,8 @@ bool TractogramReader::read_next(std::vector<float>& coordinates) {
            streamlines_read_, stated);
   }
   ++streamlines_read_;
-  int flaws = 0;
-  for (std::size_t i = before; i < coordinates.size(); ++i) flaws |= !std::isfinite(coordinates[i]);
-  if (flaws != 0) refuse("{}: streamline {} has a coordinate that is not finite", name_, streamlines_read_);
+  if (!all_finite(std::span(coordinates).subspan(before)))
+    refuse("{}: streamline {} has a coordinate that is not finite", name_, streamlines_read_);
   return true;
 }
 

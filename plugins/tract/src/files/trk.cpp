@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <kiln/error.hpp>
+#include <kiln/text.hpp>
 
 #include "common/voxel_order.hpp"
 #include "files/bytes.hpp"
@@ -123,8 +124,7 @@ class Header {
       voxel_size[axis] = field<float>(voxel_size_at, axis);
       if (!std::isnormal(voxel_size[axis])) refuse("{} has a voxel size of {}", name_, voxel_size[axis]);
     }
-    std::string letters(&bytes_[voxel_order_at], strnlen(&bytes_[voxel_order_at], 3));
-    for (char& letter : letters) letter &= ~('a' - 'A');
+    const std::string letters = to_upper({&bytes_[voxel_order_at], strnlen(&bytes_[voxel_order_at], 3)});
     const std::optional<Affine> turn =
         reorient(letters.empty() ? "LPS" : letters, grid);  // TrackVis's default.
     if (!turn) refuse("{} has a voxel order that does not name three axes, as LPS does", name_);

@@ -40,7 +40,7 @@ std::string header_json(const Grid& grid, std::int64_t streamlines, std::int64_t
   for (auto row = grid.to_world.rows.begin(); row != grid.to_world.rows.end(); row += 4) {
     affine.emplace_back(Value::List(row, row + 4));
   }
-  return to_compact_json(Value::Map{{"DIMENSIONS", Value::List(grid.shape.begin(), grid.shape.end())},
+  return to_compact_json(Value::Map{{"DIMENSIONS", Value::list_of(grid.shape)},
                                     {"VOXEL_TO_RASMM", affine},
                                     {"NB_VERTICES", points},
                                     {"NB_STREAMLINES", streamlines}});

@@ -1,9 +1,9 @@
 #include <algorithm>
+#include <kiln/device_state.hpp>
 #include <kiln/error.hpp>
 #include <kiln/sizes.hpp>
 #include <optional>
 
-#include "formats/device_state.hpp"
 #include "maps/maps.hpp"
 #include "maps/segmentation.hpp"
 #include "maps/voxel_fit.hpp"
@@ -50,13 +50,13 @@ class MaskTask : public Task {
 
   State save(const Slab& /*whole_ports*/) override {
     State state;
-    state.put_bytes("means", formats::download_bytes(context_, means_.data(), means_.bytes()));
+    save_memory(context_, state, "means", means_.data(), means_.bytes());
     return state;
   }
 
   /// Planes that a task has not seen are zero bits.
   void restore(const State& state, const Slab& /*whole_ports*/) override {
-    formats::merge_words(context_, means_.data(), state.get_vector<std::uint32_t>("means"), std::bit_or());
+    merge_memory<std::uint32_t>(context_, state, "means", means_.data(), means_.bytes(), std::bit_or());
   }
 
   void finish(const Slab& whole_ports) override {
@@ -85,9 +85,7 @@ class MaskTask : public Task {
                                      {"size_z", static_cast<int>(grid.shape[2])},
                                      {"voxel_count", grid.voxels()},
                                      {"medians", medians_}});
-    std::vector<float> image(grid.voxels());
-    context_.download(image.data(), medians_.data(), medians_.bytes());
-    return image;
+    return context_.download<float>(medians_.data(), grid.voxels());
   }
 
   Context& context_;
@@ -102,11 +100,9 @@ class MaskTask : public Task {
 
 Plan plan_brain_mask(Step& step) {
   const ArraySpec& dwi = step.input("dwi");
-  const Value& threshold = step.param("threshold");
-  const brain_mask::Settings settings{
-      grid_of(dwi, "the scan"), gradients_of(dwi).weighted_volumes,
-      threshold.is_null() ? std::nullopt : std::optional<float>(threshold.as_number()),
-      step.param("grow").as_int()};
+  const brain_mask::Settings settings{grid_of(dwi, "the scan"), gradients_of(dwi).weighted_volumes,
+                                      step.param("threshold").as<std::optional<float>>(),
+                                      step.param("grow").as_int()};
   step.use("mean_image", {.facts = {{"volumes", dwi.axes[3].size}}});
   step.use("median_image", {.constants = {{"RADIUS", step.param("median_radius")}}});
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <kiln/error.hpp>
 #include <kiln/sizes.hpp>
@@ -102,10 +103,8 @@ Model model_from(const Step& step) {
 
 Response given_response(const Step& step) {
   constexpr double fastest = 0.01;
-  const Value::List& parts = step.param("response").as_list();
-  const Response response = parts.size() == 3
-                                ? Response{parts[0].as_number(), parts[1].as_number(), parts[2].as_number()}
-                                : Response{};
+  const auto [axial, radial, unweighted] = step.param("response").as<std::array<double, 3>>();
+  const Response response{axial, radial, unweighted};
   if (!(response.radial >= 0 && response.radial < response.axial && response.axial <= fastest &&
         response.unweighted > 0)) {
     step.refuse_param("response",
@@ -159,8 +158,8 @@ Plan plan_csd(Step& step) {
   const int count = coefficient_count(model.order);
   const ArraySpec coefficients = coefficients_spec(step, count);
   VoxelFit fit = VoxelFit::declare(step, "csd", {{"COEFFICIENTS", count}});
-  fit.arguments.add("low_share", static_cast<float>(step.param("threshold").as_number()));
-  if (!step.param("response").is_null()) {
+  fit.arguments.add("low_share", step.param("threshold").as<float>());
+  if (step.has_param("response")) {
     return plan_voxel_fit(csd::with_tables(fit, model, csd::given_response(step)),
                           {{"coefficients", coefficients}});
   }

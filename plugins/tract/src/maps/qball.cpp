@@ -17,7 +17,7 @@ Plan plan_qball(Step& step) {
   fit.arguments.add_table("order", volumes);
   fit.arguments.add_table("weights", qball_weights(model, is_opdt).to_floats());
   fit.arguments.add("b0_count", static_cast<int>(gradients.b0_volumes.size()));
-  fit.arguments.add("min_signal", static_cast<float>(step.param("min_signal").as_number()));
+  fit.arguments.add("min_signal", step.param("min_signal").as<float>());
   fit.reported = {{"sh_order", order}};
   return plan_voxel_fit(fit, {{"coefficients", coefficients_spec(step, model.inverse.rows)},
                               {"gfa", map_spec(step, DType::float32)}});

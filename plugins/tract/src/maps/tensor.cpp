@@ -44,7 +44,7 @@ VoxelFit declare_tensor_fit(Step& step, const std::string& job, float min_signal
 }
 
 Plan plan_tensor(Step& step) {
-  const auto min_signal = static_cast<float>(step.param("min_signal").as_number());
+  const auto min_signal = step.param("min_signal").as<float>();
   return plan_voxel_fit(declare_tensor_fit(step, "tensor", min_signal),
                         {{"fa", map_spec(step, DType::float32)},
                          {"md", map_spec(step, DType::float32)},

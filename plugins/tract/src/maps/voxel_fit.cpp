@@ -1,11 +1,11 @@
 #include "maps/voxel_fit.hpp"
 
+#include <kiln/device_state.hpp>
 #include <kiln/sizes.hpp>
 #include <utility>
 
 #include "common/harmonics.hpp"
 #include "common/voxel_order.hpp"
-#include "formats/device_state.hpp"
 #include "kernels/maps/voxels.cuh"
 
 namespace kiln::tract {
@@ -52,7 +52,7 @@ VoxelFit VoxelFit::declare(Step& step, const std::string& job, Value::Map consta
     fit.to_mask = map_onto(grid_of_volume(step.input("mask"), "the mask"),
                            grid_of(step.input("dwi"), "the scan").to_world);
   }
-  set(constants, "MASK_T", std::string(kernel_type_of(mask_type)));
+  set(constants, "MASK_T", kernel_type_of(mask_type));
   step.use(job, {.constants = std::move(constants), .facts = {{"volumes", step.input("dwi").axes[3].size}}});
   return fit;
 }
@@ -85,19 +85,18 @@ void VoxelFitTask::run(const Slab& slab) {
 
 State VoxelFitTask::save(const Slab& /*whole_ports*/) {
   State state;
-  state.put_bytes("any_inside", formats::download_bytes(context_, any_inside_.data(), any_inside_.bytes()));
+  save_memory(context_, state, "any_inside", any_inside_.data(), any_inside_.bytes());
   return state;
 }
 
 void VoxelFitTask::restore(const State& state, const Slab& /*whole_ports*/) {
-  formats::merge_words(context_, any_inside_.data(), state.get_vector<int>("any_inside"), std::bit_or());
+  merge_memory<int>(context_, state, "any_inside", any_inside_.data(), any_inside_.bytes(), std::bit_or());
 }
 
 void VoxelFitTask::finish(const Slab& /*whole_ports*/) {
   for (const auto& [name, value] : fit_.reported) context_.report(name, value);
-  int any_inside = 0;
-  context_.download(&any_inside, any_inside_.data(), sizeof any_inside);
-  if (any_inside == 0) context_.warn("the mask covers no voxel of the scan, so the maps are zero");
+  if (context_.download<int>(any_inside_.data()) == 0)
+    context_.warn("the mask covers no voxel of the scan, so the maps are zero");
 }
 
 Plan plan_voxel_fit(const VoxelFit& fit, std::map<std::string, ArraySpec, std::less<>> outputs) {

@@ -1,6 +1,7 @@
 #include "phantom/phantom.hpp"
 
 #include <algorithm>
+#include <array>
 #include <kiln/sizes.hpp>
 
 #include "common/gradients.hpp"
@@ -37,22 +38,16 @@ class PhantomTask : public Task {
 };
 
 Grid grid_from(const Step& step) {
-  const Value::List& shape = step.param("shape").as_list();
-  if (shape.size() != 3 || std::ranges::any_of(shape, [](const Value& size) { return size.as_int() < 1; })) {
-    step.refuse_param("shape", "expected three sizes of at least 1");
-  }
-  Grid grid;
-  for (int axis = 0; axis < 3; ++axis) {
-    grid.shape[axis] = shape[axis].as_int();
+  Grid grid{step.param("shape").as<std::array<std::int64_t, 3>>(), {}};
+  for (int axis = 0; axis < 3; ++axis)
     grid.to_world.rows[4 * axis + axis] = step.param("spacing").as_number();
-  }
   return grid;
 }
 
 GradientTable table_from(const Step& step) {
   const std::int64_t b0_volumes = step.param("b0_volumes").as_int();
   GradientTable table{std::vector<double>(b0_volumes), std::vector<Vector>(b0_volumes)};
-  for (const Vector& direction : spiral_directions(static_cast<int>(step.param("directions").as_int()))) {
+  for (const Vector& direction : spiral_directions(step.param("directions").as<int>())) {
     table.b_values.push_back(step.param("b_value").as_number());
     table.vectors.push_back(direction);
   }
@@ -67,7 +62,7 @@ Plan plan_phantom(Step& step) {
   const GradientTable table = phantom::table_from(step);
   ::tract::Phantom record{{},
                           static_cast<int>(table.b_values.size()),
-                          static_cast<float>(step.param("noise").as_number()),
+                          step.param("noise").as<float>(),
                           static_cast<unsigned long long>(step.param("random_seed").as_int())};
   std::ranges::copy(grid.shape, record.shape);
   std::vector<float> gradients;

@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 /// The parameter's file, or else the one that BIDS and dcm2niix put beside the scan.
 fs::path given_or_beside(const Step& step, std::string_view name, std::string_view ending) {
-  if (!step.param(name).is_null()) return step.path(name);
+  if (step.has_param(name)) return step.path(name);
   fs::path path = step.path("path");
   if (to_lower(path.extension().string()) == ".gz") path.replace_extension();
   std::error_code ignored;
@@ -47,11 +47,11 @@ ListedGradients read_mrtrix(const fs::path& path, const Grid& grid) {
 }
 
 ListedGradients read_either(const Step& step, const Grid& grid) {
-  if (step.param("gradients").is_null()) {
+  if (!step.has_param("gradients")) {
     const fs::path bvals = given_or_beside(step, "bvals", ".bval");
     return read_fsl(bvals, given_or_beside(step, "bvecs", ".bvec"), grid);
   }
-  if (!step.param("bvals").is_null() || !step.param("bvecs").is_null()) {
+  if (step.has_param("bvals") || step.has_param("bvecs")) {
     step.refuse_param("gradients", "give either this, or `bvals` and `bvecs`");
   }
   return read_mrtrix(step.path("gradients"), grid);

@@ -27,13 +27,12 @@ struct Scan {
 std::vector<int> unexcluded_volumes(const Step& step, std::int64_t count) {
   std::vector<int> volumes(count);
   std::iota(volumes.begin(), volumes.end(), 0);
-  if (step.param("exclude_volumes").is_null()) return volumes;
-  for (const Value& excluded : step.param("exclude_volumes").as_list()) {
-    if (excluded.as_int() < 0 || excluded.as_int() >= count) {
+  for (const int excluded : step.param("exclude_volumes").as<std::vector<int>>()) {
+    if (excluded < 0 || excluded >= count) {
       step.refuse_param("exclude_volumes",
-                        fmt::format("the scan has volumes 0 to {}, and no {}", count - 1, excluded.as_int()));
+                        fmt::format("the scan has volumes 0 to {}, and no {}", count - 1, excluded));
     }
-    std::erase(volumes, excluded.as_int());
+    std::erase(volumes, excluded);
   }
   return volumes;
 }
@@ -88,15 +87,14 @@ const Shell& shell_near(const Step& step, const std::vector<Shell>& shells, doub
 }
 
 Scan chosen_shells(const Step& step, const Scan& scan) {
-  const Value& choice = step.param("shell");
-  if (choice.is_null()) return scan;
-  const Value::List wanted = choice.is_list() ? choice.as_list() : Value::List{choice};
+  if (!step.has_param("shell")) return scan;
+  const auto wanted = step.param("shell").as<std::vector<double>>();
   if (wanted.empty()) step.refuse_param("shell", "name at least one b-value");
   const Gradients gradients = gradients_of(scan.table);
   const std::vector<Shell> shells = shells_of(gradients);
   std::set<int> kept(gradients.b0_volumes.begin(), gradients.b0_volumes.end());
-  for (const Value& b : wanted) {
-    const Shell& shell = shell_near(step, shells, b.as_number());
+  for (const double b : wanted) {
+    const Shell& shell = shell_near(step, shells, b);
     kept.insert(shell.volumes.begin(), shell.volumes.end());
   }
   Scan chosen{scan.reader, {}, {{}, {}, scan.table.b0_threshold}};

@@ -1,13 +1,12 @@
 #include <algorithm>
 #include <cmath>
+#include <kiln/device_state.hpp>
 #include <kiln/error.hpp>
 #include <kiln/sizes.hpp>
-#include <kiln/text.hpp>
 #include <map>
 #include <utility>
 
 #include "common/streamlines.hpp"
-#include "formats/device_state.hpp"
 #include "formats/staging.hpp"
 #include "formats/table_writer.hpp"
 #include "kernels/streamlines/records.cuh"
@@ -40,24 +39,10 @@ struct Settings {
   std::optional<std::filesystem::path> lengths;
 };
 
-std::filesystem::path table_file(const Step& step, std::string_view param) {
-  const std::string ending = to_lower(step.path(param).extension().string());
-  if (ending != ".csv" && ending != ".tsv")
-    step.refuse_param(param, "a table's name must end in .csv or .tsv");
-  return step.path(param);
-}
-
 Settings read_settings(const Step& step) {
-  const ArraySpec& image = step.input("labels");
-  if (is_complex(image.dtype)) refuse("the label image holds complex numbers");
-  Settings settings{grid_of_volume(image, "the label image"),
-                    step.param("radius").as_number(),
-                    {},
-                    table_file(step, "path"),
-                    std::nullopt};
-  if (!step.param("lengths_path").is_null()) settings.lengths = table_file(step, "lengths_path");
-  for (const Value& label : step.param("ignore_labels").as_list()) settings.ignored.push_back(label.as_int());
-  return settings;
+  return {grid_of_volume(step.input("labels"), "the label image"), step.param("radius").as_number(),
+          step.param("ignore_labels").as<std::vector<std::int64_t>>(), step.path("path"),
+          step.optional_path("lengths_path")};
 }
 
 std::int64_t label_of(double value) {
@@ -139,20 +124,19 @@ class ConnectomeTask : public Task {
 
   State save(const Slab& /*whole_ports*/) override {
     State state;
-    state.put_bytes("edges", formats::download_bytes(context_, edges_.data(), edges_.bytes()));
+    save_memory(context_, state, "edges", edges_.data(), edges_.bytes());
     return state;
   }
 
   void restore(const State& state, const Slab& /*whole_ports*/) override {
-    const auto sums = state.get_vector<std::uint64_t>("edges");
-    make_edges(sums.size() * sizeof(std::uint64_t));
-    formats::merge_words(context_, edges_.data(), sums);
+    const std::size_t bytes = state.bytes("edges").size();
+    make_edges(bytes);
+    merge_memory<std::uint64_t>(context_, state, "edges", edges_.data(), bytes);
   }
 
   void finish(const Slab& whole_ports) override {
     prepare(whole_ports);
-    std::vector<Edge> edges(edge_count(std::ssize(labels_)));
-    context_.download(edges.data(), edges_.data(), edges.size() * sizeof(Edge));
+    const auto edges = context_.download<Edge>(edges_.data(), edge_count(std::ssize(labels_)));
     write(settings_.counts, edges, count_of);
     if (settings_.lengths) write(*settings_.lengths, edges, mean_length_of);
     report(edges);

@@ -1,7 +1,7 @@
+#include <kiln/device_state.hpp>
 #include <kiln/error.hpp>
 
 #include "common/streamlines.hpp"
-#include "formats/device_state.hpp"
 #include "streamlines/launch.hpp"
 #include "streamlines/operations.hpp"
 
@@ -19,13 +19,13 @@ class DensityTask : public Task {
 
   State save(const Slab& whole_ports) override {
     State state;
-    state.put_bytes("density", formats::download_bytes(context_, counts(whole_ports),
-                                                       whole_ports.output("density").bytes()));
+    save_memory(context_, state, "density", counts(whole_ports), whole_ports.output("density").bytes());
     return state;
   }
 
   void restore(const State& state, const Slab& whole_ports) override {
-    formats::merge_words(context_, counts(whole_ports), state.get_vector<std::uint32_t>("density"));
+    merge_memory<std::uint32_t>(context_, state, "density", counts(whole_ports),
+                                whole_ports.output("density").bytes());
   }
 
   void finish(const Slab& whole_ports) override { counts(whole_ports); }

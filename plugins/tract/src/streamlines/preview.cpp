@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
+#include <kiln/device_state.hpp>
 #include <kiln/sizes.hpp>
 #include <utility>
 
 #include "common/streamlines.hpp"
-#include "formats/device_state.hpp"
 #include "formats/png.hpp"
 #include "formats/staging.hpp"
 #include "streamlines/launch.hpp"
@@ -57,17 +57,16 @@ class DrawTractogramTask : public Task {
 
   State save(const Slab& /*whole_ports*/) override {
     State state;
-    state.put_bytes("ink", formats::download_bytes(context_, ink_.data(), ink_.bytes()));
+    save_memory(context_, state, "ink", ink_.data(), ink_.bytes());
     return state;
   }
 
   void restore(const State& state, const Slab& /*whole_ports*/) override {
-    formats::merge_words(context_, ink_.data(), state.get_vector<std::uint64_t>("ink"));
+    merge_memory<std::uint64_t>(context_, state, "ink", ink_.data(), ink_.bytes());
   }
 
   void finish(const Slab& /*whole_ports*/) override {
-    std::vector<::tract::Ink> ink(pixels_of(canvas_));
-    context_.download(ink.data(), ink_.data(), ink.size() * sizeof(::tract::Ink));
+    const auto ink = context_.download<::tract::Ink>(ink_.data(), pixels_of(canvas_));
     const ProjectionPicture picture = compose_projections(canvas_, ink);
     formats::write_png(formats::stage(context_, path_), picture.width, picture.height, picture.rgb);
   }
@@ -82,8 +81,8 @@ class DrawTractogramTask : public Task {
 }  // namespace
 
 Plan plan_preview(Step& step) {
-  const std::filesystem::path path = formats::png_path(step, "path");
-  const ::tract::Canvas canvas = canvas_around(map_grid(step), static_cast<int>(step.param("size").as_int()));
+  const std::filesystem::path path = step.path("path");
+  const ::tract::Canvas canvas = canvas_around(map_grid(step), step.param("size").as<int>());
   step.use("preview");
 
   Plan plan;

@@ -19,11 +19,10 @@ RegionImage::RegionImage(const Step& step, std::string port, Use use) : port_(st
   }
   const ArraySpec& image = step.input(port_);
   const std::string what = fmt::format("the image `{}`", port_);
-  if (is_complex(image.dtype)) refuse("{} holds complex numbers", what);
   grid_ = labels.is_null() ? grid_of(image, what) : grid_of_volume(image, what);
   volumes_ = image.elements() / grid_->voxels();
   if (!labels.is_null()) {
-    for (const Value& label : labels.as_list()) labels_.push_back(label.as_number());
+    labels_ = labels.as<std::vector<double>>();
     std::ranges::sort(labels_);
     labels_.erase(std::unique(labels_.begin(), labels_.end()), labels_.end());
     if (labels_.empty() || std::ranges::binary_search(labels_, 0.0)) {

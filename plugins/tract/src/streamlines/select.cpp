@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <array>
+#include <kiln/device_state.hpp>
 #include <kiln/error.hpp>
 #include <kiln/sizes.hpp>
 #include <utility>
 
 #include "common/prefix_sum.hpp"
 #include "common/streamlines.hpp"
-#include "formats/device_state.hpp"
 #include "streamlines/launch.hpp"
 #include "streamlines/operations.hpp"
 #include "streamlines/regions.hpp"
@@ -30,7 +30,7 @@ struct Rules {
 };
 
 Rules read_rules(const Step& step) {
-  Rules rules{.stop_after = {},
+  Rules rules{.stop_after = step.param("stop_after").as<std::optional<std::int64_t>>(),
               .include = {step, "include", RegionImage::Use::each},
               .exclude = {step, "exclude", RegionImage::Use::any},
               .has_exclude = step.has_input("exclude")};
@@ -45,7 +45,6 @@ Rules read_rules(const Step& step) {
     if (longest.as_number() < shortest) step.refuse_param("max_length", "this is less than `min_length`");
     rules.longest = in_units(longest.as_number() + slack_mm);
   }
-  if (const Value& most = step.param("stop_after"); !most.is_null()) rules.stop_after = most.as_int();
   return rules;
 }
 
@@ -120,14 +119,14 @@ class SelectTask : public Task {
 
   State save(const Slab& /*whole_ports*/) override {
     State state;
-    state.put_bytes("tallies", formats::download_bytes(context_, tallies_.data(), tallies_.bytes()));
+    save_memory(context_, state, "tallies", tallies_.data(), tallies_.bytes());
     state.put("judged", judged_);
     state.put("accepted", accepted_);
     return state;
   }
 
   void restore(const State& state, const Slab& /*whole_ports*/) override {
-    formats::merge_words(context_, tallies_.data(), state.get_vector<std::uint64_t>("tallies"));
+    merge_memory<std::uint64_t>(context_, state, "tallies", tallies_.data(), tallies_.bytes());
     judged_ += state.get<std::int64_t>("judged");
     accepted_ += state.get<std::int64_t>("accepted");
   }

@@ -53,7 +53,7 @@ class WriteTractogramTask : public Task {
 std::function<std::unique_ptr<TractogramWriter>(const formats::Destination&)> choose_writer(
     const Step& step) {
   const std::optional<TractogramFormat> format = tractogram_format(step.path("path"));
-  if (!format) step.refuse_param("path", "a tractogram's name must end in .trk, .tck or .trx");
+  if (!format) step.refuse_param("path", "a tractogram needs a name before its ending");
   if (format == TractogramFormat::tck) return create_tck;
 
   const Grid grid = reference_grid(step.input("streamlines"));

@@ -26,8 +26,8 @@ Rules peak_rules(const Step& step) {
   // A peak must be too near to itself, in single precision too.
   rules.separation_cosine = static_cast<float>(std::min(std::cos(separation), 1 - 1e-6));
   rules.nearest_cosine = static_cast<float>(std::cos(separation / 2));
-  rules.relative_peak = static_cast<float>(step.param("relative_peak_threshold").as_number());
-  rules.pmf_threshold = static_cast<float>(step.param("pmf_threshold").as_number());
+  rules.relative_peak = step.param("relative_peak_threshold").as<float>();
+  rules.pmf_threshold = step.param("pmf_threshold").as<float>();
   return rules;
 }
 
@@ -83,7 +83,7 @@ FinderPlan plan_finder(Step& step, OdfSource source, Rule rule, const Value::Map
   plan.macros = step.use("track", {.constants = constants});
   step.use("track_magnitude");
   const DType stored = plan.stores_halves() ? DType::float16 : DType::float32;
-  step.use("track_field", {.constants = {{"RECORD_T", std::string(kernel_type_of(stored))}}});
+  step.use("track_field", {.constants = {{"RECORD_T", kernel_type_of(stored)}}});
   return plan;
 }
 
@@ -111,10 +111,8 @@ Field Finder::unprepared(const Slab& slab) const {
 double Finder::scale_for(const ArrayView& image) {
   const Buffer bits = context_.upload(std::vector<float>{0});
   context_.launch("track_magnitude", {{"values", image.data}, {"count", image.elements()}, {"bits", bits}});
-  float largest = 0;
-  context_.download(&largest, bits.data(), sizeof largest);
   int exponent = 0;
-  std::frexp(largest, &exponent);
+  std::frexp(context_.download<float>(bits.data()), &exponent);
   const int wanted = plan_.source.model == Model::given ? coefficient_exponent : signal_exponent;
   return std::ldexp(1.0, std::min(wanted - exponent, 100));
 }

@@ -35,7 +35,7 @@ std::vector<Position> read_seed_table(const std::filesystem::path& path, const A
 std::string_view given_number(const Step& step) {
   std::string_view given;
   for (const std::string_view name : {"seeds_per_axis", "seeds_per_voxel", "seed_count"}) {
-    if (step.param(name).is_null()) continue;
+    if (!step.has_param(name)) continue;
     if (!given.empty()) step.refuse_param(name, fmt::format("give either `{}` or `{}`", given, name));
     given = name;
   }
@@ -68,7 +68,7 @@ void plan_mask_seeds(Step& step, const Grid& scan, std::string_view number, Seed
 }  // namespace
 
 void require_points(const ArraySpec& points, std::string_view port) {
-  if (points.rank() != 2 || points.axes[1].size != 3 || is_complex(points.dtype))
+  if (points.rank() != 2 || points.axes[1].size != 3)
     refuse("the input '{}' must hold a row of x, y and z for each point, but is {}", port,
            points.to_string());
 }
@@ -87,7 +87,7 @@ std::vector<Position> positions_of(const ArrayView& points, Range rows, const Af
 }
 
 SeedPlan plan_seeds(Step& step, const Grid& scan) {
-  const bool has_file = !step.param("seed_table").is_null();
+  const bool has_file = step.has_param("seed_table");
   if (!has_file && !step.has_input("seeds"))
     refuse("give the seed points either as the input 'seeds' or in the file `seed_table`");
   SeedPlan plan;

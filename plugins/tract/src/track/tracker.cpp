@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <kiln/device_state.hpp>
 #include <kiln/error.hpp>
 #include <kiln/sizes.hpp>
 #include <optional>
 
 #include "common/prefix_sum.hpp"
-#include "formats/device_state.hpp"
 
 namespace kiln::tract::track {
 namespace {
@@ -56,7 +56,7 @@ class Tracker : public Task {
 
   State save(const Slab& /*whole_ports*/) override {
     State state;
-    state.put_bytes("counters", formats::download_bytes(context_, counters_.data(), counters_.bytes()));
+    save_memory(context_, state, "counters", counters_.data(), counters_.bytes());
     state.put("seed_points", seed_points_);
     state.put("streamlines", streamline_count_);
     state.put("points", point_count_);
@@ -64,7 +64,7 @@ class Tracker : public Task {
   }
 
   void restore(const State& state, const Slab& /*whole_ports*/) override {
-    formats::merge_words(context_, counters_.data(), state.get_vector<std::int64_t>("counters"));
+    merge_memory<std::int64_t>(context_, state, "counters", counters_.data(), counters_.bytes());
     seed_points_ += state.get<std::int64_t>("seed_points");
     streamline_count_ += state.get<std::int64_t>("streamlines");
     point_count_ += state.get<std::int64_t>("points");

@@ -18,7 +18,7 @@ constexpr std::int64_t seeds_for_a_cpu = 1 << 12;
 
 double step_length(const Step& step, const Vector& voxel_size) {
   const double smallest = std::ranges::min(voxel_size);
-  if (step.param("step_mm").is_null()) return smallest / 2;
+  if (!step.has_param("step_mm")) return smallest / 2;
   const double step_mm = step.param("step_mm").as_number();
   if (step_mm > smallest * Position::longest_step || step_mm < std::ranges::max(voxel_size) / 1000) {
     step.refuse_param("step_mm", fmt::format("a step of {} mm does not suit voxels of {:g} x {:g} x {:g} mm",
@@ -33,8 +33,8 @@ void add_step_rules(const Step& step, double step_mm, const Vector& voxel_size, 
   // Going straight on is always allowed, in single precision too.
   const double turn = step.param("max_angle").as_number() * std::numbers::pi / 180;
   rules.turn_cosine = static_cast<float>(std::min(std::cos(turn), 1 - 1e-6));
-  rules.max_steps = static_cast<int>(step.param("max_steps").as_int());
-  rules.max_peaks = static_cast<int>(step.param("max_peaks").as_int());
+  rules.max_steps = step.param("max_steps").as<int>();
+  rules.max_peaks = step.param("max_peaks").as<int>();
   const auto seed = static_cast<std::uint64_t>(step.param("random_seed").as_int());
   rules.key[0] = static_cast<unsigned>(seed);
   rules.key[1] = static_cast<unsigned>(seed >> 32);
@@ -49,20 +49,20 @@ StopMap stop_map_of(const Step& step, const Grid& scan) {
   for (const int diagonal : {0, 5, 10}) from_position.rows.at(diagonal) = 1.0 / Position::one;
   const GridMap map = same_grid(grid, scan) ? map_onto({grid.shape, {}}, from_position)
                                             : map_onto(grid, scan.to_world * from_position);
-  return {nullptr, map, static_cast<float>(step.param("stop_threshold").as_number())};
+  return {nullptr, map, step.param("stop_threshold").as<float>()};
 }
 
 Plan plan_tracking(Step& step, OdfSource source, Rule rule) {
   const Grid grid = source.grid;
   const DType stop_type = step.has_input("stop_map") ? step.input("stop_map").dtype : DType::float32;
-  const Value::Map constants = {{"PROBE", false}, {"STOP_T", std::string(kernel_type_of(stop_type))}};
+  const Value::Map constants = {{"PROBE", false}, {"STOP_T", kernel_type_of(stop_type)}};
   auto tracker = std::make_shared<TrackerPlan>(
       TrackerPlan{plan_finder(step, std::move(source), rule, constants), plan_seeds(step, grid),
                   stop_map_of(step, grid), step_length(step, grid.voxel_size())});
   Rules& rules = tracker->finder.rules;
   add_step_rules(step, tracker->step_mm, grid.voxel_size(), rules);
   if (rule == Rule::closest_peak) {
-    rules.attempts = static_cast<int>(step.param("attempts").as_int());
+    rules.attempts = step.param("attempts").as<int>();
     rules.retries_turns = step.param("retry").as_string() == "no_peak_or_turn";
   }
   step.use("track_starts", {.constants = tracker->finder.sizes()});

@@ -3,7 +3,7 @@
 #   kiln run genetics_demography --set model=out_of_africa.yaml --set output=series.tsv \
 #     --set vcf=sample.vcf.gz --set statistics=sample.json --set plot=series.png
 #
-# `kiln check` with the same settings says whether it fits the memory. docs/simulation.md has the model, and says
+# `kiln check` with the same settings says whether it fits the memory. docs/genetics.md has the model, and says
 # when a coalescent simulator is the better tool.
 version: 1
 summary: Forward simulation of a Demes model, with a time series, a VCF sample and its statistics.
@@ -20,8 +20,8 @@ vars:
   replicates: 1
   random_seed: 0
   record_every: 100
-  sample: 50 # individuals from each deme of the first replicate
-  columns: null # the sites that memory is planned for, in place of an estimate
+  sample_size: 50 # individuals from each deme of the first replicate
+  expected_sites: null # the sites that memory is planned for, in place of an estimate
   output: null # a TSV file, with a row for each replicate and recorded generation
   plot: null # a PNG file of those rows
   vcf: null # the sample
@@ -38,9 +38,9 @@ steps:
     mutation_classes: ${mutation_classes}
     replicates: ${replicates}
     random_seed: ${random_seed}
-    columns: ${columns}
+    expected_sites: ${expected_sites}
     record_every: ${record_every}
-    sample: ${sample}
+    sample_size: ${sample_size}
 
   - {op: genetics.write_records, inputs: {records: simulate.series}, path: "${output}"}
   - op: genetics.plot_series

@@ -29,5 +29,5 @@ steps:
     ld_distance: ${ld_distance}
     ld_bins: ${ld_bins}
     ld_min_frequency: ${ld_min_frequency}
-    spectrum_plot: ${spectrum_plot}
-    ld_plot: ${ld_plot}
+    spectrum_plot_path: ${spectrum_plot}
+    ld_plot_path: ${ld_plot}

@@ -4,7 +4,7 @@
 #     --set mutation_rate=2.5e-7 --set recombination_rate=2.5e-7 --set replicates=1000 \
 #     --set 'mutation_classes=[{fraction: 0.5, s: 0}, {fraction: 0.5, s: -0.02, h: 0.25}]'
 #
-# docs/simulation.md defines the model and the columns; `kiln ops genetics.simulate` lists all parameters.
+# docs/genetics.md defines the model and the columns; `kiln ops genetics.simulate` lists all parameters.
 version: 1
 summary: Wright-Fisher simulation with mutation, recombination and selection.
 vars:
@@ -19,7 +19,7 @@ vars:
     - {fraction: 1, s: 0}
   replicates: 1
   random_seed: 0 # a seed and a replicate's number give the same row on every device
-  columns: null # the sites that memory is planned for, in place of an estimate
+  expected_sites: null # the sites that memory is planned for, in place of an estimate
   output: null # a TSV file
   macros: {} # pins a variant, such as {SEARCH: bins, BIN_DIM: 32}; all give the same bits
 steps:
@@ -32,7 +32,7 @@ steps:
     mutation_classes: ${mutation_classes}
     replicates: ${replicates}
     random_seed: ${random_seed}
-    columns: ${columns}
+    expected_sites: ${expected_sites}
     macros: ${macros}
 
   # The last generation's segregating_sites, pi, mean_fitness, singletons and fixations, and more.

@@ -1,4 +1,4 @@
-# docs/simulation.md says how each variant works and when it wins. All give the same bits.
+# docs/genetics.md says how each variant works and when it wins. All give the same bits.
 summary: Draws parents, makes their gametes, adds mutations and sums the offspring's effects.
 kernels:
   spread:

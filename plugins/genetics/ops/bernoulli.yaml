@@ -6,6 +6,4 @@ outputs:
 params:
   shape: {type: list(int64), optional: true, summary: Needed if no input is connected.}
   probability: {type: float64, default: 0.5, min: 0, max: 1, summary: The chance of true.}
-  random_seed: {type: int64, default: 0, summary: Chooses every draw.}
-  stream: {type: int32, default: 0, min: 0, summary: Steps with one seed are independent if this differs.}
-jobs: [draw]
+include: [shared/draws.yaml]

@@ -7,4 +7,4 @@ inputs:
 outputs:
   centimorgans: {dtype: float64, summary: One for each row of the table; NaN for a row that is not in use.}
 params:
-  map: {type: input_path, summary: "A map in the format of HapMap, PLINK, IMPUTE or SHAPEIT."}
+  genetic_map: {type: input_path, summary: "A map in the format of HapMap, PLINK, IMPUTE or SHAPEIT."}

@@ -8,7 +8,5 @@ params:
   shape: {type: list(int64), optional: true, summary: Needed if no input is connected.}
   mean: {type: float64, default: 0, summary: The centre.}
   sigma: {type: float64, default: 1, min: 0, summary: The standard deviation.}
-  dtype: {type: string, default: float32, choices: [float32, float64], summary: Of the draws.}
-  random_seed: {type: int64, default: 0, summary: Chooses every draw.}
-  stream: {type: int32, default: 0, min: 0, summary: Steps with one seed are independent if this differs.}
-jobs: [draw]
+  dtype: {type: dtype, default: float32, choices: [float32, float64], summary: Of the draws.}
+include: [shared/draws.yaml]

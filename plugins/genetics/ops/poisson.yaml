@@ -6,6 +6,4 @@ outputs:
 params:
   shape: {type: list(int64), optional: true, summary: Needed if no input is connected.}
   rate: {type: float64, default: 1, min: 0, max: 4.0e+18, summary: The mean count.}
-  random_seed: {type: int64, default: 0, summary: Chooses every draw.}
-  stream: {type: int32, default: 0, min: 0, summary: Steps with one seed are independent if this differs.}
-jobs: [draw]
+include: [shared/draws.yaml]

@@ -13,8 +13,8 @@ params:
     summary: Of every allele, to the nearest copy; `neutral` gives a site i copies with a chance in proportion to 1/i.
   chromosomes: {type: int32, default: 1, min: 1, max: 1000000, summary: Their number.}
   length_bp: {type: int64, default: 100000000, min: 1, max: 1000000000000, summary: Of each chromosome.}
-  sites: {type: int32, default: 1000, min: 1, summary: "On each chromosome, evenly spaced."}
-  markers:
+  sites_per_chromosome: {type: int32, default: 1000, min: 1, summary: They are evenly spaced.}
+  site_table:
     type: input_path
     optional: true
     summary: >-

@@ -11,7 +11,7 @@ params:
     type: input_path
     optional: true
     summary: A table of samples and their populations. Without it, all are one population.
-  founders:
+  as_founders:
     type: bool
     default: false
     summary: Keep only complete records with two alleles, and refuse heterozygotes without phase.

@@ -17,7 +17,7 @@ params:
   marker_scale: {type: float64, default: 0.01, min: 1.0e-100, summary: That scale for the variance of the effects.}
   residual_scale: {type: float64, default: 3.5, min: 1.0e-100, summary: "That scale for the variance of the noise, which probit fixes at 1."}
   path: {type: output_path, summary: "A table of `id` and `g`, the posterior mean of each line's genetic value."}
-  effects: {type: output_path, optional: true, summary: "A table of `marker` and `effect`."}
-  summary: {type: output_path, optional: true, summary: A table of the variances and the intercept.}
-  plot: {type: output_path, optional: true, summary: A PNG file for their traces.}
+  effects_path: {type: output_path, optional: true, summary: "A table of `marker` and `effect`."}
+  summary_path: {type: output_path, optional: true, summary: A table of the variances and the intercept.}
+  plot_path: {type: output_path, optional: true, endings: [.png], summary: A plot of their traces.}
 jobs: [product, tridiagonalize, reflect, rotate, gibbs]

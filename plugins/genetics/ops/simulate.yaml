@@ -2,7 +2,7 @@ summary: Simulate Wright-Fisher populations forward in time, without rescaling.
 description: >
   Diploid hermaphrodites in discrete generations. Each offspring draws two parents in proportion to fitness, which is
   a product over sites of 1, 1 + hs or 1 + s, and over the trait. Results depend on `random_seed` and the model alone:
-  not on the device, the variant or the number of replicates. docs/simulation.md has the model and the statistics.
+  not on the device, the variant or the number of replicates. docs/genetics.md has the model and the statistics.
 inputs:
   haplotypes: {dtype: uint32, rank: 3, optional: true, summary: "The founders, phased. Without them nothing varies at first."}
   sites: {dtype: int64, rank: 2, optional: true, summary: The founders' sites.}
@@ -48,12 +48,12 @@ params:
     type: float64
     optional: true
     summary: At a distance d from the optimum, fitness is exp(-d^2 / (2 width^2)), or max(0, 1 - d^2 / width^2).
-  keep: {type: float64, optional: true, min: 0, max: 1, summary: The share of each deme that truncation lets breed.}
+  kept_fraction: {type: float64, optional: true, min: 0, max: 1, summary: The share of each deme that truncation lets breed.}
   replicates: {type: int32, default: 1, min: 1, summary: Independent runs from the same founders.}
   random_seed: {type: int64, default: 0, summary: Chooses every draw.}
   record_every: {type: int32, optional: true, min: 1, unit: generations, summary: The series' interval; unset for none.}
-  sample: {type: int32, default: 0, min: 0, summary: "Individuals to put out from each deme, or all that it has."}
-  columns:
+  sample_size: {type: int32, default: 0, min: 0, summary: "Individuals to put out from each deme, or all that it has."}
+  expected_sites:
     type: int32
     optional: true
     min: 1

@@ -12,7 +12,5 @@ params:
   sigma: {type: float64, default: 1, min: 0, summary: The standard deviation before the cut.}
   lower: {type: float64, optional: true, summary: The least value; unset for no bound.}
   upper: {type: float64, optional: true, summary: The greatest value; unset for no bound.}
-  dtype: {type: string, default: float32, choices: [float32, float64], summary: Of the draws.}
-  random_seed: {type: int64, default: 0, summary: Chooses every draw.}
-  stream: {type: int32, default: 0, min: 0, summary: Steps with one seed are independent if this differs.}
-jobs: [draw]
+  dtype: {type: dtype, default: float32, choices: [float32, float64], summary: Of the draws.}
+include: [shared/draws.yaml]

@@ -1,5 +1,6 @@
 #include "formats/gzip_file.hpp"
 #include "plugins/genetics/helpers.hpp"
+#include "support/saved_forms.hpp"
 
 namespace kiln::test::genetics {
 namespace {
@@ -62,6 +63,10 @@ TEST(Demes, RefusalsNameTheLineAndTheCause) {
             "m.yaml:7: demes[2].ancestor: unknown key; did you mean 'ancestors'?"},
            {"  - {name: c, ancestors: [new], start_time: 400}", "its ancestor 'new' exists from 300 to 0"},
            {"  - {name: 3c}", "m.yaml:7: demes[2].name: expected a name"},
+           {"  - {name: c, epochs: [{size_function: linear}]}", "must have the 'size_function' constant"},
+           {"migrations:\n  - {demes: [old, new], rate: 0}\n  - {source: new, dest: old, end_time: 7, rate: "
+            "0}",
+            "m.yaml:9: migrations[1]: this overlaps another migration from 'new' to 'old'"},
            {"migrations:\n  - {demes: [old, new], rate: 2}",
             "m.yaml:8: migrations[0].rate: expected a number from 0 to 1"},
            {"pulses:\n  - {sources: [old], dest: new, proportions: [1]}",
@@ -94,6 +99,35 @@ TEST(Demes, MeetsTheSpecificationsCases) {
     }
   }
   EXPECT_THAT(seen, testing::ElementsAre(381, 194));
+}
+
+TEST(Demes, ReadsEverySavedFormAlike) {
+  const TempFolder folder;
+  const std::string clean = two_demes;
+  const Value expected = resolve_demes(folder, folder.write("m.yaml", clean));
+  for (const std::string& text : {"\ufeff" + saved::replaced(clean, "\n", " \r\n\r\n"), saved::utf16(clean),
+                                  "# A title\n---\n" + clean.substr(0, clean.size() - 1)}) {
+    EXPECT_EQ(resolve_demes(folder, folder.write("mod\u00e8le 2.yaml.gz", text)), expected);
+  }
+}
+
+TEST(Demes, RefusesASmallFileThatMakesAHugeModel) {
+  const TempFolder folder;
+  const auto refusal = [&](const std::string& defaults, int demes, const std::string& rest) {
+    std::string text = fmt::format(
+        "time_units: generations\ndefaults: {{epoch: {{start_size: 1}}, {}}}\ndemes:\n", defaults);
+    std::vector<std::string> names(demes);
+    for (int i = 0; i < demes; ++i) text += fmt::format("- name: {}\n", names[i] = fmt::format("d{}", i));
+    return error_of([&] {
+      resolve_demes(folder, folder.write("m.yaml", text + saved::replaced(rest, "ALL", join(names))));
+    });
+  };
+  EXPECT_THAT(refusal("", 501, "migrations: [{demes: [ALL], rate: 0}]"),
+              HasSubstr("may have 250000 migrations"));
+  EXPECT_THAT(refusal("deme: {description: " + std::string(50'000, 'x') + "}", 100, ""),
+              HasSubstr("the defaults add more than"));
+  const auto model = folder.write("m.yaml", saved::replaced(two_demes, "time: 10", "time: 1e-307"));
+  EXPECT_THAT(error_of([&] { resolve_demes(folder, model); }), HasSubstr("too large to be counted"));
 }
 
 }  // namespace

@@ -32,7 +32,7 @@ TEST_P(GeneticDraws, HaveTheirMeansAndTypes) {
   EXPECT_NEAR(mean_of_draws(uniform), 0.5, 0.006);
   EXPECT_LT(std::ranges::max(uniform.values()), 1);
   EXPECT_NE(draw("uniform", "random_seed: 2").bytes, uniform.bytes);
-  EXPECT_NE(draw("uniform", "random_seed: 1, stream: 1").bytes, uniform.bytes);
+  EXPECT_NE(draw("uniform", "random_seed: 1, random_stream: 1").bytes, uniform.bytes);
 
   const HostArray points = draw("complex_uniform", "dtype: complex128");
   EXPECT_EQ(points.dtype, DType::complex128);

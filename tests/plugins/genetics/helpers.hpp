@@ -12,6 +12,11 @@ using testing::HasSubstr;
 
 inline Value load_json(const std::filesystem::path& path) { return from_json(formats::read_text(path)); }
 
+/// One of the files in tests/stored/genetics.
+inline std::filesystem::path stored_genetics(const std::string& name) {
+  return std::filesystem::absolute("tests/stored/genetics") / name;
+}
+
 /// The part of `value` that these keys lead to.
 template <class... Keys>
 const Value& at(const Value& value, const Keys&... keys) {

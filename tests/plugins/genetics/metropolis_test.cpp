@@ -3,6 +3,7 @@
 
 #include "plugins/genetics/helpers.hpp"
 #include "support/dealing.hpp"
+#include "support/saved_forms.hpp"
 
 namespace kiln::test::genetics {
 namespace {
@@ -63,7 +64,8 @@ TEST_P(MetropolisChains, AdaptToANarrowCorrelatedTarget) {
 
 TEST_P(MetropolisChains, GoOnFromACheckpointWithTheSameBits) {
   const std::string keys = fmt::format(
-      "{}, chains: 5, iterations: 2100, burn_in: 700, thin: 3, path: s.tsv, trace_table: t.csv, plot: t.png",
+      "{}, chains: 5, iterations: 2100, burn_in: 700, thin: 3, path: s.tsv, trace_path: t.csv, plot_path: "
+      "t.png",
       two_unknowns);
   expect_same_however_dealt({}, [&](auto& way) { return run_chains(folder, GetParam(), 0, keys, way); });
 }
@@ -90,7 +92,7 @@ __device__ double log_likelihood(const double* p, const double*, long long) {
 
 TEST_P(MetropolisChains, KeepToBoundsAndRejectNan) {
   const std::string keys =
-      "parameters: [{name: x}, {name: y, min: 0}], thin: 7, path: s.tsv, trace_table: t.csv, plot: t.png";
+      "parameters: [{name: x}, {name: y, min: 0}], thin: 7, path: s.tsv, trace_path: t.csv, plot_path: t.png";
   const Report report = run_chains(folder, GetParam(), 1, keys);
   EXPECT_THAT(column_of(folder / "s.tsv", "mean"),
               testing::ElementsAre(testing::DoubleNear(3, 0.08), testing::DoubleNear(1, 0.05)));
@@ -112,7 +114,8 @@ TEST_P(MetropolisChains, SayWhenTheyCannotBeTrusted) {
     return error_of([&] { run_chains(folder, GetParam(), 3, keys); });
   };
   EXPECT_THAT(refusal(two_unknowns), HasSubstr("not finite at or near the parameters' 'start'"));
-  EXPECT_THAT(refusal("parameters: [{name: x, min: 1}]"), HasSubstr("'x' needs a 'start' between"));
+  EXPECT_THAT(refusal("parameters: [{name: x, min: 1}]"),
+              HasSubstr("'x' in 'parameters' needs a 'start' between"));
   EXPECT_THAT(refusal("parameters: [{name: x, stpe: 1}]"), HasSubstr("did you mean 'step'"));
   EXPECT_THAT(refusal("parameters: [{name: x}], iterations: 10"), HasSubstr("fewer than 8 draws"));
 }
@@ -134,7 +137,7 @@ Report fit_spectrum(const TempFolder& folder, const std::string& device, const s
                     const char* folded = "false") {
   std::string text;
   for (const double count : counts) text += fmt::format("{}\n", count);
-  return run_pipeline(shipped_pipeline("genetics_sfs_fit"),
+  return run_pipeline(shipped_pipeline("genetics_fit_sfs"),
                       {.device = device,
                        .variables = {{"spectrum", folder.write("sfs.txt", text)},
                                      {"folded", folded},
@@ -167,12 +170,41 @@ TEST_P(MetropolisChains, RecoverThetaAndSelectionFromASpectrum) {
               HasSubstr("no segregating site"));
 }
 
+TEST(Spectrum, IsReadAlikeInEverySavedForm) {
+  const TempFolder folder;
+  const auto fit = [&](const std::filesystem::path& path) {
+    const Report report = run_steps(
+        folder,
+        fmt::format("- {{id: fit, op: genetics.fit_sfs, spectrum_table: '{}', chains: 1, iterations: 16}}",
+                    path.string()));
+    return reported(report, "fit", "deviance");
+  };
+  const Value expected = fit(folder.write("row.txt", "7 50.5 24 17 0\n"));
+  EXPECT_EQ(fit(folder.write("column.txt", "sites\r\n7\r\n50.5\r\n24\r\n17\r\n0")), expected);
+  for_each_saved_form("copies\tsites\n0\t7\n1\t50.5\n2\t24\n3\t17\n4\t0\n", {},
+                      [&](const auto& path) { EXPECT_EQ(fit(path), expected); });
+  EXPECT_THAT(error_of([&] { fit(folder.write("s.txt", "1 50\n2 24\n3 17\n4 9\n5 8\n")); }),
+              HasSubstr("s.txt: expected one row or column"));
+}
+
+TEST(MetropolisModel, MayHaveAnyPathAndParametersAnyName) {
+  const TempFolder folder;
+  folder.write("mod\u00e8le \"1\"\\\n#error.cuh", targets);
+  save_npy(folder / "data.npy", HostArray::of(DType::float64, {1}, std::vector{0.0}));
+  run_steps(folder, R"(
+- {op: io.read, path: data.npy}
+- {op: genetics.metropolis, model: "mod\u00e8le \"1\"\\\n#error.cuh", parameters: [{name: "=x"}, {name: "y\n#error"}],
+   chains: 1, iterations: 20, path: s.tsv, trace_path: t.tsv})");
+  EXPECT_THAT(formats::read_text(folder / "s.tsv"), HasSubstr("\n'=x\t"));
+  EXPECT_THAT(formats::read_text(folder / "t.tsv"), testing::StartsWith("chain\tdraw\t'=x\t\"y\n#error\"\n"));
+}
+
 TEST_P(MetropolisChains, RecoverTheTruthOfAForwardSimulation) {
   // theta = 4 x 200 x 0.5 and gamma = 2 x 200 x -0.015, on chromosomes enough to make the sites nearly
   // independent.
   const Report report = run_steps(folder, R"(
 - {id: population, op: genetics.simulate, individuals: 200, generations: 1500, chromosomes: 20, length_bp: 1000000,
-   recombination_rate: 5e-7, mutation_rate: 2.5e-8, mutation_classes: [{fraction: 1, s: -0.015}], sample: 20}
+   recombination_rate: 5e-7, mutation_rate: 2.5e-8, mutation_classes: [{fraction: 1, s: -0.015}], sample_size: 20}
 - {op: genetics.statistics, inputs: {haplotypes: population.haplotypes, sites: population.sites}}
 - {id: fit, op: genetics.fit_sfs})",
                                   {.device = GetParam()});
@@ -185,7 +217,7 @@ TEST_P(MetropolisChains, FitTheSpectrumOfAVcf) {
   const auto input = folder.write("in.vcf", vcf_text(3, {"1 1 A C 0|1 0|0 0|0", "1 2 A C 0|1 1|1 1|1",
                                                          "1 3 A C 0|1 1|0 0|0", "1 4 A C 0|1 .|. 0|0"}));
   const Report report =
-      run_pipeline(shipped_pipeline("genetics_sfs_fit"),
+      run_pipeline(shipped_pipeline("genetics_fit_sfs"),
                    {.device = GetParam(), .variables = {{"input", input}, {"output", folder / "fit.tsv"}}});
   EXPECT_EQ(reported(report, "fit", "sites").as_number(), 3);
   EXPECT_EQ(reported(report, "fit", "degrees_of_freedom").as_int(), 1);

@@ -5,6 +5,7 @@
 #include "plugins/genetics/helpers.hpp"
 #include "plugins/genetics/single_site_sampler.hpp"
 #include "support/dealing.hpp"
+#include "support/saved_forms.hpp"
 
 namespace kiln::test::genetics {
 namespace {
@@ -66,7 +67,7 @@ TEST_P(RidgeRegression, AgreesWithTheSingleSiteSampler) {
     const Report report =
         run_steps(folder,
                   fmt::format(R"(
-- {{op: genetics.ridge, markers: x.tsv, phenotypes: y.tsv, trait: y, path: g.tsv, effects: b.tsv, response: {},
+- {{op: genetics.ridge, markers: x.tsv, phenotypes: y.tsv, trait: y, path: g.tsv, effects_path: b.tsv, response: {},
    prior_degrees: {}, marker_scale: {}, residual_scale: {}}})",
                               is_probit ? "probit" : "gaussian", SingleSiteSampler::degrees,
                               SingleSiteSampler::marker_scale, SingleSiteSampler::residual_scale),
@@ -91,7 +92,7 @@ TEST_P(RidgeRegression, SolvesTheRidgeEquationsWhenThePriorsFixTheVariances) {
   for (const auto& [lines, markers] : {std::pair(134, 201), {201, 67}, {6, 3}, {9, 1}}) {
     const Trial trial(folder, lines, markers, false);
     run_steps(folder, R"(
-- {op: genetics.ridge, markers: x.tsv, phenotypes: y.tsv, trait: y, path: g.tsv, effects: b.tsv, iterations: 20,
+- {op: genetics.ridge, markers: x.tsv, phenotypes: y.tsv, trait: y, path: g.tsv, effects_path: b.tsv, iterations: 20,
    prior_degrees: 1e18, marker_scale: 1e18, residual_scale: 2e18})",
               {.device = GetParam()});
     const std::vector<double> values = column_of(folder / "g.tsv", "g");
@@ -147,7 +148,7 @@ TEST_P(RidgeRegression, TakesOrRefusesOddTables) {
   run(markers, "id,y\na,1\nb,0\nc,1\n", "probit");
   const std::vector<double> plain = column_of(folder / "g.tsv", "g");
   const Report odd =
-      run("\"\";m;n\n7.0;0;NA\nb;;1\nc;2,0;NA\nSee notes\n", "id y\nc TRUE\nb no\n7 Yes\n", "probit");
+      run("\"\";m;n\n7.0;0;NA\nb;;1\nc;2,0;NA\nSee notes;;\n", "id y\nc TRUE\nb no\n7 Yes\n", "probit");
   EXPECT_EQ(column_of(folder / "g.tsv", "g"), plain);
   EXPECT_EQ(reported(odd, "ridge", "missing_genotypes").as_int(), 3);
   EXPECT_THAT(odd.warnings, Contains(HasSubstr("x.tsv:5: 'See notes' has no genotype")));
@@ -166,7 +167,51 @@ TEST_P(RidgeRegression, TakesOrRefusesOddTables) {
               HasSubstr("needs two classes"));
   EXPECT_THAT(error_of([&] { run("id,m\na,1\nb,1\n", "id,y\na,1\nb,2\n"); }), HasSubstr("no marker varies"));
   EXPECT_THAT(error_of([&] { run("id,m\na,1\nb,AA\n", "id,y\na,1\nb,2\n"); }),
-              HasSubstr("x.tsv:3: 'AA' in the column 'm'"));
+              testing::AllOf(HasSubstr("x.tsv:3:"), HasSubstr("'AA'")));
+  EXPECT_THAT(error_of([&] { run("id,m\na,1\nb,1e200\n", "id,y\na,1\nb,2\n"); }),
+              HasSubstr("x.tsv:3: the value"));
+  EXPECT_THAT(error_of([&] { run("id,m,y\na,1,1\nb,0,2\n", "id,y\na,1\nb,2\n"); }),
+              HasSubstr("'y' would count as a marker"));
+  EXPECT_THAT(error_of([&] { run(markers.substr(0, markers.size() - 3), "id,y\na,1\nb,2\n"); }),
+              HasSubstr("x.tsv:4"));
+}
+
+TEST(RidgeTables, AreReadAlikeInEverySavedForm) {
+  const TempFolder folder;
+  const std::string markers = "id\tm\tn\na\t0\t0.5\nb\t1\tNA\n=c\t2\t1\n";
+  const std::string phenotypes = "id\ty\n=c\t1.5\na\t-1\nb\t0.25\n";
+  folder.write("x.tsv", markers);
+  folder.write("y.tsv", phenotypes);
+  const auto values_with = [&](std::map<std::string, std::string> variables) {
+    variables.insert({{"iterations", "20"}, {"chains", "1"}});
+    run_ridge(folder, "cpu", variables);
+    return formats::read_text(folder / "g.tsv");
+  };
+  const std::string expected = values_with({});
+  EXPECT_THAT(expected, HasSubstr("\n'=c\t"));
+  for_each_saved_form(markers, {}, [&](const auto& path) {
+    EXPECT_EQ(values_with({{"markers", path}}), expected);
+  });
+  for_each_saved_form(phenotypes, {}, [&](const auto& path) {
+    EXPECT_EQ(values_with({{"phenotypes", path}}), expected);
+  });
+  const auto raw = folder.write(
+      "x.raw",
+      "FID IID PAT MAT SEX PHENOTYPE m n\n1 a 0 0 1 -9 0 0.5\n2 b 0 0 2 -9 1 NA\n3 =c 0 0 1 -9 2 1\n");
+  folder.write("y.tsv", "I" + phenotypes);
+  EXPECT_EQ(values_with({{"markers", raw}, {"id_column", "IID"}}), expected);
+}
+
+TEST(RidgeTables, ThatAnEarlierVersionWroteServeAsPhenotypes) {
+  const TempFolder folder;
+  folder.write("x.tsv", "id\tm\na\t0\nb, 2\t1\n=c\t2\n");
+  for (const char* name : {"genetic_values.tsv", "genetic_values.csv"}) {
+    const Report report = run_ridge(
+        folder, "cpu", {{"phenotypes", stored_genetics(name)}, {"trait", "g"}, {"iterations", "20"}});
+    EXPECT_EQ(reported(report, "ridge", "phenotyped_lines").as_int(), 3);
+    EXPECT_THAT(column_of(stored_genetics(name), "g"),
+                testing::ElementsAre(testing::Lt(0), 0, testing::Gt(0)));
+  }
 }
 
 TEST_P(RidgeRegression, MeetsBglrOnWheat) {
@@ -205,7 +250,7 @@ TEST_P(RidgeRegression, GoesOnFromACheckpointWithTheSameBits) {
     const Trial trial(folder, 14, 5, true);
     const std::string steps = fmt::format(
         "- {{op: genetics.ridge, markers: x.tsv, phenotypes: y.tsv, trait: y, response: {}, chains: 2, "
-        "iterations: 9000, path: g.tsv, effects: b.tsv, summary: s.tsv}}",
+        "iterations: 9000, path: g.tsv, effects_path: b.tsv, summary_path: s.tsv}}",
         response);
     expect_same_however_dealt({.device = GetParam()},
                               [&](auto& way) { return run_steps(folder, steps, way); });

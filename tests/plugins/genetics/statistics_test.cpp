@@ -3,6 +3,7 @@
 #include <random>
 
 #include "plugins/genetics/helpers.hpp"
+#include "support/saved_forms.hpp"
 
 namespace kiln::test::genetics {
 namespace {
@@ -155,6 +156,22 @@ TEST_P(GeneticStatistics, WhatIsUndefinedIsNull) {
                   0);
 }
 
+TEST(GeneticStatisticsInputs, TakePopulationsInEverySavedForm) {
+  const TempFolder folder;
+  const auto input = folder.write("in.vcf", vcf_text(3, {"1 1 A C 0|1 1|1 0|0"}));
+  const auto check = [&](const std::filesystem::path& table) {
+    EXPECT_THAT(run_stats(folder, "cpu", {{"input", input}, {"populations", table}}).warnings,
+                testing::IsEmpty());
+    expect_includes(at(load_json(folder / "stats.json"), "populations"),
+                    from_json(R"({"NA": {"all_records": {"pi": 0.5}}, "EU": {"samples": 1}})"), 1e-12);
+  };
+  for_each_saved_form("s0\tNA\ns1\tEU\ns2\tNA\n", {.has_header = false}, check);
+  for_each_saved_form("sex\tSample_ID\tpop\nf\ts0\tNA\nf\ts1\tEU\nm\ts2\tNA\n", {}, check);
+  check(folder.write("p.txt", "Population list\ns0 NA\ns1 EU\ns2 NA\n"));
+  EXPECT_THAT(error_of([&] { check(folder.write("p.txt", "s0 s0 NA\ns1 s1 EU\ns2 s2 NA\n")); }),
+              HasSubstr("p.txt:1: this row has 3 cells; put a header above"));
+}
+
 TEST(GeneticStatisticsInputs, MustBeOneStepsHaplotypesAndSites) {
   const TempFolder folder;
   folder.write("a.vcf", vcf_text(1, {"1 1 A C 0|1"}));
@@ -173,7 +190,7 @@ TEST(GeneticStatisticsInputs, MustBeOneStepsHaplotypesAndSites) {
   EXPECT_THAT(
       refusal("op: genetics.simulate, individuals: 5, generations: 1, length_bp: 9, recombination_rate: 0",
               "{haplotypes: a.haplotypes, sites: a.sites}"),
-      HasSubstr("needs a 'sample' above 0"));
+      HasSubstr("needs a 'sample_size' above 0"));
 }
 
 TEST_P(GeneticStatistics, MeetsScikitAllel) {

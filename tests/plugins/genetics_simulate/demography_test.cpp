@@ -39,15 +39,16 @@ demes:
 /// The share of the ancestry of the last deme's sample that comes from `marked`. That deme descends from one
 /// haplotype of the founder, and `plain` from the other or the same, at each of many unlinked sites.
 double marked_share(const TempFolder& folder, const std::string& device, const std::string& rest) {
-  const Sample sample = run_demes(folder, device, R"(
+  const Sample sample =
+      run_demes(folder, device, R"(
 time_units: generations
 demes:
   - {name: marked, epochs: [{start_size: 1, end_time: 10}, {start_size: 1}]}
   - {name: plain, epochs: [{start_size: 1}]}
 )" + rest,
-                                  "burn_in: 60, sample: 20000",
-                                  "op: genetics.random_founders, individuals: 1, chromosomes: 16, sites: 1")
-                            .sample;
+                "burn_in: 60, sample_size: 20000",
+                "op: genetics.random_founders, individuals: 1, chromosomes: 16, sites_per_chromosome: 1")
+          .sample;
   for (int site = 0; site < sample.sites(); ++site) {
     if (sample.frequency(site, 0, 2) == 1 && sample.frequency(site, 2, 4) == 0)
       return sample.frequency(site, 4);
@@ -73,6 +74,11 @@ TEST_P(Demography, MixesAncestorsMigrantsAndPulses) {
                     "pulses: [{sources: [marked], dest: mixed, time: 2, proportions: [0.6]},"
                     " {sources: [plain], dest: mixed, time: 2, proportions: [0.25]}]"),
               0.6 * 0.75, bound);
+  // Migrants replace only those whom no pulse brought.
+  EXPECT_NEAR(share("ancestors: [plain]",
+                    "migrations: [{source: marked, dest: mixed, rate: 0.5, start_time: 2, end_time: 1}]\n"
+                    "pulses: [{sources: [plain], dest: mixed, time: 2, proportions: [0.6]}]"),
+              0.4 * 0.5, bound);
 }
 
 TEST_P(Demography, SelfsAndClones) {
@@ -82,7 +88,7 @@ TEST_P(Demography, SelfsAndClones) {
             folder, GetParam(),
             fmt::format("time_units: generations\ndemes: [{{name: a, epochs: [{{start_size: 20000, {}}}]}}]",
                         rates),
-            "burn_in: 1, sample: 20000", founders_with(folder, {"1 5"}, genotypes))
+            "burn_in: 1, sample_size: 20000", founders_with(folder, {"1 5"}, genotypes))
             .sample;
     double count = 0;
     for (int row = 0; row < sample.rows; row += 2)
@@ -101,7 +107,7 @@ TEST_P(Demography, PlansForWhatIsolatedDemesFix) {
 time_units: generations
 demes: [{name: a, epochs: [{start_size: 2}]}, {name: b, epochs: [{start_size: 2}]}]
 )",
-                                    "burn_in: 600, length_bp: 1e6, mutation_rate: 1e-5, sample: 1");
+                                    "burn_in: 600, length_bp: 1e6, mutation_rate: 1e-5, sample_size: 1");
   EXPECT_NEAR(outcome.sample.sites(), 2 * 10 * 600, 700);
   EXPECT_EQ(reported(outcome.report, "simulate", "columns"),
             reported(outcome.report, "simulate", "planned_columns"));
@@ -121,7 +127,7 @@ demes:
                                                              {{"model", model.string()},
                                                               {"mutation_rate", "2e-6"},
                                                               {"recombination_rate", "5e-6"},
-                                                              {"sample", "10"},
+                                                              {"sample_size", "10"},
                                                               {"replicates", "2"},
                                                               {"output", path("series.tsv")},
                                                               {"plot", path("series.png")},

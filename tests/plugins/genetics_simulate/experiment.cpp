@@ -78,7 +78,7 @@ double Sample::disequilibrium(int site, int other) const {
 Outcome run_experiment(const TempFolder& folder, const std::string& device, const Experiment& experiment) {
   const bool has_founders = !experiment.founders.empty();
   const bool has_series = experiment.params.find("record_every") != std::string::npos;
-  const bool has_sample = experiment.params.find("sample:") != std::string::npos;
+  const bool has_sample = experiment.params.find("sample_size:") != std::string::npos;
   // Each variant takes seconds to compile. The tests of identity show that one stands for all.
   const bool is_free = experiment.params.find("macros:") == std::string::npos;
   const std::string pins = is_free ? ", macros: {KERNEL: resident}" : "";

@@ -38,15 +38,16 @@ migrations: [{demes: [left, right], rate: 0.05}]
       "1 a 0 1\n1 b 30 900000\n1 c 7400 1000000\n2 d 0 1\n2 e 100 1000000\n3 f 0 1\n3 g 0 1000000\n");
   return run_experiment(
       folder, device,
-      {fmt::format("demography: model.yaml, burn_in: 7, genetic_map: map.txt, length_bp: 1e6, mutation_rate: "
-                   "1e-6, mutation_classes: {}, "
-                   "founder_classes: [{{effect_sd: 0.05}}], selection: truncation, keep: 0.7, heritability: "
-                   "0.6, record_every: 5, sample: 99, replicates: {}, {}",
-                   every_class, replicates, extra),
-       fmt::format(
-           "op: genetics.random_founders, individuals: 13, chromosomes: 3, length_bp: 1e6, sites: {}, "
-           "frequency: neutral",
-           sites),
+      {fmt::format(
+           "demography: model.yaml, burn_in: 7, genetic_map: map.txt, length_bp: 1e6, mutation_rate: "
+           "1e-6, mutation_classes: {}, "
+           "founder_classes: [{{effect_sd: 0.05}}], selection: truncation, kept_fraction: 0.7, heritability: "
+           "0.6, record_every: 5, sample_size: 99, replicates: {}, {}",
+           every_class, replicates, extra),
+       fmt::format("op: genetics.random_founders, individuals: 13, chromosomes: 3, length_bp: 1e6, "
+                   "sites_per_chromosome: {}, "
+                   "frequency: neutral",
+                   sites),
        settings});
 }
 
@@ -122,12 +123,13 @@ TEST_P(Identity, HoldsAcrossRoundsSlabsAndGrowth) {
                 kernel);
 
     const auto grow = [&](const char* columns) {
-      return run_experiment(folder, GetParam(),
-                            {fmt::format("individuals: 30, generations: 60, record_every: 7, length_bp: 1e6, "
-                                         "mutation_rate: 4e-6, recombination_rate: 1e-6, "
-                                         "mutation_classes: {}, selection: gaussian, width: 3, "
-                                         "round_generations: 2, replicates: 3, sample: 30, columns: {}, {}",
-                                         every_class, columns, kernel)});
+      return run_experiment(
+          folder, GetParam(),
+          {fmt::format("individuals: 30, generations: 60, record_every: 7, length_bp: 1e6, "
+                       "mutation_rate: 4e-6, recombination_rate: 1e-6, "
+                       "mutation_classes: {}, selection: gaussian, width: 3, "
+                       "round_generations: 2, replicates: 3, sample_size: 30, expected_sites: {}, {}",
+                       every_class, columns, kernel)});
     };
     const Outcome grown = grow("1");
     EXPECT_GT(reported(grown.report, "simulate", "columns").as_int(),
@@ -147,10 +149,10 @@ TEST_P(Identity, HoldsHoweverReplicatesAreDealtOutOrResumed) {
 TEST_P(Identity, HoldsAtCheckpointsOfAMatrixThatGrowsOrIsNeverRenewed) {
   for (const char* mutation_rate : {"4e-6", "0"}) {
     const std::string steps = fmt::format(R"(
-- {{id: founders, op: genetics.random_founders, individuals: 30, length_bp: 1e6, sites: 50, frequency: neutral}}
+- {{id: founders, op: genetics.random_founders, individuals: 30, length_bp: 1e6, sites_per_chromosome: 50, frequency: neutral}}
 - {{op: genetics.simulate, inputs: {{haplotypes: founders.haplotypes, sites: founders.sites}}, generations: 15,
    record_every: 4, length_bp: 1e6, mutation_rate: {}, recombination_rate: 1e-6, mutation_classes: {},
-   founder_classes: {}, selection: gaussian, width: 3, round_generations: 3, replicates: 5, sample: 4, columns: 1, {}}}
+   founder_classes: {}, selection: gaussian, width: 3, round_generations: 3, replicates: 5, sample_size: 4, expected_sites: 1, {}}}
 - {{op: genetics.write_records, path: summary.csv}}
 - {{op: genetics.plot_series, inputs: {{series: simulate.series}}, path: series.png, statistics: [pi]}}
 - {{op: genetics.write_vcf, inputs: {{haplotypes: simulate.haplotypes, sites: simulate.sites}}, path: sample.vcf.gz}})",
@@ -167,7 +169,7 @@ TEST_P(Identity, HoldsAtCheckpointsBetweenTheBatchesOfASlab) {
   const std::string keys = fmt::format(
       "individuals: 2, generations: 4, record_every: 2, length_bp: 1e6, mutation_rate: 1e-6, "
       "recombination_rate: 0, "
-      "mutation_classes: {}, round_generations: 2, sample: 2, replicates: {}, {}",
+      "mutation_classes: {}, round_generations: 2, sample_size: 2, replicates: {}, {}",
       mild_classes, GetParam() == "cpu" ? 600 : 17'000, resident);
   expect_same_however_dealt({}, [&](auto& way) {
     return run_experiment(folder, GetParam(), {keys, "", way}).report;
@@ -176,13 +178,14 @@ TEST_P(Identity, HoldsAtCheckpointsBetweenTheBatchesOfASlab) {
 
 TEST_P(Identity, HoldsWhenABatchOutgrowsTheMemory) {
   const auto run = [&](std::size_t memory) {
-    return run_experiment(folder, GetParam(),
-                          {fmt::format("individuals: 30, generations: 40, record_every: 7, length_bp: 1e6, "
-                                       "mutation_rate: 4e-6, recombination_rate: 0, mutation_classes: {}, "
-                                       "round_generations: 1, replicates: 21, sample: 5, columns: 1, {}",
-                                       every_class, resident),
-                           "",
-                           {.memory = memory}});
+    return run_experiment(
+        folder, GetParam(),
+        {fmt::format("individuals: 30, generations: 40, record_every: 7, length_bp: 1e6, "
+                     "mutation_rate: 4e-6, recombination_rate: 0, mutation_classes: {}, "
+                     "round_generations: 1, replicates: 21, sample_size: 5, expected_sites: 1, {}",
+                     every_class, resident),
+         "",
+         {.memory = memory}});
   };
   expect_same(run(std::size_t{2} << 20), run(0), resident);
 }
@@ -194,14 +197,14 @@ TEST_P(Identity, HoldsForASampleThatOverflowsUnlessItIsUsed) {
                                                            {{"model", (folder / "model.yaml").string()},
                                                             {"burn_in", "20"},
                                                             {"mutation_rate", "1e-4"},
-                                                            {"columns", columns},
+                                                            {"expected_sites", columns},
                                                             {"vcf", vcf},
                                                             {"output", (folder / "series.tsv").string()}}});
     return formats::read_text(folder / "series.tsv");
   };
   const std::string vcf = (folder / "sample.vcf").string();
   EXPECT_EQ(run("1", "null"), run("null", vcf));
-  EXPECT_THAT(error_of([&] { run("1", vcf); }), HasSubstr("set 'columns'"));
+  EXPECT_THAT(error_of([&] { run("1", vcf); }), HasSubstr("set 'expected_sites'"));
 }
 
 TEST_P(Identity, WarnsOnceWhereParentsAreSlowToDraw) {

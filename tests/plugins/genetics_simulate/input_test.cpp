@@ -3,6 +3,7 @@
 
 #include "plugins/genetics/helpers.hpp"
 #include "plugins/genetics_simulate/experiment.hpp"
+#include "support/saved_forms.hpp"
 
 namespace kiln::test::simulate {
 namespace {
@@ -20,7 +21,7 @@ TEST_P(Founders, BreedFromARealVcfAndMap) {
                  {"individuals", "200"},
                  {"cycles", "3"},
                  {"replicates", "64"},
-                 {"sample", "5"},
+                 {"sample_size", "5"},
                  {"output", path("gain.tsv")},
                  {"plot", path("gain.png")},
                  {"vcf", path("last.vcf")}}});
@@ -36,7 +37,7 @@ TEST_P(Founders, BreedOnATableOfMarkersAndEffects) {
   if (!table) GTEST_SKIP() << "no test data";
   const Report report =
       run_pipeline(shipped_pipeline("genetics_breeding"), {GetParam(),
-                                                           {{"markers", table->string()},
+                                                           {{"site_table", table->string()},
                                                             {"effects", table->string()},
                                                             {"effects_column", "Yield"},
                                                             {"individuals", "100"},
@@ -50,10 +51,10 @@ TEST_P(Founders, BreedOnATableOfMarkersAndEffects) {
 }
 
 TEST_P(Founders, HaveTheNeutralSpectrumWhenAsked) {
-  const Outcome outcome =
-      run_experiment(folder, GetParam(),
-                     {"generations: 1, record_every: 1, recombination_rate: 0",
-                      "op: genetics.random_founders, individuals: 3, sites: 13700, frequency: neutral"});
+  const Outcome outcome = run_experiment(
+      folder, GetParam(),
+      {"generations: 1, record_every: 1, recombination_rate: 0",
+       "op: genetics.random_founders, individuals: 3, sites_per_chromosome: 13700, frequency: neutral"});
   // 1 + 1/2 + ... + 1/5 is 137/60.
   EXPECT_EQ(outcome.series.at("segregating_sites")[0], 13700);
   EXPECT_NEAR(outcome.series.at("singletons")[0], 6000, 250);
@@ -84,9 +85,10 @@ TEST_P(Founders, AreRefusedWithoutPhaseOrOutsideTheGenome) {
 TEST_P(Founders, TakeTheirMapFromMarkersWithBothColumns) {
   const auto morgans = [&](const std::string& rows, const std::string& params) {
     folder.write("markers.tsv", "chromosome position cM\n" + rows);
-    const Outcome outcome = run_experiment(
-        folder, GetParam(),
-        {"generations: 1, " + params, "op: genetics.random_founders, individuals: 3, markers: markers.tsv"});
+    const Outcome outcome =
+        run_experiment(folder, GetParam(),
+                       {"generations: 1, " + params,
+                        "op: genetics.random_founders, individuals: 3, site_table: markers.tsv"});
     return reported(outcome.report, "simulate", "morgans").as_number();
   };
   const std::string falling = "1 1000 50\n1 2000 0\n";
@@ -99,11 +101,52 @@ TEST_P(Founders, TakeTheirMapFromMarkersWithBothColumns) {
 }
 
 TEST_P(Founders, AreRefusedWithoutAUsableSite) {
-  const std::string founders = founders_with(folder, {"20 500"}, "0|1 .|.") + ", founders: true";
+  const std::string founders = founders_with(folder, {"20 500"}, "0|1 .|.") + ", as_founders: true";
   EXPECT_THAT(error_of([&] {
                 run_experiment(folder, GetParam(), {"generations: 1, recombination_rate: 0", founders});
               }),
               HasSubstr("no usable site"));
+}
+
+TEST(FoundersFiles, AreCheckedAgainstTheMapAndTheGenomeBeforeAnyWork) {
+  const TempFolder folder;
+  folder.write("map.txt", "chr20 a 0 1000\nchr20 b 1 2000\n");
+  const std::string founders = founders_with(folder, {"20 500", "20 600"}, "0|1");
+  // Only planning comes to the last step's mistake.
+  const auto message = [&](const std::string& step) {
+    return error_of([&] {
+      run_steps(folder, fmt::format("- {{id: f, {}}}\n- {{inputs: {{sites: f.sites}}, {}}}\n"
+                                    "- {{op: genetics.plot_series, path: a.png}}",
+                                    founders, step));
+    });
+  };
+  EXPECT_THAT(message("op: genetics.simulate, generations: 1, genetic_map: map.txt"),
+              HasSubstr("covers none"));
+  EXPECT_THAT(message("op: genetics.map_lookup, genetic_map: map.txt"), HasSubstr("covers none"));
+  EXPECT_THAT(message("op: genetics.simulate, generations: 1, length_bp: 550, recombination_rate: 0"),
+              HasSubstr("20:600 lies outside"));
+}
+
+TEST(FoundersFiles, OfSitesAndEffectsAreReadAlikeInEverySavedForm) {
+  const TempFolder folder;
+  const auto outcome_of = [&](const std::filesystem::path& path) {
+    const Outcome outcome = run_experiment(
+        folder, "cpu",
+        {fmt::format(
+             "generations: 2, effects: '{}', heritability: 0.5, selection: truncation, kept_fraction: 0.5",
+             path.string()),
+         fmt::format("op: genetics.random_founders, individuals: 6, site_table: '{}'", path.string())});
+    EXPECT_NEAR(reported(outcome.report, "simulate", "morgans").as_number(), 0.505, 1e-9);
+    return outcome.summary;
+  };
+  const std::string clean =
+      "chromosome\tposition\tcM\teffect\n1A\t10\t0\t0.5\n1A\t90\t50.5\t-1\n2B\t7\t3\t0.25\n";
+  const auto expected = outcome_of(folder.write("clean.tsv", clean));
+  for_each_saved_form(clean, {}, [&](const auto& path) { EXPECT_EQ(outcome_of(path), expected); });
+  EXPECT_THAT(error_of([&] { outcome_of(folder.write("t.tsv", with_decimal_commas(clean))); }),
+              HasSubstr("decimal comma"));
+  EXPECT_THAT(error_of([&] { outcome_of(folder.write("t.tsv", clean + "\t8\t4\t1\n")); }),
+              HasSubstr("t.tsv:5: this row has no chromosome"));
 }
 
 TEST(Model, IsRefusedWithItsCause) {
@@ -120,7 +163,8 @@ TEST(Model, IsRefusedWithItsCause) {
       {"mutation_classes: [{s: {gamma_mean: -0.1, gamma_shape: 0}}]", "for 'gamma_shape'"},
       {"selection: gaussian, width: 1", "no allele affects the trait"},
       {"mutation_classes: [{effect_sd: 1}], selection: gaussian", "needs a 'width' above 0"},
-      {"mutation_classes: [{effect_sd: 1}], selection: truncation, keep: 0", "needs a 'keep' above 0"},
+      {"mutation_classes: [{effect_sd: 1}], selection: truncation, kept_fraction: 0",
+       "needs a 'kept_fraction' above 0"},
       {"heritability: 0.5", "needs founders"},
       {"burn_in: 5", "goes with a 'demography'"},
   };

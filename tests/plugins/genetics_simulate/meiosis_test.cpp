@@ -13,7 +13,7 @@ Sample gametes_of(const TempFolder& folder, const std::string& device, const std
                   const std::string& params, int individuals = 4000) {
   return run_experiment(
              folder, device,
-             {fmt::format("individuals: {0}, sample: {0}, generations: 1, {1}", individuals, params),
+             {fmt::format("individuals: {0}, sample_size: {0}, generations: 1, {1}", individuals, params),
               founders_with(folder, places, "1|0")})
       .sample;
 }

@@ -32,7 +32,7 @@ TEST_P(Neutral, HasTheSpectrumAndTheLinkageOfTheory) {
   const Sample sample =
       run_experiment(folder, GetParam(),
                      {"individuals: 100, generations: 1000, chromosomes: 150, length_bp: 1e6, "
-                      "mutation_rate: 2e-8, recombination_rate: 2.5e-8, sample: 100"})
+                      "mutation_rate: 2e-8, recombination_rate: 2.5e-8, sample_size: 100"})
           .sample;
   double harmonic = 0;
   for (int i = 1; i < rows; ++i) harmonic += 1.0 / i;
@@ -72,10 +72,10 @@ TEST_P(Neutral, HasTheSpectrumAndTheLinkageOfTheory) {
 }
 
 TEST_P(Neutral, LosesHeterozygosityByOneOverTwoN) {
-  const Outcome outcome =
-      run_experiment(folder, GetParam(),
-                     {"generations: 30, record_every: 30, recombination_rate: 1e-8, replicates: 500",
-                      "op: genetics.random_founders, individuals: 15, chromosomes: 5, sites: 20"});
+  const Outcome outcome = run_experiment(
+      folder, GetParam(),
+      {"generations: 30, record_every: 30, recombination_rate: 1e-8, replicates: 500",
+       "op: genetics.random_founders, individuals: 15, chromosomes: 5, sites_per_chromosome: 20"});
   EXPECT_DOUBLE_EQ(outcome.series.at("pi").front(), 100 * 0.5 * 30 / 29);
   EXPECT_TRUE(agrees(outcome.summary.at("pi"), outcome.series.at("pi").front() * std::pow(1 - 1.0 / 30, 30)));
 }
@@ -88,14 +88,12 @@ TEST_P(Neutral, LosesDisequilibriumByRecombinationAndDrift) {
   const std::string founders = founders_with(folder, places, "1|1 1|0 0|1 0|0");
   std::vector<double> means;
   for (int seed = 0; seed < 12; ++seed) {
-    const Sample sample =
-        run_experiment(
-            folder, GetParam(),
-            {fmt::format(
-                 "individuals: 40, sample: 40, generations: 10, recombination_rate: 1e-8, random_seed: {}",
-                 seed),
-             founders})
-            .sample;
+    const Sample sample = run_experiment(folder, GetParam(),
+                                         {fmt::format("individuals: 40, sample_size: 40, generations: 10, "
+                                                      "recombination_rate: 1e-8, random_seed: {}",
+                                                      seed),
+                                          founders})
+                              .sample;
     double& mean = means.emplace_back();
     for (int site = 0; site < sample.sites(); site += 2) mean += sample.disequilibrium(site, site + 1) / 200;
   }
@@ -106,7 +104,7 @@ TEST_P(Neutral, LosesDisequilibriumByRecombinationAndDrift) {
 TEST_P(Neutral, LosesNoMutationInACrowd) {
   const Outcome outcome =
       run_experiment(folder, GetParam(),
-                     {"individuals: 7, sample: 7, generations: 1, chromosomes: 3, length_bp: 1000, "
+                     {"individuals: 7, sample_size: 7, generations: 1, chromosomes: 3, length_bp: 1000, "
                       "mutation_rate: 1, recombination_rate: 0, replicates: 3"});
   EXPECT_EQ(outcome.summary.at("singletons"), outcome.summary.at("segregating_sites"));
   EXPECT_NEAR(estimate(outcome.summary.at("singletons")).mean, 42'000, 4 * std::sqrt(42'000 / 3));

@@ -39,7 +39,7 @@ TEST_P(Selection, FixesWithKimurasChance) {
         folder, GetParam(),
         {fmt::format(
              "generations: 200, recombination_rate: 0, replicates: 1000, founder_classes: [{{s: {}}}]", s),
-         "op: genetics.random_founders, individuals: 15, sites: 1, frequency: 0.2"});
+         "op: genetics.random_founders, individuals: 15, sites_per_chromosome: 1, frequency: 0.2"});
     EXPECT_TRUE(agrees(outcome.summary.at("fixations"), std::expm1(-30 * s * 0.2) / std::expm1(-30 * s)));
   }
 }
@@ -47,13 +47,13 @@ TEST_P(Selection, FixesWithKimurasChance) {
 TEST_P(Selection, WeighsGenotypesByOneOnePlusHsAndOnePlusS) {
   const std::string founders = founders_with(folder, {"1 7"}, "1|1 1|0 0|1 0|0");
   for (const auto& [s, h] : {std::pair{-1.0, 0.0}, {-3.0, 0.2}, {0.5, 2.0}, {-0.4, 1.0}}) {
-    const Outcome outcome = run_experiment(
-        folder, GetParam(),
-        {fmt::format(
-             "individuals: 20000, sample: 20000, generations: 1, record_every: 1, recombination_rate: 0, "
-             "founder_classes: [{{s: {}, h: {}}}]",
-             s, h),
-         founders});
+    const Outcome outcome =
+        run_experiment(folder, GetParam(),
+                       {fmt::format("individuals: 20000, sample_size: 20000, generations: 1, record_every: "
+                                    "1, recombination_rate: 0, "
+                                    "founder_classes: [{{s: {}, h: {}}}]",
+                                    s, h),
+                        founders});
     const double homozygous = std::max(1 + s, 0.0);
     const double mean = (homozygous + 2 * (1 + h * s) + 1) / 4;
     EXPECT_NEAR(outcome.series.at("mean_fitness").front(), mean, 1e-9);
@@ -72,10 +72,11 @@ TEST_P(Selection, BalancesMutation) {
 }
 
 TEST_P(Selection, ReportsWhatItsHaplotypesHold) {
-  const Outcome outcome = run_experiment(
-      folder, GetParam(),
-      {"individuals: 133, sample: 133, generations: 700, length_bp: [70000, 1, 30001], mutation_rate: 3e-6, "
-       "recombination_rate: 1e-5, mutation_classes: [{s: -0.004, h: 0.3}], replicates: 8"});
+  const Outcome outcome =
+      run_experiment(folder, GetParam(),
+                     {"individuals: 133, sample_size: 133, generations: 700, length_bp: [70000, 1, 30001], "
+                      "mutation_rate: 3e-6, "
+                      "recombination_rate: 1e-5, mutation_classes: [{s: -0.004, h: 0.3}], replicates: 8"});
   const Sample& sample = outcome.sample;
   double pi = 0;
   int singletons = 0;
@@ -109,7 +110,7 @@ TEST_P(Selection, RefusesToGoOnWhenAllAreDead) {
 KILN_ON_EVERY_DEVICE(Trait);
 
 const std::string many_founders =
-    "op: genetics.random_founders, individuals: 1000, chromosomes: 10, sites: 30";
+    "op: genetics.random_founders, individuals: 1000, chromosomes: 10, sites_per_chromosome: 30";
 
 /// For some seeds, the change of the genetic mean in one generation, less what `predict` makes of the
 /// founders' genetic variance.
@@ -134,9 +135,10 @@ std::vector<double> surprises(const TempFolder& folder, const std::string& devic
 }
 
 TEST_P(Trait, FollowsTheBreedersEquation) {
-  EXPECT_TRUE(agrees(surprises(folder, GetParam(), "selection: truncation, keep: 0.1, heritability: 0.4",
-                               [](double variance) { return 1.755 * 0.4 * std::sqrt(variance / 0.4); }),
-                     0));
+  EXPECT_TRUE(
+      agrees(surprises(folder, GetParam(), "selection: truncation, kept_fraction: 0.1, heritability: 0.4",
+                       [](double variance) { return 1.755 * 0.4 * std::sqrt(variance / 0.4); }),
+             0));
 }
 
 TEST_P(Trait, MovesTowardsAGaussianOptimum) {
@@ -163,7 +165,7 @@ TEST_P(Trait, KeepsFixedAllelesInThePhenotype) {
       {"individuals: 60, generations: 40, round_generations: 3, length_bp: 100, mutation_rate: 1e-3, "
        "recombination_rate: 0, "
        "effects: effects.tsv, effects_column: yield, macros: {KERNEL: resident, TRAIT_SUM: columns}, "
-       "selection: truncation, keep: 0.3, replicates: 8",
+       "selection: truncation, kept_fraction: 0.3, replicates: 8",
        founders});
   EXPECT_THAT(outcome.summary.at("genetic_mean"),
               testing::Each(testing::DoubleNear(1.5 + 0.75 + 0.25, 1e-5)));

@@ -24,8 +24,8 @@ Value list_value(const std::vector<Item>& items, Convert convert = {}) {
 }  // namespace
 
 const Epoch& Deme::epoch_at(double time) const {
-  return *std::find_if(epochs.begin(), epochs.end() - 1,
-                       [&](const Epoch& epoch) { return time >= epoch.end_time; });
+  return *std::partition_point(epochs.begin(), epochs.end() - 1,
+                               [&](const Epoch& epoch) { return time < epoch.end_time; });
 }
 
 double Deme::size_at(double time) const {
@@ -35,6 +35,19 @@ double Deme::size_at(double time) const {
   const double elapsed = (epoch.start_time - time) / (epoch.start_time - epoch.end_time);
   if (epoch.size_function == "linear") return std::lerp(epoch.start_size, epoch.end_size, elapsed);
   return epoch.start_size * std::pow(epoch.end_size / epoch.start_size, elapsed);
+}
+
+std::vector<double> DemesModel::event_times() const {
+  std::vector<double> times;
+  for (const Deme& deme : demes) {
+    for (const Epoch& epoch : deme.epochs) times.insert(times.end(), {epoch.start_time, epoch.end_time});
+  }
+  for (const Migration& migration : migrations)
+    times.insert(times.end(), {migration.start_time, migration.end_time});
+  for (const Pulse& pulse : pulses) times.push_back(pulse.time);
+  std::erase_if(times, [](double time) { return std::isinf(time); });
+  std::ranges::sort(times);
+  return times;
 }
 
 DemesModel DemesModel::in_generations() const {

@@ -62,6 +62,8 @@ struct DemesModel {
   std::vector<Migration> migrations;  ///< Each in one direction.
   std::vector<Pulse> pulses;          ///< The oldest first, and at one time in the order of the file.
 
+  /// The finite times at which something begins or ends, rising; at least one.
+  [[nodiscard]] std::vector<double> event_times() const;
   /// The same model with its times divided by the generation time.
   [[nodiscard]] DemesModel in_generations() const;
   /// The specification's machine data model, for JSON.

@@ -7,7 +7,6 @@
 #include <optional>
 #include <utility>
 
-#include "common/haplotypes.hpp"
 #include "formats/text_rows.hpp"
 
 namespace kiln::genetics {
@@ -27,27 +26,44 @@ struct Columns {
 };
 
 /// Every program spells the header in its own way: "Rate(cM/Mb)", "Rate.cM.Mb." or "COMBINED_rate".
-Columns columns_named_in(const TextRow& header) {
+Columns columns_named_in(const TextRow& header, std::size_t first) {
   Columns columns;
   for (std::size_t i = 0; i < header.cells.size(); ++i) {
     const std::string cell = to_lower(header.cells[i]);
     const auto has = [&](std::string_view part) { return cell.find(part) != std::string::npos; };
     std::optional<std::size_t> unknown;
-    auto& column = has("rate") || (has("cm") && has("mb")) ? columns.rate
-                   : has("cm") || has("genetic")           ? columns.centimorgans
-                   : has("pos") || has("bp")               ? columns.position
-                   : has("map")                            ? columns.centimorgans
-                   : has("chr")                            ? columns.chromosome
-                                                           : unknown;
-    column = column.value_or(i);
+    auto& column = has("rate") || (has("cm") && has("mb"))        ? columns.rate
+                   : has("cm") || has("genetic") || has("morgan") ? columns.centimorgans
+                   : has("pos") || has("bp")                      ? columns.position
+                   : has("map")                                   ? columns.centimorgans
+                   : has("chr")                                   ? columns.chromosome
+                                                                  : unknown;
+    column = column.value_or(first + i);
   }
   return columns;
 }
 
-bool is_data(const TextRows& rows, const TextRow& row) {
-  return !row.cells[0].starts_with('#') && std::ranges::count_if(row.cells, [&](const auto& cell) {
-                                             return rows.to_number(cell).has_value();
-                                           }) >= 2;
+void check_units(const TextRows& rows, const TextRow& header, const Columns& columns, std::size_t first) {
+  const auto check = [&](std::optional<std::size_t> column,
+                         std::initializer_list<std::string_view> other_units) {
+    const std::string cell = column ? to_lower(header.cells[*column - first]) : "";
+    const auto has = [&](std::string_view part) { return cell.find(part) != std::string::npos; };
+    if (has("centi") || std::ranges::none_of(other_units, has)) return;
+    refuse("{}: the column '{}' is in another unit; a map needs bases, cM and cM/Mb", rows.place(header),
+           excerpt(cell));
+  };
+  check(columns.position, {"kb", "mb"});
+  check(columns.centimorgans, {"morgan", "(m)"});
+  check(columns.rate, {"morgan", "/bp", "/kb"});
+}
+
+/// Also where a decimal comma or the like keeps its numbers from being read, so that it passes for no title.
+bool is_data(const TextRows& rows, std::int64_t index, const TextRow& row) {
+  const auto is_numeric = [](const std::string& cell) {
+    return cell.find_first_of("0123456789") != std::string::npos &&
+           cell.find_first_not_of("0123456789+-.,' eE") == std::string::npos;
+  };
+  return !rows.starts_with_hash(index) && std::ranges::count_if(row.cells, is_numeric) >= 2;
 }
 
 /// Without a header the file is PLINK's, or HapMap's if the last row has no position where PLINK's has one.
@@ -67,25 +83,22 @@ Columns columns_without_header(const TextRows& rows, const TextRow& first) {
 /// Gathers one chromosome's rows, and compares the two ways in which they give its length.
 class Builder {
  public:
-  explicit Builder(std::string name) { map.name = std::move(name); }
-
   void add(const TextRows& rows, const TextRow& row, const Columns& columns) {
     const auto number_at = [&](const std::optional<std::size_t>& column, std::string_view what) {
-      if (!column) return 0.0;
-      const std::string cell = *column < row.cells.size() ? row.cells[*column] : "";
-      if (const auto value = rows.to_number(cell)) return *value;
-      refuse("{}: the {} is '{:.60}', which is not a number", rows.place(row), what, cell);
+      const double value = column ? rows.number(row, *column, what) : 0;
+      if (std::abs(value) > last_position) refuse("{}: {} is above 1e12", rows.place(row), what);
+      return value;
     };
-    const double bases = number_at(columns.position, "position");
-    if (bases < 0 || bases > 0x1p53 || bases != std::floor(bases)) {
+    const double bases = number_at(columns.position, "the position");
+    if (bases < 0 || bases != std::floor(bases)) {
       refuse("{}: the position {} is not a whole number of bases", rows.place(row), bases);
     }
     const auto position = static_cast<std::int64_t>(bases);
     const bool is_first = map.positions.empty();
     const double by_rate = is_first ? 0 : rate_ * static_cast<double>(position - map.positions.back()) / 1e6;
     const double before = is_first ? 0 : map.centimorgans.back();
-    const double total = columns.centimorgans ? number_at(columns.centimorgans, "cM") : before + by_rate;
-    const double previous_rate = std::exchange(rate_, number_at(columns.rate, "rate"));
+    const double total = columns.centimorgans ? number_at(columns.centimorgans, "the cM") : before + by_rate;
+    const double previous_rate = std::exchange(rate_, number_at(columns.rate, "the rate"));
     if (rate_ < 0) refuse("{}: the rate {} is negative", rows.place(row), rate_);
 
     if (!is_first) {
@@ -129,37 +142,78 @@ class Builder {
   std::int64_t first_disagreeing_line_ = 0;
 };
 
-GeneticMap read(const TextRows& rows) {
+struct Table {
   Columns columns;
-  std::vector<Builder> builders;
-  for (std::int64_t i = 0; i < rows.size(); ++i) {
-    const TextRow row = rows.row(i);
-    if (!is_data(rows, row)) {
-      // Files that were joined repeat their header.
-      const Columns named = columns_named_in(row);
-      if (named.suffice()) columns = named;
-      if (named.suffice() || builders.empty() || rows.starts_with_hash(i)) continue;
-    }
-    if (!columns.suffice()) columns = columns_without_header(rows, row);
-    const std::string name =
-        columns.chromosome && *columns.chromosome < row.cells.size() ? row.cells[*columns.chromosome] : "";
-    const auto found = std::find_if(builders.rbegin(), builders.rend(), [&](const Builder& builder) {
-      return same_chromosome(builder.map.name, name);
-    });
-    (found == builders.rend() ? builders.emplace_back(name) : *found).add(rows, row, columns);
-  }
-  if (builders.empty()) refuse("{} holds no row of a genetic map", rows.name());
+  std::int64_t first_row = 0;
+  std::size_t width = 0;
+  std::vector<std::string> header = {};
+};
 
-  GeneticMap result{.file = rows.name(), .chromosomes = {}, .warnings = {}};
-  for (Builder& builder : builders) {
-    if (const auto warning = builder.disagreement(rows)) result.warnings.push_back(*warning);
-    if (builder.map.centimorgans.front() == builder.map.centimorgans.back()) {
-      result.warnings.push_back(
-          fmt::format("{}: the chromosome '{}' has a length of 0 cM, so it never recombines", rows.name(),
-                      builder.map.name));
-    }
-    result.chromosomes.push_back(std::move(builder.map));
+/// A header is as wide as the numbers below it, unlike most titles; R's lacks the column of row names.
+Table find_table(const TextRows& rows) {
+  std::int64_t first = 0;
+  while (first < rows.size() && !is_data(rows, first, rows.row(first))) ++first;
+  if (first == rows.size()) refuse("{} holds no row of a genetic map", rows.name());
+  const TextRow data = rows.row(first);
+  const bool has_row_names =
+      data.cells[0] == "1" && first + 1 < rows.size() && rows.row(first + 1).cells[0] == "2";
+  for (std::int64_t i = first - 1; i >= 0; --i) {
+    TextRow header = rows.row(i);
+    if (header.cells.size() > 1 && header.cells[0] == "#") header.cells.erase(header.cells.begin());
+    const std::size_t cells = header.cells.size();
+    const std::size_t skipped = has_row_names && cells + 1 == data.cells.size() ? 1 : 0;
+    const Columns columns = columns_named_in(header, skipped);
+    if (!columns.suffice() || cells + skipped != data.cells.size()) continue;
+    check_units(rows, header, columns, skipped);
+    return {columns, i + 1, data.cells.size(), rows.row(i).cells};
   }
+  return {columns_without_header(rows, data), first, data.cells.size()};
+}
+
+/// A map of many chromosomes gets one warning of each kind.
+std::vector<std::string> oddities(const TextRows& rows, const std::vector<Builder>& builders,
+                                  const ChromosomeNames& names) {
+  std::vector<std::string> warnings;
+  for (const Builder& builder : builders) {
+    if (const auto warning = builder.disagreement(rows); warning && warnings.empty())
+      warnings.push_back(*warning);
+  }
+  // No organism comes near this, but a map in Morgans per base does.
+  constexpr double least_centimorgans_per_base = 1e-11;
+  const auto span_of = [](const auto& values) { return static_cast<double>(values.back() - values.front()); };
+  const auto is_flat = [&](const Builder& builder) {
+    return span_of(builder.map.centimorgans) <= least_centimorgans_per_base * span_of(builder.map.positions);
+  };
+  if (const auto flat = std::ranges::find_if(builders, is_flat); flat != builders.end()) {
+    warnings.push_back(
+        fmt::format("{}: {} of {} chromosomes all but never recombine; '{}' has a length of {:.3g} cM",
+                    rows.name(), std::ranges::count_if(builders, is_flat), builders.size(),
+                    names.list()[flat - builders.begin()], span_of(flat->map.centimorgans)));
+  }
+  return warnings;
+}
+
+GeneticMap read(const TextRows& rows) {
+  const auto [columns, first_row, width, header] = find_table(rows);
+  GeneticMap result{.file = rows.name(), .names = {}};
+  std::vector<Builder> builders;
+  for (std::int64_t i = first_row; i < rows.size(); ++i) {
+    if (rows.starts_with_hash(i)) continue;
+    const TextRow row = rows.row(i);
+    // Files that were joined repeat their header.
+    if (row.cells == header) continue;
+    if (row.cells.size() != width) {
+      refuse("{}: this row has {} cells, and the first has {}{}", rows.place(row), row.cells.size(), width,
+             rows.separator() == ',' ? "; write a decimal point, not a decimal comma" : "");
+    }
+    const std::string name = columns.chromosome ? row.cells[*columns.chromosome] : "";
+    if (columns.chromosome && name.empty()) refuse("{}: this row has no chromosome", rows.place(row));
+    const std::int64_t index = result.names.add(name);
+    builders.resize(result.names.list().size());
+    builders[index].add(rows, row, columns);
+  }
+  result.warnings = oddities(rows, builders, result.names);
+  for (Builder& builder : builders) result.chromosomes.push_back(std::move(builder.map));
   return result;
 }
 
@@ -179,41 +233,42 @@ double ChromosomeMap::centimorgans_at(double position) const {
 }
 
 const ChromosomeMap& GeneticMap::chromosome(std::string_view name) const {
-  std::vector<std::string> names;
-  for (const ChromosomeMap& map : chromosomes) {
-    if (map.name.empty() || same_chromosome(map.name, name)) return map;
-    names.push_back(map.name);
-  }
-  refuse("{} covers none of the sites on the chromosome '{}': it maps only {}", file, name, join(names));
+  if (const auto index = has_names() ? names.find(name) : 0) return chromosomes[*index];
+  refuse("{} covers none of the sites on the chromosome '{}': it maps only {:.300}", file, name,
+         join(names.list()));
 }
 
-std::vector<std::string> GeneticMap::check_coverage(std::span<const Site> sites,
-                                                    const std::vector<std::string>& names) const {
-  std::vector<std::vector<std::int64_t>> positions(names.size());
+void GeneticMap::check_overlap(std::span<const Range> spans,
+                               const std::vector<std::string>& site_chromosomes) const {
+  for (std::size_t i = 0; i < spans.size(); ++i) {
+    if (spans[i].size() == 0) continue;
+    const std::vector<std::int64_t>& positions = chromosome(site_chromosomes[i]).positions;
+    if (spans[i].end > positions.front() && spans[i].begin <= positions.back()) continue;
+    refuse(
+        "{} covers none of the sites on the chromosome '{}': it runs from {} to {}, and they from {} to {}",
+        file, site_chromosomes[i], positions.front(), positions.back(), spans[i].begin, spans[i].end - 1);
+  }
+}
+
+std::optional<std::string> GeneticMap::check_coverage(
+    std::span<const Site> sites, const std::vector<std::string>& site_chromosomes) const {
+  check_overlap(spans_of(sites, site_chromosomes.size()), site_chromosomes);
+  std::vector<const ChromosomeMap*> maps(site_chromosomes.size());
+  std::int64_t total = 0;
+  std::int64_t outside = 0;
+  const Site* first_outside = nullptr;
   for (const Site& site : sites) {
-    if (site.chromosome >= 0) positions.at(site.chromosome).push_back(site.position);
+    if (site.chromosome < 0) continue;
+    const ChromosomeMap*& map = maps[site.chromosome];
+    if (map == nullptr) map = &chromosome(site_chromosomes[site.chromosome]);
+    ++total;
+    if (site.position >= map->positions.front() && site.position <= map->positions.back()) continue;
+    if (outside++ == 0) first_outside = &site;
   }
-  std::vector<std::string> notes;
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    if (positions[i].empty()) continue;
-    const ChromosomeMap& map = chromosome(names[i]);
-    const std::int64_t first = map.positions.front();
-    const std::int64_t last = map.positions.back();
-    const auto outside =
-        std::ranges::count_if(positions[i], [&](auto at) { return at < first || at > last; });
-    if (outside == std::ssize(positions[i])) {
-      refuse(
-          "{} covers none of the sites on the chromosome '{}': it runs from {} to {}, and they from {} to {}",
-          file, names[i], first, last, std::ranges::min(positions[i]), std::ranges::max(positions[i]));
-    }
-    if (outside > 0) {
-      notes.push_back(
-          fmt::format("{} of the {} sites on the chromosome '{}' lie beyond the ends of {}, where "
-                      "nothing recombines",
-                      outside, positions[i].size(), names[i], file));
-    }
-  }
-  return notes;
+  if (first_outside == nullptr) return std::nullopt;
+  return fmt::format("{} of the {} sites, such as {}:{}, lie beyond the ends of {}, where nothing recombines",
+                     outside, total, site_chromosomes[first_outside->chromosome], first_outside->position,
+                     file);
 }
 
 GeneticMap read_genetic_map(const std::filesystem::path& path) {

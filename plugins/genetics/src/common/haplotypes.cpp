@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <kiln/error.hpp>
-#include <kiln/text.hpp>
 #include <tuple>
+
+#include "common/host_memory.hpp"
 
 namespace kiln::genetics {
 namespace {
@@ -19,15 +20,14 @@ const Value& layout_attribute(const ArraySpec& spec, std::string_view port, std:
   return *value;
 }
 
-std::vector<std::string> names_in(const Value& list) {
-  std::vector<std::string> names;
-  for (const Value& name : list.as_list()) names.push_back(name.as_string());
-  return names;
-}
-
 }  // namespace
 
 void HaplotypeLayout::add_population(const std::string& name, std::int64_t size) {
+  // Each name is held here, and in the attributes of the ports that it passes.
+  constexpr double bytes_per_name = 400;
+  const double total = static_cast<double>(std::ssize(individuals) + size);
+  check_host_memory(total * (bytes_per_name + static_cast<double>(4 * name.size())),
+                    fmt::format("the names of {} individuals", total));
   for (std::int64_t number = 1; number <= size; ++number) {
     individuals.push_back({fmt::format("{}_{}", name, number), static_cast<int>(populations.size())});
   }
@@ -52,15 +52,26 @@ void HaplotypeLayout::declare_outputs(Plan& plan) const {
       .axes = {{"site", columns()}, {"field", site_fields}},
       .attributes = {{"chromosomes", Value::List(chromosomes.begin(), chromosomes.end())},
                      {"records", records}}};
+  if (!spans) return;
+  Value::List ends;
+  for (const Range span : *spans) ends.insert(ends.end(), {span.begin, span.end});
+  set(plan.outputs["sites"].attributes, "spans", std::move(ends));
 }
 
 HaplotypeLayout HaplotypeLayout::of_sites(const Step& step) {
   const ArraySpec& table = step.input("sites");
   HaplotypeLayout layout;
-  layout.chromosomes = names_in(layout_attribute(table, "sites", "chromosomes"));
+  layout.chromosomes = layout_attribute(table, "sites", "chromosomes").as<std::vector<std::string>>();
   layout.records = layout_attribute(table, "sites", "records").as_string();
+  if (const Value* attribute = find(table.attributes, "spans")) {
+    const Value::List& ends = attribute->as_list();
+    layout.spans.emplace();
+    for (std::size_t i = 1; i < ends.size(); i += 2)
+      layout.spans->push_back({ends[i - 1].as_int(), ends[i].as_int()});
+  }
   layout.words = table.axes.at(0).size / sites_per_word;
-  if (table.shape() != Shape{layout.columns(), site_fields}) {
+  if (layout.words == 0 || table.shape() != Shape{layout.columns(), site_fields} ||
+      (layout.spans && layout.spans->size() != layout.chromosomes.size())) {
     refuse("the input 'sites', {}, is not a table of sites", table.to_string());
   }
   return layout;
@@ -71,18 +82,30 @@ HaplotypeLayout HaplotypeLayout::of_inputs(const Step& step) {
   HaplotypeLayout layout = of_sites(step);
   const Value::List& names = layout_attribute(matrix, "haplotypes", "individuals").as_list();
   const Value::List& memberships = layout_attribute(matrix, "haplotypes", "memberships").as_list();
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    layout.individuals.push_back({names[i].as_string(), static_cast<int>(memberships.at(i).as_int())});
+  for (std::size_t i = 0; i < std::min(names.size(), memberships.size()); ++i) {
+    layout.individuals.push_back({names[i].as_string(), static_cast<int>(memberships[i].as_int())});
   }
   if (names.empty())
-    refuse("the input 'haplotypes' has no individuals; a simulation needs a 'sample' above 0");
-  layout.populations = names_in(layout_attribute(matrix, "haplotypes", "populations"));
+    refuse("the input 'haplotypes' has no individuals; a simulation needs a 'sample_size' above 0");
+  layout.populations = layout_attribute(matrix, "haplotypes", "populations").as<std::vector<std::string>>();
   layout.has_missing = matrix.axes.at(0).size == 2;
   if (matrix.shape() != Shape{layout.has_missing ? 2 : 1, layout.rows(), layout.words}) {
     refuse("the haplotypes, {}, and the sites, {}, do not belong together; take both from one step",
            matrix.to_string(), step.input("sites").to_string());
   }
   return layout;
+}
+
+void HaplotypeLayout::check(std::span<const Site> sites) const {
+  const auto record_count = std::ranges::count(records, '\n');
+  const auto odd = std::ranges::find_if(sites, [&](const Site& site) {
+    return site.chromosome >= 0 && (site.chromosome >= std::ssize(chromosomes) || site.position < 0 ||
+                                    site.position > last_position || site.record >= record_count ||
+                                    site.allele < 1 || site.allele > most_alts);
+  });
+  if (odd == sites.end()) return;
+  refuse("the row {} of the input 'sites' has a chromosome, position, record or allele that cannot be",
+         odd - sites.begin());
 }
 
 std::vector<std::int64_t> columns_in_order(std::span<const Site> sites) {
@@ -114,12 +137,15 @@ std::vector<std::span<const std::int64_t>> group_into_records(std::span<const st
   return records;
 }
 
-bool same_chromosome(std::string_view first, std::string_view second) {
-  const auto bare = [](std::string_view name) {
-    const std::string lower = to_lower(name);
-    return lower.starts_with("chr") ? lower.substr(3) : lower;
-  };
-  return bare(first) == bare(second);
+std::vector<Range> spans_of(std::span<const Site> sites, std::size_t chromosomes) {
+  std::vector<Range> spans(chromosomes);
+  for (const Site& site : sites) {
+    if (site.chromosome < 0) continue;
+    Range& span = spans.at(site.chromosome);
+    span = {span.size() == 0 ? site.position : std::min<std::int64_t>(span.begin, site.position),
+            std::max<std::int64_t>(span.end, site.position + 1)};
+  }
+  return spans;
 }
 
 }  // namespace kiln::genetics

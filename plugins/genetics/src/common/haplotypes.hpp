@@ -1,7 +1,7 @@
 // How haplotypes travel between steps: as two ports.
 //
-// `haplotypes`: uint32 (plane, haplotype, word). Column c is bit c % 32 of word c / 32, and rows 2i and 2i +
-// 1 are individual i. Plane 0 is set where a haplotype carries the column's allele. Plane 1 exists only if
+// `haplotypes`: uint32 (plane, haplotype, word). Column c is bit c % 32 of word c / 32, and two rows in turn
+// are one individual. Plane 0 is set where a haplotype carries the column's allele. Plane 1 exists only if
 // calls are missing; it is set for those, and plane 0 is clear there.
 //
 // `sites`: int64 (site, field), a `Site` for each of the 32 x words columns. Columns may be in any order, and
@@ -13,9 +13,9 @@
 
 #include <cstdint>
 #include <kiln/plan.hpp>
+#include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "kernels/site.cuh"
@@ -24,6 +24,10 @@ namespace kiln::genetics {
 
 using ::genetics::Site;
 using ::genetics::sites_per_word;
+
+constexpr std::int64_t last_position = 1'000'000'000'000;
+/// With REF, as many alleles as BCF holds.
+constexpr int most_alts = 65'534;
 
 struct Individual {
   std::string name;
@@ -37,6 +41,8 @@ struct HaplotypeLayout {
   std::vector<std::string> chromosomes;
   /// For each VCF record a line of ID, REF and ALT, with tabs between. `Site::record` counts these lines.
   std::string records = {};
+  /// What `spans_of` gives, if planning knows the sites.
+  std::optional<std::vector<Range>> spans = {};
   std::int64_t words = 1;  ///< In a row; at least one.
   bool has_missing = false;
 
@@ -52,6 +58,8 @@ struct HaplotypeLayout {
   static HaplotypeLayout of_inputs(const Step& step);
   /// The same for a step that takes `sites` alone, and so learns of no individuals.
   static HaplotypeLayout of_sites(const Step& step);
+  /// Refuses a table that does not fit this layout, as one that a caller has changed may not.
+  void check(std::span<const Site> sites) const;
 };
 
 /// Haplotypes in host memory, laid out as in the ports.
@@ -69,7 +77,7 @@ std::vector<std::int64_t> columns_in_order(std::span<const Site> sites);
 std::vector<std::span<const std::int64_t>> group_into_records(std::span<const std::int64_t> columns,
                                                               std::span<const Site> sites);
 
-/// Whether two names mean one chromosome, as `20`, `chr20` and `Chr20` do.
-bool same_chromosome(std::string_view first, std::string_view second);
+/// For each chromosome, from its first site to just past its last; empty if it has none.
+std::vector<Range> spans_of(std::span<const Site> sites, std::size_t chromosomes);
 
 }  // namespace kiln::genetics

@@ -21,13 +21,13 @@ struct VcfContent {
   std::vector<std::string> warnings;
 };
 
-/// Reads plain, gzipped or BGZF text.
 VcfContent read_vcf(const std::filesystem::path& path, VcfUse use);
 
 /// Sorts the individuals into the populations that a table names. Returns warnings.
 std::vector<std::string> assign_populations(HaplotypeLayout& layout, const std::filesystem::path& table);
 
-/// Writes BGZF if the name ends in .gz or .bgz. Returns the number of records.
+/// Writes BGZF if the name ends in .gz or .bgz, and percent-encodes what a name may not hold. Returns the
+/// number of records.
 std::int64_t write_vcf(const formats::Destination& destination, const HaplotypeLayout& layout,
                        std::span<const std::uint32_t> bits, std::span<const Site> sites);
 

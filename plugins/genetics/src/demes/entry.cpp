@@ -11,6 +11,8 @@
 namespace kiln::genetics::demes {
 namespace {
 
+constexpr std::size_t most_inherited_bytes = std::size_t{4} << 20;
+
 /// NaN, which lies in no range, for what is not a number.
 double number_in(const Value& value) {
   if (value.is_number()) return value.as_number();
@@ -140,7 +142,12 @@ std::vector<Entry> Entry::children(std::string_view key, Kind kind) const {
 Entry Entry::over(const Entry& defaults) const {
   Entry merged = *this;
   for (const auto& field : defaults.fields_) {
-    if (!has(field.first)) merged.fields_.push_back(field);
+    if (has(field.first)) continue;
+    merged.fields_.push_back(field);
+    document_->inherited_bytes += field.second.to_string().size();
+  }
+  if (document_->inherited_bytes > most_inherited_bytes) {
+    reject("", fmt::format("the defaults add more than {} to the model", format_bytes(most_inherited_bytes)));
   }
   return merged;
 }

@@ -14,6 +14,8 @@ enum class Kind { model, defaults, deme, deme_defaults, local_defaults, epoch, m
 struct Document {
   std::string name;
   YamlFile file;
+  /// What entries have taken from defaults, which is how a small file could become a huge model.
+  mutable std::size_t inherited_bytes = 0;
 };
 
 class Entry {

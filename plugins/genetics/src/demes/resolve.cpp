@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <compare>
 #include <numeric>
 
 #include "common/demes.hpp"
@@ -13,6 +14,8 @@ namespace demes {
 namespace {
 
 constexpr double rounding = 1e-9;
+constexpr std::size_t most_demes = 10'000;
+constexpr std::size_t most_migrations = 250'000;
 
 int index_of(const DemesModel& model, const Entry& entry, std::string_view key, const std::string& wanted) {
   const auto found = std::ranges::find(model.demes, wanted, &Deme::name);
@@ -81,6 +84,8 @@ Epoch resolve_epoch(const Entry& entry, double start_time, const Epoch* previous
   }
   if (!is_constant && std::isinf(start_time))
     entry.reject("end_size", "an epoch of infinite length cannot change its size");
+  if (epoch.size_function != "constant" && std::isinf(start_time))
+    entry.reject("size_function", "an epoch of infinite length must have the 'size_function' constant");
   if (!is_constant && epoch.size_function == "constant") {
     entry.reject("size_function", fmt::format("the size is not constant: it goes from {} to {}",
                                               epoch.start_size, epoch.end_size));
@@ -116,19 +121,38 @@ Deme resolve_deme(const DemesModel& model, const Entry& entry, const Entry& epoc
   return deme;
 }
 
-/// The sum of the rates into a deme can only rise where a migration ends, looking back in time.
-void check_inflow(const DemesModel& model, const Entry& entry, int dest) {
-  std::vector<Migration> inward;
-  std::ranges::copy_if(model.migrations, std::back_inserter(inward),
-                       [&](const Migration& m) { return m.dest == dest; });
-  for (const Migration& ending : inward) {
-    double sum = 0;
-    for (const Migration& other : inward) {
-      if (other.start_time > ending.end_time && ending.end_time >= other.end_time) sum += other.rate;
+/// Adds up the rates into each deme, and counts the migrations from each source, from the present backwards.
+/// `entries` has the one that each migration came from.
+void check_migrations(const DemesModel& model, const std::vector<const Entry*>& entries) {
+  struct Change {
+    int dest;
+    double time;
+    bool joins;  ///< At one time, those that leave the sum come first.
+    std::size_t index;
+    auto operator<=>(const Change&) const = default;
+  };
+  std::vector<Change> changes;
+  for (std::size_t i = 0; i < model.migrations.size(); ++i) {
+    const Migration& migration = model.migrations[i];
+    changes.push_back({migration.dest, migration.end_time, true, i});
+    changes.push_back({migration.dest, migration.start_time, false, i});
+  }
+  std::ranges::sort(changes);
+  double sum = 0;
+  std::vector<int> under_way(model.demes.size());
+  for (const auto& [dest, time, joins, index] : changes) {
+    const Migration& migration = model.migrations[index];
+    sum += joins ? migration.rate : -migration.rate;
+    under_way[migration.source] += joins ? 1 : -1;
+    if (under_way[migration.source] > 1) {
+      entries[index]->reject("start_time",
+                             fmt::format("this overlaps another migration from '{}' to '{}'",
+                                         model.demes[migration.source].name, model.demes[dest].name));
     }
     if (sum > 1 + rounding) {
-      entry.reject("rate", fmt::format("at time {}, the rates into '{}' add up to {}, which is more than 1",
-                                       ending.end_time, model.demes[dest].name, sum));
+      entries[index]->reject(
+          "rate", fmt::format("at time {}, the rates into '{}' add up to {:.10g}, which is more than 1", time,
+                              model.demes[dest].name, sum));
     }
   }
 }
@@ -146,15 +170,11 @@ void add_migration(DemesModel& model, const Entry& entry, int source, int dest) 
                  fmt::format("a migration cannot last from {} to {}: {}, and {}", added.start_time,
                              added.end_time, lifetime_of(from), lifetime_of(to)));
   }
-  for (const Migration& other : model.migrations) {
-    if (other.source == source && other.dest == dest && other.start_time > added.end_time &&
-        added.start_time > other.end_time) {
-      entry.reject("start_time",
-                   fmt::format("this overlaps another migration from '{}' to '{}'", from.name, to.name));
-    }
+  if (model.migrations.size() == most_migrations) {
+    entry.reject("demes",
+                 fmt::format("a model may have {} migrations, counted in each direction", most_migrations));
   }
   model.migrations.push_back(added);
-  check_inflow(model, entry, dest);
 }
 
 void add_migrations(DemesModel& model, const Entry& entry) {
@@ -215,16 +235,24 @@ DemesModel resolve(const Entry& root) {
   const Entry migration_defaults = defaults.child("migration", Kind::migration);
   const Entry pulse_defaults = defaults.child("pulse", Kind::pulse);
   for (const Entry& entry : root.children("demes", Kind::deme)) {
+    if (model.demes.size() == most_demes)
+      entry.reject("name", fmt::format("a model may have {} demes", most_demes));
     model.demes.push_back(resolve_deme(model, entry.over(deme_defaults), epoch_defaults));
   }
   if (model.demes.empty()) root.reject("demes", "a model needs at least one deme under 'demes'");
-  for (const Entry& entry : root.children("migrations", Kind::migration)) {
+  const std::vector<Entry> migrations = root.children("migrations", Kind::migration);
+  std::vector<const Entry*> origins;
+  for (const Entry& entry : migrations) {
     add_migrations(model, entry.over(migration_defaults));
+    origins.resize(model.migrations.size(), &entry);
   }
+  check_migrations(model, origins);
   for (const Entry& entry : root.children("pulses", Kind::pulse)) {
     model.pulses.push_back(resolve_pulse(model, entry.over(pulse_defaults)));
   }
   std::ranges::stable_sort(model.pulses, std::greater(), &Pulse::time);
+  if (std::isinf(model.event_times().back() / model.generation_time))
+    root.reject("generation_time", "the model's times are too large to be counted in generations");
   return model;
 }
 

@@ -3,7 +3,6 @@
 
 #include "common/genetic_map.hpp"
 #include "common/haplotypes.hpp"
-#include "common/tasks.hpp"
 #include "files/files.hpp"
 
 namespace kiln::genetics {
@@ -24,28 +23,30 @@ Value describe_map(const ChromosomeMap& map) {
 }  // namespace
 
 Plan plan_map_lookup(Step& step) {
-  GeneticMap map = read_genetic_map(step.path("map"));
+  GeneticMap map = read_genetic_map(step.path("genetic_map"));
   for (const std::string& warning : map.warnings) step.warn(warning);
   const HaplotypeLayout layout = HaplotypeLayout::of_sites(step);
+  if (layout.spans) map.check_overlap(*layout.spans, layout.chromosomes);
 
   Plan plan;
   plan.outputs["centimorgans"] = {.dtype = DType::float64, .axes = {{"site", layout.columns()}}};
-  plan.start =
-      run_whole([map = std::move(map), names = layout.chromosomes](Context& context, const Slab& slab) {
-        const std::span<const Site> sites(slab.input("sites").as<Site>(), slab.input("sites").shape[0]);
-        for (const std::string& warning : map.check_coverage(sites, names)) context.warn(warning);
-        std::vector<const ChromosomeMap*> found(names.size());
-        std::ranges::transform(sites, slab.output("centimorgans").as<double>(), [&](const Site& site) {
-          if (site.chromosome < 0) return std::nan("");
-          const ChromosomeMap*& chromosome = found[site.chromosome];
-          if (chromosome == nullptr) chromosome = &map.chromosome(names[site.chromosome]);
-          return chromosome->centimorgans_at(static_cast<double>(site.position));
-        });
-        Value::Map summary;
-        for (const ChromosomeMap& chromosome : map.chromosomes)
-          summary.emplace_back(chromosome.name, describe_map(chromosome));
-        context.report("chromosomes", summary);
-      });
+  plan.start = for_each_slab([map = std::move(map), layout](Context& context, const Slab& slab) {
+    const std::vector<std::string>& names = layout.chromosomes;
+    const std::span<const Site> sites(slab.input("sites").as<Site>(), slab.input("sites").shape[0]);
+    layout.check(sites);
+    if (const auto warning = map.check_coverage(sites, names)) context.warn(*warning);
+    std::vector<const ChromosomeMap*> found(names.size());
+    std::ranges::transform(sites, slab.output("centimorgans").as<double>(), [&](const Site& site) {
+      if (site.chromosome < 0) return std::nan("");
+      const ChromosomeMap*& chromosome = found[site.chromosome];
+      if (chromosome == nullptr) chromosome = &map.chromosome(names[site.chromosome]);
+      return chromosome->centimorgans_at(static_cast<double>(site.position));
+    });
+    Value::Map summary;
+    for (std::size_t i = 0; i < map.chromosomes.size(); ++i)
+      summary.emplace_back(map.names.list()[i], describe_map(map.chromosomes[i]));
+    context.report("chromosomes", summary);
+  });
   return plan;
 }
 

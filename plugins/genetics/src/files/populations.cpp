@@ -4,19 +4,69 @@
 #include <map>
 
 #include "common/vcf.hpp"
+#include "formats/table_writer.hpp"
 #include "formats/text_rows.hpp"
 
 namespace kiln::genetics {
 namespace {
 
-/// The index of the cell that has the first of these names, in any letter case.
+/// The index of the cell that has the first of these names, whatever its letter case and punctuation.
 std::optional<std::size_t> cell_called(const formats::TextRow& row,
                                        std::initializer_list<std::string_view> names) {
+  const auto letters_of = [](const std::string& cell) {
+    std::string letters = to_lower(cell);
+    std::erase_if(letters, [](char c) { return std::string_view("#_. ").find(c) != std::string_view::npos; });
+    return letters;
+  };
   for (const std::string_view name : names) {
-    const auto found = std::ranges::find(row.cells, name, to_lower);
+    const auto found = std::ranges::find(row.cells, name, letters_of);
     if (found != row.cells.end()) return found - row.cells.begin();
   }
   return std::nullopt;
+}
+
+struct PopulationColumns {
+  std::size_t sample = 0;
+  std::size_t population = 1;
+};
+
+std::optional<PopulationColumns> population_columns_in(const formats::TextRow& header,
+                                                       std::size_t row_cells) {
+  const auto population = cell_called(header, {"population", "pop", "populationcode", "cluster"});
+  const auto sample = cell_called(header, {"sample", "sampleid", "samplename", "id", "iid", "individual"});
+  if (!population) return std::nullopt;
+  if (sample) return PopulationColumns{*sample, *population};
+  // A title, too, may hold one of these words.
+  if (*population == 0 || header.cells.size() != row_cells) return std::nullopt;
+  return PopulationColumns{0, *population};
+}
+
+/// Fills in the samples that the table lists. Such tables often have no header; titles and other people's
+/// rows name no sample, and so do no harm.
+void read_populations(const formats::TextRows& rows, std::map<std::string, std::string>& population_of) {
+  const std::size_t row_cells = rows.size() > 0 ? rows.row(rows.size() - 1).cells.size() : 0;
+  std::optional<PopulationColumns> named;
+  for (std::int64_t i = 0; i < rows.size(); ++i) {
+    const formats::TextRow row = rows.row(i);
+    const auto text_at = [&](std::size_t column) {
+      return column < row.cells.size() ? formats::without_formula_guard(row.cells[column]) : "";
+    };
+    const PopulationColumns columns = named.value_or(PopulationColumns{});
+    const auto known = population_of.find(text_at(columns.sample));
+    if (known == population_of.end()) {
+      if (const auto found = population_columns_in(row, row_cells)) named = found;
+      continue;
+    }
+    if (!named && row.cells.size() > 2) {
+      refuse("{}: this row has {} cells; put a header above that names the columns 'sample' and 'population'",
+             rows.place(row), row.cells.size());
+    }
+    const std::string population = text_at(columns.population);
+    if (!known->second.empty() && known->second != population)
+      refuse("{}: the sample {} is already in the population {}", rows.place(row), known->first,
+             known->second);
+    known->second = population;
+  }
 }
 
 }  // namespace
@@ -24,50 +74,28 @@ std::optional<std::size_t> cell_called(const formats::TextRow& row,
 std::vector<std::string> assign_populations(HaplotypeLayout& layout, const std::filesystem::path& table) {
   std::map<std::string, std::string> population_of;
   for (const Individual& individual : layout.individuals) population_of[individual.name] = "";
-
-  // Such tables often have no header. Titles and other people's rows name no sample, and so do no harm.
-  const formats::TextRows rows(table);
-  std::size_t sample_column = 0;
-  std::size_t population_column = 1;
-  for (std::int64_t i = 0; i < rows.size(); ++i) {
-    const formats::TextRow row = rows.row(i);
-    const auto known =
-        sample_column < row.cells.size() ? population_of.find(row.cells[sample_column]) : population_of.end();
-    if (known == population_of.end()) {
-      if (const auto column = cell_called(row, {"population", "pop"})) {
-        population_column = *column;
-        sample_column =
-            cell_called(row, {"sample", "id", "iid", "individual"}).value_or(*column == 0 ? 1 : 0);
-      }
-      continue;
-    }
-    const std::string population = population_column < row.cells.size() ? row.cells[population_column] : "";
-    if (!known->second.empty() && known->second != population) {
-      refuse("{}: the sample {} is already in the population {}", rows.place(row), known->first,
-             known->second);
-    }
-    known->second = population;
-  }
+  read_populations(formats::TextRows(table), population_of);
 
   layout.populations.clear();
-  std::size_t unassigned = 0;
+  std::map<std::string, int> numbers;
+  std::vector<std::string> unassigned;
   for (Individual& individual : layout.individuals) {
     const std::string& given = population_of[individual.name];
-    const std::string name = given.empty() ? "unassigned" : given;
-    unassigned += given.empty();
-    individual.population =
-        static_cast<int>(std::ranges::find(layout.populations, name) - layout.populations.begin());
-    if (individual.population == std::ssize(layout.populations)) layout.populations.push_back(name);
+    if (given.empty()) unassigned.push_back(individual.name);
+    const auto [entry, is_new] =
+        numbers.try_emplace(given.empty() ? "unassigned" : given, static_cast<int>(numbers.size()));
+    if (is_new) layout.populations.push_back(entry->first);
+    individual.population = entry->second;
   }
-  if (unassigned == layout.individuals.size()) {
+  if (unassigned.size() == layout.individuals.size()) {
     refuse(
         "{} gives a population to none of the samples, such as {}; expected the columns 'sample' and "
         "'population'",
-        rows.name(), layout.individuals.front().name);
+        table.string(), unassigned.front());
   }
-  if (unassigned == 0) return {};
-  return {fmt::format("{} leaves out {} samples, which form the population 'unassigned'", rows.name(),
-                      unassigned)};
+  if (unassigned.empty()) return {};
+  return {fmt::format("{} leaves out {} samples, such as {}, which form the population 'unassigned'",
+                      table.string(), unassigned.size(), unassigned.front())};
 }
 
 }  // namespace kiln::genetics

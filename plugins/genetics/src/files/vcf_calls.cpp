@@ -34,7 +34,8 @@ std::string_view sample_field(std::string_view column, int field) {
 
 }  // namespace
 
-std::optional<std::string_view> VcfCalls::parse(std::string_view columns, int field, int alts) {
+std::optional<std::string_view> VcfCalls::parse(std::string_view columns, int field, int alts,
+                                                std::int64_t expected) {
   calls.clear();
   samples = missing_genotypes = haploid_genotypes = unphased_heterozygotes = 0;
   is_polyploid = false;
@@ -43,15 +44,18 @@ std::optional<std::string_view> VcfCalls::parse(std::string_view columns, int fi
     for (; field == 0 && (columns.starts_with("0|0\t") || columns.starts_with("0/0\t")); ++samples) {
       columns.remove_prefix(4);
     }
+    if (samples >= expected) return "";
     const std::size_t end =
         columns.size() > 3 && columns[3] == '\t' && is_phase_mark(columns[1]) ? 3 : columns.find('\t');
     const std::string_view genotype = sample_field(columns.substr(0, end), field);
     if (!add(genotype, alts)) return genotype;
-    if (end == std::string_view::npos) break;
+    if (end == std::string_view::npos) {
+      last_genotype = genotype;
+      ++samples;
+      return std::nullopt;
+    }
     columns.remove_prefix(end + 1);
   }
-  ++samples;
-  return std::nullopt;
 }
 
 bool VcfCalls::add(std::string_view genotype, int alts) {

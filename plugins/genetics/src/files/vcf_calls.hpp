@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -22,10 +21,12 @@ struct VcfCalls {
   std::int64_t haploid_genotypes = 0;  ///< Their second row counts as missing.
   std::int64_t unphased_heterozygotes = 0;
   bool is_polyploid = false;
+  std::string_view last_genotype;  ///< In the text that was parsed.
 
   /// Replaces the content. `field` is GT's place in FORMAT. Returns the text of the first genotype that is
-  /// malformed or names an allele above `alts`; `samples` is then its index.
-  std::optional<std::string_view> parse(std::string_view columns, int field, int alts);
+  /// malformed or names an allele above `alts`; `samples` is then its index. It stops with an empty text once
+  /// there are more than `expected`.
+  std::optional<std::string_view> parse(std::string_view columns, int field, int alts, std::int64_t expected);
 
  private:
   bool add(std::string_view genotype, int alts);

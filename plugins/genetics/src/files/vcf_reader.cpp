@@ -1,67 +1,44 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <kiln/error.hpp>
 #include <kiln/text.hpp>
 #include <map>
+#include <set>
 
+#include "common/chromosome_names.hpp"
+#include "common/host_memory.hpp"
 #include "common/vcf.hpp"
 #include "files/transpose.hpp"
 #include "files/vcf_calls.hpp"
-#include "formats/gzip_file.hpp"
+#include "files/vcf_lines.hpp"
+#include "formats/text_cells.hpp"
 
 namespace kiln::genetics {
 namespace {
 
-/// A line's nine fixed columns, and the rest.
-struct VcfLine {
-  explicit VcfLine(std::string_view line) {
-    for (std::string_view* column :
-         {&chromosome, &position, &id, &ref, &alt, &quality, &filter, &info, &format}) {
-      const std::size_t end = std::min(line.find('\t'), line.size());
-      *column = trim(line.substr(0, end));
-      line.remove_prefix(std::min(end + 1, line.size()));
-    }
-    samples = line;
-  }
+std::int64_t count_cells(std::string_view text, char separator) {
+  return text.empty() ? 0 : 1 + std::ranges::count(text, separator);
+}
 
-  [[nodiscard]] int alts() const {
-    return alt == "." ? 0 : 1 + static_cast<int>(std::ranges::count(alt, ','));
-  }
-  [[nodiscard]] bool is_biallelic_snp() const {
-    const auto is_base = [](std::string_view allele) {
-      return allele.size() == 1 && allele.find_first_of("ACGTacgt") == 0;
-    };
-    return is_base(ref) && is_base(alt);
-  }
-  [[nodiscard]] std::optional<int> genotype_field() const {
-    if (format == "GT" || format.starts_with("GT:")) return 0;
-    const std::size_t at = fmt::format(":{}:", format).find(":GT:");
-    if (at == std::string::npos) return std::nullopt;
-    return static_cast<int>(std::ranges::count(format.substr(0, at), ':'));
-  }
-
-  std::string_view chromosome, position, id, ref, alt, quality, filter, info, format, samples;
-};
+bool is_haploid_call(std::string_view genotype) {
+  return genotype != "." && genotype.find_first_of("|/", 1) == std::string_view::npos;
+}
 
 class VcfReader {
  public:
-  VcfReader(const std::filesystem::path& path, VcfUse use) : file_(path), use_(use) {}
+  VcfReader(const std::filesystem::path& path, VcfUse use) : lines_(path), use_(use) {}
 
   VcfContent read() {
-    for (std::string line; file_.read_line(line);) {
-      ++line_;
-      if (line_ == 1) check_start(line);
-      if (trim(line).empty() || line.starts_with("##")) continue;
-      if (line.find('\t') == std::string::npos) line = with_tabs(line);
-      const VcfLine columns(trim(line));
-      if (to_lower(columns.position) == "pos") {
-        read_header(columns);
-      } else if (!line.starts_with('#')) {
-        read_record(columns);
+    while (const std::optional<VcfLine> line = lines_.next()) {
+      if (line->is_header()) {
+        read_header(*line);
+      } else {
+        read_record(*line);
       }
     }
     if (layout().individuals.empty())
-      refuse("{} holds neither a #CHROM line nor a record; is it a VCF file?", file_.name());
+      refuse("{} holds neither a #CHROM line nor a record; is it a VCF file, and whole?", name());
     return finish();
   }
 
@@ -72,31 +49,31 @@ class VcfReader {
   };
 
   HaplotypeLayout& layout() { return content_.haplotypes.layout; }
-  [[nodiscard]] std::string place() const { return fmt::format("{}:{}", file_.name(), line_); }
+  [[nodiscard]] const std::string& name() const { return lines_.file().name(); }
+  [[nodiscard]] std::string place() const { return lines_.file().place(); }
 
-  void check_start(std::string& line) const {
-    if (line.starts_with("\ufeff")) line.erase(0, 3);
-    if (line.starts_with("BCF\2")) refuse("{} is BCF; convert it with 'bcftools view -Oz'", file_.name());
-    if (line.find('\0') != std::string::npos) refuse("{} is not a VCF file in UTF-8 text", file_.name());
-    if (trim(line).find('\r') != std::string::npos)
-      refuse("{} ends its lines with CR alone; save it with LF", file_.name());
-  }
-
-  static std::string with_tabs(std::string_view line) {
-    std::string result;
-    for (const char c : trim(line)) {
-      if (c != ' ' || result.back() != '\t') result += c == ' ' ? '\t' : c;
-    }
-    return result;
+  [[noreturn]] void refuse_cut(std::string_view sign) const {
+    refuse("{}: the file looks truncated: {}, and the line has no end; if it is whole, add one", place(),
+           sign);
   }
 
   void read_header(const VcfLine& columns) {
+    if (!lines_.file().has_line_end()) refuse_cut("no record follows the header");
     if (columns.samples.empty()) refuse("{}: the file has no samples, and so no genotypes", place());
+    for (const auto& [given, wanted] : {std::pair(columns.id, "ID"),
+                                        {columns.ref, "REF"},
+                                        {columns.alt, "ALT"},
+                                        {columns.format, "FORMAT"}}) {
+      if (!equal_ignoring_case(given, wanted))
+        refuse("{}: the header has '{}' where a VCF file has {}", place(), excerpt(given), wanted);
+    }
+    check_sample_count(columns);
     std::vector<Individual> named;
-    for (std::string_view rest = columns.samples; !rest.empty();) {
-      const std::size_t end = std::min(rest.find('\t'), rest.size());
-      named.push_back({std::string(trim(rest.substr(0, end)))});
-      rest.remove_prefix(std::min(end + 1, rest.size()));
+    std::set<std::string> seen;
+    for (const std::string& cell : split_at(columns.samples, '\t')) {
+      const std::string& sample = named.emplace_back(Individual{std::string(trim(cell))}).name;
+      if (sample.empty()) refuse("{}: the sample {} has no name", place(), named.size());
+      if (!seen.insert(sample).second) refuse("{}: two samples are called '{}'", place(), excerpt(sample));
     }
     // Files that were joined repeat their header.
     if (!layout().individuals.empty() &&
@@ -106,21 +83,50 @@ class VcfReader {
     layout().individuals = std::move(named);
   }
 
+  void check_sample_count(const VcfLine& columns) const {
+    if (count_cells(columns.samples, '\t') > std::int64_t{formats::most_row_cells})
+      refuse("{}: there are more samples than the limit of {}", place(), formats::most_row_cells);
+  }
+
+  [[nodiscard]] std::int64_t position_of(const VcfLine& columns) const {
+    // R writes 100000 as 1e+05, and pandas as 100000.0; but in 100.000 the point may mark thousands.
+    const std::string_view text = columns.position;
+    const bool is_grouped =
+        text.size() > 4 && text[text.size() - 4] == '.' && parse_int(text.substr(text.size() - 3));
+    const double position = is_grouped ? -1 : parse_number(text).value_or(-1);
+    if (position < 0 || position > last_position || position != std::floor(position)) {
+      refuse("{}: the position '{}' is not a whole number from 0 to 1e12, with nothing between thousands",
+             place(), excerpt(text));
+    }
+    return static_cast<std::int64_t>(position);
+  }
+
   void read_record(const VcfLine& columns) {
-    const std::optional<std::int64_t> position = parse_int(columns.position);
     if (columns.samples.empty()) {
-      refuse("{}: expected a VCF record with genotypes, which has 10 or more columns", place());
+      refuse("{}: expected a VCF record with genotypes, which has 10 or more columns{}", place(),
+             cut_advice());
     }
-    if (!position || *position < 0)
-      refuse("{}: the position '{:.40}' is not a whole number", place(), columns.position);
+    const std::int64_t position = position_of(columns);
+    if (columns.ref.empty() || columns.alt.empty()) refuse("{}: this record's REF or ALT is empty", place());
+    if (columns.alts() > most_alts)
+      refuse("{}: this record has more ALT alleles than the limit of {}", place(), most_alts);
     if (layout().individuals.empty()) {
-      layout().add_population("sample", 1 + std::ranges::count(columns.samples, '\t'));
+      check_sample_count(columns);
+      layout().add_population("sample", count_cells(columns.samples, '\t'));
       content_.warnings.push_back(
-          fmt::format("{} has no #CHROM line, so its samples are called sample_1 and so on", file_.name()));
+          fmt::format("{} has no #CHROM line, so its samples are called sample_1 and so on", name()));
     }
-    const std::optional<int> field = columns.genotype_field();
-    if (!field) return skip("without_genotypes");
+    const std::optional<int> field = columns.field("gt");
+    if (!field) {
+      // Since version 4.5, the samples' columns may be empty here.
+      if (!lines_.file().has_line_end() ||
+          count_cells(columns.samples, '\t') > std::ssize(layout().individuals))
+        check_genotype_count(columns);
+      return skip("without_genotypes");
+    }
     parse_calls(columns, *field);
+    if (!lines_.file().has_line_end()) check_last_sample(columns, *field);
+    was_last_haploid_ = is_haploid_call(calls_.last_genotype);
     if (calls_.is_polyploid) return skip("polyploid");
     if (use_ == VcfUse::founders) {
       if (columns.alts() != 1) return skip("not_biallelic");
@@ -131,39 +137,51 @@ class VcfReader {
       }
       if (calls_.missing_genotypes + calls_.haploid_genotypes > 0) return skip("incomplete");
     }
-    keep(columns, *position);
+    keep(columns, position);
+  }
+
+  [[nodiscard]] std::string_view cut_advice() const {
+    return lines_.file().has_line_end() ? "" : "; the file looks truncated";
+  }
+
+  void check_genotype_count(const VcfLine& columns) {
+    const std::int64_t found = count_cells(columns.samples, '\t');
+    if (found == std::ssize(layout().individuals)) return;
+    refuse("{}: this record has {} genotypes for {} samples{}", place(), found, layout().individuals.size(),
+           cut_advice());
   }
 
   void parse_calls(const VcfLine& columns, int field) {
     const std::vector<Individual>& individuals = layout().individuals;
-    const std::optional<std::string_view> bad = calls_.parse(columns.samples, field, columns.alts());
-    const std::int64_t found = bad ? 1 + std::ranges::count(columns.samples, '\t') : calls_.samples;
-    if (found != std::ssize(individuals)) {
-      refuse("{}: this record has {} genotypes for {} samples", place(), found, individuals.size());
-    }
-    if (bad) {
-      refuse("{}: '{:.40}', of the sample {}, is not a genotype of the alleles 0 to {}", place(), *bad,
-             individuals[calls_.samples].name, columns.alts());
-    }
+    const auto bad = calls_.parse(columns.samples, field, columns.alts(), std::ssize(individuals));
+    if (bad || calls_.samples != std::ssize(individuals)) check_genotype_count(columns);
+    if (!bad) return;
+    const bool may_be_date = bad->size() > 4 && bad->find('|') == std::string_view::npos;
+    refuse("{}: '{}', of the sample {}, is not a genotype of the alleles 0 to {}{}", place(), excerpt(*bad),
+           excerpt(individuals[calls_.samples].name), columns.alts(),
+           may_be_date ? "; a spreadsheet turns 1/1 into a date unless the column is text" : cut_advice());
+  }
+
+  /// What is left of a cut genotype is often another: 0|1 becomes a haploid 0, and 0|12 becomes 0|1.
+  void check_last_sample(const VcfLine& columns, int field) const {
+    const std::string_view genotype = calls_.last_genotype;
+    const std::int64_t fields = count_cells(columns.samples.substr(columns.samples.rfind('\t') + 1), ':');
+    const bool has_one_allele = genotype == "." || is_haploid_call(genotype);
+    if (fields <= field + 1 && ((has_one_allele && !was_last_haploid_) || columns.alts() >= 10))
+      refuse_cut(fmt::format("its last genotype is '{}'", excerpt(genotype)));
+    if (fields < count_cells(columns.format, ':') && !genotype.ends_with('.'))
+      refuse_cut("its last sample has fewer fields than FORMAT");
   }
 
   void skip(const std::string& reason) {
-    ++skipped_.try_emplace(reason, Skipped{0, line_}).first->second.records;
-  }
-
-  std::int64_t chromosome_index(std::string_view name) {
-    if (const auto known = spellings_.find(name); known != spellings_.end()) return known->second;
-    std::vector<std::string>& names = layout().chromosomes;
-    const std::int64_t index =
-        std::ranges::find_if(names, [&](const std::string& other) { return same_chromosome(other, name); }) -
-        names.begin();
-    if (index == std::ssize(names)) names.emplace_back(name);
-    return spellings_[std::string(name)] = index;
+    ++skipped_.try_emplace(reason, Skipped{0, lines_.file().number()}).first->second.records;
   }
 
   void keep(const VcfLine& columns, std::int64_t position) {
     std::vector<Site>& sites = content_.haplotypes.sites;
-    const std::int64_t chromosome = chromosome_index(columns.chromosome);
+    const bool is_same = !sites.empty() && columns.chromosome == last_chromosome_;
+    const std::int64_t chromosome =
+        is_same ? sites.back().chromosome : chromosomes_.add(last_chromosome_ = columns.chromosome);
     repeated_ += !sites.empty() && sites.back().chromosome == chromosome && sites.back().position == position;
     const std::int64_t first = std::ssize(sites);
     const std::int64_t flags = (columns.is_biallelic_snp() ? 0 : Site::not_biallelic_snp) |
@@ -175,12 +193,16 @@ class VcfReader {
     layout().has_missing |= is_incomplete;
     make_room();
     for (const auto [row, allele] : calls_.calls) {
-      if (allele != VcfCalls::missing) set_bit(planes_[0], row, first + allele - 1);
-      for (std::int64_t column = first; allele == VcfCalls::missing && column < std::ssize(sites); ++column) {
-        set_bit(planes_[1], row, column);
+      if (allele == VcfCalls::missing) {
+        set_bits(planes_[1], row, {first, std::ssize(sites)});
+      } else {
+        word_of(planes_[0], row, first + allele - 1) |= 1U << (first + allele - 1) % sites_per_word;
       }
     }
-    layout().records += fmt::format("{}\t{}\t{}\n", columns.id, columns.ref, columns.alt);
+    layout().records +=
+        fmt::format("{}\t{}\t{}\n", columns.id.empty() ? "." : columns.id, columns.ref, columns.alt);
+    has_phase_sets_ =
+        has_phase_sets_ || (columns.format.size() > 2 && (columns.field("ps") || columns.field("psl")));
     ++records_;
     snps_ += columns.is_biallelic_snp();
     multiallelic_ += columns.alts() > 1;
@@ -193,18 +215,37 @@ class VcfReader {
   void make_room() {
     layout().words =
         std::max<std::int64_t>(ceil_div(std::ssize(content_.haplotypes.sites), sites_per_word), 1);
-    for (int plane = 0; plane <= layout().has_missing; ++plane)
-      planes_[plane].resize(layout().words * layout().rows());
+    const int planes = layout().has_missing ? 2 : 1;
+    const std::int64_t words = layout().words * layout().rows();
+    const double bytes = static_cast<double>(planes * words * sizeof(std::uint32_t) +
+                                             layout().columns() * sizeof(Site) + layout().records.size());
+    if (bytes > checked_bytes_) {
+      checked_bytes_ = 1.25 * bytes;
+      // They are turned into rows, and those are copied to the port.
+      check_host_memory(2 * checked_bytes_, fmt::format("{}: the genotypes up to here", place()));
+    }
+    for (int plane = 0; plane < planes; ++plane) planes_[plane].resize(words);
   }
 
-  void set_bit(std::vector<std::uint32_t>& plane, std::int64_t row, std::int64_t column) {
-    plane[column / sites_per_word * layout().rows() + row] |= 1U << column % sites_per_word;
+  std::uint32_t& word_of(std::vector<std::uint32_t>& plane, std::int64_t row, std::int64_t column) {
+    return plane[column / sites_per_word * layout().rows() + row];
+  }
+
+  void set_bits(std::vector<std::uint32_t>& plane, std::int64_t row, Range columns) {
+    while (columns.size() > 0) {
+      const std::int64_t shift = columns.begin % sites_per_word;
+      const std::int64_t count = std::min(columns.size(), sites_per_word - shift);
+      word_of(plane, row, columns.begin) |= ~0U >> (sites_per_word - count) << shift;
+      columns.begin += count;
+    }
   }
 
   VcfContent finish() {
     make_room();
     Haplotypes& result = content_.haplotypes;
     result.layout.populations = {"all"};
+    result.layout.chromosomes = chromosomes_.list();
+    result.layout.spans = spans_of(result.sites, chromosomes_.list().size());
     result.sites.resize(layout().columns());
     result.bits.resize(planes_[0].size() + planes_[1].size());
     for (int plane = 0; plane <= layout().has_missing; ++plane) {
@@ -220,13 +261,18 @@ class VcfReader {
       std::string words = reason;
       std::ranges::replace(words, '_', ' ');
       content_.warnings.push_back(fmt::format("{}: skipped {} records that are {}, the first on line {}",
-                                              file_.name(), tally.records, words, tally.first_line));
+                                              name(), tally.records, words, tally.first_line));
     }
-    if (records_ == 0)
-      content_.warnings.push_back(fmt::format("{} has no record that can be used", file_.name()));
+    if (records_ == 0) content_.warnings.push_back(fmt::format("{} has no record that can be used", name()));
     if (haploid_ > 0) {
       content_.warnings.push_back(fmt::format(
-          "{}: {} genotypes are haploid; their second allele counts as missing", file_.name(), haploid_));
+          "{}: {} genotypes are haploid; their second allele counts as missing", name(), haploid_));
+    }
+    if (has_phase_sets_) {
+      content_.warnings.push_back(
+          fmt::format("{} has phase sets (PS), but phase is taken to hold along whole chromosomes, in LD and "
+                      "for founders",
+                      name()));
     }
     content_.counts = {{"samples", layout().individuals.size()},
                        {"records", records_},
@@ -243,14 +289,17 @@ class VcfReader {
     return std::move(content_);
   }
 
-  formats::GzipReader file_;
+  VcfLines lines_;
   VcfUse use_;
-  std::int64_t line_ = 0;
   VcfCalls calls_;
   VcfContent content_;
   /// As (word, haplotype), which grows at its end.
   std::array<std::vector<std::uint32_t>, 2> planes_;
-  std::map<std::string, std::int64_t, std::less<>> spellings_;
+  double checked_bytes_ = 0;
+  ChromosomeNames chromosomes_;
+  std::string last_chromosome_;    ///< As the last record that was kept spells it.
+  bool was_last_haploid_ = false;  ///< The last sample, in the record before.
+  bool has_phase_sets_ = false;
   std::map<std::string, Skipped> skipped_;
   std::int64_t records_ = 0, snps_ = 0, multiallelic_ = 0, repeated_ = 0, incomplete_ = 0;
   std::int64_t missing_ = 0, haploid_ = 0, unphased_ = 0;

@@ -5,7 +5,6 @@
 #include <kiln/sizes.hpp>
 #include <numeric>
 
-#include "common/tasks.hpp"
 #include "regression/eigensystem.hpp"
 
 namespace kiln::genetics {
@@ -68,7 +67,7 @@ Design::Design(Context& context, const Panel& panel)
                               : multiply(context, system.vectors, upload_markers(context, /*by_marker=*/true),
                                          {order, lines_, order, padded_row(order), 1});
   const std::int64_t stride = padded_row(lines_);
-  directions_ = fetch<double>(context, rows.data(), order * stride);
+  directions_ = context.download<double>(rows.data(), order * stride);
 
   const double rounding = 1e-11 * std::ranges::max(system.values);
   for (std::int64_t k = 0; k < order; ++k) {

@@ -6,8 +6,6 @@
 #include <kiln/sizes.hpp>
 #include <limits>
 
-#include "common/tasks.hpp"
-
 namespace kiln::genetics {
 namespace {
 
@@ -108,7 +106,7 @@ Eigensystem::Eigensystem(Context& context, const Buffer& matrix, int order)
     }
     context.check_cancelled();
   }
-  Tridiagonal reduced(fetch<double>(context, bands.data(), 2 * std::int64_t{order}));
+  Tridiagonal reduced(context.download<double>(bands.data(), 2 * std::int64_t{order}));
   context.fill(vectors.data(), 0, vectors.bytes());
   context.launch(
       "reflect",

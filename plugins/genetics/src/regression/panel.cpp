@@ -1,12 +1,14 @@
 #include "regression/panel.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <kiln/error.hpp>
 #include <kiln/text.hpp>
 #include <map>
 #include <set>
 
+#include "common/host_memory.hpp"
 #include "formats/text_table.hpp"
 
 namespace kiln::genetics {
@@ -44,6 +46,34 @@ class IdColumn {
   std::map<std::string, std::int64_t> lines_;
 };
 
+/// All but the ids, the numbers of the rows, and the pedigree in the table that `plink --recode A` writes.
+std::vector<std::size_t> marker_columns(const formats::TextTable& table, std::size_t id,
+                                        const std::string& trait) {
+  const std::vector<std::string>& names = table.columns();
+  const std::array pedigree = {"FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"};
+  const bool is_plinks = names.size() >= pedigree.size() &&
+                         std::equal(pedigree.begin(), pedigree.end(), names.begin(), equal_ignoring_case);
+  std::vector<std::size_t> columns;
+  for (std::size_t i = is_plinks ? pedigree.size() : 0; i < names.size(); ++i) {
+    if (i == id || (i == 0 && names[i].empty())) continue;
+    if (equal_ignoring_case(names[i], trait))
+      refuse("{}: the trait's column '{}' would count as a marker; take it out of this table", table.name(),
+             trait);
+    columns.push_back(i);
+  }
+  return columns;
+}
+
+/// Sums of their squares must fit a float.
+std::optional<double> measure_in(const formats::TextTable& table, const formats::TextRow& row,
+                                 std::size_t column) {
+  const std::optional<double> value = table.optional_number(row, column);
+  if (value && std::abs(*value) > 1e15)
+    refuse("{}: the value in the column '{}' is above 1e15; rescale it", table.place(row),
+           table.columns()[column]);
+  return value;
+}
+
 std::optional<double> class_in(const formats::TextTable& table, const formats::TextRow& row,
                                std::size_t column) {
   const std::string word = to_lower(row.cells[column]);
@@ -69,31 +99,33 @@ void Panel::read_markers(Step& step) {
   const std::string& id_name = step.param("id_column").as_string();
   const formats::TextTable table(step.path("markers"), {id_name});
   IdColumn id(table, id_name);
-  // A column without a name holds the numbers of the rows.
-  std::vector<std::size_t> columns;
-  for (std::size_t i = 0; i < table.columns().size(); ++i) {
-    if (i == id.index || (i == 0 && table.columns()[i].empty())) continue;
-    columns.push_back(i);
-    markers.push_back(table.columns()[i]);
-  }
+  const std::vector<std::size_t> columns = marker_columns(table, id.index, step.param("trait").as_string());
+  for (const std::size_t column : columns) markers.push_back(table.columns()[column]);
   if (markers.empty() || table.size() == 0) refuse("{} has no markers, or no lines", table.name());
 
+  // They are copied once more on their way to the device.
+  check_host_memory(2.0 * sizeof(double) * static_cast<double>(table.size() * markers.size()),
+                    fmt::format("{}: {} lines of {} markers", table.name(), table.size(), markers.size()));
+  std::string first_blank;
   genotypes.reserve(table.size() * markers.size());
   for (std::int64_t line = 0; line < table.size(); ++line) {
     const formats::TextRow row = table.row(line);
     if (std::ranges::all_of(columns, [&](std::size_t i) { return formats::is_missing(row.cells[i]); })) {
-      step.warn(fmt::format("{}: '{}' has no genotype at all, and is left out", table.place(row),
-                            row.cells[id.index]));
+      if (first_blank.empty())
+        first_blank = fmt::format("{}: '{}'", table.place(row), excerpt(row.cells[id.index]));
       continue;
     }
     ids.push_back(id.take(row));
     for (const std::size_t column : columns) {
       const std::string& cell = row.cells[column];
       const bool is_digit = cell.size() == 1 && cell[0] >= '0' && cell[0] <= '9';
-      genotypes.push_back(is_digit ? cell[0] - '0'
-                                   : table.optional_number(row, column).value_or(std::nan("")));
+      genotypes.push_back(is_digit ? cell[0] - '0' : measure_in(table, row, column).value_or(std::nan("")));
       missing_genotypes += std::isnan(genotypes.back());
     }
+  }
+  if (!first_blank.empty()) {
+    step.warn(fmt::format("{} has no genotype at all; such lines are left out, {} in all", first_blank,
+                          table.size() - std::ssize(ids)));
   }
   if (missing_genotypes > 0) {
     step.warn(fmt::format("{}: {} genotypes are missing, and are taken as their marker's mean", table.name(),
@@ -127,7 +159,7 @@ void Panel::read_trait(Step& step, bool is_probit) {
   std::map<std::string, double> values;
   for (std::int64_t i = 0; i < table.size(); ++i) {
     const formats::TextRow row = table.row(i);
-    const auto value = is_probit ? class_in(table, row, column) : table.optional_number(row, column);
+    const auto value = is_probit ? class_in(table, row, column) : measure_in(table, row, column);
     if (value) values[join_key(id.take(row))] = *value;
   }
   for (std::int64_t line = 0; line < std::ssize(ids); ++line) {

@@ -6,7 +6,7 @@
 #include <memory>
 #include <numeric>
 
-#include "common/tasks.hpp"
+#include "formats/staging.hpp"
 #include "formats/table_writer.hpp"
 #include "regression/design.hpp"
 #include "regression/eigensystem.hpp"
@@ -50,8 +50,8 @@ class Regression {
         iterations_(static_cast<int>(step.param("iterations").as_int())),
         chains_(step.param("chains").as_int()),
         path_(step.path("path")),
-        effects_path_(optional_path(step, "effects")),
-        files_{.summary = optional_path(step, "summary"), .plot = plot_path(step, "plot")},
+        effects_path_(step.optional_path("effects_path")),
+        files_{.summary = step.optional_path("summary_path"), .plot = step.optional_path("plot_path")},
         centred_(panel_.trait) {
     model_.degrees = step.param("prior_degrees").as_number();
     model_.marker_scale = step.param("marker_scale").as_number();
@@ -59,8 +59,7 @@ class Regression {
     model_.seed = step.param("random_seed").as_int();
     model_.lines = static_cast<int>(centred_.size());
     model_.stride = static_cast<int>(padded_row(model_.lines));
-    model_.burn_in =
-        step.param("burn_in").is_null() ? iterations_ / 5 : static_cast<int>(step.param("burn_in").as_int());
+    model_.burn_in = step.param("burn_in").value_or(iterations_ / 5);
     if (iterations_ - model_.burn_in < fewest_draws) {
       step.refuse_param("iterations", fmt::format("after a burn-in of {}, fewer than {} sweeps are left",
                                                   model_.burn_in, fewest_draws));
@@ -169,18 +168,18 @@ class Regression {
                                {"model", model},
                                {"begin", static_cast<int>(sweeps.begin)},
                                {"end", static_cast<int>(sweeps.end)}});
-      sums = fetch<double>(context, means.data(), chains_ * model.rank);
+      sums = context.download<double>(means.data(), chains_ * model.rank);
     };
     const auto changed = [&](std::int64_t sweeps) {
-      return std::vector<DeviceBytes>{{work.data(), work.bytes()},
-                                      {means.data(), means.bytes()},
-                                      {draws.data(), sweeps * chains_ * sizeof(RidgeDraw)}};
+      return std::vector<DeviceBytes>{{"work", work.data(), work.bytes()},
+                                      {"means", means.data(), means.bytes()},
+                                      {"trace", draws.data(), sweeps * chains_ * sizeof(RidgeDraw)}};
     };
     Stretches{iterations_, launch_sweeps, advance, changed}.run(context);
 
     const std::int64_t kept = chains_ * (iterations_ - model.burn_in);
     Posterior posterior{
-        trace_of(fetch<RidgeDraw>(context, draws.as<RidgeDraw>() + chains_ * model.burn_in, kept)),
+        trace_of(context.download<RidgeDraw>(draws.as<RidgeDraw>() + chains_ * model.burn_in, kept)),
         std::vector<double>(model.rank)};
     for (std::size_t i = 0; i < sums.size(); ++i)
       posterior.coordinates[i % model.rank] += sums[i] / static_cast<double>(kept);
@@ -215,7 +214,7 @@ Plan plan_ridge(Step& step) {
   const auto regression = std::make_shared<const ridge::Regression>(step);
   Plan plan;
   plan.scratch_bytes = [regression](int, std::int64_t) { return regression->scratch_bytes(); };
-  plan.start = run_whole([regression](Context& context, const Slab&) { regression->run(context); });
+  plan.start = for_each_slab([regression](Context& context, const Slab&) { regression->run(context); });
   return plan;
 }
 

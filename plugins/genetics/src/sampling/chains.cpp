@@ -5,7 +5,6 @@
 #include <kiln/error.hpp>
 #include <kiln/sizes.hpp>
 
-#include "common/tasks.hpp"
 #include "sampling/stretches.hpp"
 
 namespace kiln::genetics {
@@ -44,10 +43,10 @@ MetropolisChains::MetropolisChains(Step& step, std::string job, std::vector<std:
       names_(std::move(names)),
       iterations_(step.param("iterations").as_int()),
       schedule_{.chains = step.param("chains").as_int(),
-                .burn_in = step.param("burn_in").is_null() ? iterations_ / 2 : step.param("burn_in").as_int(),
+                .burn_in = step.param("burn_in").value_or(iterations_ / 2),
                 .thin = step.param("thin").as_int(),
                 .seed = static_cast<std::uint64_t>(step.param("random_seed").as_int())},
-      files_{optional_path(step, "path"), optional_path(step, "trace_table"), plot_path(step, "plot")} {
+      files_{step.optional_path("path"), step.optional_path("trace_path"), step.optional_path("plot_path")} {
   if (iterations_ - schedule_.burn_in < fewest_draws * schedule_.thin) {
     step.refuse_param("iterations",
                       fmt::format("after a burn-in of {} and thinning by {}, fewer than {} draws are left",
@@ -92,7 +91,7 @@ Trace MetropolisChains::run(Context& context, const std::vector<Unknown>& unknow
                           {"schedule", schedule_},
                           {"begin", stretch.begin},
                           {"end", stretch.end}});
-    tallies = fetch<ChainTally>(context, counters.data(), schedule_.chains);
+    tallies = context.download<ChainTally>(counters.data(), schedule_.chains);
     if (std::ranges::any_of(tallies,
                             [](const ChainTally& tally) { return std::isnan(tally.log_likelihood); })) {
       refuse(
@@ -102,13 +101,13 @@ Trace MetropolisChains::run(Context& context, const std::vector<Unknown>& unknow
   };
   const auto changed = [&](std::int64_t reached) {
     const std::int64_t draws = std::max<std::int64_t>(reached - schedule_.burn_in, 0) / schedule_.thin;
-    return std::vector<DeviceBytes>{{states.data(), states.bytes()},
-                                    {counters.data(), counters.bytes()},
-                                    {trace.data, draws * (trace.bytes() / trace.shape[0])}};
+    return std::vector<DeviceBytes>{{"chains", states.data(), states.bytes()},
+                                    {"tallies", counters.data(), counters.bytes()},
+                                    {"trace", trace.data, draws * (trace.bytes() / trace.shape[0])}};
   };
   Stretches{iterations_, launch_iterations, advance, changed}.run(context);
   report_tallies(context, tallies, iterations_ - schedule_.burn_in);
-  return {names_, schedule_.chains, fetch<double>(context, trace.data, trace.elements())};
+  return {names_, schedule_.chains, context.download<double>(trace.data, trace.elements())};
 }
 
 }  // namespace kiln::genetics

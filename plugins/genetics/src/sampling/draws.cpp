@@ -1,11 +1,10 @@
 #include <algorithm>
 #include <cmath>
+#include <kiln/device_state.hpp>
 #include <kiln/error.hpp>
 #include <kiln/sizes.hpp>
 #include <limits>
 
-#include "common/tasks.hpp"
-#include "formats/device_state.hpp"
 #include "sampling/sampling.hpp"
 
 namespace kiln::genetics {
@@ -79,18 +78,17 @@ class DrawTask : public Task {
 
   State save(const Slab& /*whole_ports*/) override {
     State state;
-    state.put_bytes("first_invalid",
-                    formats::download_bytes(context_, first_invalid_.data(), first_invalid_.bytes()));
+    save_memory(context_, state, "first_invalid", first_invalid_.data(), first_invalid_.bytes());
     return state;
   }
 
   void restore(const State& state, const Slab& /*whole_ports*/) override {
-    formats::merge_words(context_, first_invalid_.data(), state.get_vector<std::uint64_t>("first_invalid"),
-                         std::ranges::min);
+    merge_memory<std::uint64_t>(context_, state, "first_invalid", first_invalid_.data(),
+                                first_invalid_.bytes(), std::ranges::min);
   }
 
   void finish(const Slab& /*whole_ports*/) override {
-    const std::uint64_t index = fetch<std::uint64_t>(context_, first_invalid_.data(), 1).front();
+    const std::uint64_t index = context_.download<std::uint64_t>(first_invalid_.data());
     if (index != none)
       refuse("cannot draw the element {}, counted from 0 in C order: {}", index, family_.requirement);
   }
@@ -110,11 +108,10 @@ ArraySpec shape_of_draws(const Step& step, const Family& family) {
   for (const Source& source : family.sources) {
     if (!step.has_input(source.port)) continue;
     const ArraySpec& input = step.input(source.port);
-    if (!step.param("shape").is_null()) {
-      step.refuse_param(
-          "shape",
-          fmt::format("the input '{0}' gives the shape; leave out 'shape', or write 'inputs: {{{0}: []}}'",
-                      source.port));
+    if (step.has_param("shape")) {
+      step.refuse_param("shape", fmt::format("the input '{0}' gives the shape; leave out 'shape', or that "
+                                             "input (in a pipeline: inputs: {{{0}: []}})",
+                                             source.port));
     }
     if (spec && spec->shape() != input.shape()) {
       refuse("the input '{}' is {}, but the one before it is {}", source.port, input.to_string(),
@@ -123,10 +120,8 @@ ArraySpec shape_of_draws(const Step& step, const Family& family) {
     spec = spec.value_or(input);
   }
   if (spec) return *spec;
-  if (step.param("shape").is_null()) step.refuse_param("shape", "without an input, the step needs a 'shape'");
-  Shape shape;
-  for (const Value& size : step.param("shape").as_list()) shape.push_back(size.as_int());
-  return ArraySpec::of(DType::float32, shape);
+  if (!step.has_param("shape")) step.refuse_param("shape", "without an input, the step needs a 'shape'");
+  return ArraySpec::of(DType::float32, step.param("shape").as<Shape>());
 }
 
 }  // namespace
@@ -136,18 +131,17 @@ Plan plan_draws(Step& step, Distribution distribution) {
   draws::Family family = draws::family_of(distribution);
   Split split{.axes = {{"draws", 0}}};
   for (draws::Source& source : family.sources) {
-    if (!step.param(source.param).is_null()) source.value = step.param(source.param).as_number();
+    if (step.has_param(source.param)) source.value = step.param(source.param).as_number();
     split.axes[source.port] = 0;
   }
   ArraySpec spec = draws::shape_of_draws(step, family);
   spec.attributes.clear();
-  spec.dtype =
-      family.dtype ? *family.dtype : parse_dtype(step.param("dtype").as_string()).value_or(DType::float32);
+  spec.dtype = family.dtype ? *family.dtype : step.param("dtype").as<DType>();
   const DType part = spec.dtype == DType::complex64    ? DType::float32
                      : spec.dtype == DType::complex128 ? DType::float64
                                                        : spec.dtype;
   step.use("draw", {.constants = {{"DISTRIBUTION", static_cast<int>(distribution)},
-                                  {"ELEMENT_T", std::string(kernel_type_of(part))}}});
+                                  {"ELEMENT_T", kernel_type_of(part)}}});
 
   Plan plan;
   plan.outputs["draws"] = spec;
@@ -155,7 +149,7 @@ Plan plan_draws(Step& step, Distribution distribution) {
   plan.scratch_bytes = [](int, std::int64_t) { return buffer_bytes<std::uint64_t>(1); };
   plan.sharing = Sharing::parallel;
   plan.start = [family, seed = step.param("random_seed").as_int(),
-                stream = static_cast<int>(step.param("stream").as_int())](Context& context) {
+                stream = static_cast<int>(step.param("random_stream").as_int())](Context& context) {
     return std::make_unique<draws::DrawTask>(context, family, seed, stream);
   };
   return plan;

@@ -4,13 +4,12 @@
 #include <kiln/sizes.hpp>
 #include <numeric>
 
-#include "common/tasks.hpp"
 #include "formats/number_table.hpp"
 #include "sampling/chains.hpp"
 #include "sampling/sampling.hpp"
 
 namespace kiln::genetics {
-namespace sfs_fit {
+namespace fit_sfs {
 namespace {
 
 using Grid = ::genetics::SelectionGrid;
@@ -33,7 +32,7 @@ class Profile {
     sites_ = std::reduce(observed.begin(), observed.end());
     classes_ = std::ssize(observed);
     for (int point = 0; point < Grid::points; ++point) {
-      std::vector<double> expected = fetch<double>(context, table.as<double>() + point * entries, entries);
+      std::vector<double> expected = context.download<double>(table.as<double>() + point * entries, entries);
       if (is_folded) fold(expected);
       const double total = std::reduce(expected.begin(), expected.end());
       double shape = 0;
@@ -104,44 +103,66 @@ std::vector<double> segregating(const std::vector<double>& spectrum, const std::
   return entries;
 }
 
+/// One row or column of counts, which may follow a column of the copies from 0.
+std::vector<double> read_spectrum(const std::filesystem::path& path) {
+  const formats::NumberTable table = formats::read_number_table(path);
+  if (table.rows == 1 || table.columns == 1) return table.values;
+  std::vector<double> counts;
+  for (std::int64_t row = 0; row < table.rows; ++row) {
+    if (table.columns != 2 || table.values[2 * row] != static_cast<double>(row)) {
+      refuse(
+          "{}: expected one row or column of counts, or two columns of which the first runs 0, 1, 2 and so "
+          "on; "
+          "write a decimal point, not a decimal comma",
+          path.string());
+    }
+    counts.push_back(table.values[2 * row + 1]);
+  }
+  return counts;
+}
+
 std::vector<double> counts_in(const ArrayView& array) {
   if (array.dtype == DType::float64) return {array.as<double>(), array.as<double>() + array.elements()};
   return {array.as<std::int64_t>(), array.as<std::int64_t>() + array.elements()};
 }
 
 }  // namespace
-}  // namespace sfs_fit
+}  // namespace fit_sfs
 
 Plan plan_fit_sfs(Step& step) {
-  const std::optional<std::filesystem::path> file = optional_path(step, "counts");
+  const std::optional<std::filesystem::path> file = step.optional_path("spectrum_table");
   if (file.has_value() == step.has_input("spectrum")) {
-    step.refuse_param("counts",
-                      "the step needs either the input 'spectrum' or the file 'counts', and not both");
+    step.refuse_param(
+        "spectrum_table",
+        "the step needs either the input 'spectrum' or the file 'spectrum_table', and not both");
   }
   const std::string name = file ? file->string() : "the spectrum";
-  const std::vector<double> given = file ? formats::read_number_list(*file) : std::vector<double>();
+  const std::vector<double> given = file ? fit_sfs::read_spectrum(*file) : std::vector<double>();
   const std::int64_t haplotypes = (file ? std::ssize(given) : step.input("spectrum").elements()) - 1;
   if (haplotypes < 4)
     refuse("{} has {} counts; expected those for 0 to n copies, with n at least 4", name, haplotypes + 1);
+  if (file) fit_sfs::segregating(given, name);  // Refuses now what the run would.
   step.use("sfs_table");
   const MetropolisChains chains(step, "sfs_chains", {"theta", "gamma"});
 
   Plan plan;
   plan.outputs["trace"] = chains.trace_spec();
   plan.scratch_bytes = [=](int, std::int64_t) {
-    return chains.scratch_bytes() + buffer_bytes<double>(sfs_fit::Grid::points * (haplotypes + 1));
+    return chains.scratch_bytes() + buffer_bytes<double>(fit_sfs::Grid::points * (haplotypes + 1));
   };
-  plan.start = run_whole([=, is_folded = step.param("folded").as_bool()](Context& context, const Slab& slab) {
-    const std::vector<double> spectrum = file ? given : sfs_fit::counts_in(slab.input("spectrum"));
-    const sfs_fit::Profile profile(context, sfs_fit::segregating(spectrum, name), is_folded);
-    const Buffer data = context.upload(profile.data());
-    const ArrayView& output = slab.output("trace");
-    Trace trace = chains.run(context, profile.unknowns(), data.data(), std::ssize(profile.data()), output);
-    profile.convert(trace);
-    context.upload(output.data, trace.values.data(), output.bytes());
-    profile.report(context);
-    publish_trace(context, trace, chains.files());
-  });
+  plan.start =
+      for_each_slab([=, is_folded = step.param("folded").as_bool()](Context& context, const Slab& slab) {
+        const std::vector<double> spectrum = file ? given : fit_sfs::counts_in(slab.input("spectrum"));
+        const fit_sfs::Profile profile(context, fit_sfs::segregating(spectrum, name), is_folded);
+        const Buffer data = context.upload(profile.data());
+        const ArrayView& output = slab.output("trace");
+        Trace trace =
+            chains.run(context, profile.unknowns(), data.data(), std::ssize(profile.data()), output);
+        profile.convert(trace);
+        context.upload(output.data, trace.values.data(), output.bytes());
+        profile.report(context);
+        publish_trace(context, trace, chains.files());
+      });
   return plan;
 }
 

@@ -2,35 +2,21 @@
 
 #include <algorithm>
 #include <cmath>
-#include <kiln/text.hpp>
 
-#include "common/tasks.hpp"
+#include "common/fields.hpp"
 #include "sampling/chains.hpp"
 #include "sampling/sampling.hpp"
 
 namespace kiln::genetics {
 namespace {
 
-Unknown read_unknown(const Step& step, const std::string& name, const Value::Map& fields) {
-  const auto reject = [&](const std::string& cause) {
-    step.refuse_param("parameters", fmt::format("the parameter '{}' {}", name, cause));
-  };
-  const std::vector<std::string> keys = {"name", "start", "step", "min", "max"};
-  for (const auto& [key, value] : fields) {
-    if (std::ranges::count(keys, key) == 0)
-      reject(fmt::format("has the unknown key '{}'; {}", key, suggest(key, keys)));
-    if (key != "name" && !value.is_number()) reject(fmt::format("needs a number as its '{}'", key));
-  }
-  const auto number = [&](std::string_view key, double otherwise) {
-    const Value* value = find(fields, key);
-    return value != nullptr ? value->as_number() : otherwise;
-  };
-  const Unknown unknown{number("start", 0), number("step", 1), number("min", -HUGE_VAL),
-                        number("max", HUGE_VAL)};
-  if (unknown.step <= 0) reject("needs a 'step' above 0");
-  if (unknown.least >= unknown.greatest) reject("needs a 'min' below its 'max'");
+Unknown read_unknown(const Fields& fields) {
+  const Unknown unknown{fields.number("start", 0), fields.number("step", 1), fields.number("min", -HUGE_VAL),
+                        fields.number("max", HUGE_VAL)};
+  if (unknown.step <= 0) fields.reject("needs a 'step' above 0");
+  if (unknown.least >= unknown.greatest) fields.reject("needs a 'min' below its 'max'");
   if (unknown.start < unknown.least || unknown.start > unknown.greatest)
-    reject("needs a 'start' between its 'min' and its 'max'");
+    fields.reject("needs a 'start' between its 'min' and its 'max'");
   return unknown;
 }
 
@@ -53,14 +39,18 @@ Plan plan_metropolis(Step& step) {
           fmt::format("each parameter is a mapping with a 'name' of its own, unlike {}", entry.to_string()));
     }
     names.push_back(name->to_string());
-    unknowns.push_back(read_unknown(step, names.back(), entry.as_map()));
+    unknowns.push_back(read_unknown({step,
+                                     "parameters",
+                                     fmt::format("'{}'", names.back()),
+                                     entry,
+                                     {"name", "start", "step", "min", "max"}}));
   }
   const MetropolisChains chains(step, "metropolis", names, {{"MODEL_SOURCE", step.path("model").string()}});
 
   Plan plan;
   plan.outputs["trace"] = chains.trace_spec();
   plan.scratch_bytes = [chains](int, std::int64_t) { return chains.scratch_bytes(); };
-  plan.start = run_whole([chains, unknowns](Context& context, const Slab& slab) {
+  plan.start = for_each_slab([chains, unknowns](Context& context, const Slab& slab) {
     const ArrayView data =
         slab.inputs.contains("data") ? slab.input("data") : ArrayView{.shape = {0}, .offset = {0}};
     publish_trace(context, chains.run(context, unknowns, data.data, data.elements(), slab.output("trace")),

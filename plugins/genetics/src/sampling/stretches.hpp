@@ -10,6 +10,7 @@
 namespace kiln::genetics {
 
 struct DeviceBytes {
+  const char* name;  ///< In a saved state.
   void* data;
   std::size_t size;
 };

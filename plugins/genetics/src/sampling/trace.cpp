@@ -6,8 +6,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "common/tasks.hpp"
 #include "formats/line_plot.hpp"
+#include "formats/staging.hpp"
 #include "formats/table_writer.hpp"
 
 namespace kiln::genetics {
@@ -141,11 +141,10 @@ void publish_trace(Context& context, const Trace& trace, const TraceFiles& files
     const double r_hat = member(summary, "r_hat").as_number();
     const double ess = member(summary, "ess").as_number();
     if (!(r_hat <= 1.05 && ess >= 100)) {
-      context.warn(
-          fmt::format("the chains have not converged for '{}': R-hat is {:.3f} and should be at most 1.05, "
-                      "and the effective "
-                      "sample size is {:.0f} and should be at least 100; raise 'iterations'",
-                      trace.names[i], r_hat, ess));
+      context.warn(fmt::format(
+          "the chains have not converged for '{}': R-hat is {:.3f} and should be at most 1.05, "
+          "and the effective sample size is {:.0f} and should be at least 100; raise 'iterations'",
+          trace.names[i], r_hat, ess));
     }
     summaries.emplace_back(trace.names[i], summary);
   }

@@ -9,18 +9,19 @@
 namespace kiln::genetics::simulate {
 namespace {
 
-constexpr std::int64_t longest_chromosome = 1'000'000'000'000;
+/// Keeps places on the genome within 64 bits.
+constexpr std::size_t most_chromosomes = 1'000'000;
 /// Keeps places on the map, and a batch of gaps beyond it, within 64 bits.
 constexpr double most_morgans = 65536;
 
 std::vector<std::int64_t> given_lengths(const Step& step) {
   const Value& given = step.param("length_bp");
-  std::vector<std::int64_t> lengths;
-  if (given.is_null()) return lengths;
-  for (const Value& length : given.is_list() ? given.as_list() : Value::List{given})
-    lengths.push_back(length.as_int());
-  if (lengths.empty() || std::ranges::min(lengths) < 1 || std::ranges::max(lengths) > longest_chromosome) {
-    step.refuse_param("length_bp", "'length_bp' must be one or more lengths from 1 to 1e12");
+  if (given.is_null()) return {};
+  auto lengths = given.as<std::vector<std::int64_t>>();
+  const std::int64_t longest = last_position + 1 - step.param("start_bp").as_int();
+  if (lengths.empty() || std::ranges::min(lengths) < 1 || std::ranges::max(lengths) > longest) {
+    step.refuse_param("length_bp",
+                      "'length_bp' must be one or more lengths above 0 that end by the base 1e12");
   }
   return lengths;
 }
@@ -31,8 +32,8 @@ std::vector<std::string> chromosome_names(const Step& step, const std::optional<
   std::vector<std::string> names;
   if (founders) {
     names = founders->chromosomes;
-  } else if (map && !map->chromosomes.front().name.empty()) {
-    for (const ChromosomeMap& chromosome : map->chromosomes) names.push_back(chromosome.name);
+  } else if (map && map->has_names()) {
+    names = map->names.list();
   }
   const std::size_t unnamed = count.is_null() ? std::max<std::size_t>(lengths, 1) : count.as_int();
   for (std::size_t number = 1, last = names.empty() ? unnamed : 0; number <= last; ++number)
@@ -41,6 +42,8 @@ std::vector<std::string> chromosome_names(const Step& step, const std::optional<
     step.refuse_param("chromosomes", fmt::format("the number of chromosomes in the {} is {}",
                                                  founders ? "founders" : "map", names.size()));
   }
+  if (names.size() > most_chromosomes)
+    refuse("there are {} chromosomes, and a simulation can have {}", names.size(), most_chromosomes);
   if (lengths > 1 && lengths != names.size()) {
     step.refuse_param("length_bp",
                       fmt::format("there are {} lengths for {} chromosomes", lengths, names.size()));
@@ -48,16 +51,16 @@ std::vector<std::string> chromosome_names(const Step& step, const std::optional<
   return names;
 }
 
-std::vector<Range> spans_of(std::span<const Site> sites, std::size_t chromosomes) {
-  std::vector<Range> spans(chromosomes);
-  for (const Site& site : sites) {
-    if (site.chromosome < 0) continue;
-    Range& span = spans.at(site.chromosome);
-    span = {span.size() == 0 ? site.position : std::min<std::int64_t>(span.begin, site.position),
-            std::max<std::int64_t>(span.end, site.position + 1)};
+/// Refuses founders whose sites, which have these `spans`, lie outside the genome or miss the map.
+void check_founder_spans(const Karyotype& karyotype, std::span<const Range> spans) {
+  if (karyotype.map && karyotype.extents.empty()) karyotype.map->check_overlap(spans, karyotype.names);
+  for (std::size_t i = 0; i < std::min(karyotype.extents.size(), spans.size()); ++i) {
+    const Range extent = karyotype.extents[i];
+    if (spans[i].size() == 0 || (spans[i].begin >= extent.begin && spans[i].end <= extent.end)) continue;
+    refuse("the founders' site {}:{} lies outside the bases {} to {}, which 'start_bp' and 'length_bp' give",
+           karyotype.names[i], spans[i].begin < extent.begin ? spans[i].begin : spans[i].end - 1,
+           extent.begin, extent.end - 1);
   }
-  for (Range& span : spans) span.end = std::max(span.end, span.begin + 1);
-  return spans;
 }
 
 /// Morgans from the start of `extent`, at its ends and at each row of the map between them.
@@ -111,11 +114,6 @@ std::vector<FounderSite> sorted_founder_sites(const Karyotype& karyotype, const 
       refuse("the founders are not phased at {}:{}; phase them first, for example with SHAPEIT or Beagle",
              name, site.position);
     }
-    if (site.position < extent.begin || site.position >= extent.end) {
-      refuse(
-          "the founders' site {}:{} lies outside the bases {} to {}, which 'start_bp' and 'length_bp' give",
-          name, site.position, extent.begin, extent.end - 1);
-    }
     sorted.push_back({chromosomes[site.chromosome].coordinate + site.position - extent.begin,
                       effects.empty() ? 0 : effects[column], column, 1});
   }
@@ -139,13 +137,13 @@ std::int64_t Karyotype::length() const {
 Karyotype read_karyotype(Step& step, const std::optional<HaplotypeLayout>& founders) {
   Karyotype karyotype;
   const Value* marker_map = founders ? find(step.input("sites").attributes, marker_map_attribute) : nullptr;
-  if (!step.param("genetic_map").is_null()) {
+  if (step.has_param("genetic_map")) {
     for (const std::string& warning :
          karyotype.map.emplace(read_genetic_map(step.path("genetic_map"))).warnings)
       step.warn(warning);
   } else if (marker_map != nullptr) {
     karyotype.map = read_marker_map(marker_map->as_string());
-  } else if (step.param("recombination_rate").is_null()) {
+  } else if (!step.has_param("recombination_rate")) {
     step.refuse_param("recombination_rate",
                       "give a 'recombination_rate', which may be 0, or a 'genetic_map'");
   } else {
@@ -175,17 +173,24 @@ Karyotype read_karyotype(Step& step, const std::optional<HaplotypeLayout>& found
     if (extent.begin < map->positions.front() || extent.end - 1 > map->positions.back())
       step.warn(cover + "; the rest does not recombine");
   }
+  if (founders && founders->spans) check_founder_spans(karyotype, *founders->spans);
+  if (karyotype.map && !karyotype.map->has_names() && founders && karyotype.names.size() > 1) {
+    step.warn(fmt::format("{} names no chromosome, so it serves for each of the founders' {}",
+                          karyotype.map->file, karyotype.names.size()));
+  }
   return karyotype;
 }
 
 GenomeTables lay_out_genome(Context& context, const Karyotype& karyotype, std::span<const Site> sites,
                             std::span<const double> effects) {
-  if (karyotype.map && karyotype.extents.empty()) {
-    for (const std::string& warning : karyotype.map->check_coverage(sites, karyotype.names))
-      context.warn(warning);
+  std::vector<Range> extents = spans_of(sites, karyotype.names.size());
+  check_founder_spans(karyotype, extents);
+  if (!karyotype.extents.empty()) {
+    extents = karyotype.extents;
+  } else if (karyotype.map) {
+    if (const auto warning = karyotype.map->check_coverage(sites, karyotype.names)) context.warn(*warning);
   }
-  const std::vector<Range> extents =
-      karyotype.extents.empty() ? spans_of(sites, karyotype.names.size()) : karyotype.extents;
+  for (Range& extent : extents) extent.end = std::max(extent.end, extent.begin + 1);
   GenomeTables tables;
   tables.knots.push_back({});
   for (std::size_t i = 0; i < extents.size(); ++i) {

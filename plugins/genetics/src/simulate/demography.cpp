@@ -14,6 +14,9 @@ namespace {
 
 constexpr double most_alive = 1e8;
 constexpr double most_generations = 1e9;
+/// Planning looks at each generation in which a size changes. These keep it to seconds and a gigabyte.
+constexpr std::size_t most_sources = 10'000'000;
+constexpr std::size_t most_planning_steps = 5'000'000'000;
 
 /// A deme in one generation.
 struct Living {
@@ -27,16 +30,19 @@ struct Living {
 };
 using Generation = std::vector<Living>;
 
-/// Follows a lineage back over one generation: by migration, and then through the pulses and the beginnings
-/// of demes in the order of time. A generation at the time of a pulse is the parents' one.
+/// Follows a lineage back over one generation, through the pulses and the beginnings of demes in the order of
+/// time. A generation at the time of a pulse is the parents' one. As the specification has it, only those
+/// whom no pulse brought can be migrants.
 std::vector<double> ancestry_of(const DemesModel& model, int deme, double time) {
   std::vector<double> chances(model.demes.size());
   chances[deme] = 1;
-  for (const Migration& migration : model.migrations) {
-    if (migration.dest != deme || migration.start_time <= time || migration.end_time > time) continue;
-    chances[migration.source] += migration.rate;
-    chances[deme] -= migration.rate;
-  }
+  const auto migrate = [&](double share) {
+    for (const Migration& migration : model.migrations) {
+      if (migration.dest != deme || migration.start_time <= time || migration.end_time > time) continue;
+      chances[migration.source] += share * migration.rate;
+      chances[deme] -= share * migration.rate;
+    }
+  };
   const auto divert = [&](int from, const std::vector<int>& to, const std::vector<double>& proportions) {
     const double chance = chances[from];
     for (std::size_t i = 0; i < to.size(); ++i) {
@@ -51,10 +57,18 @@ std::vector<double> ancestry_of(const DemesModel& model, int deme, double time) 
       chances[index] = 0;
     }
   };
+  const auto is_due = [&](const Pulse& pulse) { return pulse.time > time && pulse.time <= time + 1; };
+  auto own_pulses = std::ranges::count_if(
+      model.pulses, [&](const Pulse& pulse) { return pulse.dest == deme && is_due(pulse); });
+  double unreplaced = 1;
+  if (own_pulses == 0) migrate(unreplaced);
   for (auto pulse = model.pulses.rbegin(); pulse != model.pulses.rend(); ++pulse) {
-    if (pulse->time <= time || pulse->time > time + 1) continue;
+    if (!is_due(*pulse)) continue;
     leave_demes_begun_before(pulse->time);
     divert(pulse->dest, pulse->sources, pulse->proportions);
+    if (pulse->dest != deme) continue;
+    unreplaced *= 1 - std::accumulate(pulse->proportions.begin(), pulse->proportions.end(), 0.0);
+    if (--own_pulses == 0) migrate(unreplaced);
   }
   leave_demes_begun_before(std::nextafter(time + 1, std::numeric_limits<double>::infinity()));
   return chances;
@@ -77,20 +91,6 @@ Generation living_at(const Step& step, const DemesModel& model, double time) {
                       ancestry_of(model, index, time)});
   }
   return living;
-}
-
-/// The finite times at which something begins or ends, rising.
-std::vector<double> event_times(const DemesModel& model) {
-  std::vector<double> times;
-  for (const Deme& deme : model.demes) {
-    for (const Epoch& epoch : deme.epochs) times.insert(times.end(), {epoch.start_time, epoch.end_time});
-  }
-  for (const Migration& migration : model.migrations)
-    times.insert(times.end(), {migration.start_time, migration.end_time});
-  for (const Pulse& pulse : model.pulses) times.push_back(pulse.time);
-  std::erase_if(times, [](double time) { return std::isinf(time); });
-  std::ranges::sort(times);
-  return times;
 }
 
 int total_size(const Generation& generation) {
@@ -125,10 +125,10 @@ void add_stage(Demography& demography, int first_generation, const Generation& p
 }
 
 DemesModel constant_model(const Step& step, std::int64_t founders) {
-  if (step.param("generations").is_null() || (step.param("individuals").is_null() && founders == 0)) {
+  if (!step.has_param("generations") || (!step.has_param("individuals") && founders == 0)) {
     step.refuse_param("generations", "give 'individuals' and 'generations', or a 'demography'");
   }
-  if (!step.param("burn_in").is_null()) step.refuse_param("burn_in", "'burn_in' goes with a 'demography'");
+  if (step.has_param("burn_in")) step.refuse_param("burn_in", "'burn_in' goes with a 'demography'");
   const Value& individuals = step.param("individuals");
   const auto size = static_cast<double>(individuals.is_null() ? founders : individuals.as_int());
   DemesModel model;
@@ -140,7 +140,7 @@ DemesModel constant_model(const Step& step, std::int64_t founders) {
 
 DemesModel model_in_file(const Step& step) {
   for (const char* param : {"individuals", "generations"}) {
-    if (!step.param(param).is_null()) {
+    if (step.has_param(param)) {
       step.refuse_param(param,
                         fmt::format("a 'demography' sets the {}; 'burn_in' adds time before it", param));
     }
@@ -167,9 +167,9 @@ int Demography::most_individuals() const {
 int Demography::most_cohorts() const { return std::ranges::max(stages, {}, &Stage::cohorts).cohorts; }
 
 Demography read_demography(const Step& step, std::int64_t founders) {
-  const bool is_constant = step.param("demography").is_null();
+  const bool is_constant = !step.has_param("demography");
   const DemesModel model = is_constant ? constant_model(step, founders) : model_in_file(step);
-  const std::vector<double> events = event_times(model);
+  const std::vector<double> events = model.event_times();
   const double present = events.front();
   const double span = std::ceil(events.back() - present);
   const Value& given = step.param(is_constant ? "generations" : "burn_in");
@@ -188,7 +188,16 @@ Demography read_demography(const Step& step, std::int64_t founders) {
   Generation parents = founders > 0 ? Generation{{-1, static_cast<int>(founders)}}
                                     : living_at(step, model, present + generations);
   add_stage(demography, 0, {}, parents);
+  const std::size_t steps_per_deme = 200 + model.demes.size() + model.migrations.size() + model.pulses.size();
+  std::size_t steps = 0;
   for (int generation = 1; generation <= demography.generations; ++generation) {
+    steps += parents.size() * steps_per_deme;
+    if (steps > most_planning_steps || demography.sources.size() > most_sources) {
+      step.refuse_param("demography",
+                        fmt::format("{}: too many demes change their size for too long; the model can be "
+                                    "followed for only {} of its {:.0f} generations",
+                                    step.path("demography").string(), generation - 1, generations));
+    }
     const double time = present + (generations - generation);
     Generation offspring = living_at(step, model, time);
     if (offspring != parents || parents != grandparents) {

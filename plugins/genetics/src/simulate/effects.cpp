@@ -3,56 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <kiln/error.hpp>
-#include <kiln/text.hpp>
+#include <utility>
+
+#include "common/fields.hpp"
 
 namespace kiln::genetics::simulate {
 namespace {
-
-/// A mapping in a list of classes.
-class ClassFields {
- public:
-  ClassFields(const Step& step, std::string_view param, std::string place, const Value& value,
-              const std::vector<std::string>& keys)
-      : step_(step), param_(param), place_(std::move(place)), value_(value) {
-    if (!value.is_map())
-      reject(fmt::format("must be a mapping of {}, not '{}'", join(keys), value.to_string()));
-    for (const auto& [key, unused] : value.as_map()) {
-      if (std::ranges::count(keys, key) == 0)
-        reject(fmt::format("has the unknown key '{}'; {}", key, suggest(key, keys)));
-    }
-  }
-
-  [[nodiscard]] const Value* field(std::string_view key) const {
-    const Value* found = find(value_.as_map(), key);
-    return found != nullptr && found->is_null() ? nullptr : found;
-  }
-
-  [[nodiscard]] double number(std::string_view key, std::optional<double> fallback, double least,
-                              double most) const {
-    const Value* given = field(key);
-    if (given == nullptr && !fallback) reject(fmt::format("needs '{}'", key));
-    if (given == nullptr) return fallback.value_or(0);
-    if (!given->is_number() || !(given->as_number() >= least && given->as_number() <= most)) {
-      reject(fmt::format("needs a number from {:g} to {:g} for '{}', not '{}'", least, most, key,
-                         given->to_string()));
-    }
-    return given->as_number();
-  }
-
-  [[nodiscard]] ClassFields nested(std::string_view key, const std::vector<std::string>& keys) const {
-    return {step_, param_, fmt::format("'{}' of {}", key, place_), *field(key), keys};
-  }
-
- private:
-  void reject(const std::string& cause) const {
-    step_.refuse_param(param_, fmt::format("{} in '{}' {}", place_, param_, cause));
-  }
-
-  const Step& step_;
-  std::string_view param_;
-  std::string place_;
-  const Value& value_;
-};
 
 constexpr double huge = 1e6;
 
@@ -66,8 +22,8 @@ std::vector<MutationClass> read_classes(const Step& step, std::string_view param
   std::vector<MutationClass> classes;
   double total = 0;
   for (const Value& entry : list.as_list()) {
-    const ClassFields fields(step, param, fmt::format("class {}", &entry - list.as_list().data() + 1), entry,
-                             {"fraction", "s", "h", "effect_sd"});
+    const Fields fields(step, param, fmt::format("class {}", &entry - list.as_list().data() + 1), entry,
+                        {"fraction", "s", "h", "effect_sd"});
     const double fraction =
         fields.number("fraction", list.as_list().size() == 1 ? std::optional(1.0) : std::nullopt, 0, 1);
     MutationClass kind{total += fraction,
@@ -77,7 +33,7 @@ std::vector<MutationClass> read_classes(const Step& step, std::string_view param
                        fields.number("effect_sd", 0, 0, 1e100),
                        no_mask};
     if (const Value* s = fields.field("s"); s != nullptr && s->is_map()) {
-      const ClassFields gamma = fields.nested("s", {"gamma_mean", "gamma_shape"});
+      const Fields gamma = fields.nested("s", {"gamma_mean", "gamma_shape"});
       kind.s = gamma.number("gamma_mean", {}, -huge, huge);
       kind.gamma_shape = gamma.number("gamma_shape", {}, 1 / huge, huge);
     } else {
@@ -140,10 +96,17 @@ void read_trait_selection(Step& step, Effects& effects, bool has_founders) {
   selection.width = 1;
   if (scheme == "truncation") {
     selection.scheme = Scheme::truncation;
-    selection.kept_fraction = positive_param(step, "keep");
+    selection.kept_fraction = positive_param(step, "kept_fraction");
   } else if (scheme != "none") {
     selection.scheme = scheme == "gaussian" ? Scheme::gaussian : Scheme::quadratic;
     selection.width = positive_param(step, "width");
+  }
+
+  const bool has_width = scheme == "gaussian" || scheme == "quadratic";
+  for (const auto& [param, is_used] :
+       {std::pair("width", has_width), {"kept_fraction", scheme == "truncation"}}) {
+    if (!is_used && step.has_param(param))
+      step.warn(fmt::format("'{}' has no effect, since 'selection' is {}", param, scheme));
   }
 
   const Value& variance = step.param("environmental_variance");
@@ -152,8 +115,8 @@ void read_trait_selection(Step& step, Effects& effects, bool has_founders) {
     step.refuse_param("heritability",
                       "'heritability' needs founders, and takes the place of 'environmental_variance'");
   }
-  selection.environmental_variance = variance.is_null() ? 0 : variance.as_number();
-  selection.heritability = heritability.is_null() ? 0 : heritability.as_number();
+  selection.environmental_variance = variance.value_or(0.0);
+  selection.heritability = heritability.value_or(0.0);
 }
 
 }  // namespace
@@ -163,12 +126,12 @@ Effects read_effects(Step& step, bool mutates, bool has_founders) {
   effects.mutation_classes = read_classes(step, "mutation_classes");
   effects.founder_classes = read_classes(step, "founder_classes");
   for (const char* param : {"founder_classes", "effects"}) {
-    if (!has_founders && !step.param(param).is_null()) {
+    if (!has_founders && step.has_param(param)) {
       step.refuse_param(param,
                         fmt::format("'{}' needs founders, in the inputs 'haplotypes' and 'sites'", param));
     }
   }
-  if (!step.param("effects").is_null()) {
+  if (step.has_param("effects")) {
     effects.table.emplace(step.path("effects"), step.param("effects_column").as_string());
     for (MutationClass& kind : effects.founder_classes) kind.effect_sd = 0;
   }

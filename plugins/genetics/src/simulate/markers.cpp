@@ -14,24 +14,12 @@ namespace {
 using formats::TextTable;
 using Names = std::vector<std::string>;
 
-std::optional<std::size_t> first_column_of(const TextTable& table, const Names& names) {
-  for (const std::string& name : names) {
-    if (const auto column = table.find_column(name)) return column;
-  }
-  return {};
-}
-
 std::optional<std::size_t> chromosome_column(const TextTable& table) {
-  return first_column_of(table, {"chromosome", "chrom", "#chrom", "chr", "chr.phys"});
+  return table.find_first_column({"chromosome", "chrom", "chr", "chr.phys"});
 }
 
 std::optional<std::size_t> position_column(const TextTable& table) {
-  return first_column_of(table, {"position", "pos", "bp"});
-}
-
-std::int64_t index_of_chromosome(const Names& names, const std::string& name) {
-  return std::ranges::find_if(names, [&](const std::string& known) { return same_chromosome(known, name); }) -
-         names.begin();
+  return table.find_first_column({"position", "pos", "bp"});
 }
 
 Markers markers_in(const TextTable& table) {
@@ -47,10 +35,11 @@ Markers markers_in(const TextTable& table) {
     const formats::TextRow row = table.row(i);
     const double place =
         position ? table.integer(row, *position) : 1 + 1e6 * table.number(row, centimorgans.value_or(0));
-    if (!(place >= 0 && place <= 1e12)) refuse("{}: the position is negative or too large", table.place(row));
-    const std::int64_t index = index_of_chromosome(markers.chromosomes, row.cells[*chromosome]);
-    if (index == std::ssize(markers.chromosomes)) markers.chromosomes.push_back(row.cells[*chromosome]);
-    markers.sites.push_back({.chromosome = index, .position = std::llround(place)});
+    if (!(place >= 0 && place <= last_position))
+      refuse("{}: the position is negative or too large", table.place(row));
+    const std::string& name = row.cells[*chromosome];
+    if (name.empty()) refuse("{}: this row has no chromosome", table.place(row));
+    markers.sites.push_back({.chromosome = markers.chromosomes.add(name), .position = std::llround(place)});
   }
   if (markers.sites.empty()) refuse("{}: the table has no markers", table.name());
   return markers;
@@ -73,8 +62,8 @@ GeneticMap read_marker_map(const std::filesystem::path& path) {
                         table.number(table.row(i), column));
   std::ranges::sort(sorted);
 
-  GeneticMap result{.file = table.name(), .chromosomes = {}, .warnings = {}};
-  for (const std::string& name : markers.chromosomes) result.chromosomes.push_back({name, {}, {}});
+  GeneticMap result{.file = table.name(), .names = markers.chromosomes};
+  result.chromosomes.resize(result.names.list().size());
   for (const auto& [chromosome, position, centimorgans] : sorted) {
     ChromosomeMap& map = result.chromosomes[chromosome];
     // Markers may share a position; what lies between them goes to the next interval.
@@ -83,7 +72,7 @@ GeneticMap read_marker_map(const std::filesystem::path& path) {
       refuse(
           "{}: the map falls from {} to {} cM at {}:{}; leave out the column 'position' or 'cM', or give a "
           "'genetic_map'",
-          table.name(), map.centimorgans.back(), centimorgans, map.name, position);
+          table.name(), map.centimorgans.back(), centimorgans, result.names.list()[chromosome], position);
     }
     map.positions.push_back(position);
     map.centimorgans.push_back(centimorgans);
@@ -97,6 +86,7 @@ EffectTable::EffectTable(const std::filesystem::path& path, const std::string& c
   const std::size_t effect = table.column(column);
   for (std::int64_t i = 0; i < table.size(); ++i) effects_.push_back(table.number(table.row(i), effect));
   if (largest() == 0) refuse("{}: the column '{}' holds no effect but 0", file_, column);
+  if (largest() > 1e100) refuse("{}: the column '{}' holds an effect above 1e100", file_, column);
   if (position_column(table)) places_ = markers_in(table);
 }
 
@@ -124,10 +114,10 @@ std::vector<double> EffectTable::of_sites(std::span<const Site> sites, const Nam
         file_, effects_.size(), unmatched.size());
   }
 
+  const ChromosomeNames founders(chromosomes);
   std::vector<std::int64_t> renumbered;
-  renumbered.reserve(places_.chromosomes.size());
-  for (const std::string& name : places_.chromosomes)
-    renumbered.push_back(index_of_chromosome(chromosomes, name));
+  for (const std::string& name : places_.chromosomes.list())
+    renumbered.push_back(founders.find(name).value_or(-1));
   std::vector<double> effects(sites.size());
   std::size_t skipped = 0;
   for (std::size_t row = 0; row < effects_.size(); ++row) {

@@ -14,7 +14,7 @@
 namespace kiln::genetics::simulate {
 
 struct Markers {
-  std::vector<std::string> chromosomes;
+  ChromosomeNames chromosomes;
   std::vector<Site> sites;  ///< In the file's order.
   bool has_map = false;     ///< The table has both `position` and `cM`.
 };

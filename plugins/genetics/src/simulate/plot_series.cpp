@@ -4,8 +4,8 @@
 #include <kiln/error.hpp>
 #include <kiln/text.hpp>
 
-#include "common/tasks.hpp"
 #include "formats/line_plot.hpp"
+#include "formats/staging.hpp"
 #include "simulate/records.hpp"
 #include "simulate/simulate.hpp"
 
@@ -104,8 +104,6 @@ Plan plan_plot_series(Step& step) {
     }
   }
   if (chosen.empty()) step.refuse_param("statistics", "name at least one statistic");
-  if (to_lower(step.path("path").extension().string()) != ".png")
-    step.refuse_param("path", "a plot's name must end in .png");
   Plan plan;
   plan.splits.push_back({.axes = {{"series", 0}}});
   plan.sharing = Sharing::resumable;  // The running means round by the order of the replicates.

@@ -5,7 +5,7 @@
 #include <kiln/sizes.hpp>
 #include <random>
 
-#include "common/tasks.hpp"
+#include "common/host_memory.hpp"
 #include "simulate/markers.hpp"
 #include "simulate/simulate.hpp"
 #include "simulate/workspace.hpp"
@@ -15,13 +15,16 @@ namespace simulate {
 namespace {
 
 Markers even_markers(const Step& step) {
-  const std::int64_t sites = step.param("sites").as_int();
+  const std::int64_t sites = step.param("sites_per_chromosome").as_int();
   const std::int64_t chromosomes = step.param("chromosomes").as_int();
-  if (sites * chromosomes > most_columns / 10) step.refuse_param("sites", "there can be 1e8 sites in all");
+  if (sites * chromosomes > most_columns / 10)
+    step.refuse_param("sites_per_chromosome", "there can be 1e8 sites in all");
+  check_host_memory(static_cast<double>(sites * chromosomes) * 2 * sizeof(Site),
+                    fmt::format("a table of {} sites", sites * chromosomes));
   const double spacing = step.param("length_bp").as_number() / static_cast<double>(sites);
   Markers markers;
   for (std::int64_t chromosome = 0; chromosome < chromosomes; ++chromosome) {
-    markers.chromosomes.push_back(std::to_string(chromosome + 1));
+    markers.chromosomes.add(std::to_string(chromosome + 1));
     for (std::int64_t i = 0; i < sites; ++i) {
       markers.sites.push_back(
           {.chromosome = chromosome,
@@ -50,10 +53,12 @@ std::vector<int> neutral_copies(std::size_t sites, std::int64_t rows, std::uint6
 
 Plan plan_random_founders(Step& step) {
   using namespace simulate;
-  Markers markers = step.param("markers").is_null() ? even_markers(step) : read_markers(step.path("markers"));
+  Markers markers =
+      !step.has_param("site_table") ? even_markers(step) : read_markers(step.path("site_table"));
   HaplotypeLayout layout;
   layout.add_population("founder", step.param("individuals").as_int());
-  layout.chromosomes = markers.chromosomes;
+  layout.chromosomes = markers.chromosomes.list();
+  layout.spans = spans_of(markers.sites, layout.chromosomes.size());
   layout.words = ceil_div(std::ssize(markers.sites), sites_per_word);
   const auto rows = static_cast<int>(layout.rows());
   const auto words = static_cast<int>(layout.words);
@@ -69,9 +74,9 @@ Plan plan_random_founders(Step& step) {
 
   Plan plan;
   layout.declare_outputs(plan);
-  if (markers.has_map) set(plan.outputs["sites"].attributes, marker_map_attribute, step.param("markers"));
+  if (markers.has_map) set(plan.outputs["sites"].attributes, marker_map_attribute, step.param("site_table"));
   plan.scratch_bytes = [columns = layout.columns()](int, std::int64_t) { return buffer_bytes<int>(columns); };
-  plan.start = run_whole(
+  plan.start = for_each_slab(
       [=, sites = std::move(markers.sites), copies = std::move(copies)](Context& context, const Slab& slab) {
         const Buffer counts = context.upload(copies);
         context.upload(slab.output("sites").data, sites.data(), sites.size() * sizeof(Site));

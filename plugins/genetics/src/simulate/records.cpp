@@ -4,7 +4,7 @@
 #include <kiln/error.hpp>
 #include <span>
 
-#include "common/tasks.hpp"
+#include "formats/staging.hpp"
 #include "formats/table_writer.hpp"
 #include "kernels/simulate/records.cuh"
 #include "simulate/simulate.hpp"

@@ -22,7 +22,6 @@ std::optional<HaplotypeLayout> founders_of(const Step& step) {
   HaplotypeLayout layout = HaplotypeLayout::of_inputs(step);
   if (layout.has_missing)
     refuse("the founders have missing calls; phase and impute them first, for example with Beagle");
-  if (layout.individuals.empty()) refuse("the founders have no individuals");
   return layout;
 }
 
@@ -85,8 +84,7 @@ void plan_memory(const Step& step, const Model& model, double sites, Schedule& s
   if (columns > most_columns || 2.0 * model.demography.most_individuals() * schedule.round > 2e9) {
     refuse(
         "about {:.3g} sites would segregate, in {:.3g} GB of haplotypes, which no device holds; for neutral "
-        "sites, "
-        "use a coalescent simulator",
+        "sites, use a coalescent simulator",
         columns, columns * model.demography.most_individuals() / 2e9);
   }
   schedule.capacity = Workspace::capacity_for(static_cast<std::int64_t>(std::ceil(columns)));
@@ -99,7 +97,7 @@ void plan_memory(const Step& step, const Model& model, double sites, Schedule& s
 HaplotypeLayout plan_sample(const Step& step, const Model& model, double sites, Schedule& schedule) {
   HaplotypeLayout layout;
   layout.chromosomes = model.karyotype.names;
-  const std::int64_t wanted = step.param("sample").as_int();
+  const std::int64_t wanted = step.param("sample_size").as_int();
   if (wanted == 0) return layout;
   if (model.founders) layout.records = model.founders->records;
   const std::span<const Cohort> cohorts = model.demography.last_cohorts();
@@ -124,7 +122,7 @@ Plan plan_simulate(Step& step) {
   using namespace simulate;
   const auto model = std::make_shared<const Model>(read_model(step));
   const auto schedule = std::make_shared<Schedule>();
-  const Value& columns = step.param("columns");
+  const Value& columns = step.param("expected_sites");
   const double sites = std::min<double>(
       columns.is_null() ? expected_sites(*model) : std::max(columns.as_int(), model->founder_columns()),
       1e15);

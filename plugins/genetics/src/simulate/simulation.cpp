@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <bit>
 #include <chrono>
+#include <kiln/device_state.hpp>
 #include <kiln/error.hpp>
 #include <kiln/sizes.hpp>
 #include <optional>
 #include <utility>
 
-#include "common/tasks.hpp"
-#include "formats/device_state.hpp"
 #include "kernels/simulate/phases.cuh"
 #include "simulate/findings.hpp"
 #include "simulate/workspace.hpp"
@@ -62,7 +61,7 @@ class Simulation : public Task {
     for (const char* port : sample_ports) {
       if (!has_sample_ || !whole_ports.outputs.contains(port)) continue;
       const ArrayView& sample = whole_ports.output(port);
-      state.put_bytes(port, formats::download_bytes(context_, sample.data, sample.bytes()));
+      save_memory(context_, state, port, sample.data, sample.bytes());
     }
     return state;
   }
@@ -71,7 +70,8 @@ class Simulation : public Task {
     findings_.add(state.get<Findings>("findings"));
     for (const char* port : sample_ports) {
       if (!state.has(port)) continue;
-      formats::upload_bytes(context_, whole_ports.output(port).data, state.bytes(port));
+      const ArrayView& sample = whole_ports.output(port);
+      restore_memory(context_, state, port, sample.data, sample.bytes());
       has_sample_ = true;
     }
   }
@@ -88,11 +88,11 @@ class Simulation : public Task {
   /// The slab's rows so far, with those that the batch under way has begun.
   State save_rows(const Slab& slab) {
     State state = save(slab);
-    state.put("done", done_);
+    state.put("finished_replicates", done_);
+    state.put("begun_replicates", done_ + slots_);
     for (const char* port : row_ports) {
       const ArrayView& rows = slab.output(port);
-      state.put_bytes(port, formats::download_bytes(context_, rows.data,
-                                                    rows.bytes() / rows.shape[0] * (done_ + slots_)));
+      save_memory(context_, state, port, rows.data, rows.bytes() / rows.shape[0] * (done_ + slots_));
     }
     return state;
   }
@@ -100,9 +100,12 @@ class Simulation : public Task {
   /// Returns the replicates that were done.
   std::int64_t restore_rows(const State& state, const Slab& slab) {
     restore(state, slab);
-    for (const char* port : row_ports)
-      formats::upload_bytes(context_, slab.output(port).data, state.bytes(port));
-    return state.get<std::int64_t>("done");
+    for (const char* port : row_ports) {
+      const ArrayView& rows = slab.output(port);
+      const std::int64_t begun = std::min(state.get<std::int64_t>("begun_replicates"), rows.shape[0]);
+      restore_memory(context_, state, port, rows.data, rows.bytes() / rows.shape[0] * begun);
+    }
+    return state.get<std::int64_t>("finished_replicates");
   }
 
   /// Where a batch stood when it was saved.
@@ -163,7 +166,10 @@ class Simulation : public Task {
   void make_tables() {
     const Effects& effects = model_.effects;
     std::vector<Site> sites;
-    if (model_.founders) sites = fetch<Site>(context_, ports_.founder_table, model_.founder_columns());
+    if (model_.founders) {
+      sites = context_.download<Site>(ports_.founder_table, model_.founder_columns());
+      model_.founders->check(sites);
+    }
     if (model_.founders && model_.mutations_per_gamete == 0 && columns_in_order(sites).empty())
       refuse("the founders have no usable site and there is no mutation, so nothing could ever vary");
     const GenomeTables tables =
@@ -238,7 +244,7 @@ class Simulation : public Task {
     const int sample_columns = checked_progress().front().columns[renewals_through(timeline_, last) & 1];
     if (ports_.sample_size == 0) return;
     if (sample_columns > ports_.sample_words * sites_per_word) {
-      refuse("{} sites segregate, more than the sample was planned for; set 'columns' to that",
+      refuse("{} sites segregate, more than the sample was planned for; set 'expected_sites' to that",
              sample_columns);
     }
     has_sample_ = true;

@@ -1,12 +1,10 @@
 #include "simulate/workspace.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
+#include <kiln/device_state.hpp>
 #include <kiln/error.hpp>
+#include <kiln/host.hpp>
 
-#include "common/tasks.hpp"
-#include "formats/device_state.hpp"
 #include "kernels/simulate/phases.cuh"
 
 namespace kiln::genetics::simulate {
@@ -98,7 +96,7 @@ void Workspace::reset(std::int64_t slots, int founder_sites) {
 }
 
 std::vector<Progress> Workspace::progress() const {
-  return fetch<Progress>(context_, progress_.data(), used_slots_);
+  return context_.download<Progress>(progress_.data(), used_slots_);
 }
 
 void Workspace::grow(std::int64_t columns) {
@@ -130,7 +128,7 @@ void Workspace::grow(std::int64_t columns) {
     throw Error(
         Status::out_of_memory,
         fmt::format(
-            "the matrix outgrew its {} columns, and {} do not fit; set 'columns' to plan for more: {}",
+            "the matrix outgrew its {} columns, and {} do not fit; set 'expected_sites' to plan for more: {}",
             sizes_.capacity, larger.capacity, error.what()));
   }
   sizes_ = larger;
@@ -141,24 +139,25 @@ bool Workspace::is_worth_saving(double seconds) const {
   constexpr double small_bytes = 64e6;
   constexpr double bytes_per_second = 20e6;
   // A save exists several times over on its way to the disk.
-  static const double most_bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)) / 8;
+  static const double most_bytes = static_cast<double>(available_host_bytes()) / 8;
   const std::size_t bytes = (parts_.bytes() + matrices_[0].bytes()) / slots_ * used_slots_;
   return static_cast<double>(bytes) <= std::min(small_bytes + seconds * bytes_per_second, most_bytes);
 }
 
-void Workspace::save(State& state, int matrix) const {
-  const auto used_part = [&](const Buffer& buffer) {
-    return formats::download_bytes(context_, buffer.data(), buffer.bytes() / slots_ * used_slots_);
+std::array<Workspace::SavedPart, 3> Workspace::saved_parts(int matrix) const {
+  const auto used = [&](const char* name, const Buffer& buffer) {
+    return SavedPart{name, buffer.data(), buffer.bytes() / slots_ * used_slots_};
   };
-  state.put_bytes("progress", used_part(progress_));
-  state.put_bytes("parts", used_part(parts_));
-  state.put_bytes("matrix", used_part(matrices_.at(matrix)));
+  return {used("progress", progress_), used("parts", parts_), used("matrix", matrices_.at(matrix))};
+}
+
+void Workspace::save(State& state, int matrix) const {
+  for (const auto& [name, data, bytes] : saved_parts(matrix)) save_memory(context_, state, name, data, bytes);
 }
 
 void Workspace::restore(const State& state, int matrix) {
-  formats::upload_bytes(context_, progress_.data(), state.bytes("progress"));
-  formats::upload_bytes(context_, parts_.data(), state.bytes("parts"));
-  formats::upload_bytes(context_, matrices_.at(matrix).data(), state.bytes("matrix"));
+  for (const auto& [name, data, bytes] : saved_parts(matrix))
+    restore_memory(context_, state, name, data, bytes);
 }
 
 void Workspace::describe_arena() {

@@ -51,6 +51,13 @@ class Workspace {
   void restore(const State& state, int matrix);
 
  private:
+  struct SavedPart {
+    const char* name;
+    void* data;
+    std::size_t bytes;
+  };
+
+  [[nodiscard]] std::array<SavedPart, 3> saved_parts(int matrix) const;
   void describe_arena();
 
   Context& context_;

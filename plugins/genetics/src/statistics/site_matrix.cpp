@@ -3,8 +3,6 @@
 #include <cmath>
 #include <kiln/sizes.hpp>
 
-#include "common/tasks.hpp"
-
 namespace kiln::genetics {
 namespace {
 
@@ -56,7 +54,7 @@ AlleleCounts SiteMatrix::count(std::optional<int> population) const {
                                     {"counts", counts},
                                     {"columns", columns},
                                     {"site_words", site_words_}});
-  result.carriers = fetch<int>(context_, counts.data(), columns);
+  result.carriers = context_.download<int>(counts.data(), columns);
   result.called.assign(layout_.columns(), static_cast<int>(result.haplotypes));
   for (std::int64_t i = layout_.columns(); i < columns; ++i)
     result.called[i - layout_.columns()] -= result.carriers[i];
@@ -78,7 +76,7 @@ std::vector<Linkage> SiteMatrix::linkage(const std::vector<Locus>& loci, std::in
                                 {"rows", layout_.rows()},
                                 {"bin_width", bin_width},
                                 {"phased", is_phased}});
-    sums = fetch<LinkageSums>(context_, totals.data(), bins);
+    sums = context_.download<LinkageSums>(totals.data(), bins);
   }
   std::vector<Linkage> result;
   for (const LinkageSums& bin : sums) {

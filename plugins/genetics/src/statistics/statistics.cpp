@@ -2,14 +2,19 @@
 
 #include <algorithm>
 #include <iterator>
+#include <kiln/error.hpp>
 
-#include "common/tasks.hpp"
+#include "common/host_memory.hpp"
+#include "common/json_file.hpp"
 #include "formats/line_plot.hpp"
+#include "formats/staging.hpp"
 #include "statistics/diversity.hpp"
 
 namespace kiln::genetics {
 namespace statistics {
 namespace {
+
+constexpr std::size_t most_populations = 1024;
 
 struct Settings {
   std::optional<std::filesystem::path> path;
@@ -20,14 +25,18 @@ struct Settings {
   double ld_min_frequency;
 };
 
-Value as_list(const std::vector<std::int64_t>& counts) { return Value::List(counts.begin(), counts.end()); }
+std::vector<Site> checked_sites(Context& context, const HaplotypeLayout& layout, const Slab& slab) {
+  std::vector<Site> sites = context.download<Site>(slab.input("sites").data, layout.columns());
+  layout.check(sites);
+  return sites;
+}
 
 class Survey {
  public:
   Survey(Context& context, const HaplotypeLayout& layout, const Slab& slab)
       : layout_(layout),
         matrix_(context, layout, slab.input("haplotypes")),
-        sites_(fetch<Site>(context, slab.input("sites").data, layout.columns())),
+        sites_(checked_sites(context, layout, slab)),
         columns_(columns_in_order(sites_)),
         records_(group_into_records(columns_, sites_)),
         counts_(matrix_.count()),
@@ -85,8 +94,8 @@ class Survey {
                                                    {"pi", snps.pi},
                                                    {"theta_w", snps.theta_w},
                                                    {"tajima_d", snps.tajima_d(counts.haplotypes)},
-                                                   {"sfs_alt", as_list(alts)},
-                                                   {"sfs_folded", as_list(folded(alts))}}},
+                                                   {"sfs_alt", Value::list_of(alts)},
+                                                   {"sfs_folded", Value::list_of(folded(alts))}}},
             {"all_records", Value::Map{{"segregating_sites", all.segregating_sites},
                                        {"pi", all.pi},
                                        {"theta_w_per_site_n", all.theta_w}}}};
@@ -194,14 +203,21 @@ void run(Context& context, const Slab& slab, const HaplotypeLayout& layout, cons
 
 Plan plan_statistics(Step& step) {
   const HaplotypeLayout layout = HaplotypeLayout::of_inputs(step);
-  const statistics::Settings settings{.path = optional_path(step, "path"),
-                                      .spectrum_plot = plot_path(step, "spectrum_plot"),
-                                      .ld_plot = plot_path(step, "ld_plot"),
+  const statistics::Settings settings{.path = step.optional_path("path"),
+                                      .spectrum_plot = step.optional_path("spectrum_plot_path"),
+                                      .ld_plot = step.optional_path("ld_plot_path"),
                                       .ld_distance = step.param("ld_distance").as_int(),
                                       .ld_bins = step.param("ld_bins").as_int(),
                                       .ld_min_frequency = step.param("ld_min_frequency").as_number()};
   if (settings.ld_plot && settings.ld_distance == 0)
-    step.refuse_param("ld_plot", "a plot of LD needs an 'ld_distance' above 0");
+    step.refuse_param("ld_plot_path", "a plot of LD needs an 'ld_distance' above 0");
+  const std::size_t populations = layout.populations.size();
+  if (populations > statistics::most_populations) {
+    refuse("the haplotypes are from {} populations, and the statistics of their pairs are for at most {}",
+           populations, statistics::most_populations);
+  }
+  check_host_memory(2.0 * sizeof(int) * static_cast<double>(layout.columns() * populations),
+                    fmt::format("the counts of {} sites in {} populations", layout.columns(), populations));
   SiteMatrix::declare(step);
 
   Plan plan;
@@ -209,7 +225,7 @@ Plan plan_statistics(Step& step) {
   plan.scratch_bytes = [bytes = SiteMatrix::scratch_bytes(layout, settings.ld_bins)](int, std::int64_t) {
     return bytes;
   };
-  plan.start = run_whole(
+  plan.start = for_each_slab(
       [=](Context& context, const Slab& slab) { statistics::run(context, slab, layout, settings); });
   return plan;
 }

@@ -1,10 +1,10 @@
 # Fits theta = 4N mu L and the strength of selection, gamma = 2Ns, to a site frequency spectrum:
 #
-#   kiln run genetics_sfs_fit --set input=cohort.vcf.gz --set output=fit.tsv
-#   kiln run genetics_sfs_fit --set spectrum=counts.txt --set folded=false --set plot=trace.png
+#   kiln run genetics_fit_sfs --set input=cohort.vcf.gz --set output=fit.tsv
+#   kiln run genetics_fit_sfs --set spectrum=counts.txt --set folded=false --set plot=trace.png
 #
 # The model has a constant size and independent sites. Linkage makes the intervals too narrow, and growth passes for
-# selection, so read the result as a description of the spectrum. docs/sampling.md has the model and the priors.
+# selection, so read the result as a description of the spectrum. docs/genetics.md has the model and the priors.
 version: 1
 summary: Fit theta and selection to a site frequency spectrum, with many Metropolis chains.
 vars:
@@ -23,11 +23,11 @@ steps:
   - id: fit
     op: genetics.fit_sfs
     inputs: {spectrum: statistics.spectrum}
-    counts: ${spectrum}
+    spectrum_table: ${spectrum}
     folded: ${folded}
     chains: ${chains}
     iterations: ${iterations}
     random_seed: ${random_seed}
     path: ${output}
-    trace_table: ${trace}
-    plot: ${plot}
+    trace_path: ${trace}
+    plot_path: ${plot}

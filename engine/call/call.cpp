@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "call/plan_call.hpp"
 #include "call/streamed_run.hpp"
 #include "call/whole_run.hpp"
 #include "kiln/error.hpp"
@@ -34,13 +33,7 @@ CallResult run_as_memory_allows(const CallPlan& plan, const CallArguments& argum
 CallResult run_call(const CallPlan& plan, const CallArguments& arguments) {
   if (arguments.inputs.size() != plan.input_count || arguments.outputs.size() != plan.outputs.size())
     fail("the arrays of a call of {} are not those that it was planned for", plan.step().operation->name);
-  CallResult result;
-  try {
-    result = run_as_memory_allows(plan, arguments);
-  } catch (const Error& error) {
-    throw Error(error.status(), without_the_id(error.what(), plan.step()));
-  }
-  for (std::string& warning : result.warnings) warning = without_the_id(warning, plan.step());
+  CallResult result = run_as_memory_allows(plan, arguments);
   result.warnings.insert(result.warnings.begin(), plan.warnings.begin(), plan.warnings.end());
   return result;
 }

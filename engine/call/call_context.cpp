@@ -1,6 +1,7 @@
 #include "call/call_context.hpp"
 
 #include "call/keys.hpp"
+#include "core/interrupt.hpp"
 #include "core/named.hpp"
 #include "kiln/error.hpp"
 
@@ -74,8 +75,7 @@ void CallContext::warn(std::string message) {
 
 // A task may ask from threads of its own.
 void CallContext::check_cancelled() const {
-  if (std::this_thread::get_id() == caller_ && setup_.arguments.is_interrupted())
-    throw Error(Status::interrupted, "interrupted");
+  if (std::this_thread::get_id() == caller_ && setup_.arguments.is_interrupted()) throw_interrupted();
 }
 
 }  // namespace kiln

@@ -5,11 +5,10 @@
 #include <future>
 
 #include "call/spelling.hpp"
-#include "core/files.hpp"
 #include "core/stopwatch.hpp"
-#include "crew/thread_crew.hpp"
 #include "device/choice.hpp"
 #include "kiln/error.hpp"
+#include "pipeline/find_pipeline.hpp"
 #include "pipeline/output_option.hpp"
 #include "pipeline/page/html.hpp"
 #include "pipeline/page/run_page.hpp"
@@ -36,26 +35,21 @@ std::vector<std::unique_ptr<Device>> open_alike(const std::string& request) {
 Report load_and_run(Engine& engine, const EmbeddedRun& run) {
   const Stopwatch stopwatch;
   const auto devices = open_alike(run.device);
-  PipelineRequest request{run.pipeline, {}, devices[0]->target()};
+  PipelineRequest request{find_pipeline(run.pipeline), {}, devices[0]->target()};
   request.find_tuned = tune::stored_winners(engine, devices[0]->name());
+  request.front_end = FrontEnd::python;
   for (const auto& [name, value] : run.variables) request.settings.push_back({name, to_yaml(value)});
   for (const auto& [name, values] : run.sweeps) request.sweeps.push_back({name, to_yaml(values)});
   const Pipeline pipeline = load_pipeline(request, engine.registry());
-  if (!run.report.empty()) check_output_option("'report'", run.report, pipeline);
+  if (!run.report.empty()) check_output_option(option_in(request.front_end, "report"), run.report, pipeline);
 
-  std::vector<std::string> names(devices.size());
-  for (std::size_t i = 0; i < names.size(); ++i) names[i] = devices[i]->id();
-  Report report;
-  as_crew_of_threads(names, [&](Crew& crew) {
-    RunOptions options = run.options;
-    options.crew = &crew;
-    options.takes_previews = names_a_page(run.report);
-    Report own = run_pipeline(engine, pipeline, *devices[crew.member()], options);
-    if (crew.leads()) report = std::move(own);
-  });
+  std::vector<Device*> members(devices.size());
+  for (std::size_t i = 0; i < members.size(); ++i) members[i] = devices[i].get();
+  RunOptions options = run.options;
+  options.takes_previews = names_a_page(run.report);
+  Report report = run_pipeline(engine, pipeline, members, options);
   report.seconds = stopwatch.seconds();
-  if (!run.report.empty())
-    write_file_atomically(run.report, names_a_page(run.report) ? to_html(pipeline, report) : to_json(report));
+  if (!run.report.empty()) write_report(run.report, pipeline, report);
   return report;
 }
 

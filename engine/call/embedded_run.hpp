@@ -18,7 +18,7 @@ Report run_supervised(const std::vector<std::filesystem::path>& plugin_path,
                       const std::function<Report(Engine&)>& work);
 
 struct EmbeddedRun {
-  std::filesystem::path pipeline;
+  std::filesystem::path pipeline;  ///< A file, or the name of one that comes with Kiln.
   Value::Map variables = {};
   std::string device = "auto";  ///< As `--device` takes it, lists included.
   RunOptions options = {};

@@ -22,10 +22,12 @@ class CallReader {
     step_.node = node_of(request.params, {operation_.name});
     step_.plugin = found.plugin;
     step_.operation = &operation_;
+    step_.is_called = true;
   }
 
   Pipeline read(const Target& target, const FindTuned& find_tuned) {
     Pipeline pipeline{operation_.name, "", {}, {}, find_tuned};
+    pipeline.front_end = FrontEnd::python;
     for (const auto& [port, spec] : request_.inputs) {
       check_input(port, spec);
       step_.inputs[port] = {static_cast<int>(pipeline.steps.size()), std::string(array_port)};
@@ -39,7 +41,7 @@ class CallReader {
     diagnostics_.throw_if_any();
     pipeline.steps.push_back({step_, {}, {}, {}});
     plan_with_implied_steps(pipeline, static_cast<int>(request_.inputs.size()), target, diagnostics_);
-    throw_without_the_id();
+    diagnostics_.throw_if_any();
     check_output_paths(pipeline.steps.back());
     diagnostics_.throw_if_any();
     return pipeline;
@@ -49,10 +51,6 @@ class CallReader {
   template <class... Args>
   void complain(fmt::format_string<Args...> format, Args&&... args) {
     diagnostics_.add(step_.where(), format, std::forward<Args>(args)...);
-  }
-
-  void throw_without_the_id() const try { diagnostics_.throw_if_any(); } catch (const Error& error) {
-    throw Error(error.status(), without_the_id(error.what(), step_));
   }
 
   // The planner checks this too, but advises on steps and files.
@@ -84,15 +82,16 @@ class CallReader {
       step_.macro_set = macros->text;
     }
     const std::vector<Setting> no_settings;
-    StepParams(no_settings, Variables({}, no_settings, step_.where(), diagnostics_), diagnostics_)
+    StepParams(no_settings, Variables({}, no_settings, FrontEnd::python, step_.where(), diagnostics_),
+               diagnostics_)
         .read(step_);
   }
 
   void check_output_paths(const PlannedStep& step) {
-    std::vector<fs::path> earlier;
+    PathClaims claims;
+    for (const fs::path& path : step.input_paths) claims.add_input(path);
     for (const fs::path& path : step.output_paths) {
-      if (const auto problem = output_problem(path, step.input_paths, earlier)) complain("{}", *problem);
-      earlier.push_back(path);
+      if (const auto problem = claims.add_output(path)) complain("{}", *problem);
     }
   }
 
@@ -103,12 +102,6 @@ class CallReader {
 };
 
 }  // namespace
-
-std::string without_the_id(std::string message, const StepSpec& step) {
-  const std::string id = fmt::format("step '{}': ", step.id);
-  if (const std::size_t at = message.find(id); at != std::string::npos) message.erase(at, id.size());
-  return message;
-}
 
 Pipeline plan_call(const CallRequest& request, Registry::Found found, const Target& target,
                    const FindTuned& find_tuned) {

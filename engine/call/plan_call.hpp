@@ -8,7 +8,4 @@ namespace kiln {
 Pipeline plan_call(const CallRequest& request, Registry::Found found, const Target& target,
                    const FindTuned& find_tuned);
 
-/// The planner and the executor name the step in their messages, but whoever calls has written none.
-std::string without_the_id(std::string message, const StepSpec& step);
-
 }  // namespace kiln

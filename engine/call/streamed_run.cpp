@@ -5,7 +5,7 @@
 #include "call/array_steps.hpp"
 #include "call/embedded_run.hpp"
 #include "call/whole_run.hpp"
-#include "device/cpu/cpu_device.hpp"
+#include "core/host_memory.hpp"
 #include "pipeline/run.hpp"
 
 namespace kiln {

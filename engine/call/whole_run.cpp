@@ -4,8 +4,8 @@
 #include <cstring>
 
 #include "call/call_context.hpp"
+#include "core/host_memory.hpp"
 #include "core/named.hpp"
-#include "device/cpu/cpu_device.hpp"
 #include "kiln/parts.hpp"
 
 namespace kiln {

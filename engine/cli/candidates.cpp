@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "cli/pipeline_arguments.hpp"
 #include "core/files.hpp"
 #include "core/named.hpp"
 #include "core/system.hpp"
 #include "device/cuda/cuda_device.hpp"
 #include "kiln/error.hpp"
 #include "pipeline/default_ids.hpp"
+#include "pipeline/find_pipeline.hpp"
 
 namespace kiln::cli::candidates {
 namespace {

@@ -18,7 +18,7 @@ struct PipelineArguments {
   std::string device = "auto";
   std::string arch;
   std::string memory;
-  std::string report;
+  std::vector<std::string> reports;
   bool resume = false;
   // Of `compile`:
   std::string step;
@@ -31,7 +31,6 @@ struct TuneArguments {
   std::vector<std::string> jobs;
   std::string budget;
   std::string timeout = "10s";
-  std::string html;
   std::string macro_set;
 };
 

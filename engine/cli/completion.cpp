@@ -116,21 +116,14 @@ class Completer {
       offer_commands();
       if (offers_.empty()) offer_options();
     }
-    fmt::print("{}\t{}\n", offers_.empty() && may_be_file_ ? "files" : "words", one_line(word_));
-    for (const auto& [word, description] : offers_) fmt::print("{}\t{}\n", word, one_line(description));
+    fmt::print("{}\t{}\n", offers_.empty() && may_be_file_ ? "files" : "words", printable_line(word_));
+    for (const auto& [word, description] : offers_) fmt::print("{}\t{}\n", word, printable_line(description));
   }
 
  private:
-  static std::string one_line(std::string_view text) {
-    std::string line = printable(text);
-    std::ranges::replace_if(
-        line, [](char c) { return c == '\n' || c == '\t'; }, ' ');
-    return line;
-  }
-
   // A word with a control character would break the lines, so it is not offered.
   void offer(const std::string& word, const std::string& description) {
-    if (word.starts_with(word_) && one_line(word) == word) offers_.emplace(word, description);
+    if (word.starts_with(word_) && printable_line(word) == word) offers_.emplace(word, description);
   }
 
   // In CLI11, what has no group is hidden.

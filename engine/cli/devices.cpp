@@ -98,8 +98,4 @@ Devices open_devices(Engine& engine, Crew& ranks, const std::string& request) {
   return ranks.size() == 1 ? open_all(engine, request) : open_one_for_each_rank(engine, ranks, request);
 }
 
-std::string member_name(const Devices& devices, std::size_t member) {
-  return fmt::format("member {} on {}", member, devices[member]->id());
-}
-
 }  // namespace kiln::cli

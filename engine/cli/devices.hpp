@@ -16,7 +16,4 @@ using Devices = std::vector<std::unique_ptr<Device>>;
 /// what was taken, and refuses devices of different architectures.
 Devices open_devices(Engine& engine, Crew& ranks, const std::string& request);
 
-/// What messages call the one who works on this device of a list.
-std::string member_name(const Devices& devices, std::size_t member);
-
 }  // namespace kiln::cli

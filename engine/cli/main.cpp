@@ -1,5 +1,4 @@
 #include <CLI/CLI.hpp>
-#include <sstream>
 
 #include "cli/commands.hpp"
 #include "cli/completion.hpp"
@@ -20,6 +19,9 @@ class CommandLine {
         "--cmake-dir", [this] { action_ = [](Engine&) { fmt::print("{}\n", cmake_folder().string()); }; },
         "Print the folder in which find_package(kiln) finds this Kiln");
     app_.require_subcommand(0, 1);
+    app_.failure_message([](const CLI::App* app, const CLI::Error& error) {
+      return printable(CLI::FailureMessage::simple(app, error));
+    });
 
     CLI::App& run_command = add_shared_command("run", "Run a pipeline", run);
     add_device(run_command);
@@ -157,10 +159,7 @@ class CommandLine {
         ->type_name("TIME");
     command.add_option("--timeout", tuning_.timeout, "The deadline for one run of a variant (10s)")
         ->type_name("TIME");
-    command
-        .add_option("--report", arguments_.report, "Write the results as T4 JSON, or as a page if FILE.html")
-        ->type_name("FILE");
-    command.add_option("--html", tuning_.html, "Write the results as a page with plots")->type_name("FILE");
+    add_report(command, "the results as T4 JSON");
     command.add_option("--export", tuning_.macro_set, "Write one step's winners as a YAML macro set")
         ->type_name("FILE");
   }
@@ -209,16 +208,18 @@ class CommandLine {
     command.add_option("--memory", arguments_.memory, "Cap the device's working memory, as in 256M")
         ->type_name("SIZE");
   }
-  void add_report(CLI::App& command) {
+  void add_report(CLI::App& command, const std::string& content = "what was done as JSON") {
     command
-        .add_option("--report", arguments_.report, "Write what was done as JSON, or as a page if FILE.html")
-        ->type_name("FILE");
+        .add_option("--report", arguments_.reports,
+                    "Write " + content + ", or as a page if FILE.html; may be repeated")
+        ->type_name("FILE")
+        ->allow_extra_args(false);
   }
   void add_sweep(CLI::App& command) {
     command
         .add_option("--sweep", arguments_.sweeps,
                     "Give a step's parameter several values, and get an output for each")
-        ->type_name("STEP.PARAM=A,B")
+        ->type_name("STEP_ID.PARAMETER=A,B")
         ->allow_extra_args(false);
   }
 

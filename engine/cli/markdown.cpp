@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "cli/terminal.hpp"
 #include "kiln/text.hpp"
+#include "pipeline/printable.hpp"
 
 namespace kiln::cli::markdown {
 namespace {
@@ -17,7 +17,10 @@ bool is_markup(std::string_view text, std::size_t at) {
   const bool is_within_word =
       at > 0 && at + 1 < text.size() && is_alphanumeric(text[at - 1]) && is_alphanumeric(text[at + 1]);
   if (c == '_') return !is_within_word;
-  if (c == '#' || c == '>' || c == '=' || c == '-' || c == '+') return at == 0 || text[at - 1] == '\n';
+  if (c == '#' || c == '>' || c == '=' || c == '-' || c == '+') {
+    const std::size_t before = at == 0 ? std::string_view::npos : text.find_last_not_of(" \t", at - 1);
+    return before == std::string_view::npos || text[before] == '\n';
+  }
   return std::string_view("\\`*[<&~$").find(c) != std::string_view::npos;
 }
 
@@ -51,8 +54,7 @@ std::string text(std::string_view plain) {
 }
 
 std::string code(std::string_view plain) {
-  std::string shown = printable(trim(plain));
-  std::ranges::replace(shown, '\n', ' ');
+  const std::string shown = printable_line(trim(plain));
   const std::string fence(std::ranges::count(shown, '`') + 1, '`');
   const std::string gap = fence.size() > 1 ? " " : "";
   return fence + gap + (shown.empty() ? "\"\"" : shown) + gap + fence;

@@ -57,6 +57,7 @@ void describe(const Operation& operation) {
   print_section("Outputs", port_rows(operation.outputs));
   print_section("Parameters", param_rows(operation.params));
   for (const auto& job : operation.jobs) {
+    if (!job->summary.empty()) fmt::print("\nJob {}: {}\n", job->name, printable(trim(job->summary)));
     for (const Kernel& kernel : job->kernels) print_kernel(*job, kernel);
   }
 }

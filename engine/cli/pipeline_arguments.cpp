@@ -3,45 +3,26 @@
 #include <algorithm>
 #include <array>
 
-#include "core/files.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
+#include "pipeline/find_pipeline.hpp"
 #include "pipeline/page/html.hpp"
 #include "tune/winners.hpp"
 
 namespace kiln::cli {
-namespace fs = std::filesystem;
 namespace {
 
 Setting parse_setting(std::string_view usage, const std::string& text) {
   const std::size_t equals = text.find('=');
   if (equals == std::string::npos || equals == 0) refuse("{}, not '{}'", usage, text);
-  return {text.substr(0, equals), text.substr(equals + 1)};
+  return {std::string(trim(text.substr(0, equals))), text.substr(equals + 1)};
+}
+
+std::string advice_on_number_in(std::string_view quantity) {
+  return decimal_point_advice(quantity.substr(0, quantity.find_first_not_of("0123456789,")));
 }
 
 }  // namespace
-
-std::vector<fs::path> shipped_pipelines() {
-  std::vector<fs::path> shipped;
-  std::error_code ignored;
-  for (const auto& file : fs::directory_iterator(install_prefix() / "share/kiln/configs", ignored)) {
-    if (file.path().extension() == ".yaml") shipped.push_back(file.path());
-  }
-  std::sort(shipped.begin(), shipped.end());
-  return shipped;
-}
-
-fs::path find_pipeline(const fs::path& typed) {
-  std::error_code ignored;
-  if (fs::exists(typed, ignored) || typed.has_parent_path()) return typed;
-  std::vector<std::string> names;
-  for (const fs::path& path : shipped_pipelines()) {
-    if (path.filename() == typed || path.stem() == typed) return path;
-    names.push_back(path.stem());
-  }
-  refuse("{}: no such file, nor a pipeline that comes with Kiln; {}", typed.string(),
-         suggest(typed.stem().string(), names));
-}
 
 PipelineRequest request_for(const PipelineArguments& arguments, const std::optional<Target>& target) {
   PipelineRequest request{find_pipeline(arguments.pipeline), {}, target};
@@ -73,14 +54,17 @@ double parse_duration(std::string_view option, std::string_view text) {
     const double count = parse_number(text.substr(0, text.size() - unit.size())).value_or(0);
     if (count > 0) return count * seconds;
   }
-  refuse("{} takes a time such as 500ms, 60s or 5m, not '{}'", option, text);
+  refuse("{} takes a time such as 500ms, 60s or 5m, not '{}'{}", option, text, advice_on_number_in(text));
 }
 
 RunOptions run_options(const PipelineArguments& arguments) {
   const std::size_t bytes = parse_bytes(arguments.memory).value_or(0);
   if (bytes == 0 && !arguments.memory.empty())
-    refuse("--memory takes a size such as 256M or 4G, not '{}'", arguments.memory);
-  return {.memory = bytes, .resume = arguments.resume, .takes_previews = names_a_page(arguments.report)};
+    refuse("--memory takes a size such as 256M or 4G, not '{}'{}", arguments.memory,
+           advice_on_number_in(arguments.memory));
+  return {.memory = bytes,
+          .resume = arguments.resume,
+          .takes_previews = std::ranges::any_of(arguments.reports, names_a_page)};
 }
 
 }  // namespace kiln::cli

@@ -1,16 +1,11 @@
 // From the text of the command line to what the engine takes. Each refuses what is malformed.
 #pragma once
 
-#include <filesystem>
 #include <optional>
 
 #include "cli/commands.hpp"
 
 namespace kiln::cli {
-
-std::vector<std::filesystem::path> shipped_pipelines();
-/// A bare name, such as tomo_fbp, may be one of the pipelines that come with Kiln.
-std::filesystem::path find_pipeline(const std::filesystem::path& typed);
 
 PipelineRequest request_for(const PipelineArguments& arguments, const std::optional<Target>& target);
 

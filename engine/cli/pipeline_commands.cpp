@@ -4,14 +4,10 @@
 #include "cli/dump_options.hpp"
 #include "cli/pipeline_arguments.hpp"
 #include "cli/terminal.hpp"
-#include "core/files.hpp"
-#include "crew/finish.hpp"
-#include "crew/thread_crew.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
 #include "pipeline/adapt.hpp"
 #include "pipeline/output_option.hpp"
-#include "pipeline/page/html.hpp"
 #include "pipeline/page/run_page.hpp"
 
 namespace kiln::cli {
@@ -24,14 +20,9 @@ std::string what_was_written(const std::vector<std::string>& outputs) {
   return fmt::format("wrote {} outputs, from {} to {},", outputs.size(), outputs.front(), outputs.back());
 }
 
-void check_report(const PipelineArguments& arguments, const Pipeline& pipeline) {
-  if (!arguments.report.empty()) check_output_option("--report", arguments.report, pipeline);
-}
-
-void write_report(const PipelineArguments& arguments, const Pipeline& pipeline, const Report& report) {
-  if (arguments.report.empty()) return;
-  write_file_atomically(arguments.report,
-                        names_a_page(arguments.report) ? to_html(pipeline, report) : to_json(report));
+void check_reports(const PipelineArguments& arguments, const Pipeline& pipeline) {
+  for (auto path = arguments.reports.begin(); path != arguments.reports.end(); ++path)
+    check_output_option("--report", *path, pipeline, {arguments.reports.begin(), path});
 }
 
 void say_what_was_found(Engine& engine, const Report& report) {
@@ -47,25 +38,14 @@ void say_what_was_found(Engine& engine, const Report& report) {
   }
 }
 
-Report run_on_threads(Engine& engine, const Pipeline& pipeline, const Devices& devices,
-                      const RunOptions& options) {
-  std::vector<std::string> names(devices.size());
-  for (std::size_t i = 0; i < names.size(); ++i) names[i] = member_name(devices, i);
-  const auto give_up = [](const std::string& message) {
+Report run_in_this_process(Engine& engine, const Pipeline& pipeline, const Devices& devices,
+                           const RunOptions& options) {
+  std::vector<Device*> members;
+  for (const auto& device : devices) members.push_back(device.get());
+  return run_pipeline(engine, pipeline, members, options, [](const std::string& message) {
     complain(message);
     std::_Exit(EXIT_FAILURE);
-  };
-  Report report;
-  as_crew_of_threads(names, [&](Crew& crew) {
-    RunOptions shared = options;
-    shared.crew = &crew;
-    const auto take_part = [&] {
-      Report own = run_pipeline(engine, pipeline, *devices[crew.member()], shared);
-      if (crew.leads()) report = std::move(own);
-    };
-    finish_together(crew, take_part, give_up);
   });
-  return report;
 }
 
 }  // namespace
@@ -74,18 +54,17 @@ void run(Engine& engine, Crew& ranks, const PipelineArguments& arguments) {
   const Stopwatch stopwatch;
   RunOptions options;
   together(ranks, [&] { options = run_options(arguments); });
-  if (ranks.size() > 1) options.crew = &ranks;
   const Devices devices = open_devices(engine, ranks, arguments.device);
   Pipeline pipeline;
   together(ranks, [&] {
     pipeline = load(engine, arguments, devices[0]->target(), devices[0]->name());
-    if (ranks.leads()) check_report(arguments, pipeline);
+    if (ranks.leads()) check_reports(arguments, pipeline);
   });
-  Report report = devices.size() == 1 ? run_pipeline(engine, pipeline, *devices[0], options)
-                                      : run_on_threads(engine, pipeline, devices, options);
+  Report report = ranks.size() > 1 ? run_pipeline(engine, pipeline, ranks, *devices[0], options)
+                                   : run_in_this_process(engine, pipeline, devices, options);
   if (!ranks.leads()) return;
   report.seconds = stopwatch.seconds();
-  write_report(arguments, pipeline, report);
+  for (const std::string& path : arguments.reports) write_report(path, pipeline, report);
   say_what_was_found(engine, report);
   engine.note(fmt::format("{} in {:.2f} s", what_was_written(report.outputs), report.seconds));
 }
@@ -96,11 +75,10 @@ void check(Engine& engine, const PipelineArguments& arguments) {
   budget.device_is_host = !target || !target->is_cuda();
   Pipeline pipeline = load(engine, arguments, target);
   static_cast<void>(schedule_and_adapt(pipeline, target, budget));  // Refuses what cannot fit.
+  warn_as_planned(engine, pipeline);
 
   std::vector<std::vector<std::string>> rows;
   for (const PlannedStep& step : pipeline.steps) {
-    for (const std::string& warning : step.warnings)
-      engine.warn(fmt::format("step '{}': {}", step.id, warning));
     std::vector<std::string> results(step.output_paths.begin(), step.output_paths.end());
     for (const Port& port : step.operation->outputs) {
       results.push_back(port.name + ": " + step.plan.outputs.at(port.name).to_string());
@@ -115,11 +93,11 @@ void check(Engine& engine, const PipelineArguments& arguments) {
 void compile(Engine& engine, const PipelineArguments& arguments) {
   const Target target = parse_arch(arguments.arch);
   Pipeline pipeline = load(engine, arguments, target);
-  check_report(arguments, pipeline);
+  check_reports(arguments, pipeline);
   choose_kernels(pipeline, arguments, target);
   const Report report = compile_pipeline(engine, pipeline, target);
   if (!arguments.dump.empty()) dump_kernels(engine, pipeline, target, arguments.dump);
-  write_report(arguments, pipeline, report);
+  for (const std::string& path : arguments.reports) write_report(path, pipeline, report);
   engine.note(fmt::format("{}: {} compiled, {} already in the cache, in {:.2f} s", target.to_string(),
                           report.cache_misses, report.cache_hits, report.seconds));
 }

@@ -93,7 +93,7 @@ std::string job_sections(const Manifest& manifest) {
       "A step's `macros` pins one as `NAME`, or as `JOB.NAME` for one job alone. "
       "A set that is tuned or shipped for the device overrides the defaults."};
   for (const Job* job : jobs) {
-    parts.push_back("### Job " + text(job->name));
+    parts.insert(parts.end(), {"### Job " + text(job->name), text(job->summary)});
     for (const Kernel& kernel : job->kernels) parts.push_back(kernel_section(kernel));
   }
   return blocks(parts);

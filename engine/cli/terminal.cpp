@@ -11,6 +11,7 @@
 #include <cstdio>
 
 #include "core/system.hpp"
+#include "kiln/text.hpp"
 
 namespace kiln::cli {
 namespace {
@@ -45,7 +46,7 @@ std::string bar_line(const Progress& progress, double seconds, int width) {
   const auto filled = static_cast<int>(share * room);
   const std::string line =
       fmt::format("{} [{:=<{}}{:<{}}] {}", progress.label, "", filled, "", room - filled, figures);
-  return printable(line).substr(0, width - 1);
+  return printable_line(line).substr(0, width - 1);
 }
 
 }  // namespace
@@ -115,16 +116,6 @@ void complain(std::string_view message) {
   show(fmt::format("error:{}{}\n", has_lines ? '\n' : ' ', printable(message)));
 }
 
-std::string printable(std::string_view text) {
-  std::string shown;
-  for (const char c : text) {
-    const auto code = static_cast<unsigned char>(c);
-    const bool is_control = (code < 32 && c != '\n' && c != '\t') || code == 127;
-    shown += is_control ? fmt::format("\\x{:02x}", code) : std::string(1, c);
-  }
-  return shown;
-}
-
 void print_table(const std::vector<std::vector<std::string>>& rows, std::string_view indent) {
   std::vector<std::size_t> widths;
   for (const auto& row : rows) {
@@ -134,7 +125,7 @@ void print_table(const std::vector<std::vector<std::string>>& rows, std::string_
   for (const auto& row : rows) {
     std::string line(indent);
     for (std::size_t i = 0; i < row.size(); ++i)
-      line += fmt::format("{:<{}}  ", printable(row[i]), widths[i]);
+      line += fmt::format("{:<{}}  ", printable_line(trim(row[i])), widths[i]);
     fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
   }
 }

@@ -5,6 +5,7 @@
 
 #include "core/stopwatch.hpp"
 #include "pipeline/engine.hpp"
+#include "pipeline/printable.hpp"
 
 namespace kiln::cli {
 
@@ -40,10 +41,6 @@ void ask_for_interruption();
 
 /// Prints an error on stderr.
 void complain(std::string_view message);
-
-/// With control characters, other than line ends and tabs, made visible, so that no file name drives the
-/// terminal.
-std::string printable(std::string_view text);
 
 /// Prints aligned columns on stdout.
 void print_table(const std::vector<std::vector<std::string>>& rows, std::string_view indent = "");

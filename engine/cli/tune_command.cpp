@@ -23,13 +23,11 @@ void print_sweep(const tune::Sweep& sweep) {
 void check_output_options(const PipelineArguments& arguments, const TuneArguments& tuning,
                           const Pipeline& pipeline) {
   std::vector<std::filesystem::path> earlier;
-  for (const auto& [option, path] :
-       {std::pair{"--report", arguments.report}, std::pair{"--html", tuning.html},
-        std::pair{"--export", tuning.macro_set}}) {
-    if (path.empty()) continue;
-    check_output_option(option, path, pipeline, earlier);
+  for (const std::string& path : arguments.reports) {
+    check_output_option("--report", path, pipeline, earlier);
     earlier.emplace_back(path);
   }
+  if (!tuning.macro_set.empty()) check_output_option("--export", tuning.macro_set, pipeline, earlier);
   if (!tuning.macro_set.empty() && !tuning.macro_set.ends_with(".yaml"))
     refuse("--export: the name of a macro set's file ends in .yaml, unlike {}", tuning.macro_set);
 }
@@ -64,11 +62,8 @@ void lead_tuning(Engine& engine, Device& device, tune::Stations& stations, const
       tuning.macro_set.empty() ? nullptr : &exported_operation(pipeline, options, device.target());
 
   const tune::Results results = tune::tune_pipeline(engine, request, device, stations, options);
-  if (!arguments.report.empty()) {
-    const bool is_page = names_a_page(arguments.report);
-    write_file_atomically(arguments.report, is_page ? tune::to_html(results) : tune::to_t4(results));
-  }
-  if (!tuning.html.empty()) write_file_atomically(tuning.html, tune::to_html(results));
+  for (const std::string& path : arguments.reports)
+    write_file_atomically(path, names_a_page(path) ? tune::to_html(results) : tune::to_t4(results));
   std::vector<std::string> failures;
   for (const tune::Sweep& sweep : results.sweeps) {
     if (!sweep.failure.empty())
@@ -87,7 +82,7 @@ void tune_steps(Engine& engine, Crew& ranks, const PipelineArguments& arguments,
   const Devices devices = open_devices(engine, ranks, arguments.device);
   const auto station_on = [&](std::size_t i) {
     return tune::make_local_station(engine, *devices[i],
-                                    ranks.size() > 1 ? ranks.name() : member_name(devices, i));
+                                    ranks.size() > 1 ? ranks.name() : member_name(i, *devices[i]));
   };
   tune::pool_stations(engine, ranks, station_on(0), [&](tune::Stations& stations) {
     for (std::size_t i = 1; i < devices.size(); ++i) stations.push_back(station_on(i));

@@ -1,6 +1,9 @@
 #include "pipeline/default_ids.hpp"
 
-#include "core/named.hpp"
+#include <map>
+#include <set>
+
+#include "kiln/text.hpp"
 
 namespace kiln {
 
@@ -10,12 +13,14 @@ std::vector<std::string> ids_with_defaults(const std::vector<Node>& steps) {
     const Node* id = step.find("id");
     ids.push_back(id != nullptr ? id->text : "");
   }
+  std::set<std::string> taken(ids.begin(), ids.end());
+  std::map<std::string, int> counts;
   for (std::size_t step = 0; step < steps.size(); ++step) {
     if (!ids[step].empty()) continue;
     const Node* op = steps[step].find("op");
-    const std::string stem = op != nullptr ? op->text.substr(op->text.find('.') + 1) : "step";
+    const std::string stem = op != nullptr ? to_lower(op->text.substr(op->text.find('.') + 1)) : "step";
     std::string id = stem;
-    for (int count = 2; contains(ids, id); ++count) id = stem + "_" + std::to_string(count);
+    while (!taken.insert(id).second) id = stem + "_" + std::to_string(2 + counts[stem]++);
     ids[step] = id;
   }
   return ids;

@@ -19,8 +19,9 @@ void Ending::end_at(int step, std::int64_t item) {
   item = std::clamp(item, pass_.items.begin, pass_.items.end);
   if (item == steps_.at(step).asked) return;
   if (owes_dense_array(*pass_.find(step))) {
-    fail("step '{}': it ends at item {} of {}, which would leave its dense output incomplete",
-         pipeline_.steps[step].id, item, pass_.extent);
+    fail("{}",
+         pipeline_.steps[step].about(fmt::format(
+             "it ends at item {} of {}, which would leave its dense output incomplete", item, pass_.extent)));
   }
   steps_.at(step).asked = item;
   settle();

@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "core/interrupt.hpp"
 #include "core/named.hpp"
-#include "kiln/error.hpp"
 
 namespace kiln {
 
@@ -37,7 +37,7 @@ void Engine::progress(const Progress& progress) {
 }
 
 void Engine::throw_if_interrupted() const {
-  if (is_interrupted()) throw Error(Status::interrupted, "interrupted");
+  if (is_interrupted()) throw_interrupted();
 }
 
 }  // namespace kiln

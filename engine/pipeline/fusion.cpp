@@ -7,17 +7,29 @@
 namespace kiln {
 namespace {
 
-bool can_fuse(const Pipeline& pipeline, const std::vector<int>& absorbed, int producer, int consumer) {
-  const PlannedStep& first = pipeline.steps[producer];
-  // A step with macros of its own asks for a kernel of its own.
-  if (!first.elements || !first.pinned.empty() || !first.sweep.empty()) return false;
-  for (int other = 0; other < std::ssize(pipeline.steps); ++other) {
-    const auto takes_it = [&](const auto& input) { return input.second.step == producer; };
-    if (other != consumer && !contains(absorbed, other) &&
-        std::ranges::any_of(pipeline.steps[other].inputs, takes_it))
-      return false;
-  }
-  return pipeline.steps[consumer].elements->can_absorb(*first.elements);
+// A step with macros of its own asks for a kernel of its own.
+bool can_fuse(const PlannedStep& producer, const PlannedStep& consumer) {
+  return producer.elements && producer.pinned.empty() && producer.sweep.empty() &&
+         consumer.elements->can_absorb(*producer.elements);
+}
+
+// The last step before `end` that feeds this one; -1 if there is none.
+int last_producer_before(int end, const PlannedStep& step) {
+  int last = -1;
+  for (const auto& [name, source] : step.inputs)
+    last = source.step < end ? std::max(last, source.step) : last;
+  return last;
+}
+
+// They become "ID.op" and "ID.PARAMETER". Those of the steps that the producer has absorbed are so already.
+void take_over_params(StepSpec& spec, Operation& operation, const PlannedStep& producer) {
+  const auto qualified = [&](const std::string& name) {
+    return name.find('.') == std::string::npos ? producer.id + "." + name : name;
+  };
+  spec.params.emplace_back(qualified("op"), producer.operation->name);
+  for (const auto& [name, value] : producer.params) spec.params.emplace_back(qualified(name), value);
+  for (const Param& param : producer.operation->params)
+    operation.params.emplace_back(param).name = qualified(param.name);
 }
 
 // The producer's ports, parameters and files become the consumer's, so that records and checks still cover
@@ -42,8 +54,7 @@ StepSpec fused(const PlannedStep& producer, int index, const PlannedStep& consum
     spec.inputs[prefix + name] = source;
     fusion.operation.inputs.emplace_back(*find_named(producer.operation->inputs, name)).name = prefix + name;
   }
-  spec.params.emplace_back(producer.id,
-                           Value::Map{{"op", producer.operation->name}, {"params", producer.params}});
+  take_over_params(spec, fusion.operation, producer);
   spec.input_paths.insert(spec.input_paths.end(), producer.input_paths.begin(), producer.input_paths.end());
   spec.fusion = std::make_shared<const Fusion>(std::move(fusion));
   spec.operation = &spec.fusion->operation;
@@ -55,17 +66,20 @@ StepSpec fused(const PlannedStep& producer, int index, const PlannedStep& consum
 std::vector<int> fuse_element_wise_steps(Pipeline& pipeline, const std::optional<Target>& target,
                                          Diagnostics& diagnostics) {
   std::vector<int> absorbed;
+  std::vector<std::set<int>> consumers = pipeline.consumers();
   for (int consumer = 0; consumer < std::ssize(pipeline.steps); ++consumer) {
     PlannedStep& step = pipeline.steps[consumer];
-    for (int producer = consumer - 1; step.elements && producer >= 0; --producer) {
-      const auto takes_it = [&](const auto& input) { return input.second.step == producer; };
-      if (std::ranges::none_of(step.inputs, takes_it) || !can_fuse(pipeline, absorbed, producer, consumer))
-        continue;
+    for (int producer = consumer; step.elements && (producer = last_producer_before(producer, step)) >= 0;) {
+      if (consumers[producer].size() > 1 || !can_fuse(pipeline.steps[producer], step)) continue;
       auto planned =
           plan_step(fused(pipeline.steps[producer], producer, step), pipeline, target, diagnostics);
       if (!planned) return absorbed;
       step = std::move(*planned);
       absorbed.push_back(producer);
+      for (const auto& [name, source] : pipeline.steps[producer].inputs) {
+        consumers[source.step].erase(producer);
+        consumers[source.step].insert(consumer);
+      }
     }
   }
   return absorbed;

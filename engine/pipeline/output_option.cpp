@@ -8,13 +8,15 @@ namespace fs = std::filesystem;
 
 void check_output_option(std::string_view option, const fs::path& path, const Pipeline& pipeline,
                          std::vector<fs::path> outputs) {
-  std::vector<fs::path> inputs = {pipeline.path};
+  PathClaims claims;
+  claims.add_input(pipeline.path);
   for (const PlannedStep& step : pipeline.steps) {
-    inputs.insert(inputs.end(), step.input_paths.begin(), step.input_paths.end());
+    for (const fs::path& input : step.input_paths) claims.add_input(input);
     outputs.insert(outputs.end(), step.output_paths.begin(), step.output_paths.end());
   }
+  for (const fs::path& output : outputs) claims.add_output(output);
   if (fs::is_directory(path)) refuse("{}: {} is a folder; name a file", option, path.string());
-  if (const auto problem = output_problem(path, inputs, outputs)) refuse("{}: {}", option, *problem);
+  if (const auto problem = claims.add_output(path)) refuse("{}: {}", option, *problem);
 }
 
 }  // namespace kiln

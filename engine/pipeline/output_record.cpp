@@ -23,6 +23,7 @@ std::string output_record(const Pipeline& pipeline, const Report& report, int wr
     steps.emplace_back(Value::Map{{"id", step.id},
                                   {"op", step.operation->name},
                                   {"params", step.params},
+                                  {"accuracy", name_of(step.accuracy)},
                                   {"variants", kernels},
                                   {"values", report.steps[i].values}});
   }
@@ -30,7 +31,8 @@ std::string output_record(const Pipeline& pipeline, const Report& report, int wr
       Value::Map{{"version", record_version},
                  {"kiln", std::string(version())},
                  {"plugins", plugins},
-                 {"device", report.device_name},
+                 {"device", report.device},
+                 {"device_name", report.device_name},
                  {"pipeline", Value::Map{{"path", pipeline.path.string()}, {"text", pipeline.text}}},
                  {"variables", pipeline.variables},
                  {"steps", steps},

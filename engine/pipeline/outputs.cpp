@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <climits>
 #include <cstdio>
+#include <utility>
 
 #include "core/files.hpp"
 #include "kiln/error.hpp"
@@ -21,10 +22,23 @@ constexpr std::string_view record_ending = ".kiln.json";
 
 fs::path record_path(const fs::path& output) { return output.string() + std::string(record_ending); }
 
-// Both are resolved.
-bool is_within(std::string_view path, std::string_view folder) {
-  return path.starts_with(folder) &&
-         (path.size() == folder.size() || folder == "/" || path[folder.size()] == '/');
+// The claim on `path` itself, or on something in that folder.
+const std::string* claim_within(const std::map<std::string, std::string>& claims, const fs::path& path) {
+  if (const auto same = claims.find(path); same != claims.end()) return &same->second;
+  const std::string folder = path / "";
+  const auto inside = claims.lower_bound(folder);
+  return inside != claims.end() && inside->first.starts_with(folder) ? &inside->second : nullptr;
+}
+
+std::optional<std::string> obstacle_to_writing(const fs::path& resolved) {
+  std::error_code ignored;
+  const fs::path folder = resolved.parent_path();
+  if (!fs::is_directory(folder, ignored))
+    return fmt::format("the folder {} does not exist; create it", folder.string());
+  if (access(folder.c_str(), W_OK | X_OK) != 0) return system_message(errno) + "; choose another folder";
+  if (fs::is_other(resolved, ignored)) return "it is a device or a pipe; name a file";
+  if (resolved.filename().native().size() + record_ending.size() > NAME_MAX) return "the name is too long";
+  return std::nullopt;
 }
 
 fs::path earlier_result_of(const fs::path& temporary) { return temporary.string() + ".earlier"; }
@@ -51,6 +65,28 @@ void replace(const fs::path& temporary, const fs::path& destination) {
   fs::remove_all(earlier);
 }
 
+// The old record goes first, so that no kill leaves it beside an output that it does not describe.
+void replace_with_record(const fs::path& temporary, const fs::path& record, const fs::path& destination) {
+  const fs::path old_record = earlier_result_of(record);
+  const bool had_record = fs::exists(fs::symlink_status(record_path(destination)));
+  if (had_record) fs::rename(record_path(destination), old_record);
+  try {
+    replace(temporary, destination);
+  } catch (const fs::filesystem_error&) {
+    if (had_record) fs::rename(old_record, record_path(destination));
+    throw;
+  }
+  fs::rename(record, record_path(destination));
+  fs::remove(old_record);
+}
+
+void check_name_is_free(const fs::path& temporary, const fs::path& destination) {
+  const bool is_folder = fs::is_directory(destination);
+  if (fs::exists(destination) && is_folder != fs::is_directory(temporary))
+    fail("cannot write {}: a {} has that name; move it away", destination.string(),
+         is_folder ? "folder" : "file");
+}
+
 }  // namespace
 
 fs::path resolve_output(const fs::path& path) {
@@ -67,53 +103,38 @@ std::optional<PathClaims::FileId> PathClaims::id_of(const fs::path& path) {
 }
 
 void PathClaims::add_input(const fs::path& path) {
-  if (!inputs_.contains(path)) inputs_[path] = {resolve_output(path), id_of(path)};
+  inputs_.emplace(resolve_output(path), path);
+  if (const auto id = id_of(path)) input_ids_.emplace(*id, path);
 }
 
-void PathClaims::add_output(const fs::path& path) {
+std::optional<std::string> PathClaims::add_output(const fs::path& path) {
   const fs::path resolved = resolve_output(path);
-  outputs_.insert(outputs_.end(), {resolved, record_path(resolved)});
+  std::optional<std::string> cause = conflict_of(resolved);
+  if (!cause) cause = conflict_of(record_path(resolved));
+  if (!cause) cause = obstacle_to_writing(resolved);
+  for (const fs::path& taken : {resolved, record_path(resolved)}) outputs_.emplace(taken, taken);
+  return cause ? std::optional(fmt::format("cannot write {}: {}", path.string(), *cause)) : std::nullopt;
 }
 
-std::optional<std::string> PathClaims::problem_of(const fs::path& path) const {
-  const fs::path target = resolve_output(path);
-  const auto because = [&](const std::string& cause) {
-    return fmt::format("cannot write {}: {}", path.string(), cause);
-  };
-  const std::optional<FileId> id = id_of(target);
-  for (const auto& [name, input] : inputs_) {
-    if (is_within(input.resolved, target.native()) || (id && id == input.id))
-      return because(fmt::format("that would replace the input {}; choose another path", name));
+std::optional<std::string> PathClaims::conflict_of(const fs::path& resolved) const {
+  const std::string* input = claim_within(inputs_, resolved);
+  if (const auto id = id_of(resolved); id && input_ids_.contains(*id)) input = &input_ids_.at(*id);
+  if (input != nullptr) return fmt::format("that would replace the input {}; choose another path", *input);
+  const std::string* output = claim_within(outputs_, resolved);
+  for (fs::path folder = resolved; output == nullptr && folder.has_filename();
+       folder = folder.parent_path()) {
+    if (outputs_.contains(folder)) output = &outputs_.at(folder);
   }
-  for (const std::string& taken : outputs_) {
-    if (is_within(taken, target.native()) || is_within(target.native(), taken))
-      return because(fmt::format("{} is an output too; give each its own path", taken));
-  }
-  std::error_code ignored;
-  const fs::path folder = target.parent_path();
-  if (!fs::is_directory(folder, ignored))
-    return because(fmt::format("the folder {} does not exist; create it", folder.string()));
-  if (access(folder.c_str(), W_OK | X_OK) != 0)
-    return because(system_message(errno) + "; choose another folder");
-  if (fs::is_other(target, ignored)) return because("it is a device or a pipe; name a file");
-  if (target.filename().native().size() + record_ending.size() > NAME_MAX)
-    return because("the name is too long");
+  if (output != nullptr) return fmt::format("{} is an output too; give each its own path", *output);
   return std::nullopt;
-}
-
-std::optional<std::string> output_problem(const fs::path& path, const std::vector<fs::path>& inputs,
-                                          const std::vector<fs::path>& other_outputs) {
-  PathClaims claims;
-  for (const fs::path& input : inputs) claims.add_input(input);
-  for (const fs::path& output : other_outputs) claims.add_output(output);
-  return claims.problem_of(path);
 }
 
 StagedOutputs::~StagedOutputs() {
   std::error_code ignored;
-  for (const Entry& entry : entries_) {
-    if (!in_work_folders_.contains(entry.destination)) fs::remove_all(entry.temporary, ignored);
+  for (const auto& [destination, temporary] : temporaries_) {
+    if (!in_work_folders_.contains(destination)) fs::remove_all(temporary, ignored);
   }
+  for (const auto& [destination, record] : records_) fs::remove(record, ignored);
 }
 
 void StagedOutputs::use_work_folders(const std::vector<fs::path>& destinations) {
@@ -128,9 +149,7 @@ void StagedOutputs::put_back_earlier_results() const {
 }
 
 fs::path StagedOutputs::temporary_for(const fs::path& destination) const {
-  if (const auto entry = std::ranges::find(entries_, destination, &Entry::destination);
-      entry != entries_.end())
-    return entry->temporary;
+  if (temporaries_.contains(destination)) return temporaries_.at(destination);
   if (!in_work_folders_.contains(destination)) return temporary_sibling(destination);
   return work_folder_of(destination) / ("output" + destination.extension().string());
 }
@@ -138,10 +157,9 @@ fs::path StagedOutputs::temporary_for(const fs::path& destination) const {
 fs::path StagedOutputs::stage(const fs::path& path) {
   const fs::path destination = resolve_output(path);
   const std::lock_guard lock(mutex_);
-  fs::path temporary = temporary_for(destination);
-  std::erase_if(entries_, [&](const Entry& entry) { return entry.destination == destination; });
-  entries_.push_back({temporary, destination});
-  return temporary;
+  const auto [entry, is_new] = temporaries_.emplace(destination, temporary_for(destination));
+  if (is_new) destinations_.push_back(destination);
+  return entry->second;
 }
 
 bool StagedOutputs::is_begun(const fs::path& path) {
@@ -152,34 +170,26 @@ bool StagedOutputs::is_begun(const fs::path& path) {
 }
 
 void StagedOutputs::add_records(const RecordOf& record_of) {
-  for (const Entry& output : std::vector(entries_)) {
-    const Entry entry{temporary_sibling(output.temporary), record_path(output.destination), true};
-    write_file_atomically(entries_.emplace_back(entry).temporary, record_of(output.destination));
-  }
+  for (const auto& [destination, temporary] : temporaries_)
+    write_file_atomically(records_[destination] = temporary_sibling(temporary), record_of(destination));
 }
 
 void StagedOutputs::check_names_are_free() const {
-  for (const Entry& entry : entries_) {
-    const bool is_folder = fs::is_directory(entry.destination);
-    if (fs::exists(entry.destination) && is_folder != fs::is_directory(entry.temporary)) {
-      fail("cannot write {}: a {} has that name; move it away", entry.destination.string(),
-           is_folder ? "folder" : "file");
-    }
-  }
+  for (const auto& [destination, temporary] : temporaries_) check_name_is_free(temporary, destination);
+  for (const auto& [destination, record] : records_) check_name_is_free(record, record_path(destination));
 }
 
 std::vector<fs::path> StagedOutputs::commit() {
-  std::vector<fs::path> outputs;
-  for (const Entry& entry : entries_) {
+  for (const fs::path& destination : destinations_) {
     try {
-      replace(entry.temporary, entry.destination);
+      replace_with_record(temporaries_.at(destination), records_.at(destination), destination);
     } catch (const fs::filesystem_error& error) {
-      fail("cannot write {}: {}", entry.destination.string(), error.code().message());
+      fail("cannot write {}: {}", destination.string(), error.code().message());
     }
-    if (!entry.is_record) outputs.push_back(entry.destination);
   }
-  entries_.clear();
-  return outputs;
+  temporaries_.clear();
+  records_.clear();
+  return std::exchange(destinations_, {});
 }
 
 }  // namespace kiln

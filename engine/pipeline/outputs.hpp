@@ -17,27 +17,21 @@ namespace kiln {
 class PathClaims {
  public:
   void add_input(const std::filesystem::path& path);
-  void add_output(const std::filesystem::path& path);
-  /// Why `path` cannot be a further output, if it cannot.
-  [[nodiscard]] std::optional<std::string> problem_of(const std::filesystem::path& path) const;
+  /// Returns why `path` cannot be a further output, if it cannot.
+  std::optional<std::string> add_output(const std::filesystem::path& path);
 
  private:
   using FileId = std::pair<std::uint64_t, std::uint64_t>;
-  struct Input {
-    std::string resolved;
-    std::optional<FileId> id;
-  };
+  /// The paths as they were given, by what they resolve to.
+  using Claims = std::map<std::string, std::string>;
 
   static std::optional<FileId> id_of(const std::filesystem::path& path);
+  [[nodiscard]] std::optional<std::string> conflict_of(const std::filesystem::path& resolved) const;
 
-  std::map<std::string, Input> inputs_;
-  std::vector<std::string> outputs_;  // Resolved, and with their records.
+  Claims inputs_;
+  std::map<FileId, std::string> input_ids_;
+  Claims outputs_;  // With their records.
 };
-
-/// Why `path` cannot be written by a run with these inputs and other outputs, if it cannot.
-std::optional<std::string> output_problem(const std::filesystem::path& path,
-                                          const std::vector<std::filesystem::path>& inputs,
-                                          const std::vector<std::filesystem::path>& other_outputs);
 
 /// Through symbolic links, so that the data land where the link points, and without a trailing slash.
 std::filesystem::path resolve_output(const std::filesystem::path& path);
@@ -68,21 +62,17 @@ class StagedOutputs {
   void add_records(const RecordOf& record_of);
   /// Fails if a file would have to replace a folder, or a folder a file.
   void check_names_are_free() const;
-  /// Gives each its final name, and returns those names without the records.
+  /// Gives each output and its record their final names, and returns those of the outputs.
   std::vector<std::filesystem::path> commit();
 
  private:
-  struct Entry {
-    std::filesystem::path temporary;
-    std::filesystem::path destination;
-    bool is_record = false;
-  };
-
   [[nodiscard]] std::filesystem::path temporary_for(const std::filesystem::path& destination) const;
 
   std::set<std::filesystem::path> in_work_folders_;
   std::mutex mutex_;
-  std::vector<Entry> entries_;
+  std::vector<std::filesystem::path> destinations_;  // In the order in which they were begun.
+  std::map<std::filesystem::path, std::filesystem::path> temporaries_;  // By destination, as are the next.
+  std::map<std::filesystem::path, std::filesystem::path> records_;
 };
 
 }  // namespace kiln

@@ -8,6 +8,7 @@
 #include "core/named.hpp"
 #include "kiln/text.hpp"
 #include "pipeline/implied_steps.hpp"
+#include "pipeline/limits.hpp"
 
 namespace kiln {
 namespace fs = std::filesystem;
@@ -38,6 +39,24 @@ Value with_renamed_outputs(const Value& value, const std::vector<fs::path>& outp
   return list;
 }
 
+// A copy needs only the places of its keys, and not, say, the list of all the values.
+Node keys_of_step(const Node& step) {
+  Node keys{.kind = step.kind, .where = step.where};
+  for (const auto& entry : step.entries)
+    keys.entries.push_back({entry.key, entry.where, {.where = entry.value.where}});
+  return keys;
+}
+
+std::size_t weight_of(const Value& value) {
+  std::size_t weight = sizeof value + (value.is_string() ? value.as_string().size() : 0);
+  if (value.is_list()) {
+    for (const Value& item : value.as_list()) weight += weight_of(item);
+  } else if (value.is_map()) {
+    for (const auto& [key, item] : value.as_map()) weight += key.size() + weight_of(item);
+  }
+  return weight;
+}
+
 class Expansion {
  public:
   Expansion(Pipeline& pipeline, const std::vector<ParameterSweep>& sweeps,
@@ -47,7 +66,8 @@ class Expansion {
         sweeps_(sweeps),
         target_(target),
         diagnostics_(diagnostics) {
-    for (const PlannedStep& step : written_) {
+    for (PlannedStep& step : written_) {
+      step.node = keys_of_step(step.node);
       std::set<std::size_t> followed;
       for (std::size_t sweep = 0; sweep < sweeps.size(); ++sweep) {
         if (sweeps[sweep].step == step.id) followed.insert(sweep);
@@ -60,6 +80,7 @@ class Expansion {
 
   // One combination's steps stand together, so that what passes between them need not be kept.
   void run() {
+    if (!is_within_limits()) return;
     std::vector<std::size_t> choices(sweeps_.size());
     do {
       for (int step = 0; step < std::ssize(written_); ++step) {
@@ -72,6 +93,27 @@ class Expansion {
 
  private:
   using Key = std::pair<int, std::vector<std::size_t>>;
+
+  bool is_within_limits() {
+    constexpr std::size_t most_copied_bytes = std::size_t{256} << 20;
+    std::size_t steps = 0;
+    std::size_t weight = 0;
+    for (std::size_t step = 0; step < written_.size(); ++step) {
+      std::size_t copies = 1;
+      for (const std::size_t sweep : followed_[step]) copies *= sweeps_[sweep].choices.size();
+      steps += copies;
+      weight += copies * weight_of(written_[step].params);
+    }
+    if (steps > max_planned_steps) {
+      diagnostics_.add(sweeps_[0].where,
+                       "the sweeps would make {} steps, and a run may have {}; run them in parts", steps,
+                       max_planned_steps);
+    } else if (weight > most_copied_bytes) {
+      diagnostics_.add(sweeps_[0].where,
+                       "the parameters are too large to copy for each value; sweep in parts");
+    }
+    return steps <= max_planned_steps && weight <= most_copied_bytes;
+  }
 
   [[nodiscard]] Key key_of(int step, const std::vector<std::size_t>& choices) const {
     Key key{step, {}};
@@ -129,7 +171,7 @@ class Expansion {
   }
 
   Pipeline& pipeline_;
-  const std::vector<PlannedStep> written_;
+  std::vector<PlannedStep> written_;
   const std::vector<ParameterSweep>& sweeps_;
   const std::optional<Target>& target_;
   Diagnostics& diagnostics_;
@@ -163,6 +205,10 @@ fs::path with_suffix(const fs::path& path, const std::string& suffix) {
 
 void expand_sweeps(Pipeline& pipeline, const std::vector<ParameterSweep>& sweeps,
                    const std::optional<Target>& target, Diagnostics& diagnostics) {
+  if (sweeps.size() > max_swept_parameters) {
+    return diagnostics.add(sweeps.back().where, "a run may sweep {} parameters, not {}", max_swept_parameters,
+                           sweeps.size());
+  }
   std::size_t combinations = 1;
   for (const ParameterSweep& sweep : sweeps) {
     combinations *= sweep.choices.size();

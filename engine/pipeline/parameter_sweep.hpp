@@ -10,8 +10,6 @@
 
 namespace kiln {
 
-constexpr std::size_t max_sweep_combinations = 1000;
-
 struct ParameterSweep {
   struct Choice {
     std::string label;  ///< For ids and file names.

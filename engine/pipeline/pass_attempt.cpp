@@ -4,6 +4,7 @@
 #include <deque>
 #include <random>
 
+#include "core/interrupt.hpp"
 #include "kiln/error.hpp"
 #include "pipeline/pass_runner.hpp"
 #include "pipeline/resume/checkpoints.hpp"
@@ -123,7 +124,7 @@ class PassAttempt {
     if (!crew_.leads()) return position.is_finished;
 
     if (state_.options.keeps_stopping) {
-      if (record_checkpoint()) throw Error(Status::interrupted, "interrupted");
+      if (record_checkpoint()) throw_interrupted();
     } else if (!position.is_finished && since_record_.seconds() >= 10 * record_seconds_) {
       record_checkpoint();
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/interrupt.hpp"
 #include "kiln/error.hpp"
 #include "pipeline/pass_attempt.hpp"
 #include "pipeline/residence.hpp"
@@ -25,8 +26,9 @@ std::vector<Pass> passes_to_run(const Pipeline& pipeline, const std::vector<Pass
       for (PassStep& member : pass.steps) member.is_rehearsal = true;
     }
     needed.merge(stored_inputs(pipeline, pass));
-    chosen.insert(chosen.begin(), std::move(pass));
+    chosen.push_back(std::move(pass));
   }
+  std::ranges::reverse(chosen);
   return chosen;
 }
 
@@ -36,7 +38,7 @@ void inherit_finished_passes(RunState& state) {
   for (const auto& [step, results] : record.finished) {
     state.report.steps[step].values = results.values;
     for (const std::string& warning : results.warnings)
-      state.engine.warn(fmt::format("step '{}': {}", state.pipeline.steps[step].id, warning));
+      state.engine.warn(state.pipeline.steps[step].about(warning));
     for (const std::string& output : results.outputs) state.workspace.outputs().stage(output);
   }
 }
@@ -76,7 +78,7 @@ void record_pass(const Pass& pass, PassOutcome outcome, RunState& state) {
   }
   state.logbook.finish_pass(std::move(outcome.results), state.stores.files_of(pass),
                             was_long || stops ? std::max<std::int64_t>(outcome.report.items, 1) : 0);
-  if (stops) throw Error(Status::interrupted, "interrupted");
+  if (stops) throw_interrupted();
 }
 
 }  // namespace
@@ -89,17 +91,20 @@ void run_passes(const std::vector<Pass>& passes, RunState& state) {
   })));
   std::vector<Pass> chosen = passes_to_run(state.pipeline, passes, record.passes_done, record.stores);
   const auto first_new = chosen.end() - (std::ssize(passes) - record.passes_done);
+  LastReaders last_readers;
+  for (const Pass& pass : chosen) {
+    for (const PortId& port : stored_inputs(state.pipeline, pass)) last_readers[port] = &pass;
+  }
   for (auto pass = chosen.begin(); pass != chosen.end(); ++pass) {
-    keep_on_device({pass, chosen.end()}, state);
+    keep_on_device(*pass, last_readers, state);
     PassOutcome outcome = run_with_room(*pass, pass < first_new, state);
     state.report.passes.push_back(outcome.report);
-    std::set<PortId> needed;
-    for (auto later = pass + 1; later != chosen.end(); ++later)
-      needed.merge(stored_inputs(state.pipeline, *later));
+    std::set<PortId> spent = stored_inputs(state.pipeline, *pass);
+    std::erase_if(spent, [&](const PortId& port) { return last_readers.at(port) != &*pass; });
     together(state.crew, [&] {
       if (state.crew.leads()) state.report.passes.back().kept = places_of_kept(*pass, state);
       if (state.crew.leads() && pass >= first_new) record_pass(*pass, std::move(outcome), state);
-      if (state.crew.leads() || !state.crew.shares_memory()) state.stores.retain(needed);
+      if (state.crew.leads() || !state.crew.shares_memory()) state.stores.release(spent);
     });
   }
 }

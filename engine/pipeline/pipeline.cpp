@@ -1,6 +1,8 @@
 #include "pipeline/pipeline.hpp"
 
 #include <algorithm>
+#include <array>
+#include <span>
 
 #include "core/named.hpp"
 #include "kiln/error.hpp"
@@ -8,7 +10,9 @@
 #include "pipeline/conditions.hpp"
 #include "pipeline/default_ids.hpp"
 #include "pipeline/fusion.hpp"
+#include "pipeline/idle_settings.hpp"
 #include "pipeline/implied_steps.hpp"
+#include "pipeline/limits.hpp"
 #include "pipeline/outputs.hpp"
 #include "pipeline/step_params.hpp"
 #include "pipeline/wiring.hpp"
@@ -33,7 +37,7 @@ class PipelineReader {
         text_(read_yaml_text(request.path)),
         root_(parse_yaml(text_, request.path.string(), diagnostics_)),
         fields_(root_, "a pipeline", {"version", "summary", "vars", "macro_sets", "steps"}, diagnostics_),
-        variables_(fields_.entries("vars"), request.settings,
+        variables_(fields_.entries("vars"), request.settings, request.front_end,
                    fields_.get("vars") != nullptr ? fields_.get("vars")->where : root_.where, diagnostics_),
         macro_sets_(substituted_entries("macro_sets"), request.path.parent_path()) {}
 
@@ -44,11 +48,16 @@ class PipelineReader {
       diagnostics_.add(steps->where,
                        "'steps' must be a list of one or more steps, each starting with '- op:'");
     }
-    pipeline_ = {fs::absolute(request_.path), text_, variables_.values(), {}, request_.find_tuned};
-    for (const Node& node : steps != nullptr ? steps->items : std::vector<Node>{}) {
-      pipeline_.steps.emplace_back().node = variables_.substitute(node);
+    if (steps != nullptr && steps->items.size() > max_written_steps) {
+      refuse("{}", steps->where.describe(fmt::format("a pipeline may have {} steps, not {}; run it in parts",
+                                                     max_written_steps, steps->items.size())));
     }
-    name_steps();
+    pipeline_ = {fs::absolute(request_.path), text_, variables_.values(), {}, request_.find_tuned};
+    pipeline_.front_end = request_.front_end;
+    IdleSettings idle_settings(variables_);
+    for (const Node& node : steps != nullptr ? std::span(steps->items) : std::span<const Node>())
+      pipeline_.steps.emplace_back().node = idle_settings.substitute_step(node);
+    const std::vector<std::string> ids = name_steps();
     for (int step = 0; step < std::ssize(pipeline_.steps); ++step) step = read_and_plan(step);
     for (int step = static_cast<int>(pipeline_.steps.size()) - 1; step >= 0; --step) {
       const Node* if_used = pipeline_.steps[step].node.find("if_used");
@@ -56,6 +65,7 @@ class PipelineReader {
       if (is_optional && !wiring_.is_used(step)) wiring_.drop(step);
     }
     pipeline_.dropped_ids = wiring_.remove_dropped();
+    pipeline_.warnings = idle_settings.warnings(ids, pipeline_.dropped_ids);
     if (pipeline_.steps.empty() && !pipeline_.dropped_ids.empty())
       diagnostics_.add(steps->where,
                        "every step is dropped, so nothing would be done; set a variable that a 'when' uses");
@@ -76,28 +86,23 @@ class PipelineReader {
                                         : variables_.substitute(*fields_.get(key)).entries;
   }
 
-  [[nodiscard]] std::vector<std::string> ids() const {
-    std::vector<std::string> all;
-    all.reserve(pipeline_.steps.size());
-    for (const auto& step : pipeline_.steps) all.push_back(step.id);
-    return all;
-  }
-
-  void name_steps() {
+  std::vector<std::string> name_steps() {
+    std::set<std::string> taken;
     for (auto& step : pipeline_.steps) {
       const Node* id = step.node.find("id");
       if (id == nullptr) continue;
       if (id->text.empty() || id->text.find('.') != std::string::npos) {
         diagnostics_.add(id->where, "an id must be text without a dot, not {}", id->describe());
-      } else if (contains(ids(), id->text)) {
+      } else if (!taken.insert(id->text).second) {
         diagnostics_.add(id->where, "duplicate id '{}'; give each step its own", id->text);
       }
       step.id = id->text;
     }
     std::vector<Node> nodes(pipeline_.steps.size());
     std::ranges::transform(pipeline_.steps, nodes.begin(), &StepSpec::node);
-    const std::vector<std::string> all = ids_with_defaults(nodes);
+    std::vector<std::string> all = ids_with_defaults(nodes);
     for (std::size_t step = 0; step < all.size(); ++step) pipeline_.steps[step].id = all[step];
+    return all;
   }
 
   // Returns the step's index, which rises if it implies others.
@@ -139,9 +144,9 @@ class PipelineReader {
 
   // Its condition has a mistake, which is already reported.
   [[nodiscard]] bool is_undecided(const StepSpec& step) const {
-    return std::ranges::any_of(step.node.entries, [&](const Node::Entry& entry) {
-      return (entry.key == "when" || entry.key == "unless") && variables_.is_broken(entry.value);
-    });
+    return std::ranges::any_of(
+        std::array{step.node.find("when"), step.node.find("unless")},
+        [&](const Node* condition) { return condition != nullptr && variables_.is_broken(*condition); });
   }
 
   bool find_operation(StepSpec& step) {
@@ -169,9 +174,8 @@ class PipelineReader {
     }
     for (const auto& step : pipeline_.steps) {
       for (const fs::path& path : step.output_paths) {
-        if (const auto problem = claims.problem_of(path))
+        if (const auto problem = claims.add_output(path))
           diagnostics_.add(place_of(step, path), "{}", *problem);
-        claims.add_output(path);
       }
     }
   }
@@ -213,13 +217,25 @@ std::vector<std::string> StepSpec::ragged_ports() const {
   return names;
 }
 
+std::string StepSpec::about(std::string_view message) const {
+  return is_called ? std::string(message) : fmt::format("step '{}': {}", id, message);
+}
+
 std::set<int> Pipeline::ancestry_of(int last) const {
   std::set<int> needed = {last};
-  for (int step = last; step >= 0; --step) {
-    if (!needed.contains(step)) continue;
-    for (const auto& [port, source] : steps[step].inputs) needed.insert(source.step);
+  // Inputs come from earlier steps, which a walk downwards has yet to meet.
+  for (auto step = needed.end(); step != needed.begin();) {
+    for (const auto& [port, source] : steps[*--step].inputs) needed.insert(source.step);
   }
   return needed;
+}
+
+std::vector<std::set<int>> Pipeline::consumers() const {
+  std::vector<std::set<int>> all(steps.size());
+  for (int step = 0; step < std::ssize(steps); ++step) {
+    for (const auto& [port, source] : steps[step].inputs) all[source.step].insert(step);
+  }
+  return all;
 }
 
 Pipeline load_pipeline(const PipelineRequest& request, Registry& registry) {

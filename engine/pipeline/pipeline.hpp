@@ -9,8 +9,10 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "pipeline/front_end.hpp"
 #include "pipeline/macro_sets.hpp"
 #include "pipeline/variables.hpp"
 #include "plugin/element_graph.hpp"
@@ -30,7 +32,7 @@ struct PortId {
 
 /// An element-wise step that also does the work of earlier ones.
 struct Fusion {
-  Operation operation;  ///< The step's own, with their inputs in place of their outputs.
+  Operation operation;  ///< The step's own, with their parameters, and their inputs for their outputs.
   ElementGraph graph;
   Value::List ids;  ///< Of the earlier ones.
 };
@@ -53,7 +55,10 @@ struct StepSpec {
   std::shared_ptr<const Fusion> fusion;
   bool is_copy = false;     ///< Of a step that follows from a swept parameter, for one of its values.
   bool is_implied = false;  ///< Nobody wrote it: it makes an input that a later step's manifest asks for.
+  bool is_called = false;   ///< It stands for a function's call, whose messages need not name a step.
 
+  /// An error or a warning, with the step's name before it.
+  [[nodiscard]] std::string about(std::string_view message) const;
   /// The place of a key's value, or of the step if it lacks the key.
   [[nodiscard]] const Location& where(std::string_view key = "") const;
   /// Of its outputs, and of the inputs that are connected.
@@ -81,12 +86,16 @@ struct Pipeline {
   std::vector<PlannedStep> steps;
   FindTuned find_tuned = {};
   std::vector<std::string> dropped_ids = {};  ///< Of the steps that `when` and `unless` left out.
+  std::vector<std::string> warnings = {};     ///< Those that belong to no step.
+  FrontEnd front_end = FrontEnd::command;
 
   [[nodiscard]] const ArraySpec& spec(const PortId& id) const {
     return steps[id.step].plan.outputs.at(id.port);
   }
   /// The step, and all that feed it.
   [[nodiscard]] std::set<int> ancestry_of(int last) const;
+  /// For each step, those that take one of its outputs.
+  [[nodiscard]] std::vector<std::set<int>> consumers() const;
 };
 
 struct PipelineRequest {
@@ -97,6 +106,7 @@ struct PipelineRequest {
   FindTuned find_tuned = {};  ///< Unset to use no tuning results.
   /// Lists of values for parameters, each named as STEP_ID.PARAMETER.
   std::vector<Setting> sweeps = {};
+  FrontEnd front_end = FrontEnd::command;
 };
 
 /// Refuses with every mistake that it finds. The registry must outlive the pipeline.

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <new>
 #include <utility>
 
 #include "core/named.hpp"
@@ -196,9 +197,15 @@ std::optional<PlannedStep> plan_step(const StepSpec& spec, const Pipeline& earli
     check_plan(step, view);
     return step;
   } catch (const KeyError& error) {
-    diagnostics.add(spec.where(error.key()), "step '{}': {}", spec.id, error.what());
+    diagnostics.add(spec.where(error.key()), "{}", spec.about(error.what()));
+  } catch (const Error& error) {
+    diagnostics.add(spec.where(), "{}", spec.about(error.what()));
+  } catch (const std::filesystem::filesystem_error& error) {
+    diagnostics.add(spec.where(), "{}", spec.about(error.what()));
+  } catch (const std::bad_alloc&) {
+    throw Error(Status::out_of_memory, spec.where().describe(spec.about("out of host memory")));
   } catch (const std::exception& error) {
-    diagnostics.add(spec.where(), "step '{}': {}", spec.id, error.what());
+    fail("{}", spec.where().describe(spec.about(fmt::format("its plugin failed: {}", error.what()))));
   }
   return std::nullopt;
 }

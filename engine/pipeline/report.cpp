@@ -1,5 +1,6 @@
 #include "pipeline/report.hpp"
 
+#include "core/system.hpp"
 #include "kiln/json.hpp"
 
 namespace kiln {
@@ -43,6 +44,7 @@ Value to_value(const PassReport& pass) {
 std::string to_json(const Report& report) {
   return to_json(
       Value::Map{{"version", report_version},
+                 {"kiln", std::string(version())},
                  {"device", report.device},
                  {"device_name", report.device_name},
                  {"seconds", report.seconds},

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <limits>
+#include <memory>
 
 #include "core/named.hpp"
 #include "core/stopwatch.hpp"
 #include "core/system.hpp"
+#include "crew/finish.hpp"
 #include "crew/thread_crew.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
@@ -25,10 +27,9 @@ namespace {
 Report compile_kernels(Engine& engine, const Pipeline& pipeline, const Target& target) {
   const Stopwatch stopwatch;
   Report report;
+  warn_as_planned(engine, pipeline);
   std::vector<CompileRequest> requests;
   for (const PlannedStep& step : pipeline.steps) {
-    for (const std::string& warning : step.warnings)
-      engine.warn(fmt::format("step '{}': {}", step.id, warning));
     report.steps.push_back(blank_report(step));
     for (CompileRequest& request : compile_requests(step, target)) requests.push_back(std::move(request));
   }
@@ -63,28 +64,19 @@ void load_all_kernels(RunState& state) {
   }
 }
 
-// Members in one process use the lead's.
-Stores& stores_for(Crew& crew, Stores& own) {
-  if (!crew.shares_memory()) return own;
-  State mine;
-  mine.put("address", reinterpret_cast<std::uintptr_t>(&own));
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return *reinterpret_cast<Stores*>(
-      State::unpack(all_gather(crew, mine.pack())[0]).get<std::uintptr_t>("address"));
-}
-
-// One member's part in a run.
+// One member's part in a run. Members in one process are given the same `stores`, which the lead fills.
 class Run {
  public:
   Run(Engine& engine, const Pipeline& pipeline, Device& device, const RunOptions& options, Crew& crew,
-      Workspace& workspace)
+      Workspace& workspace, std::optional<Stores>& stores)
       : engine_(engine),
         planned_(pipeline),
         device_(device),
         options_(options),
         crew_(crew),
         workspace_(workspace),
-        logbook_(engine, workspace) {}
+        stores_(stores),
+        logbook_(engine, workspace, pipeline.front_end) {}
 
   Report run() {
     try {
@@ -101,6 +93,14 @@ class Run {
       logbook_.close(Status::failure);
       throw;
     }
+  }
+
+  void rehearse() {
+    pipeline_ = planned_;
+    budget_ = budget_for(&device_, options_);
+    std::vector<Pass> passes = schedule(pipeline_, budget_);
+    while (passes.back().find(static_cast<int>(pipeline_.steps.size()) - 1) == nullptr) passes.pop_back();
+    stream(passes);
   }
 
  private:
@@ -120,9 +120,11 @@ class Run {
 
   std::string advice_on_memory() {
     return from_lead(crew_, [&] {
-      return logbook_.was_resumed() ? "; a resumed run keeps the kernels that it began with, so give it as "
-                                      "much memory as it had then, or leave out --resume"
-                                    : "";
+      if (!logbook_.was_resumed()) return std::string();
+      return "; a resumed run keeps the kernels that it began with, so give it as much memory as it had "
+             "then, "
+             "or leave out " +
+             option_in(planned_.front_end, "resume");
     });
   }
 
@@ -164,28 +166,32 @@ class Run {
   std::vector<Pass> plan_on_lead(bool resumes) {
     const Target target = device_.target();
     pipeline_ = planned_;
-    if (resumes && logbook_.resume(pipeline_, target)) {
-      std::vector<Pass> passes = schedule(pipeline_, budget_);
-      if (outline_of(passes) != logbook_.record().outline) {
-        refuse(
-            "cannot resume from {}: this much memory groups the steps differently; give the --memory of that "
-            "run, or leave out --resume to start afresh",
-            workspace_.progress_folder().string());
-      }
-      return passes;
-    }
+    if (auto passes = resumes ? logbook_.resume(pipeline_, target, budget_) : std::nullopt)
+      return std::move(*passes);
     std::vector<Pass> passes = schedule_and_adapt(pipeline_, target, budget_);
     logbook_.begin(pipeline_, passes, target);
     return passes;
   }
 
   Report stream(const std::vector<Pass>& passes) {
-    Stores own(pipeline_, workspace_, crew_, options_.small_array_bytes);
-    RunState state{
-        engine_, device_, crew_, pipeline_, options_, budget_, workspace_, logbook_, stores_for(crew_, own)};
+    const bool owns_stores = crew_.leads() || !crew_.shares_memory();
+    // Their memory goes before the next attempt is planned, and their files are closed before their folder
+    // goes.
+    const auto let_go = [](std::optional<Stores>* stores) { stores->reset(); };
+    const std::unique_ptr<std::optional<Stores>, decltype(let_go)> owned(owns_stores ? &stores_ : nullptr);
+    RunState state{engine_,    device_,  crew_,
+                   pipeline_,  options_, budget_,
+                   workspace_, logbook_, open_stores(owns_stores)};
     load_all_kernels(state);
     run_passes(passes, state);
     return std::move(state.report);
+  }
+
+  Stores& open_stores(bool owns_them) {
+    together(crew_, [&] {
+      if (owns_them) stores_.emplace(pipeline_, workspace_, crew_, options_.small_array_bytes);
+    });
+    return stores_.value();
   }
 
   Report finish(Report report) {
@@ -209,10 +215,21 @@ class Run {
   const RunOptions& options_;
   Crew& crew_;
   Workspace& workspace_;
+  std::optional<Stores>& stores_;
   Logbook logbook_;
   Pipeline pipeline_;  // As adapted to the memory, or to the run that is resumed.
   Budget budget_;
 };
+
+Report run_as_member(Engine& engine, const Pipeline& pipeline, Crew& crew, Device& device,
+                     const RunOptions& options, std::optional<Stores>& stores) {
+  const Stopwatch stopwatch;
+  std::optional<Workspace> workspace;
+  together(crew, [&] { workspace.emplace(pipeline, crew, engine); });
+  Report report = Run(engine, pipeline, device, options, crew, workspace.value(), stores).run();
+  report.seconds = stopwatch.seconds();
+  return report;
+}
 
 }  // namespace
 
@@ -228,6 +245,13 @@ Budget budget_for(const Device* device, const RunOptions& options) {
   return budget;
 }
 
+void warn_as_planned(Engine& engine, const Pipeline& pipeline) {
+  for (const std::string& warning : pipeline.warnings) engine.warn(warning);
+  for (const PlannedStep& step : pipeline.steps) {
+    for (const std::string& warning : step.warnings) engine.warn(step.about(warning));
+  }
+}
+
 Report compile_pipeline(Engine& engine, const Pipeline& pipeline, const Target& target) {
   Report report = compile_kernels(engine, pipeline, target);
   report.device = report.device_name = target.to_string();
@@ -237,29 +261,40 @@ Report compile_pipeline(Engine& engine, const Pipeline& pipeline, const Target& 
 }
 
 Report run_pipeline(Engine& engine, const Pipeline& pipeline, Device& device, const RunOptions& options) {
-  const Stopwatch stopwatch;
+  return run_pipeline(engine, pipeline, std::vector{&device}, options);
+}
+
+Report run_pipeline(Engine& engine, const Pipeline& pipeline, const std::vector<Device*>& devices,
+                    const RunOptions& options, const std::function<void(const std::string&)>& give_up) {
+  std::vector<std::string> names(devices.size());
+  for (std::size_t i = 0; i < names.size(); ++i) names[i] = member_name(i, *devices[i]);
+  std::optional<Stores> stores;
   Report report;
-  const auto run_on = [&](Crew& crew) {
-    std::optional<Workspace> workspace;
-    together(crew, [&] { workspace.emplace(pipeline, crew, engine); });
-    report = Run(engine, pipeline, device, options, crew, workspace.value()).run();
-  };
-  options.crew != nullptr ? run_on(*options.crew) : as_crew_of_threads({device.id()}, run_on);
-  report.seconds = stopwatch.seconds();
+  as_crew_of_threads(names, [&](Crew& crew) {
+    const auto take_part = [&] {
+      Report own = run_as_member(engine, pipeline, crew, *devices[crew.member()], options, stores);
+      if (crew.leads()) report = std::move(own);
+    };
+    give_up&& crew.size() > 1 ? finish_together(crew, take_part, give_up) : take_part();
+  });
   return report;
 }
 
+Report run_pipeline(Engine& engine, const Pipeline& pipeline, Crew& ranks, Device& device,
+                    const RunOptions& options) {
+  std::optional<Stores> stores;
+  return run_as_member(engine, pipeline, ranks, device, options, stores);
+}
+
+std::string member_name(std::size_t member, const Device& device) {
+  return fmt::format("member {} on {}", member, device.id());
+}
+
 void rehearse_pipeline(Engine& engine, const Pipeline& pipeline, Device& device, const RunOptions& options) {
-  const Budget budget = budget_for(&device, options);
-  std::vector<Pass> passes = schedule(pipeline, budget);
-  while (passes.back().find(static_cast<int>(pipeline.steps.size()) - 1) == nullptr) passes.pop_back();
   as_crew_of_threads({device.id()}, [&](Crew& alone) {
     Workspace workspace(pipeline);
-    Logbook logbook(engine, workspace);
-    Stores stores(pipeline, workspace, alone, 0);
-    RunState state{engine, device, alone, pipeline, options, budget, workspace, logbook, stores};
-    load_all_kernels(state);
-    run_passes(passes, state);
+    std::optional<Stores> stores;
+    Run(engine, pipeline, device, options, alone, workspace, stores).rehearse();
   });
 }
 

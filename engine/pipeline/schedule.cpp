@@ -35,7 +35,8 @@ std::vector<int> placing_order(const Pipeline& pipeline) {
 
 class Scheduler {
  public:
-  Scheduler(const Pipeline& pipeline, const Budget& budget) : pipeline_(pipeline), budget_(budget) {}
+  Scheduler(const Pipeline& pipeline, const Budget& budget)
+      : pipeline_(pipeline), budget_(budget), consumers_(pipeline.consumers()) {}
 
   std::vector<Pass> run() {
     // A step without inputs waits for its first consumer, so that the two can share a pass.
@@ -75,27 +76,25 @@ class Scheduler {
   // else depends on it.
   [[nodiscard]] bool can_follow_a_reach(const PassStep& member) const {
     const PlannedStep& step = pipeline_.steps[member.step];
-    int takers = 0;
-    for (const PlannedStep& other : pipeline_.steps) {
-      bool takes_it = false;
-      for (const auto& [name, source] : other.inputs) {
-        if (source.step != member.step) continue;
-        // It is due with the first slab, which may need nothing of the source.
-        if (split_of(pipeline_, member)->early_outputs.contains(source.port)) return false;
-        takes_it = true;
-      }
-      takers += takes_it ? 1 : 0;
-    }
-    return step.inputs.empty() && step.output_paths.empty() && step.ragged_ports().empty() &&
-           step.plan.sharing == Sharing::parallel && takers == 1;
+    const std::set<int>& takers = consumers_[member.step];
+    if (!step.inputs.empty() || !step.output_paths.empty() || !step.ragged_ports().empty() ||
+        step.plan.sharing != Sharing::parallel || takers.size() != 1)
+      return false;
+    // An early output is due with the first slab, which may need nothing of the source.
+    return std::ranges::none_of(pipeline_.steps[*takers.begin()].inputs, [&](const auto& input) {
+      return input.second.step == member.step &&
+             split_of(pipeline_, member)->early_outputs.contains(input.second.port);
+    });
   }
 
   // Counts the buffers for whatever steps outside the pass may ask it to keep.
   [[nodiscard]] bool fits(Pass pass) const {
-    for (int step = 0; step < std::ssize(pipeline_.steps); ++step) {
-      if (pass.find(step) != nullptr) continue;
-      for (const auto& [name, source] : pipeline_.steps[step].inputs) {
-        if (pass.find(source.step) != nullptr) pass.kept.insert(source);
+    for (const PassStep& member : pass.steps) {
+      for (const int consumer : consumers_[member.step]) {
+        if (pass.find(consumer) != nullptr) continue;
+        for (const auto& [name, source] : pipeline_.steps[consumer].inputs) {
+          if (source.step == member.step) pass.kept.insert(source);
+        }
       }
     }
     return can_fit(pipeline_, std::move(pass), budget_);
@@ -282,6 +281,7 @@ class Scheduler {
 
   const Pipeline& pipeline_;
   const Budget& budget_;
+  const std::vector<std::set<int>> consumers_;
   std::vector<Pass> passes_;
   Pass open_;
   Group done_;

@@ -50,6 +50,10 @@ void ScratchFile::flush() {
 
 ScratchFile::~ScratchFile() { close(file_); }
 
+void ScratchFile::resize(std::size_t bytes) {
+  if (ftruncate(file_, static_cast<off_t>(bytes)) != 0) fail_scratch(folder_, errno);
+}
+
 void ScratchFile::write(std::size_t offset, const void* data, std::size_t bytes) {
   transfer_all(pwrite, file_, folder_, static_cast<const std::byte*>(data), offset, bytes);
 }

@@ -17,6 +17,7 @@ class ScratchFile {
   ScratchFile& operator=(const ScratchFile&) = delete;
   ~ScratchFile();
 
+  void resize(std::size_t bytes);
   void write(std::size_t offset, const void* data, std::size_t bytes);
   void read(std::size_t offset, void* data, std::size_t bytes) const;
   /// Network file systems send what was written, and report a full disk, only here.

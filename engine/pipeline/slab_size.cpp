@@ -28,7 +28,9 @@ bool fits(const MemoryNeed& need, const Budget& budget) {
     if (pipeline.steps[member.step].plan.splits.empty()) culprit = &pipeline.steps[member.step];
   }
   const bool on_device = need.device > budget.device_bytes;
-  std::string advice = on_device ? "raise --memory, or use a device with more" : "use a machine with more";
+  std::string advice =
+      on_device ? "raise " + option_in(pipeline.front_end, "memory") + ", or use a device with more"
+                : "use a machine with more";
   if (culprit->plan.splits.empty()) {
     advice =
         fmt::format("{} cannot be cut into slabs{}; {}", culprit->operation->name,

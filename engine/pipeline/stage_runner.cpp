@@ -63,7 +63,12 @@ void StageRunner::start(const Stage::Member& member) {
   }
   setup.follows_lead = !leads();
   setup.first_items = rounds_.range(0, work_cut(part));
-  if (counts) setup.saves = {state_.workspace.progress_folder(), part.step, state_.options.keeps_stopping};
+  const auto warn_of_save = [this, &step](const std::string& message) {
+    state_.engine.warn(step.about(message));
+  };
+  if (counts)
+    setup.saves = {state_.workspace.progress_folder(), part.step, state_.options.keeps_stopping,
+                   warn_of_save};
   setup.report.values.clear();
 
   StepRunner& runner = steps_.emplace_back(std::move(setup));
@@ -251,8 +256,8 @@ void StageRunner::check_offsets(const Stage::Member& member) {
 }
 
 void StageRunner::fail_offsets(const PortId& port) const {
-  fail("step '{}': the offsets of its output '{}' do not rise from 0 to the number of rows",
-       state_.pipeline.steps[port.step].id, port.port);
+  fail("{}", state_.pipeline.steps[port.step].about(fmt::format(
+                 "the offsets of its output '{}' do not rise from 0 to the number of rows", port.port)));
 }
 
 void StageRunner::move() {

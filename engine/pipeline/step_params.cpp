@@ -5,6 +5,7 @@
 #include "core/named.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
+#include "pipeline/limits.hpp"
 
 namespace kiln {
 namespace fs = std::filesystem;
@@ -42,9 +43,10 @@ std::optional<Node> StepParams::swept_values(const StepSpec& step, const Param& 
   const auto asked =
       std::ranges::find(asked_.rbegin(), asked_.rend(), step.id + "." + param.name, &Setting::name);
   if (asked != asked_.rend())
-    return parse_list_setting("--sweep", *asked, step.where(param.name), diagnostics_);
+    return parse_list_setting(option_in(variables_.front_end(), "sweep"), *asked, step.where(param.name),
+                              diagnostics_);
   const Node* sweep = step.node.find("sweep");
-  const Node* values = sweep != nullptr ? sweep->find(param.name) : nullptr;
+  const Node* values = sweep != nullptr ? sweep->find_exact(param.name) : nullptr;
   if (values == nullptr || values->is_null() || !is_swept_parameter(*step.operation, param.name))
     return std::nullopt;
   return *values;
@@ -63,10 +65,10 @@ bool StepParams::read_swept(StepSpec& step, const Param& param, const Node& valu
   }
   ParameterSweep sweep{step.id, param.name, values.where, {}};
   for (const Node& node : nodes) {
-    StepSpec trial = step;
+    StepSpec trial;
+    trial.node.where = step.where(param.name);
+    trial.operation = step.operation;
     if (!read_one(trial, param, &node)) return false;
-    trial.input_paths.erase(trial.input_paths.begin(),
-                            trial.input_paths.begin() + std::ssize(step.input_paths));
     sweep.choices.push_back({"", trial.params.back().second, trial.input_paths});
   }
   const std::vector<std::string> labels = labels_of(nodes, !sweep.choices[0].input_paths.empty());
@@ -88,7 +90,8 @@ std::vector<ParameterSweep> StepParams::sweeps_of(const Pipeline& pipeline, cons
     const auto meant =
         std::ranges::find_if(names, [&](const auto& name) { return name.ends_with("." + setting.name); });
     diagnostics_.add(
-        where, "--sweep takes STEP_ID.PARAMETER of a step that runs, not '{}'; {}", setting.name,
+        where, "{} takes STEP_ID.PARAMETER of a step that runs, not '{}'; {}",
+        option_in(variables_.front_end(), "sweep"), setting.name,
         meant != names.end() ? fmt::format("did you mean '{}'?", *meant) : suggest(setting.name, names));
   }
   std::erase_if(sweeps_, [&](const ParameterSweep& sweep) { return !contains(ids, sweep.step); });
@@ -140,8 +143,8 @@ bool StepParams::check_input_path(StepSpec& step, const Param& param, const fs::
 
 void StepParams::report_missing(const StepSpec& step, const Param& param, const Node* node) {
   if (node != nullptr && !node->text.empty()) {
-    diagnostics_.add(node->where, "the variable '{0}' has no value; give it one with --set {0}=...",
-                     node->text);
+    diagnostics_.add(node->where, "the variable '{}' has no value; give it one with {}=...", node->text,
+                     setting_in(variables_.front_end(), node->text));
   } else {
     diagnostics_.add(step.where(param.name), "{} needs the parameter '{}': {}", step.operation->name,
                      param.name, param.describe_type());

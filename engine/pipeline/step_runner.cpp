@@ -5,6 +5,7 @@
 #include <span>
 #include <utility>
 
+#include "core/interrupt.hpp"
 #include "core/named.hpp"
 #include "core/stopwatch.hpp"
 #include "kiln/error.hpp"
@@ -171,18 +172,15 @@ void StepRunner::timed(double& total, const std::function<void()>& work) {
 }
 
 void StepRunner::naming_the_step(const std::function<void()>& work) const {
-  const auto named = [&](const char* message) {
-    return fmt::format("step '{}': {}", setup_.step.id, message);
-  };
   try {
     work();
   } catch (const Error& error) {
     if (error.status() == Status::interrupted) throw;
-    throw Error(error.status(), named(error.what()));
+    throw Error(error.status(), setup_.step.about(error.what()));
   } catch (const std::bad_alloc&) {
-    throw Error(Status::out_of_memory, named("out of host memory"));
+    throw Error(Status::out_of_memory, setup_.step.about("out of host memory"));
   } catch (const std::exception& error) {
-    throw Error(Status::failure, named(error.what()));
+    throw Error(Status::failure, setup_.step.about(error.what()));
   }
 }
 
@@ -260,12 +258,12 @@ void StepRunner::report(std::string_view name, Value value) {
 
 void StepRunner::warn(std::string message) {
   if (contains(warnings_, message)) return;
-  setup_.warn(fmt::format("step '{}': {}", setup_.step.id, message));
+  setup_.warn(setup_.step.about(message));
   warnings_.push_back(std::move(message));
 }
 
 void StepRunner::check_cancelled() const {
-  if (setup_.is_cancelled()) throw Error(Status::interrupted, "interrupted");
+  if (setup_.is_cancelled()) throw_interrupted();
 }
 
 }  // namespace kiln

@@ -18,10 +18,6 @@ std::optional<std::size_t> chosen_room() {
 
 }  // namespace
 
-std::string store_name(const PortId& port) {
-  return fmt::format("{}{}-{}", array_file_prefix, port.step, port.port);
-}
-
 Stores::Stores(const Pipeline& pipeline, const Workspace& workspace, const Crew& crew,
                std::size_t small_bytes)
     : pipeline_(pipeline), workspace_(workspace), crew_(crew), small_bytes_(small_bytes) {}
@@ -98,9 +94,10 @@ void Stores::make(const PortId& port, std::size_t& room) {
 
 void Stores::open_file(const PortId& port, bool may_create) {
   dense_.erase(port);
-  dense_.try_emplace(
-      port, pipeline_.spec(port),
-      std::make_unique<ScratchFile>(workspace_.scratch_folder(), store_name(port), may_create));
+  auto file = std::make_unique<ScratchFile>(workspace_.scratch_folder(), store_name(port), may_create);
+  // With its whole size from the start, a file that has been cut short can be told.
+  if (may_create) file->resize(pipeline_.spec(port).bytes());
+  dense_.try_emplace(port, pipeline_.spec(port), std::move(file));
   in_files_.insert(port);
 }
 
@@ -109,17 +106,14 @@ void Stores::remove_file(const PortId& port) const {
   if (crew_.leads()) std::filesystem::remove(workspace_.scratch_folder() / store_name(port), ignored);
 }
 
-void Stores::retain(const std::set<PortId>& ports) {
-  const auto is_spent = [&](const auto& entry) { return !ports.contains(entry.first); };
-  std::erase_if(dense_, is_spent);
-  std::erase_if(on_device_, is_spent);
-  std::erase_if(ragged_, is_spent);
-  std::erase_if(resident_, [&](const PortId& port) { return !ports.contains(port); });
-  std::erase_if(in_files_, [&](const PortId& port) {
-    if (ports.contains(port)) return false;
-    remove_file(port);
-    return true;
-  });
+void Stores::release(const std::set<PortId>& ports) {
+  for (const PortId& port : ports) {
+    dense_.erase(port);
+    on_device_.erase(port);
+    ragged_.erase(port);
+    resident_.erase(port);
+    if (in_files_.erase(port) > 0) remove_file(port);
+  }
 }
 
 std::string Stores::place_of(const PortId& port) const {

@@ -12,9 +12,6 @@
 
 namespace kiln {
 
-/// What a store's file is called.
-std::string store_name(const PortId& port);
-
 /// The arrays of a run that wait for later passes. The members of a crew that are in one process share one of
 /// these.
 ///
@@ -36,8 +33,8 @@ class Stores {
 
   /// Opens what the pass reads, and makes what it keeps. `files` names those that an earlier run has begun.
   void open(const Pass& pass, const std::set<std::string>& files);
-  /// Lets go of all but these.
-  void retain(const std::set<PortId>& ports);
+  /// Lets go of those that no later pass reads.
+  void release(const std::set<PortId>& ports);
 
   /// Where a kept array waits: `device`, `host` or `file`.
   [[nodiscard]] std::string place_of(const PortId& port) const;

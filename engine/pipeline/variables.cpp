@@ -6,87 +6,72 @@
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
 #include "pipeline/conditions.hpp"
+#include "pipeline/limits.hpp"
 
 namespace kiln {
 namespace {
 
-// Text from the command line has no place in a file, so mistakes in it point at where it is used.
-void relocate(Node& node, const Location& where) {
-  node.where = where;
-  for (Node& item : node.items) relocate(item, where);
-  for (auto& entry : node.entries) {
-    entry.where = where;
-    relocate(entry.value, where);
-  }
-}
-
-Node parse_setting(const Setting& setting, Diagnostics& diagnostics) {
-  const std::string source = "--set " + setting.name;
-  const std::string_view text = trim(setting.text);
-  // Only brackets and quotes bring in YAML's syntax, so that "scan #2: final.h5" stays one file name.
-  const bool is_plain =
-      text.find_first_of("[{\"'") != 0 && !text.empty() && text != "~" && to_lower(text) != "null";
-  Node node = is_plain ? Node{.kind = Node::Kind::scalar, .text = setting.text}
-                       : parse_yaml(text, source, diagnostics);
-  node.where.source = source;
-  return node;
-}
-
 // To `when`, 0 is a value like any other; but whoever gives it to a switch means "off".
 void read_digit_as_boolean(Node& value, const Node& fallback) {
-  if (fallback.to_value().is_bool() && (value.text == "0" || value.text == "1"))
+  if (fallback.is_scalar() && fallback.to_value().is_bool() && (value.text == "0" || value.text == "1"))
     value.text = value.text == "1" ? "true" : "false";
 }
 
 }  // namespace
 
-Node parse_list_setting(const std::string& option, const Setting& setting, const Location& use,
-                        Diagnostics& diagnostics) {
-  const std::string source = option + " " + setting.name;
-  const std::string text(trim(setting.text));
-  Node list = parse_yaml(text.starts_with('[') ? text : "[" + text + "]", source, diagnostics);
-  relocate(list, {use.file, use.line, use.column, source});
-  return list;
-}
-
 Variables::Variables(std::span<const Node::Entry> declared, const std::vector<Setting>& settings,
-                     const Location& where, Diagnostics& diagnostics)
-    : diagnostics_(diagnostics) {
+                     FrontEnd front_end, const Location& where, Diagnostics& diagnostics)
+    : front_end_(front_end), diagnostics_(diagnostics) {
+  if (declared.size() > max_variables) {
+    refuse("{}", where.describe(fmt::format("a pipeline may have {} variables, not {}", max_variables,
+                                            declared.size())));
+  }
   for (const auto& entry : declared) names_.push_back(entry.key);
   for (const auto& entry : declared) {
-    const auto last = std::find_if(settings.rbegin(), settings.rend(),
-                                   [&](const Setting& setting) { return setting.name == entry.key; });
-    Node value;
+    const auto last = std::ranges::find(settings.rbegin(), settings.rend(), entry.key, &Setting::name);
+    Node value = last == settings.rend() ? substitute(entry.value) : Node{};
     try {
-      value = last == settings.rend() ? substitute(entry.value) : parse_setting(*last, diagnostics);
-      read_digit_as_boolean(value, entry.value);
+      if (last != settings.rend())
+        value = parse_setting(setting_in(front_end, entry.key), *last, diagnostics);
     } catch (const Error& error) {
-      const char* advice = last == settings.rend() ? "" : "; if it is meant as text, put it in YAML's quotes";
-      diagnostics.add(entry.where, "{}{}", error.what(), advice);
-      broken_.push_back(entry.key);
+      diagnostics.add(entry.where, "{}", error.what());
+      broken_.insert(entry.key);
     }
-    variables_.emplace_back(entry.key, std::move(value));
+    if (value.depth() > max_yaml_depth) {
+      refuse("{}", entry.where.describe(
+                       fmt::format("'{}' is nested more than {} levels deep once its variables are expanded",
+                                   entry.key, max_yaml_depth)));
+    }
+    read_digit_as_boolean(value, entry.value);
+    if (last != settings.rend() && !value.is_null() && value.to_value() != entry.value.to_value())
+      settings_met_.insert(entry.key);
+    variables_.push_back({entry.key, std::move(value), take_settings_met()});
   }
   for (const Setting& setting : settings) {
     if (contains(names_, setting.name)) continue;
-    diagnostics.add(where, "--set names the unknown variable '{}'; {}", setting.name,
+    diagnostics.add(where, "{} names the unknown variable '{}'; {}",
+                    front_end == FrontEnd::command ? "--set" : "the call", setting.name,
                     suggest(setting.name, names_));
   }
 }
 
+void Variables::report_unknown(const std::string& name, const Location& use) {
+  if (contains(names_, name)) {
+    diagnostics_.add(use, "the variable '{}' has no value yet; a default can use only those above it", name);
+  } else {
+    diagnostics_.add(use, "unknown variable '{}'; {}", name, suggest(name, names_));
+  }
+  broken_.insert(name);
+}
+
 Node Variables::look_up(const std::string& name, const Location& use) {
-  const auto found = std::find_if(variables_.begin(), variables_.end(),
-                                  [&](const auto& entry) { return entry.first == name; });
-  if (found == variables_.end()) {
-    if (contains(names_, name)) {
-      diagnostics_.add(use, "the variable '{}' has no value yet; declare it above this one", name);
-    } else {
-      diagnostics_.add(use, "unknown variable '{}'; {}", name, suggest(name, names_));
-    }
-    broken_.push_back(name);
+  const Variable* found = find_named(variables_, name);
+  if (found == nullptr) {
+    report_unknown(name, use);
     return {.text = name, .where = use};
   }
-  Node value = found->second;
+  settings_met_.insert(found->settings.begin(), found->settings.end());
+  Node value = found->value;
   if (value.is_null()) return {.text = value.text.empty() ? name : value.text, .where = use};
   if (!value.where.source.empty()) relocate(value, {use.file, use.line, use.column, value.where.source});
   weight_ += value.weight();
@@ -137,11 +122,11 @@ Node Variables::substitute(const Node& node) {
   return is_broken(*result.find("if")) ? *result.find("if") : chosen;
 }
 
-bool Variables::is_broken(const Node& node) const { return node.is_null() && contains(broken_, node.text); }
+bool Variables::is_broken(const Node& node) const { return node.is_null() && broken_.contains(node.text); }
 
 Value::Map Variables::values() const {
   Value::Map values;
-  for (const auto& [name, node] : variables_) values.emplace_back(name, node.to_value());
+  for (const Variable& variable : variables_) values.emplace_back(variable.name, variable.value.to_value());
   return values;
 }
 

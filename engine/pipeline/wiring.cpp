@@ -124,13 +124,15 @@ bool Wiring::is_used(int step) const {
 std::vector<std::string> Wiring::remove_dropped() {
   std::vector<std::string> ids;
   std::vector<PlannedStep> kept;
+  std::vector<int> new_indices;
   for (int index = 0; index < std::ssize(steps_); ++index) {
+    new_indices.push_back(static_cast<int>(kept.size()));
     if (dropped_.contains(index)) {
       if (!steps_[index].is_implied) ids.push_back(steps_[index].id);
       continue;
     }
     for (auto& [name, source] : kept.emplace_back(std::move(steps_[index])).inputs)
-      source.step -= static_cast<int>(std::distance(dropped_.begin(), dropped_.lower_bound(source.step)));
+      source.step = new_indices[source.step];
   }
   steps_ = std::move(kept);
   dropped_.clear();

@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-from kiln._advice import reword
 from kiln._engine import Call, Spec
 from kiln._errors import Error, InputError, KilnWarning
 from kiln._kinds import HOST, STREAM_OF_THIS_THREAD, Kind, kind_of, numpy_kind
@@ -111,7 +110,8 @@ class Operation:
 
             values, messages, ragged = site.run(call, exports, 0 if memory is None else bytes_of(memory))
         except Error as error:
-            reword(error, self.name)
+            if not str(error).startswith(f"{self.name}: "):
+                error.args = (f"{self.name}: {error}",)
             raise
 
         for message in messages:

@@ -4,12 +4,10 @@ import json
 import os
 import warnings
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any, TypedDict
 
 from kiln import _engine
-from kiln._advice import reword
-from kiln._errors import Error, InputError, KilnWarning
+from kiln._errors import InputError, KilnWarning
 from kiln._plain import bytes_of
 
 
@@ -34,6 +32,7 @@ class Report(TypedDict):
     """What `kiln run --report` writes."""
 
     version: int
+    kiln: str
     device: str
     device_name: str
     seconds: float
@@ -84,13 +83,9 @@ def run(
     sweeps = {name: _values_of(name, values) for name, values in (sweep or {}).items()}
     place = "auto" if device is None else str(device)
     report_path = "" if report is None else os.fsdecode(report)
-    try:
-        text = _engine.run(
-            _find(pipeline), settings, place, bytes_of(memory), bool(resume), sweeps, report_path
-        )
-    except Error as error:
-        reword(error)
-        raise
+    text = _engine.run(
+        os.fsdecode(pipeline), settings, place, bytes_of(memory), bool(resume), sweeps, report_path
+    )
     outcome: Report = json.loads(text)
     for message in outcome["warnings"]:
         warnings.warn(message, KilnWarning, stacklevel=2)
@@ -101,15 +96,3 @@ def _values_of(name: str, values: Iterable[object]) -> list[object]:
     if isinstance(values, str) or not isinstance(values, Iterable):
         raise InputError(f"'sweep' needs a list of values for '{name}', not {values!r}")
     return list(values)
-
-
-def _find(pipeline: str | os.PathLike[str]) -> str:
-    typed = os.fsdecode(pipeline)
-    if os.sep in typed or Path(typed).is_file():
-        return typed
-    shipped = sorted(Path(_engine.prefix, "share/kiln/configs").glob("*.yaml"))
-    for path in shipped:
-        if typed in (path.name, path.stem):
-            return str(path)
-    names = ", ".join(path.stem for path in shipped)
-    raise InputError(f"{typed}: no such file, nor a pipeline that comes with Kiln; those are {names}")

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/host_memory.hpp"
 #include "descriptions.hpp"
-#include "device/cpu/cpu_device.hpp"
 #include "kiln/error.hpp"
 #include "pipeline/ragged_buffer.hpp"
 #include "unlocked.hpp"

@@ -60,7 +60,7 @@ def test_a_sweep_and_a_page() -> None:
     assert [np.load(output)[1] for output in report["outputs"]] == [3, 5]
     assert "sample.scale" in Path("run.html").read_text()
     assert kiln.run("pipeline.yaml", paths, report="run.json") == json.loads(Path("run.json").read_text())
-    with pytest.raises(kiln.InputError, match=r"'report': .*in\.npy"):
+    with pytest.raises(kiln.InputError, match=r"`report`: .*in\.npy"):
         kiln.run("pipeline.yaml", paths, report="in.npy")
     with pytest.raises(kiln.InputError, match="`sweep` takes STEP_ID"):
         kiln.run("pipeline.yaml", paths, sweep={"factor": [1]})

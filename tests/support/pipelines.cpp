@@ -4,7 +4,6 @@
 
 #include "core/files.hpp"
 #include "core/system.hpp"
-#include "crew/thread_crew.hpp"
 #include "device/cpu/cpu_device.hpp"
 #include "pipeline/run.hpp"
 
@@ -37,27 +36,18 @@ Device& device_of_member(const std::string& name, int member) {
 Report run_once(Engine& engine, const PipelineRequest& request, const RunSettings& settings, bool resumes) {
   const Pipeline pipeline = load_pipeline(request, engine.registry());
   std::vector<Device*> members;
-  std::vector<std::string> names;
-  for (int member = 0; member < settings.members; ++member) {
+  members.reserve(settings.members);
+  for (int member = 0; member < settings.members; ++member)
     members.push_back(&device_of_member(settings.device, member));
-    names.push_back("member " + std::to_string(member));
-  }
-  Report report;
-  as_crew_of_threads(names, [&](Crew& crew) {
-    Report own =
-        run_pipeline(engine, pipeline, *members[crew.member()],
-                     {.memory = settings.memory,
-                      .slab_items = settings.slab_items,
-                      .resume = resumes,
-                      .crew = &crew,
-                      .small_array_bytes = settings.stores_in_memory ? 0 : RunOptions{}.small_array_bytes,
-                      .poison = true,
-                      .force_copies = settings.force_copies,
-                      .keeps_stopping = settings.keeps_stopping,
-                      .takes_previews = settings.takes_previews});
-    if (crew.leads()) report = std::move(own);
-  });
-  return report;
+  return run_pipeline(engine, pipeline, members,
+                      {.memory = settings.memory,
+                       .slab_items = settings.slab_items,
+                       .resume = resumes,
+                       .small_array_bytes = settings.stores_in_memory ? 0 : RunOptions{}.small_array_bytes,
+                       .poison = true,
+                       .force_copies = settings.force_copies,
+                       .keeps_stopping = settings.keeps_stopping,
+                       .takes_previews = settings.takes_previews});
 }
 
 }  // namespace
@@ -88,21 +78,26 @@ Report run_pipeline(const fs::path& pipeline, const RunSettings& settings) {
   Engine engine(silent, plugin_path, cache_folder());
   PipelineRequest request{pipeline, {}, device(settings.device).target()};
   for (const auto& [name, text] : settings.variables) request.settings.push_back({name, text});
-  for (bool resumes = false;; resumes = true) {
+  for (int stops = 0;;) {
     try {
-      return run_once(engine, request, settings, resumes);
+      return run_once(engine, request, settings, settings.resumes || stops > 0);
     } catch (const Error& error) {
-      if (!settings.keeps_stopping || error.status() != Status::interrupted) throw;
+      if (!settings.keeps_stopping || error.status() != Status::interrupted || ++stops == settings.last_stop)
+        throw;
       static_cast<void>(engine.take_warnings());
     }
   }
 }
 
+Report run_in_its_folder(const fs::path& pipeline, const RunSettings& settings) {
+  const WorkingFolder working(pipeline.parent_path());
+  return run_pipeline(pipeline, settings);
+}
+
 Report run_steps(const TempFolder& folder, const std::string& steps, const RunSettings& settings) {
-  const WorkingFolder working(folder.path());
   // A list in brackets must be indented under its key.
   const std::string head = steps.starts_with('[') ? "version: 1\nsteps:\n  " : "version: 1\nsteps:\n";
-  return run_pipeline(folder.write("pipeline.yaml", head + steps), settings);
+  return run_in_its_folder(folder.write("pipeline.yaml", head + steps), settings);
 }
 
 fs::path shipped_pipeline(const std::string& name) {

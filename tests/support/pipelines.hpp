@@ -49,10 +49,14 @@ struct RunSettings {
   bool keeps_stopping = false;
   bool stores_in_memory = false;  ///< Treats small arrays between passes as it does large ones.
   bool takes_previews = false;
+  bool resumes = false;  ///< As `--resume`.
+  int last_stop = 0;     ///< With `keeps_stopping`, this interruption is passed on; 0 for none.
 };
 
 /// Throws the `Error` that `kiln run` would print.
 Report run_pipeline(const std::filesystem::path& pipeline, const RunSettings& settings = {});
+/// With the pipeline's folder as the working one.
+Report run_in_its_folder(const std::filesystem::path& pipeline, const RunSettings& settings = {});
 /// Writes `steps`, a YAML list, as pipeline.yaml in `folder` and runs it. Relative paths start in `folder`.
 Report run_steps(const TempFolder& folder, const std::string& steps, const RunSettings& settings = {});
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "kiln/text.hpp"
+#include "pipeline/printable.hpp"
 
 namespace kiln {
 namespace {
@@ -26,7 +27,7 @@ bool names_a_page(const std::filesystem::path& path) {
 
 std::string escaped(std::string_view text) {
   std::string safe;
-  for (const char c : text) {
+  for (const char c : printable(text)) {
     const bool is_special = std::string_view("&<>\"'").find(c) != std::string_view::npos;
     safe += is_special ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
   }

@@ -189,4 +189,8 @@ std::string to_html(const Pipeline& pipeline, const Report& report) {
                        "<h2>Outputs</h2>\n" + list_of(report.outputs, "outputs") + source(pipeline));
 }
 
+void write_report(const fs::path& path, const Pipeline& pipeline, const Report& report) {
+  write_file_atomically(path, names_a_page(path) ? to_html(pipeline, report) : to_json(report));
+}
+
 }  // namespace kiln

@@ -15,7 +15,11 @@ std::string choices_of(const Pipeline& pipeline);
 /// Plans again each step that has chosen otherwise.
 void adopt_choices(Pipeline& pipeline, const std::string& choices, const Target& target);
 
-/// Which steps share each pass, and how they are cut; not the size of slabs.
-std::string outline_of(const std::vector<Pass>& passes);
+/// Likewise, but a step keeps its own choice where the other no longer exists, as after an upgrade.
+void adopt_remaining_choices(Pipeline& pipeline, const std::string& choices, const Target& target);
+
+/// A line for each pass: its steps, the axes that they cut, and the arrays that it keeps; not the size of
+/// slabs. Progress means the same to all runs with one outline.
+std::string outline_of(const Pipeline& pipeline, const std::vector<Pass>& passes);
 
 }  // namespace kiln

@@ -5,8 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "core/stopwatch.hpp"
 #include "pipeline/pass.hpp"
 #include "pipeline/resume/workspace.hpp"
+#include "pipeline/slab_size.hpp"
 
 namespace kiln {
 
@@ -14,11 +16,12 @@ namespace kiln {
 /// Only the lead of a crew writes in it.
 class Logbook {
  public:
-  Logbook(Engine& engine, Workspace& workspace) : engine_(engine), workspace_(workspace) {}
+  Logbook(Engine& engine, Workspace& workspace, FrontEnd front_end)
+      : engine_(engine), workspace_(workspace), front_end_(front_end) {}
 
   /// Takes over the progress that an earlier run left, if any is of use, and plans as that run did. Refuses,
-  /// leaving it untouched, if the pipeline or an input has changed.
-  bool resume(Pipeline& pipeline, const Target& target);
+  /// leaving it untouched, if the pipeline, an input or the passes have changed.
+  std::optional<std::vector<Pass>> resume(Pipeline& pipeline, const Target& target, const Budget& budget);
   /// Throws away whatever is in the workspace, and records that this run has begun.
   void begin(const Pipeline& pipeline, const std::vector<Pass>& passes, const Target& target);
 
@@ -39,13 +42,21 @@ class Logbook {
 
  private:
   [[nodiscard]] std::optional<std::string> reason_to_distrust(const ProgressRecord& record) const;
+  std::vector<Pass> plan_as_before(Pipeline& pipeline, const Target& target, const Budget& budget,
+                                   const ProgressRecord& earlier);
   void check_unchanged(const Fingerprint& before, const Fingerprint& now) const;
+  [[noreturn]] void refuse_to_resume(const std::string& cause, std::string way_out = "") const;
+  void forget_lost_arrays(const Pipeline& pipeline, const std::vector<Pass>& passes);
   void begin_scratch();
   void write();
 
   Engine& engine_;
   Workspace& workspace_;
+  FrontEnd front_end_;
   ProgressRecord record_;
+  std::optional<Difference> upgrade_;  // Since the run that is resumed began.
+  int passes_written_ = 0;
+  Stopwatch since_write_;
   bool is_open_ = false;
   bool was_resumed_ = false;
 };

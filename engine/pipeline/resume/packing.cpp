@@ -2,17 +2,21 @@
 
 #include <zlib.h>
 
+#include <algorithm>
+
 #include "core/files.hpp"
 #include "kiln/error.hpp"
+#include "kiln/text.hpp"
 
 namespace kiln {
 namespace {
 
 constexpr std::string_view state_file_kind = "kiln progress ";
-constexpr std::string_view state_file_head = "kiln progress 1\n";
+constexpr int state_file_version = 1;
 
-std::string checksum_line(std::string_view packed) {
-  return fmt::format("{:08x}\n", crc32_z(0, reinterpret_cast<const Bytef*>(packed.data()), packed.size()));
+std::string head_for(std::string_view packed) {
+  return fmt::format("{}{}\n{:08x}\n", state_file_kind, state_file_version,
+                     crc32_z(0, reinterpret_cast<const Bytef*>(packed.data()), packed.size()));
 }
 
 }  // namespace
@@ -30,19 +34,22 @@ std::vector<std::string> get_list(const State& state, std::string_view name) {
 
 void write_state(const std::filesystem::path& path, const State& state) {
   const std::string packed = state.pack();
-  write_file_atomically(path, std::string(state_file_head) + checksum_line(packed) + packed);
+  write_file_atomically(path, head_for(packed) + packed);
 }
 
 std::optional<State> read_state(const std::filesystem::path& path) {
   if (std::error_code ignored; !std::filesystem::exists(path, ignored)) return std::nullopt;
   const std::string content = read_file(path);
-  const std::size_t body = state_file_head.size() + checksum_line({}).size();
-  if (content.size() < body || !content.starts_with(state_file_kind)) return std::nullopt;
-  if (!content.starts_with(state_file_head))
-    refuse("cannot resume: a later version of Kiln wrote {}; use that one, or leave out --resume",
-           path.string());
-  const std::string_view packed = std::string_view(content).substr(body);
-  if (!content.starts_with(std::string(state_file_head) + checksum_line(packed))) return std::nullopt;
+  if (!content.starts_with(state_file_kind)) return std::nullopt;
+  const std::string_view rest = std::string_view(content).substr(state_file_kind.size());
+  if (const auto format = parse_int(rest.substr(0, rest.find('\n'))).value_or(0);
+      format > state_file_version) {
+    refuse("cannot resume: a later version of Kiln wrote {}, in format {}; use that version, or start afresh",
+           path.string(), format);
+  }
+  const std::string_view packed =
+      std::string_view(content).substr(std::min(head_for({}).size(), content.size()));
+  if (!content.starts_with(head_for(packed))) return std::nullopt;
   return State::unpack(packed);
 }
 

@@ -4,7 +4,7 @@
 
 namespace kiln {
 
-State ProgressRecord::to_state() const {
+State ProgressRecord::to_state(const std::filesystem::path& home) const {
   State state;
   state.put_bytes("steps", pack(steps));
   state.put_bytes("inputs", pack(inputs));
@@ -16,20 +16,19 @@ State ProgressRecord::to_state() const {
   state.put_bytes("boot", boot);
   state.put_bytes("output_stamp", output_stamp);
   state.put_bytes("scratch_stamp", scratch_stamp);
-  state.put("passes_done", passes_done);
+  state.put<std::int64_t>("passes_done", passes_done);
   state.put("items_done", items_done);
-  state.put_bytes("finished", pack(finished));
+  state.put_bytes("finished", pack(finished, home));
   if (checkpoint) {
     state.put("item", checkpoint->item);
-    state.put_bytes("snapshots", pack(checkpoint->snapshots));
+    state.put_bytes("snapshots", pack(checkpoint->snapshots, home));
   }
   put_list(state, "stores", {stores.begin(), stores.end()});
   return state;
 }
 
-ProgressRecord ProgressRecord::from_state(const State& state) {
+ProgressRecord ProgressRecord::from_state(const State& state, const std::filesystem::path& home) {
   const std::vector<std::string> stores = get_list(state, "stores");
-  const auto stamp = [&](const char* name) { return state.has(name) ? state.bytes(name) : std::string(); };
   ProgressRecord record{.steps = unpack_fingerprint(state.bytes("steps")),
                         .inputs = unpack_fingerprint(state.bytes("inputs")),
                         .versions = unpack_fingerprint(state.bytes("versions")),
@@ -38,14 +37,14 @@ ProgressRecord ProgressRecord::from_state(const State& state) {
                         .outline = state.bytes("outline"),
                         .host = state.bytes("host"),
                         .boot = state.bytes("boot"),
-                        .output_stamp = stamp("output_stamp"),
-                        .scratch_stamp = stamp("scratch_stamp"),
-                        .passes_done = state.get<int>("passes_done"),
+                        .output_stamp = state.bytes("output_stamp"),
+                        .scratch_stamp = state.bytes("scratch_stamp"),
+                        .passes_done = static_cast<int>(state.get<std::int64_t>("passes_done")),
                         .items_done = state.get<std::int64_t>("items_done"),
-                        .finished = unpack_snapshots(state.bytes("finished")),
+                        .finished = unpack_snapshots(state.bytes("finished"), home),
                         .stores = {stores.begin(), stores.end()}};
   if (state.has("item"))
-    record.checkpoint = {state.get<std::int64_t>("item"), unpack_snapshots(state.bytes("snapshots"))};
+    record.checkpoint = {state.get<std::int64_t>("item"), unpack_snapshots(state.bytes("snapshots"), home)};
   return record;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <set>
 #include <string>
@@ -30,8 +31,9 @@ struct ProgressRecord {
   std::optional<Checkpoint> checkpoint = {};  ///< In the next pass.
   std::set<std::string> stores = {};          ///< The files of arrays that these have left for later passes.
 
-  [[nodiscard]] State to_state() const;
-  static ProgressRecord from_state(const State& state);
+  /// See `portable_path` for `home`.
+  [[nodiscard]] State to_state(const std::filesystem::path& home = {}) const;
+  static ProgressRecord from_state(const State& state, const std::filesystem::path& home = {});
 };
 
 }  // namespace kiln

@@ -3,7 +3,10 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "core/stopwatch.hpp"
 #include "kiln/array.hpp"
@@ -16,8 +19,9 @@ class SlabSaves {
  public:
   /// Never due, and finds nothing.
   SlabSaves() = default;
-  /// With `stops`, a save is always due, and some interrupt the run.
-  SlabSaves(std::filesystem::path folder, int step, bool stops);
+  /// With `stops`, a save is always due, and some interrupt the run. `warn` hears of saves that are of no
+  /// use.
+  SlabSaves(std::filesystem::path folder, int step, bool stops, std::function<void(const std::string&)> warn);
 
   /// Returns the last save within exactly these items.
   std::optional<Snapshot> begin(Range items);
@@ -28,6 +32,8 @@ class SlabSaves {
   std::filesystem::path folder_;
   int step_ = 0;
   bool stops_ = false;
+  std::function<void(const std::string&)> warn_;
+  std::vector<Range> inherited_;  // The slabs in which earlier tasks have saved.
   std::filesystem::path file_;
   std::uint64_t count_ = 0;
   Stopwatch since_save_;

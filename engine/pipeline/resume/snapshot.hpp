@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
@@ -19,15 +20,16 @@ struct Snapshot {
   std::vector<std::string> outputs = {};  ///< The final names of those that it has begun.
   std::optional<std::int64_t> end = {};   ///< See `Context::end_at`.
 
-  [[nodiscard]] State to_state() const;
-  static Snapshot from_state(const State& state);
+  /// See `portable_path` for `home`.
+  [[nodiscard]] State to_state(const std::filesystem::path& home) const;
+  static Snapshot from_state(const State& state, const std::filesystem::path& home);
 };
 
 /// By step. A step that was shared has one from each member.
 using Snapshots = std::multimap<int, Snapshot>;
 
-std::string pack(const Snapshots& snapshots);
-Snapshots unpack_snapshots(std::string_view packed);
+std::string pack(const Snapshots& snapshots, const std::filesystem::path& home = {});
+Snapshots unpack_snapshots(std::string_view packed, const std::filesystem::path& home = {});
 
 /// A point in a pass at which every step has done exactly the items before `item`.
 struct Checkpoint {

@@ -1,5 +1,8 @@
 #include "pipeline/resume/workspace.hpp"
 
+#include <sys/resource.h>
+
+#include <algorithm>
 #include <thread>
 #include <utility>
 
@@ -13,6 +16,7 @@ namespace kiln {
 namespace fs = std::filesystem;
 namespace {
 
+constexpr std::string_view array_file_prefix = "array-";
 constexpr std::string_view output_stamp_name = "output-stamp";
 constexpr std::string_view scratch_stamp_name = "scratch-stamp";
 
@@ -31,7 +35,20 @@ std::optional<fs::path> chosen_scratch_folder() {
   return chosen ? std::optional(fs::absolute(*chosen)) : std::nullopt;
 }
 
+// Each work folder is held by an open file, and the usual limit of 1024 is too low for a large sweep.
+void allow_open_files(std::size_t count) {
+  constexpr std::size_t for_all_else = 512;
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= count + for_all_else) return;
+  limit.rlim_cur = std::min<rlim_t>(count + 2 * for_all_else, limit.rlim_max);
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 }  // namespace
+
+std::string store_name(const PortId& port) {
+  return fmt::format("{}{}-{}", array_file_prefix, port.step, port.port);
+}
 
 Workspace::Workspace(const Pipeline& pipeline) {
   const std::vector<fs::path> destinations = destinations_of(pipeline);
@@ -56,6 +73,7 @@ Workspace::Workspace(const Pipeline& pipeline, const Crew& crew, Engine& engine)
     paths.insert(scratch_folder_ = work_folder_of(*chosen / digest_of({&destinations[0].native(), 1})));
   }
   if (!crew.leads()) return;
+  allow_open_files(paths.size());
   for (const fs::path& path : paths) {
     bool has_said_so = false;
     const auto wait = [&] {
@@ -71,12 +89,19 @@ Workspace::Workspace(const Pipeline& pipeline, const Crew& crew, Engine& engine)
 }
 
 std::optional<ProgressRecord> Workspace::read_progress() const {
-  const auto state = progress_folder_.empty() ? std::nullopt : read_state(progress_file());
-  return state ? std::optional(ProgressRecord::from_state(*state)) : std::nullopt;
+  try {
+    const auto state = progress_folder_.empty() ? std::nullopt : read_state(progress_file());
+    return state ? std::optional(ProgressRecord::from_state(*state, progress_folder_.parent_path()))
+                 : std::nullopt;
+  } catch (const Error& error) {
+    if (error.status() == Status::bad_input) throw;
+    return std::nullopt;
+  }
 }
 
 void Workspace::write_progress(const ProgressRecord& record) const {
-  if (!progress_folder_.empty()) write_state(progress_file(), record.to_state());
+  if (!progress_folder_.empty())
+    write_state(progress_file(), record.to_state(progress_folder_.parent_path()));
 }
 
 bool Workspace::has_progress_file() const {

@@ -3,6 +3,7 @@
 #include <deque>
 #include <filesystem>
 #include <optional>
+#include <string>
 
 #include "crew/crew.hpp"
 #include "pipeline/engine.hpp"
@@ -12,8 +13,8 @@
 
 namespace kiln {
 
-/// How the files of arrays that wait for a later pass begin.
-constexpr std::string_view array_file_prefix = "array-";
+/// What the file of an array that waits for a later pass is called.
+std::string store_name(const PortId& port);
 
 /// All that a run has on disk before it ends: staged outputs, arrays between passes, and its progress. The
 /// lead of a crew holds it; the other members only know where it is.
@@ -32,6 +33,7 @@ class Workspace {
   /// Unset if there is none, or if it is damaged.
   [[nodiscard]] std::optional<ProgressRecord> read_progress() const;
   void write_progress(const ProgressRecord& record) const;
+  [[nodiscard]] std::filesystem::path progress_file() const { return progress_folder_ / "progress"; }
   [[nodiscard]] bool has_progress_file() const;
   void clear();
 
@@ -50,8 +52,6 @@ class Workspace {
   std::vector<std::filesystem::path> commit(const RecordOf& record_of);
 
  private:
-  [[nodiscard]] std::filesystem::path progress_file() const { return progress_folder_ / "progress"; }
-
   std::filesystem::path progress_folder_;
   std::filesystem::path scratch_folder_;
   std::deque<WorkFolder> folders_;

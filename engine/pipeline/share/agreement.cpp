@@ -39,12 +39,13 @@ Budget common_budget(Crew& crew, const Device& device, Budget own, std::size_t c
 
 void check_same_pipeline(Crew& crew, const Pipeline& pipeline, const Target& target) {
   if (crew.size() == 1) return;
-  Fingerprint mine = fingerprint_of_steps(pipeline, target);
+  Fingerprint mine = fingerprint_of_steps(pipeline, target, {});
   mine.merge(fingerprint_of_versions(pipeline));
   const Fingerprint leads = unpack_fingerprint(all_gather(crew, crew.leads() ? pack(mine) : "")[0]);
   together(crew, [&] {
     if (const auto difference = find_difference(mine, leads))
-      refuse("{} is not that of the first rank; all must run the same command on like devices", *difference);
+      refuse("{} is not that of the first rank; all must run the same command on like devices",
+             difference->subject);
   });
 }
 

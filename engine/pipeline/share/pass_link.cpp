@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "kiln/error.hpp"
+#include "core/interrupt.hpp"
 
 namespace kiln {
 
@@ -19,7 +19,7 @@ std::string PassLink::await(int from, const std::string& topic) {
     if (auto message = crew_.take(from, name_ + topic, std::chrono::milliseconds(10)))
       return std::move(*message);
   }
-  throw Error(Status::interrupted, "interrupted");
+  throw_interrupted();
 }
 
 void PassLink::cancel() {
@@ -33,7 +33,7 @@ void PassLink::check_others() {
   for (int from = 0; from < crew_.size(); ++from) {
     if (!poll(from, "cancel")) continue;
     is_cancelled_ = true;
-    throw Error(Status::interrupted, "interrupted");
+    throw_interrupted();
   }
 }
 

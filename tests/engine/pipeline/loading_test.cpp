@@ -89,7 +89,7 @@ TEST_F(Loading, RefusesMalformedOutlines) {
       {"steps: [{op: probe.count, shape: [1, 1, 1], cut: [3]}]", "1:9", "absent axis 3"},
       {"steps: [{op: io.read, path: in.npy, dtype: int8}, {op: tone.gamma}]", "1:51", "add 'dtype: float32'"},
       {"steps: [{op: io.read, path: in.npy, dtype: uint32}, {op: probe.smear}]", "1:53", "must be 3-D"},
-      {"vars: {a: '${b}', b: in.npy}\nsteps: [{op: io.read, path: '${b}'}]", "1:11", "declare it above"}};
+      {"vars: {a: '${b}', b: in.npy}\nsteps: [{op: io.read, path: '${b}'}]", "1:11", "only those above it"}};
   for (const auto& [text, place, words] : cases)
     EXPECT_THAT(mistakes(text), ElementsAre(says("p.yaml:" + place, words)));
 }

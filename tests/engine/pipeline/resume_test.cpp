@@ -6,6 +6,7 @@
 #include "engine/jit/workshop.hpp"
 #include "engine/probe/test_plugins.hpp"
 #include "kiln/text.hpp"
+#include "pipeline/outputs.hpp"
 #include "pipeline/resume/checkpoints.hpp"
 #include "pipeline/resume/packing.hpp"
 #include "pipeline/resume/progress_record.hpp"
@@ -49,6 +50,12 @@ class Resume : public testing::Test {
   void interrupt(const std::string& steps, int stops) {
     for (int i = 0; i < stops; ++i)
       error_of([&] { run(steps, {.resume = i > 0, .keeps_stopping = true}); }, Status::interrupted);
+  }
+
+  void edit_progress(const std::function<void(ProgressRecord&)>& edit) const {
+    ProgressRecord record = ProgressRecord::from_state(read_state(work / "progress").value());
+    edit(record);
+    write_state(work / "progress", record.to_state());
   }
 
   void expect_a_clean_copy() {
@@ -124,13 +131,25 @@ TEST_F(Resume, StartsAfreshFromProgressThatCannotBeTrusted) {
 
   interrupt(gate, 2);
   fs::resize_file(work / "progress", fs::file_size(work / "progress") - 1);
-  expect_afresh("damaged");
+  expect_afresh("out.npy/progress is damaged");
 
   interrupt(gate, 2);
-  ProgressRecord record = ProgressRecord::from_state(read_state(work / "progress").value());
-  record.host = host_name();
-  record.boot = "an earlier boot";
-  write_state(work / "progress", record.to_state());
+  write_state(work / "progress", State());
+  expect_afresh("out.npy/progress is damaged");
+
+  interrupt(gate, 2);
+  edit_progress([](ProgressRecord& record) { record.passes_done = 2; });
+  expect_afresh("out.npy/progress is damaged");
+
+  interrupt(gate, 2);
+  edit_progress([](ProgressRecord& record) { record.finished.emplace(3, Snapshot()); });
+  expect_afresh("out.npy/progress is damaged");
+
+  interrupt(gate, 2);
+  edit_progress([](ProgressRecord& record) {
+    record.host = host_name();
+    record.boot = "an earlier boot";
+  });
   expect_afresh("restarted");
 }
 
@@ -138,20 +157,128 @@ TEST_F(Resume, RefusesALaterFormatAndWarnsOfAnotherVersion) {
   interrupt(gate, 2);
   ProgressRecord record = ProgressRecord::from_state(read_state(work / "progress").value());
   write_file_atomically(work / "progress", "kiln progress 2\n00000000\n");
-  EXPECT_THAT(error_of([&] { run(gate, {.resume = true}); }), HasSubstr("a later version of Kiln"));
+  EXPECT_THAT(error_of([&] { run(gate, {.resume = true}); }),
+              HasSubstr("a later version of Kiln wrote " + (work / "progress").string()));
 
-  record.versions["the version of Kiln"] = "0.0.1";
+  record.versions.at("engine") = "0.0.1";
   write_state(work / "progress", record.to_state());
   const Report report = run(gate, {.resume = true});
   EXPECT_EQ(report.resumed_items, 4);
   EXPECT_THAT(report.warnings, testing::Contains(HasSubstr("the version of Kiln has changed")));
 }
 
+TEST_F(Resume, NoTruncatedOrAlteredRecordIsRead) {
+  interrupt(gate, 2);
+  const std::string sound = read_file(work / "progress");
+  for (std::size_t at = 0; at < sound.size(); at += at < 64 ? 1 : 61) {
+    EXPECT_FALSE(read_state(folder.write("cut", sound.substr(0, at)))) << at;
+    std::string altered = sound;
+    altered[at] ^= 1;
+    EXPECT_FALSE(read_state(folder.write("altered", altered))) << at;
+  }
+}
+
+TEST_F(Resume, GoesOnAfterAnUpgradeWithOtherKernelsMacrosAndParameters) {
+  for (double& value : counted) value *= 9;
+  const std::string steps = "- {op: probe.smear, reach: 0}";
+  interrupt(steps, 2);
+  edit_progress([](ProgressRecord& record) { record.kernels.begin()->second = "other"; });
+  EXPECT_THAT(error_of([&] { run(steps, {.resume = true}); }),
+              HasSubstr("the kernel source of step 'smear'"));
+  edit_progress([](ProgressRecord& record) {
+    record.versions.at("plugin probe") = "2.4.0";
+    record.choices.replace(record.choices.find("BLOCK"), 5, "GONE");
+    EXPECT_EQ(record.steps.erase("key smear.granule"), 1);
+  });
+  EXPECT_THAT(error_of([&] { run("- {op: probe.smear, reach: 0, granule: 2}", {.resume = true}); }),
+              HasSubstr("the 'granule' of step 'smear' has changed"));
+  const Report report = run(steps, {.resume = true});
+  EXPECT_EQ(report.resumed_items, 4);
+  EXPECT_THAT(report.warnings,
+              ElementsAre(HasSubstr("plugin probe has changed since the run began with 2.4.0")));
+  expect_a_clean_copy();
+}
+
+TEST_F(Resume, RefusesAnUpgradeThatCutsAnotherAxisOrKeepsAnotherArray) {
+  for (const auto& [now, before] : {std::pair{"volume=1", "volume=2"}, {"uint32,12,5,2", "uint32,5,12,2"}}) {
+    interrupt(reslice, 7);
+    edit_progress([now = std::string(now), before = before](ProgressRecord& record) {
+      record.versions.at("engine") = "0.0.1";
+      record.outline.replace(record.outline.find(now), now.size(), before);
+    });
+    EXPECT_THAT(error_of([&] { run(reslice, {.resume = true}); }),
+                AllOf(HasSubstr("other passes"), HasSubstr("the version of Kiln that began it, 0.0.1")));
+    EXPECT_TRUE(fs::exists(work / "array-1-result"));
+  }
+}
+
+TEST_F(Resume, AnArrayThatWasCutShortIsMadeAgain) {
+  for (double& value : counted) value *= 9;
+  for (const int stops : {3, 7}) {
+    interrupt(reslice, stops);
+    fs::resize_file(work / "array-1-result", 40);
+    EXPECT_THAT(run(reslice, {.resume = true}).warnings,
+                testing::Contains(HasSubstr("array-1-result is damaged")));
+    expect_a_clean_copy();
+  }
+}
+
+TEST_F(Resume, AnOutputThatWasCutShortIsNotFinished) {
+  interrupt(gate, 3);
+  fs::resize_file(work / "output.npy", 200);
+  try {
+    run(gate, {.resume = true});
+    expect_a_clean_copy();
+  } catch (const Error& error) {
+    EXPECT_THAT(error.what(), HasSubstr("out.npy"));
+    EXPECT_FALSE(fs::exists(folder / "out.npy"));
+  }
+}
+
+TEST_F(Resume, ALargeInputIsKnownByItsTimes) {
+  save_npy(folder / "in.npy",
+           HostArray::of(DType::uint32, {12, 100, 60}, std::vector<std::uint32_t>(72'000)));
+  interrupt(gate, 2);
+  fs::last_write_time(folder / "in.npy", fs::last_write_time(folder / "in.npy") - std::chrono::hours(1));
+  EXPECT_THAT(error_of([&] { run(gate, {.resume = true}); }), HasSubstr("the input in.npy has changed"));
+}
+
+TEST_F(Resume, SeesAChangeInAFusedStepThatHasAParametersName) {
+  const auto steps = [](int first, int second) {
+    return fmt::format(
+        "- {{id: factor, op: probe.affine, inputs: {{b: read}}, factor: {}}}\n"
+        "- {{op: probe.affine, inputs: {{b: read}}, factor: {}}}",
+        first, second);
+  };
+  interrupt(steps(2, 3), 2);
+  EXPECT_THAT(error_of([&] { run(steps(4, 3), {.resume = true}); }), HasSubstr("'factor' of step 'factor'"));
+  EXPECT_THAT(error_of([&] { run(steps(2, 4), {.resume = true}); }), HasSubstr("'factor' of step 'affine'"));
+  run(steps(2, 3), {.resume = true});
+  EXPECT_THAT(read_file(folder / "out.npy.kiln.json"),
+              AllOf(HasSubstr(R"("factor": 3)"), HasSubstr(R"("factor.factor": 2)")));
+}
+
+TEST(Commit, AFailureLeavesNoRecordBesideAnOutputThatItDoesNotDescribe) {
+  const TempFolder folder;
+  for (const bool loses_output : {true, false}) {
+    folder.write("out", "old");
+    folder.write("out.kiln.json", "old");
+    StagedOutputs outputs;
+    const fs::path staged = outputs.stage(folder / "out");
+    write_file_atomically(staged, "new");
+    outputs.add_records([](const fs::path&) { return "new"; });
+    for (const std::string& name : folder.names()) {
+      if (name.starts_with('.') && (name == staged.filename()) == loses_output) fs::remove(folder / name);
+    }
+    error_of([&] { outputs.commit(); }, Status::failure);
+    EXPECT_EQ(read_file(folder / "out"), loses_output ? "old" : "new");
+    EXPECT_EQ(fs::exists(folder / "out.kiln.json"), loses_output);
+  }
+}
+
 TEST_F(Resume, KeepsTheVariantsThatTheRunBeganWith) {
   interrupt("- {op: probe.smear}", 2);
-  ProgressRecord record = ProgressRecord::from_state(read_state(work / "progress").value());
-  record.choices.replace(record.choices.find("64"), 2, "128");
-  write_state(work / "progress", record.to_state());
+  edit_progress([](ProgressRecord& record) { record.choices.replace(record.choices.find("64"), 2, "128"); });
   const Report report = run("- {op: probe.smear}", {.resume = true});
   EXPECT_EQ(report.resumed_items, 4);
   EXPECT_EQ(*find(report.steps[1].kernels.at(0).macros, "BLOCK"), Value(128));
@@ -256,6 +383,18 @@ TEST_F(Resume, ALongSlabGoesOnFromItsOwnSave) {
     const Report report = run(steps, {.slab_items = 12, .resume = true});
     EXPECT_EQ(reported(report, "churn", "rounds_here").as_int(), 1);
     EXPECT_GT(report.resumed_items, 0);
+    expect_a_clean_copy();
+  }
+}
+
+TEST_F(Resume, SaysWhyASaveWithinASlabIsOfNoUse) {
+  for (double& value : counted) value = 243 * value + 121;
+  const std::string steps = "- {op: probe.churn, rounds: 5, cut: [0]}";
+  for (const bool is_damaged : {false, true}) {
+    error_of([&] { run(steps, {.slab_items = 12, .keeps_stopping = true}); }, Status::interrupted);
+    if (is_damaged) fs::resize_file(work / "slab-1-0-12", 30);
+    EXPECT_THAT(run(steps, {.slab_items = is_damaged ? 12 : 6, .resume = true}).warnings,
+                ElementsAre(HasSubstr(is_damaged ? "slab-1-0-12 is damaged" : "now gives it other slabs")));
     expect_a_clean_copy();
   }
 }
@@ -372,7 +511,7 @@ TEST_P(SharedRun, AFailedMemberEndsTheOthersAndIsNamed) {
   const RunSettings settings{
       .device = GetParam(), .slab_items = 1, .plugin_path = {test_plugins()}, .members = 3};
   EXPECT_EQ(error_of([&] { run_steps(folder, steps, settings); }, Status::failure),
-            "member 2: step 'gate': the gate is shut");
+            "member 2 on " + device(GetParam()).id() + ": step 'gate': the gate is shut");
   EXPECT_THAT(folder.names(), ElementsAre("pipeline.yaml"));
 }
 

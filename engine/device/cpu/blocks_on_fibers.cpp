@@ -6,12 +6,14 @@
 #include <boost/context/fiber.hpp>
 #include <deque>
 #include <exception>
+#include <memory>
 #include <utility>
 #include <vector>
 
 #include "device/cpu/blocks.hpp"
 #include "device/cpu/cpu_device.hpp"
 #include "device/cpu/fiber_stack.hpp"
+#include "device/cpu/sanitized_stacks.hpp"
 #include "kiln/error.hpp"
 
 namespace kiln {
@@ -31,6 +33,7 @@ int highest_lane(unsigned lanes) { return warp_size - 1 - std::countl_zero(lanes
 
 struct Fiber {
   boost::context::fiber context;
+  StackBounds stack = {};
   int first_thread = 0;
   int own_thread = no_thread;  ///< The thread that has waited on it, which is the last that it runs.
 };
@@ -55,6 +58,11 @@ struct Warp {
 /// One for each system thread. It keeps its fibers from launch to launch.
 class Scheduler {
  public:
+  Scheduler() = default;
+  Scheduler(const Scheduler&) = delete;
+  Scheduler& operator=(const Scheduler&) = delete;
+  ~Scheduler() { drop_fibers(); }
+
   void run(const Launch& launch, std::int64_t begin, std::int64_t end) {
     static constexpr Callbacks callbacks = {call<&Scheduler::sync_block>,     call<&Scheduler::sync_warp>,
                                             call<&Scheduler::sync_warpgroup>, call<&Scheduler::converge>,
@@ -64,11 +72,7 @@ class Scheduler {
     next_thread_ = 0;
     switch_to(take_idle_fiber());
     if (!error_) return;
-    // This unwinds the threads that were still waiting.
-    fibers_.clear();
-    idle_.clear();
-    ready_.clear();
-    yielded_.clear();
+    drop_fibers();
     std::rethrow_exception(std::exchange(error_, nullptr));
   }
 
@@ -256,7 +260,24 @@ class Scheduler {
       previous_->context = std::move(from);
       while (true) switch_to(work());
     };
-    return fibers_.emplace_back(Fiber{{std::allocator_arg, FiberStack(), body}});
+    FiberStack allocator;
+    const boost::context::stack_context stack = allocator.allocate();
+    return fibers_.emplace_back(Fiber{
+        {std::allocator_arg, boost::context::preallocated(stack.sp, stack.size, stack), allocator, body},
+        {static_cast<char*>(stack.sp) - stack.size, stack.size}});
+  }
+
+  /// Unwinds the threads that are still waiting.
+  void drop_fibers() {
+    for (; !fibers_.empty(); fibers_.pop_back()) {
+      Fiber& fiber = fibers_.back();
+      announce_stack(fiber.stack, caller_.stack);
+      fiber.context = {};
+      announce_stack(caller_.stack, fiber.stack);
+    }
+    idle_.clear();
+    ready_.clear();
+    yielded_.clear();
   }
 
   /// Runs threads that have not begun, and returns the fiber that goes next.
@@ -286,6 +307,7 @@ class Scheduler {
   void switch_to(Fiber& fiber) {
     if (&fiber == current_) return;
     previous_ = std::exchange(current_, &fiber);
+    announce_stack(fiber.stack, previous_->stack);
     boost::context::fiber from = std::move(fiber.context).resume();
     previous_->context = std::move(from);
   }

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <cerrno>
 
-#include "core/files.hpp"
+#include "device/cpu/sanitized_stacks.hpp"
 #include "kiln/error.hpp"
 
 namespace kiln::cpu {
@@ -42,6 +42,7 @@ boost::context::stack_context FiberStack::allocate() {
 
 void FiberStack::deallocate(boost::context::stack_context&) const noexcept {
   if (guarded_) --guards;
+  forget_stack({base_, mapped_bytes});
   munmap(base_, mapped_bytes);
 }
 

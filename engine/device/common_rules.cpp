@@ -1,10 +1,66 @@
 #include "device/common_rules.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "kiln/error.hpp"
 
 namespace kiln {
+namespace {
+
+constexpr std::array<std::int64_t, 3> max_grid = {2147483647, 65535, 65535};
+constexpr std::array<std::int64_t, 3> max_block = {1024, 1024, 64};
+
+std::string describe(Argument::Kind kind, std::size_t size) {
+  switch (kind) {
+    case Argument::Kind::pointer:
+      return "a pointer";
+    case Argument::Kind::integer:
+      return fmt::format("an integer of {} bits", size * 8);
+    case Argument::Kind::real:
+      return fmt::format("a floating-point number of {} bits", size * 8);
+    case Argument::Kind::record:
+      break;
+  }
+  return fmt::format("a record of {} bytes", size);
+}
+
+void check_arguments(const Function& function, std::span<const Argument> arguments) {
+  const auto& parameters = function.parameters();
+  if (parameters.size() != arguments.size()) {
+    refuse("kernel {} takes {} argument{}, but was given {}", function.name(), parameters.size(),
+           parameters.size() == 1 ? "" : "s", arguments.size());
+  }
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const auto [kind, size] = parameters[i];
+    if (kind == arguments[i].kind() && size == arguments[i].size()) continue;
+    refuse("kernel {}: argument {} must be {}, but is {}", function.name(), i + 1, describe(kind, size),
+           describe(arguments[i].kind(), arguments[i].size()));
+  }
+}
+
+void check_shape(const Function& function, const LaunchShape& shape) {
+  const auto check = [&](std::string_view what, std::int64_t value, std::int64_t least, std::int64_t most) {
+    if (value >= least && value <= most) return;
+    refuse("kernel {}: {} is {}, but must be from {} to {}", function.name(), what, value, least, most);
+  };
+  constexpr std::array grid_names = {"grid x", "grid y", "grid z"};
+  constexpr std::array block_names = {"block x", "block y", "block z"};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    check(grid_names[axis], shape.grid[axis], 0, max_grid[axis]);
+    check(block_names[axis], shape.block[axis], 1, max_block[axis]);
+  }
+  check("the number of threads in a block", shape.block[0] * shape.block[1] * shape.block[2], 1,
+        max_block_threads);
+  check("the dynamic shared memory in bytes", shape.shared_bytes, 0, max_shared_bytes);
+}
+
+}  // namespace
+
+void check_launch(const Function& function, const LaunchShape& shape, std::span<const Argument> arguments) {
+  check_arguments(function, arguments);
+  check_shape(function, shape);
+}
 
 void check_texture(const TextureSpec& spec) {
   constexpr std::int64_t max_pitch_bytes = 2097120;  // What CUDA's devices report as their largest.

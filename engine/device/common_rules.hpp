@@ -9,6 +9,10 @@
 
 namespace kiln {
 
+inline constexpr int max_block_threads = 1024;
+inline constexpr int max_shared_bytes = 227 * 1024;  ///< The most that any GPU gives a block.
+
+void check_launch(const Function& function, const LaunchShape& shape, std::span<const Argument> arguments);
 void check_texture(const TextureSpec& spec);
 void check_fft(const FftSpec& spec);
 

@@ -1,6 +1,5 @@
 #include <limits>
 #include <optional>
-#include <sstream>
 
 #include "core/system.hpp"
 #include "device/choice.hpp"
@@ -61,8 +60,7 @@ std::vector<std::string> split_device_list(const std::string& request) {
   }
   if (request.find(',') == std::string::npos) return {request};
   const bool names_gpus = request.starts_with("cuda:");
-  std::istringstream list(request + ",");
-  for (std::string entry; std::getline(list, entry, ',');) {
+  for (std::string& entry : split_at(request, ',')) {
     if (names_gpus && cuda_ordinal("cuda:" + entry)) entry.insert(0, "cuda:");
     if (entry != "cpu" && (entry == "cuda" || !cuda_ordinal(entry)))
       refuse("unknown devices '{}': a list is written as cuda:0,1 or cuda:all", request);

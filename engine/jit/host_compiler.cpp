@@ -8,6 +8,7 @@
 #include <fstream>
 
 #include "core/files.hpp"
+#include "core/interrupt.hpp"
 #include "core/scratch_folder.hpp"
 #include "core/system.hpp"
 #include "jit/compiler.hpp"
@@ -135,7 +136,8 @@ class HostCompiler final : public Compiler {
       command.insert(command.end(), gcc_options.begin(), gcc_options.end());
     const ProcessResult result = run_process(std::move(command), folder.path());
 
-    if (result.signal == SIGINT) throw Error(Status::interrupted, "interrupted");
+    // A terminal or a batch system signals the compiler along with Kiln.
+    if (result.signal == SIGINT || result.signal == SIGTERM || result.signal == SIGHUP) throw_interrupted();
     if (result.signal != 0) fail("{} was ended by signal {}", program().string(), result.signal);
     const fs::path output = folder.path() / "kernel.so";
     if (result.exit_status == 0 && fs::exists(output)) return {{}, {}, read_file(output)};

@@ -7,12 +7,12 @@
 
 #include <array>
 #include <cerrno>
-#include <sstream>
 
 #include "core/files.hpp"
 #include "core/named.hpp"
 #include "core/system.hpp"
 #include "kiln/error.hpp"
+#include "kiln/text.hpp"
 
 namespace kiln {
 namespace fs = std::filesystem;
@@ -53,8 +53,7 @@ std::optional<fs::path> find_program(const std::string& name) {
   if (name.find('/') != std::string::npos) {
     return is_executable(name) ? std::optional(fs::absolute(name)) : std::nullopt;
   }
-  std::istringstream folders(environment("PATH").value_or("/usr/bin:/bin"));
-  for (std::string folder; std::getline(folders, folder, ':');) {
+  for (const std::string& folder : split_at(environment("PATH").value_or("/usr/bin:/bin"), ':')) {
     const fs::path candidate = fs::path(folder) / name;
     if (!folder.empty() && is_executable(candidate)) return fs::absolute(candidate);
   }

@@ -91,7 +91,8 @@ StoredRecord read_record(const std::filesystem::path& path, std::string_view for
     return {is_there ? FileCondition::unreadable : FileCondition::absent};
   }
   std::ostringstream bytes;
-  bytes << file.rdbuf();
+  if (file.peek() != std::ifstream::traits_type::eof()) bytes << file.rdbuf();
+  if (file.bad() || !bytes) return {FileCondition::unreadable};
   if (auto fields = unpack_record(format, bytes.view())) return {FileCondition::sound, std::move(*fields)};
   return {is_newer_format(format, bytes.view()) ? FileCondition::newer : FileCondition::damaged};
 }

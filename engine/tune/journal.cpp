@@ -7,7 +7,6 @@
 #include "jit/record.hpp"
 #include "kiln/error.hpp"
 #include "kiln/json.hpp"
-#include "tune/values.hpp"
 
 namespace kiln::tune {
 namespace {
@@ -31,7 +30,8 @@ std::optional<JournalEntry> parse_entry(const std::string& heading, const std::s
   const Value entry = from_json(json);
   return JournalEntry{{member(entry, "macros").as_map(), Measurement::from_value(member(entry, "check")),
                        member(entry, "accuracy").as_string(), member(entry, "signature").as_string(),
-                       numbers_of(member(entry, "seconds")), numbers_of(member(entry, "job_seconds"))},
+                       member(entry, "seconds").as<std::vector<double>>(),
+                       member(entry, "job_seconds").as<std::vector<double>>()},
                       member(entry, "sweep_seconds").as_number()};
 } catch (const Error&) {
   return std::nullopt;
@@ -67,8 +67,8 @@ void Journal::add(const Trial& trial, double sweep_seconds) {
                                                       {"check", trial.check.to_value()},
                                                       {"accuracy", trial.accuracy},
                                                       {"signature", trial.signature},
-                                                      {"seconds", list_of(trial.seconds)},
-                                                      {"job_seconds", list_of(trial.job_seconds)},
+                                                      {"seconds", Value::list_of(trial.seconds)},
+                                                      {"job_seconds", Value::list_of(trial.job_seconds)},
                                                       {"sweep_seconds", sweep_seconds}});
   file_ << entry_line(heading_, json) + "\n" << std::flush;
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "tune/values.hpp"
+#include "kiln/error.hpp"
 
 namespace kiln::tune {
 namespace {
@@ -41,10 +41,9 @@ Measurement Measurement::from_value(const Value& value) {
                           .reason = member(value, "reason").as_string(),
                           .trace = member(value, "trace").as_string(),
                           .seconds = member(value, "seconds").as_number()};
-  if (const Value& error = member(value, "error"); !error.is_null()) measurement.error = error.as_number();
+  measurement.error = member(value, "error").as<std::optional<double>>();
   for (const auto& [job, cost] : member(value, "jobs").as_map()) {
-    const Value& work = member(cost, "work");
-    measurement.jobs[job] = {member(cost, "seconds").as_number(), work.is_null() ? 0 : work.as_number(),
+    measurement.jobs[job] = {member(cost, "seconds").as_number(), member(cost, "work").value_or(0.0),
                              member(cost, "registers").as_int(), member(cost, "shared_bytes").as_int(),
                              member(cost, "local_bytes").as_int()};
   }

@@ -130,7 +130,7 @@ WorkerSetup WorkerSetup::from_message(const Message& message) {
     for (const Value& pair : pairs.as_list())
       setup.shape.lists[port].push_back({pair.as_list().at(0).as_int(), pair.as_list().at(1).as_int()});
   }
-  if (!member(message.body, "item_limit").is_null()) setup.item_limit = integer("item_limit");
+  setup.item_limit = member(message.body, "item_limit").as<std::optional<std::int64_t>>();
   return setup;
 }
 
@@ -150,8 +150,8 @@ Runnable Runnable::from_message(const Message& message) {
                     detach(message.attachments),
                     {member(body, "tolerance").as_number(), member(body, "is_bitwise").as_bool(),
                      member(body, "integers_are_bitwise").as_bool()}};
-  if (const Value& tolerance = member(body, "statistical_tolerance"); !tolerance.is_null())
-    runnable.criterion.statistical_tolerance = tolerance.as_number();
+  runnable.criterion.statistical_tolerance =
+      member(body, "statistical_tolerance").as<std::optional<double>>();
   for (const auto& [job, macros] : member(body, "macros").as_map()) runnable.macros[job] = macros.as_map();
   return runnable;
 }

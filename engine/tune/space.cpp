@@ -128,8 +128,9 @@ void Space::add_kernels(const Value::Map& lists) {
     auto query = query_for(kernel, lists);
     if (!query) continue;
     narrow(kernel, lists, query->pinned);
-    combinations += count_combinations(kernel, query->pinned);
-    queries.push_back(std::move(*query));
+    const double count = count_combinations(kernel, query->pinned);
+    if (count > 0) queries.push_back(std::move(*query));
+    combinations += count;
   }
   if (combinations > max_combinations) {
     refuse(

@@ -2,7 +2,6 @@
 #include "kiln/json.hpp"
 #include "tune/reports.hpp"
 #include "tune/statistics.hpp"
-#include "tune/values.hpp"
 
 namespace kiln::tune {
 namespace {
@@ -33,7 +32,7 @@ Value result_of(const Sweep& sweep, const Trial& trial) {
   std::vector<double> milliseconds = is_correct ? trial.seconds : std::vector<double>{};
   for (double& time : milliseconds) time *= 1e3;
   return Value::Map{{"configuration", trial.macros},
-                    {"times", Value::Map{{"runtimes", list_of(milliseconds)}}},
+                    {"times", Value::Map{{"runtimes", Value::list_of(milliseconds)}}},
                     {"correctness", is_correct ? 1 : 0},
                     {"invalidity", name_of(trial.check.verdict)},
                     {"measurements", measurements_of(sweep, trial)},
@@ -59,7 +58,7 @@ Value description_of(const Sweep& sweep) {
                     {"legal_variants", sweep.legal_variants},
                     {"tried_variants", sweep.tried_variants},
                     {"resumed_variants", sweep.resumed_variants},
-                    {"idle_macros", list_of(sweep.idle_macros)},
+                    {"idle_macros", Value::list_of(sweep.idle_macros)},
                     {"winner", winner != nullptr ? winner->macros : Value()},
                     {"failure", sweep.failure}};
 }
@@ -79,7 +78,7 @@ std::string to_t4(const Results& results) {
                                                     {"pipeline", results.pipeline},
                                                     {"device", results.device},
                                                     {"compiler", results.compiler},
-                                                    {"members", list_of(results.members)},
+                                                    {"members", Value::list_of(results.members)},
                                                     {"sweeps", sweeps}}},
                             {"results", entries}});
 }

@@ -210,7 +210,7 @@ class Tuner {
     for (const auto* views : {&slab.inputs, &slab.outputs}) {
       for (const auto& [port, view] : *views) {
         sweep.port_bytes += view.bytes();
-        ports.push_back(port + " " + Value(Value::List(view.shape.begin(), view.shape.end())).to_string());
+        ports.push_back(port + " " + Value::list_of(view.shape).to_string());
       }
     }
     if (!step.ragged_ports().empty()) ports.push_back(fmt::format("{} items", slab.items.size()));

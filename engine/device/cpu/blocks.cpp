@@ -4,6 +4,7 @@
 #include <cstring>
 #include <memory>
 
+#include "device/common_rules.hpp"
 #include "kiln/error.hpp"
 
 namespace kiln::cpu {
@@ -15,7 +16,7 @@ constexpr std::size_t margin_bytes = 256;
 // Kernels keep this address, so it lasts as long as the thread. `Stream::launch` has checked the size.
 void* shared_memory_of_this_thread() {
   struct alignas(1024) Memory {
-    std::array<unsigned char, std::size_t{227} * 1024 + margin_bytes> bytes;
+    std::array<unsigned char, max_shared_bytes + margin_bytes> bytes;
   };
   thread_local const std::unique_ptr<Memory> memory(new Memory);
   return memory->bytes.data();

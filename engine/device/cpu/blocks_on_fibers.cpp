@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "device/common_rules.hpp"
 #include "device/cpu/blocks.hpp"
 #include "device/cpu/cpu_device.hpp"
 #include "device/cpu/fiber_stack.hpp"
@@ -23,7 +24,6 @@ bool cpu_has_fibers() { return true; }
 namespace cpu {
 namespace {
 
-constexpr int max_threads = 1024;
 constexpr int warps_per_group = warpgroup_size / warp_size;
 constexpr int no_thread = -1;
 
@@ -315,8 +315,8 @@ class Scheduler {
   BlockCursor* cursor_ = nullptr;
   std::exception_ptr error_;
 
-  std::array<Thread, max_threads> threads_;
-  std::array<Warp, max_threads / warp_size> warps_;
+  std::array<Thread, max_block_threads> threads_;
+  std::array<Warp, max_block_threads / warp_size> warps_;
   int next_thread_ = 0;  ///< The first that no fiber has taken.
   int live_ = 0;
   int at_barrier_ = 0;

@@ -7,11 +7,11 @@
 #include <algorithm>
 #include <array>
 #include <fstream>
-#include <sstream>
 
 #include "core/files.hpp"
 #include "core/system.hpp"
 #include "kiln/error.hpp"
+#include "kiln/text.hpp"
 
 namespace kiln::cuda {
 namespace fs = std::filesystem;
@@ -83,8 +83,7 @@ void add_roots(Paths& candidates, const Paths& roots, const std::string& name) {
 }
 
 void add_loader_path(Paths& candidates, const std::string& name) {
-  std::istringstream folders(environment("LD_LIBRARY_PATH").value_or(""));
-  for (std::string folder; std::getline(folders, folder, ':');) {
+  for (const std::string& folder : split_at(environment("LD_LIBRARY_PATH").value_or(""), ':')) {
     if (!folder.empty()) candidates.push_back(fs::path(folder) / name);
   }
 }

@@ -67,6 +67,7 @@ TEST(Record, TellsANewerFormatFromDamage) {
   for (const char* bytes : {"", "a-b-", "a-b-2 0", "a-c-3 ", "a-b-3x "})
     EXPECT_EQ(condition_of(bytes), FileCondition::damaged) << bytes;
   EXPECT_EQ(read_record(folder / "none", "a-b-2").condition, FileCondition::absent);
+  EXPECT_EQ(read_record(folder.path(), "a-b-2").condition, FileCondition::unreadable);
 }
 
 TEST_F(DiskCacheTest, ReadsAndWritesTheStoredSample) {

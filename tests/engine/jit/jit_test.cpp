@@ -216,5 +216,14 @@ TEST_P(JitTest, RunsThatStartTogetherShareACompile) {
   EXPECT_EQ(compiled, 1);
 }
 
+using CompilerProcess = Workshop;
+
+TEST_F(CompilerProcess, ThatIsToldToStopIsAnInterruption) {
+  const fs::path compiler = folder.write("cxx", "#!/bin/sh\n[ $1 = --version ] || kill -TERM $$\n");
+  fs::permissions(compiler, fs::perms::owner_all);
+  const ScopedVariable chosen("KILN_CXX", compiler);
+  EXPECT_EQ(error_of([&] { make_jit().get(kernel("", "1", Target{})); }, Status::interrupted), "interrupted");
+}
+
 }  // namespace
 }  // namespace kiln::test

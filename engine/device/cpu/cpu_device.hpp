@@ -2,7 +2,6 @@
 
 #include <memory>
 
-#include "core/host_memory.hpp"
 #include "device/device.hpp"
 
 namespace kiln {

@@ -50,7 +50,7 @@ ops:
 
 TEST_F(TuneCommand, ReportsInT4AndAsATable) {
   lab.use_step("{op: trap.twice, accuracy: exact, sweep: {MODE: [skip, no_compile, traps, rough]}}");
-  const Outcome outcome = on_pipeline("tune", {"--report", "r.json", "--html", "r.html"});
+  const Outcome outcome = on_pipeline("tune", {"--report", "r.json", "--report", "r.html"});
   ASSERT_THAT(outcome, exits(0));
   EXPECT_THAT(outcome.out,
               testing::ContainsRegex("operations/s .* MODE=good BLOCK=64 UNUSED=0 +winner, default"));
@@ -150,7 +150,7 @@ TEST_F(TuneCommand, RefusesBadOptionsBeforeAnyWork) {
       {{"--budget", "soon"}, "--budget takes a time"},
       {{"--timeout", "0s"}, "--timeout takes a time"},
       {{"--report", "in.npy"}, "would replace the input"},
-      {{"--report", "r.html", "--html", "r.html"}, "is an output too"},
+      {{"--report", "r.html", "--report", "r.html"}, "is an output too"},
       {{"--export", "best.txt"}, "ends in .yaml"},
       {{"--export", "best.yaml"}, "choose with --step or --job from: twice, dawdle"}};
   for (const auto& [options, message] : cases) EXPECT_THAT(on_pipeline("tune", options), exits(2, message));

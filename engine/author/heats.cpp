@@ -1,5 +1,7 @@
 #include "author/heats.hpp"
 
+#include <algorithm>
+
 #include "author/covering_sample.hpp"
 #include "core/named.hpp"
 #include "jit/macros.hpp"
@@ -97,7 +99,7 @@ std::vector<std::string> compile_heat(Heat& heat, Engine& engine, const Target& 
       if (error.status() != Status::compile && error.status() != Status::bad_input) throw;
       // The first line names the variant, and would keep equal complaints apart.
       complaints[owners[i]] = error.status() == Status::compile
-                                  ? "it does not compile:" + message.substr(message.find('\n'))
+                                  ? "it does not compile:" + message.substr(std::min(message.find('\n'), message.size()))
                                   : message;
     }
   }

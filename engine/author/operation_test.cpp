@@ -79,7 +79,7 @@ class OperationTest {
       limits_.variants = std::max<std::size_t>(limits_.variants / kinds, 1);
       cases.insert(cases.end(), made_up.begin(), made_up.end());
     } catch (const Error& error) {
-      if (cases.empty()) note(fmt::format("{}; write a case in tests/", error.what()));
+      if (cases.empty()) note("made-up cases", fmt::format("{}; write a case in tests/", error.what()));
     }
   }
 
@@ -176,30 +176,26 @@ class OperationTest {
     if (!variant.empty()) known->variants.push_back(variant);
   }
 
-  void note(std::string text) { findings_.untested.push_back(std::move(text)); }
+  void note(const char* subject, std::string detail) { findings_.untested.push_back({subject, std::move(detail)}); }
 
   void note_refusals() {
     if (refusals_.empty()) return;
     const std::string example = fmt::format("{}: {}", refusals_[0].circumstance, refusals_[0].text);
-    note(findings_.cases == 0 ? "it refuses all that is made up, so write a case in tests/; on " + example
+    note("refused cases", findings_.cases == 0 ? "it refuses all that is made up, so write a case in tests/; on " + example
                               : fmt::format("it refuses {} of {} cases, such as {}", refusals_.size(),
                                             refusals_.size() + findings_.cases, example));
   }
 
   void note_gaps_in_data(bool has_expectation) {
-    if (!has_expectation) note("whether its results are right: no case in tests/ says what to expect");
-    for (const Port& port : operation_.inputs) {
-      if (port.dtypes.empty() && port.from_operation.empty())
-        note(fmt::format("'{}' takes any dtype; made-up cases try float32, uint8 and float64", port.name));
-    }
+    if (!has_expectation) note("right results", "no case in tests/ says what to expect");
     for (const Port& port : operation_.outputs) {
       if (!ports_with_content_.contains(port.name))
-        note(fmt::format(
+        note("empty outputs", fmt::format(
             "'{}' held nothing but zeros or NaNs, which proves little; write a case with other inputs",
             port.name));
     }
     if (!operation_.split.empty() && !has_cut_)
-      note("slabs: no case could be cut along an axis of 'split'; a case names its inputs' axes with 'axes'");
+      note("slabs", "no case could be cut along an axis of 'split'; a case names its inputs' axes with 'axes'");
   }
 
   void note_gaps_in_variants() {
@@ -217,18 +213,18 @@ class OperationTest {
       } else if (kernel.runs_on(target_)) {
         missed.push_back("KERNEL=" + kernel.name);
       } else {
-        note(fmt::format("the job '{}'{}: its 'requires' rules out {}", job.name,
+        note("other devices' kernels", fmt::format("the job '{}'{}: its 'requires' rules out {}", job.name,
                          kernel.name.empty() ? "" : " with KERNEL=" + kernel.name, target_.to_string()));
       }
     }
     if (const auto sample = samples_.find(&job); sample != samples_.end()) {
-      note(
+      note("some variants",
           fmt::format("the job '{}' has {} variants, of which a covering sample of {} was tried{}; "
                       "--variants raises the limit",
                       job.name, sample->second.legal, sample->second.tried.size(),
                       missed.empty() ? "" : ", and none with " + join(missed)));
     } else if (!missed.empty()) {
-      note(fmt::format("the job '{}'{}: no case uses it", job.name, is_used ? " with " + join(missed) : ""));
+      note(is_used ? "some variants" : "some jobs", fmt::format("the job '{}'{}: no case uses it", job.name, is_used ? " with " + join(missed) : ""));
     }
   }
 
@@ -261,7 +257,7 @@ class OperationTest {
 
 Findings test_operation(Stand& stand, const Operation& operation, const WrittenCases& written,
                         const TestLimits& limits) {
-  if (const auto obstacle = obstacle_to_testing(operation)) return {.untested = {*obstacle}};
+  if (const auto obstacle = obstacle_to_testing(operation)) return {.untested = {{"anything", *obstacle}}};
   return OperationTest(stand, operation, limits).run(written);
 }
 

@@ -22,11 +22,17 @@ struct Failure {
   std::vector<std::string> variants;
 };
 
+/// Something that the test left out.
+struct Gap {
+  std::string subject;  ///< A word or two, which several gaps may share.
+  std::string detail;
+};
+
 struct Findings {
   std::size_t variants = 0;  ///< Those that were tried; none if the operation could not be tested.
   std::size_t cases = 0;
   std::vector<Failure> failures = {};
-  std::vector<std::string> untested = {};
+  std::vector<Gap> untested = {};
 };
 
 Findings test_operation(Stand& stand, const Operation& operation, const WrittenCases& written,

@@ -69,8 +69,17 @@ void print_indented(std::string_view indent, std::string text) {
   fmt::print("{}{}\n", indent, printable(text));
 }
 
-void print_findings(const Operation& operation, const author::Findings& findings,
-                    const std::string& success) {
+void print_gaps(const std::vector<author::Gap>& gaps, bool in_detail) {
+  std::vector<std::string> subjects;
+  for (const author::Gap& gap : gaps) {
+    if (in_detail) print_indented("  ", "not tested: " + gap.detail);
+    if (!in_detail && !contains(subjects, gap.subject)) subjects.push_back(gap.subject);
+  }
+  if (!subjects.empty()) print_indented("  ", "not tested: " + join(subjects));
+}
+
+void print_findings(const Operation& operation, const author::Findings& findings, const std::string& success,
+                    bool in_detail) {
   const std::string extent =
       fmt::format("{} on {}", counted(findings.variants, "variant"), counted(findings.cases, "case"));
   if (!findings.failures.empty()) {
@@ -82,7 +91,7 @@ void print_findings(const Operation& operation, const author::Findings& findings
     for (const std::string& variant : failure.variants) print_indented("  ", variant);
     print_indented("    ", fmt::format("on {}:\n{}", failure.circumstance, failure.text));
   }
-  for (const std::string& gap : findings.untested) print_indented("  ", "not tested: " + gap);
+  print_gaps(findings.untested, in_detail);
   static_cast<void>(std::fflush(stdout));
 }
 
@@ -127,10 +136,13 @@ void test_plugin(Engine& engine, const AuthorArguments& arguments) {
   std::vector<std::string> failed;
   std::size_t passed = 0;
   std::size_t untested = 0;
+  bool has_more_to_say = false;
   for (const Operation& operation : plugin.manifest().operations) {
     if (!chosen.empty() && !contains(chosen, &operation)) continue;
     const author::Findings findings = author::test_operation(stand, operation, written, limits);
-    print_findings(operation, findings, success);
+    const bool in_detail = !chosen.empty() || findings.cases == 0;
+    print_findings(operation, findings, success, in_detail);
+    has_more_to_say |= !in_detail && !findings.untested.empty();
     if (findings.failures.empty()) {
       ++(findings.cases > 0 ? passed : untested);
     } else {
@@ -141,6 +153,7 @@ void test_plugin(Engine& engine, const AuthorArguments& arguments) {
   if (passed == 0) fail("no operation of {} could be tested", plugin.name());
   engine.note(counted(passed, "operation") + " " + success +
               (untested > 0 ? fmt::format(", and {} could not be tested", untested) : ""));
+  if (has_more_to_say) engine.note("--op NAME says in full what was not tested of an operation");
   if (!limits.compile_only && !opened.device->target().is_cuda())
     engine.note("a GPU's compiler is stricter; --arch sm_90 tries it, and needs no GPU");
 }

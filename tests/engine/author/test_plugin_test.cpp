@@ -137,7 +137,10 @@ TEST_P(TestPlugin, HoldsResultsAgainstFilesExpressionsAndOtherOperations) {
 
 TEST_P(TestPlugin, SaysWhatItCouldNotTest) {
   add_operation("idle", 10, "split: [depth],");
-  EXPECT_THAT(test().out, AllOf(HasSubstr("no case in tests/ says what to expect"),
+  const Outcome brief = test();
+  EXPECT_THAT(brief, exits(0, "--op NAME says in full"));
+  EXPECT_THAT(brief.out, testing::EndsWith(" cases\n  not tested: right results, empty outputs, slabs\n"));
+  EXPECT_THAT(test({"p", "--op", "idle"}).out, AllOf(HasSubstr("no case in tests/ says what to expect"),
                                 HasSubstr("nothing but zeros"), HasSubstr("no case could be cut")));
   const Outcome outcome = test({"io"});
   EXPECT_THAT(outcome, exits(1, "no operation of io could be tested"));

@@ -98,9 +98,10 @@ std::vector<std::string> compile_heat(Heat& heat, Engine& engine, const Target& 
       const std::string message = error.what();
       if (error.status() != Status::compile && error.status() != Status::bad_input) throw;
       // The first line names the variant, and would keep equal complaints apart.
-      complaints[owners[i]] = error.status() == Status::compile
-                                  ? "it does not compile:" + message.substr(std::min(message.find('\n'), message.size()))
-                                  : message;
+      complaints[owners[i]] =
+          error.status() == Status::compile
+              ? "it does not compile:" + message.substr(std::min(message.find('\n'), message.size()))
+              : message;
     }
   }
   return complaints;

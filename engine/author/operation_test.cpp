@@ -176,12 +176,15 @@ class OperationTest {
     if (!variant.empty()) known->variants.push_back(variant);
   }
 
-  void note(const char* subject, std::string detail) { findings_.untested.push_back({subject, std::move(detail)}); }
+  void note(const char* subject, std::string detail) {
+    findings_.untested.push_back({subject, std::move(detail)});
+  }
 
   void note_refusals() {
     if (refusals_.empty()) return;
     const std::string example = fmt::format("{}: {}", refusals_[0].circumstance, refusals_[0].text);
-    note("refused cases", findings_.cases == 0 ? "it refuses all that is made up, so write a case in tests/; on " + example
+    note("refused cases", findings_.cases == 0
+                              ? "it refuses all that is made up, so write a case in tests/; on " + example
                               : fmt::format("it refuses {} of {} cases, such as {}", refusals_.size(),
                                             refusals_.size() + findings_.cases, example));
   }
@@ -190,12 +193,14 @@ class OperationTest {
     if (!has_expectation) note("right results", "no case in tests/ says what to expect");
     for (const Port& port : operation_.outputs) {
       if (!ports_with_content_.contains(port.name))
-        note("empty outputs", fmt::format(
-            "'{}' held nothing but zeros or NaNs, which proves little; write a case with other inputs",
-            port.name));
+        note("empty outputs",
+             fmt::format(
+                 "'{}' held nothing but zeros or NaNs, which proves little; write a case with other inputs",
+                 port.name));
     }
     if (!operation_.split.empty() && !has_cut_)
-      note("slabs", "no case could be cut along an axis of 'split'; a case names its inputs' axes with 'axes'");
+      note("slabs",
+           "no case could be cut along an axis of 'split'; a case names its inputs' axes with 'axes'");
   }
 
   void note_gaps_in_variants() {
@@ -213,18 +218,20 @@ class OperationTest {
       } else if (kernel.runs_on(target_)) {
         missed.push_back("KERNEL=" + kernel.name);
       } else {
-        note("other devices' kernels", fmt::format("the job '{}'{}: its 'requires' rules out {}", job.name,
+        note("other devices' kernels",
+             fmt::format("the job '{}'{}: its 'requires' rules out {}", job.name,
                          kernel.name.empty() ? "" : " with KERNEL=" + kernel.name, target_.to_string()));
       }
     }
     if (const auto sample = samples_.find(&job); sample != samples_.end()) {
       note("some variants",
-          fmt::format("the job '{}' has {} variants, of which a covering sample of {} was tried{}; "
-                      "--variants raises the limit",
-                      job.name, sample->second.legal, sample->second.tried.size(),
-                      missed.empty() ? "" : ", and none with " + join(missed)));
+           fmt::format("the job '{}' has {} variants, of which a covering sample of {} was tried{}; "
+                       "--variants raises the limit",
+                       job.name, sample->second.legal, sample->second.tried.size(),
+                       missed.empty() ? "" : ", and none with " + join(missed)));
     } else if (!missed.empty()) {
-      note(is_used ? "some variants" : "some jobs", fmt::format("the job '{}'{}: no case uses it", job.name, is_used ? " with " + join(missed) : ""));
+      note(is_used ? "some variants" : "some jobs",
+           fmt::format("the job '{}'{}: no case uses it", job.name, is_used ? " with " + join(missed) : ""));
     }
   }
 

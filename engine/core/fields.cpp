@@ -5,6 +5,18 @@
 #include "kiln/text.hpp"
 
 namespace kiln {
+namespace {
+
+// In braces, YAML cuts `summary: Fast, but rough` at the comma, and takes `min:1` for one word.
+std::string_view advice_for(const Node::Entry& entry) {
+  if (!entry.value.is_null()) return "";
+  if (entry.key.find(':') != std::string::npos) return "; put a space after the colon";
+  return entry.key.find(' ') != std::string::npos
+             ? "; if it ends a text that holds a comma, put that in quotes"
+             : "";
+}
+
+}  // namespace
 
 Fields::Fields(const Node& node, std::string what, const std::vector<std::string>& keys,
                Diagnostics& diagnostics)
@@ -14,8 +26,13 @@ Fields::Fields(const Node& node, std::string what, const std::vector<std::string
                     join(keys));
   }
   for (const auto& entry : node.entries) {
-    if (std::find(keys.begin(), keys.end(), entry.key) == keys.end()) {
-      diagnostics.add(entry.where, "unknown key '{}' in {}; {}", entry.key, what_, suggest(entry.key, keys));
+    const auto is_meant = [&](const std::string& key) { return equal_ignoring_case(key, entry.key); };
+    if (std::ranges::none_of(keys, is_meant)) {
+      diagnostics.add(entry.where, "unknown key '{}' in {}; {}{}", excerpt(entry.key), what_,
+                      suggest(entry.key, keys), advice_for(entry));
+    } else if (node.find(entry.key) != &entry.value) {
+      diagnostics.add(entry.where, "duplicate key '{}', in another letter case; remove one of them",
+                      entry.key);
     }
   }
 }

@@ -231,7 +231,11 @@ class TreeBuilder : public YAML::EventHandler {
 
 }  // namespace
 
-const Node* Node::find(std::string_view key) const { return find_exact(key); }
+const Node* Node::find(std::string_view key) const {
+  const auto found =
+      std::ranges::find_if(entries, [&](const Entry& entry) { return equal_ignoring_case(entry.key, key); });
+  return found == entries.end() ? nullptr : &found->value;
+}
 
 const Node* Node::find_exact(std::string_view key) const {
   for (const Entry& entry : entries) {

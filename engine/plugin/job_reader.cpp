@@ -129,7 +129,7 @@ ShippedSet read_macro_set(const Job& job, const Node& node, Diagnostics& diagnos
   if (!node.is_map()) diagnostics.add(node.where, "a macro set must be a mapping, not {}", node.describe());
   for (const auto& entry : node.entries) {
     const Value::List values = job.values_of(entry.key);
-    if (entry.key == "when") {
+    if (values.empty() && equal_ignoring_case(entry.key, "when")) {
       set.when = read_formula(entry.value, diagnostics);
     } else if (values.empty()) {
       diagnostics.add(entry.where, "unknown macro '{}'; {}", entry.key,

@@ -140,8 +140,9 @@ TEST_P(TestPlugin, SaysWhatItCouldNotTest) {
   const Outcome brief = test();
   EXPECT_THAT(brief, exits(0, "--op NAME says in full"));
   EXPECT_THAT(brief.out, testing::EndsWith(" cases\n  not tested: right results, empty outputs, slabs\n"));
-  EXPECT_THAT(test({"p", "--op", "idle"}).out, AllOf(HasSubstr("no case in tests/ says what to expect"),
-                                HasSubstr("nothing but zeros"), HasSubstr("no case could be cut")));
+  EXPECT_THAT(test({"p", "--op", "idle"}).out,
+              AllOf(HasSubstr("no case in tests/ says what to expect"), HasSubstr("nothing but zeros"),
+                    HasSubstr("no case could be cut")));
   const Outcome outcome = test({"io"});
   EXPECT_THAT(outcome, exits(1, "no operation of io could be tested"));
   EXPECT_THAT(outcome.out, AllOf(HasSubstr("io.read: NOT TESTED"), HasSubstr("its parameter 'path'"),

@@ -47,6 +47,20 @@ TEST(Manifest, DescribesItsOperations) {
   EXPECT_EQ(operation.jobs[0]->values_of("PPT"), (Value::List{1, 2}));
 }
 
+TEST(Manifest, TakesItsOwnWordsInAnyLetterCase) {
+  std::string text(sound_manifest);
+  for (const char* word :
+       {"name", "ops", "inputs", "dtype", "float32", "like", "params", "type: float32", "default", "max",
+        "split: any", "kernel", "values", "exact", "sm_80", "shipped", "sm_90"})
+    text = edited(text, word, to_upper(word));
+  const TempFolder folder;
+  const Operation operation = manifest_of(folder, text).operations.at(0);
+  EXPECT_EQ(operation.params.at(0).describe_type(), "a number of at most 9");
+  EXPECT_THAT(operation.inputs.at(0).dtypes, ElementsAre(DType::float32));
+  EXPECT_THAT(operation.split, ElementsAre(Value("any")));
+  EXPECT_EQ(operation.jobs.at(0)->shipped.at("sm_90").at(0).macros, (Value::Map{{"PPT", 2}}));
+}
+
 TEST(Manifest, NamesThePlaceAndCauseOfAMistake) {
   struct Mistake {
     std::string from, to, place, cause;
@@ -63,6 +77,9 @@ TEST(Manifest, NamesThePlaceAndCauseOfAMistake) {
       {"      block:", "      let: {'A B': 1}\n      block:", "18:13", "cannot name an expression"},
       {"    split: any\n    kernel:\n", "      word: {type: string}\n    kernel:\n      let: {WORD: word}\n",
        "12:19", "give 'word' 'choices'"},
+      {"max: 9", "max: 9, Max: 1", "9:51", "duplicate key 'Max'"},
+      {"max: 9", "max:9", "9:43", "a space after the colon"},
+      {"max: 9", "summary: Fast, but rough", "9:58", "in quotes"},
       {"max: 9", "length: 2", "9:51", "of a type list"},
       {"max: 9", "endings: [png]", "9:53", "such as .png"},
       {"PPT < 4", "'PPT < 4,5'", "17:21", "decimal point"},

@@ -69,6 +69,9 @@ std::string hint_for_line(std::string_view text, int line_index) {
       return "; if line 1 is a title, start it with #";
   }
   if (line.find('\t') < line.find_first_not_of(" \t")) return "; indent with spaces, not tabs";
+  for (const char* tag : {": !", "- !", "[!", ", !"}) {
+    if (line.find(tag) != std::string::npos) return "; if a value starts with '!', put the text in quotes";
+  }
   if (line.find('\\', line.find('"')) != std::string::npos)
     return "; put text with backslashes in single quotes";
   if (line.find("${") != std::string::npos && line.find_first_of("[{") < line.find("${"))

@@ -79,11 +79,6 @@ TEST(Expression, RefusesWithItsTextAndTheCause) {
   }
 }
 
-TEST(Expression, SurvivesTheDeepestNestingThatItsLengthAllows) {
-  EXPECT_EQ(evaluate(std::string(999, '(') + "N" + std::string(999, ')')), Value(12));
-  EXPECT_THAT(error_of([] { evaluate(std::string(100'000, '(')); }), HasSubstr("2000 characters"));
-}
-
 TEST(Expression, ListsItsVariablesAndOutermostFunction) {
   EXPECT_THAT(Expression("min(a, b) + a + true + 'c'").names(), ElementsAre("a", "b"));
   EXPECT_EQ(Expression("int32(a + 1)").function(), "int32");

@@ -83,12 +83,12 @@ class GzipReader::Inflater {
   Inflater(const Inflater&) = delete;
   Inflater& operator=(const Inflater&) = delete;
 
-  /// At least one byte, except at the end.
   std::size_t read(char* data, std::size_t bytes) {
-    const auto room = static_cast<uInt>(std::min<std::size_t>(bytes, std::size_t{1} << 30));
-    stream_.next_out = reinterpret_cast<Bytef*>(data);
-    stream_.avail_out = room;
-    while (stream_.avail_out == room && (in_member_ || start_member())) {
+    std::size_t done = 0;
+    while (done < bytes && (in_member_ || start_member())) {
+      const auto room = static_cast<uInt>(std::min<std::size_t>(bytes - done, std::size_t{1} << 30));
+      stream_.next_out = reinterpret_cast<Bytef*>(data + done);
+      stream_.avail_out = room;
       refill();
       const int status = inflate(&stream_, Z_NO_FLUSH);
       if (status == Z_BUF_ERROR) refuse("{} is truncated: it ends inside its compressed data", file_.name());
@@ -96,8 +96,9 @@ class GzipReader::Inflater {
         refuse("{} is damaged: {}", file_.name(), stream_.msg != nullptr ? stream_.msg : zError(status));
       }
       in_member_ = status != Z_STREAM_END;
+      done += room - stream_.avail_out;
     }
-    return room - stream_.avail_out;
+    return done;
   }
 
  private:
@@ -134,24 +135,12 @@ GzipReader::GzipReader(const std::filesystem::path& path)
 
 GzipReader::~GzipReader() = default;
 
-std::size_t GzipReader::read_unbuffered(char* data, std::size_t bytes) {
-  if (inflater_) return inflater_->read(data, bytes);
+std::size_t GzipReader::read(void* data, std::size_t bytes) {
+  if (inflater_) return inflater_->read(static_cast<char*>(data), bytes);
   const std::size_t count = std::min<std::size_t>(bytes, file_.size() - plain_offset_);
   file_.read(plain_offset_, data, count);
   plain_offset_ += count;
   return count;
-}
-
-std::size_t GzipReader::read(void* data, std::size_t bytes) {
-  auto* target = static_cast<char*>(data);
-  std::size_t done = unread_.copy(target, bytes);
-  unread_.remove_prefix(done);
-  while (done < bytes) {
-    const std::size_t count = read_unbuffered(target + done, bytes - done);
-    if (count == 0) break;
-    done += count;
-  }
-  return done;
 }
 
 std::size_t GzipReader::skip_rest() {
@@ -159,21 +148,6 @@ std::size_t GzipReader::skip_rest() {
   std::string piece(gzip::buffer_bytes, '\0');
   while (const std::size_t count = read(piece.data(), piece.size())) bytes += count;
   return bytes;
-}
-
-bool GzipReader::read_line(std::string& line) {
-  line.clear();
-  std::size_t end = 0;
-  while ((end = unread_.find('\n')) == std::string_view::npos) {
-    line.append(unread_);
-    buffer_.resize(gzip::buffer_bytes);
-    unread_ = {buffer_.data(), read_unbuffered(buffer_.data(), buffer_.size())};
-    if (unread_.empty()) return !line.empty();
-  }
-  line.append(unread_.substr(0, end));
-  unread_.remove_prefix(end + 1);
-  if (line.ends_with('\r')) line.pop_back();
-  return true;
 }
 
 std::string gzip_member(std::string_view content) {

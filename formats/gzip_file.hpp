@@ -27,18 +27,13 @@ class GzipReader {
   std::size_t read(void* data, std::size_t bytes);
   /// Reads to the end, and so checks the file. Returns how many bytes were left.
   std::size_t skip_rest();
-  /// The next line without its "\n" or "\r\n". False at the end.
-  bool read_line(std::string& line);
 
  private:
   class Inflater;
-  std::size_t read_unbuffered(char* data, std::size_t bytes);
 
   BinaryFile file_;
   std::unique_ptr<Inflater> inflater_;  ///< Null for a plain file.
   std::int64_t plain_offset_ = 0;
-  std::string buffer_;
-  std::string_view unread_;  ///< In `buffer_`.
 };
 
 /// A whole gzip file of less than 4 GiB. Such members may follow one another in a file.

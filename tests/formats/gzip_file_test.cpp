@@ -58,20 +58,6 @@ TEST_F(Gzip, IsToldFromPlainFilesByItsContent) {
       "onetwo");
 }
 
-TEST_F(Gzip, GivesLinesOfAnyLengthAndThenBytes) {
-  const std::string wide(600'000, 'x');
-  GzipReader file(folder.write("a.gz", member("first\r\n\n" + wide + "\nabclast")));
-  std::string line;
-  for (const std::string& expected : {std::string("first"), std::string(), wide}) {
-    EXPECT_TRUE(file.read_line(line) && line == expected);
-  }
-  EXPECT_EQ(file.read(line.data(), 3), 3);
-  EXPECT_TRUE(line.starts_with("abcx"));
-  EXPECT_TRUE(file.read_line(line));
-  EXPECT_EQ(line, "last");
-  EXPECT_FALSE(file.read_line(line));
-}
-
 TEST_F(Gzip, WritesWhatZlibReads) {
   for (const auto framing : {GzipWriter::Framing::single, GzipWriter::Framing::bgzf}) {
     // The last is more than is compressed at once.

@@ -21,8 +21,6 @@ fs::path with_home(const std::string& typed) {
   return home && typed.starts_with("~/") ? *home + typed.substr(1) : typed;
 }
 
-bool is_yaml(const fs::path& path) { return path.extension() == ".yaml" || path.extension() == ".yml"; }
-
 Node section_of(const Node& node, std::string_view key) {
   const Node* section = node.find(key);
   return section != nullptr ? *section : Node{};
@@ -115,7 +113,7 @@ Candidates pipelines(const std::string& typed) {
     const std::string name = entry.path().filename();
     if (name.starts_with('.') && !wants_hidden) continue;
     const bool is_folder = entry.is_directory(ignored);
-    if (is_folder || is_yaml(name)) found.push_back({folder + name + (is_folder ? "/" : "")});
+    if (is_folder || names_a_yaml_file(name)) found.push_back({folder + name + (is_folder ? "/" : "")});
   }
   return found;
 }

@@ -4,6 +4,7 @@
 #include "core/files.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
+#include "pipeline/find_pipeline.hpp"
 #include "pipeline/output_option.hpp"
 #include "pipeline/page/html.hpp"
 #include "tune/remote_station.hpp"
@@ -28,7 +29,7 @@ void check_output_options(const PipelineArguments& arguments, const TuneArgument
     earlier.emplace_back(path);
   }
   if (!tuning.macro_set.empty()) check_output_option("--export", tuning.macro_set, pipeline, earlier);
-  if (!tuning.macro_set.empty() && !tuning.macro_set.ends_with(".yaml"))
+  if (!tuning.macro_set.empty() && !names_a_yaml_file(tuning.macro_set))
     refuse("--export: the name of a macro set's file ends in .yaml, unlike {}", tuning.macro_set);
 }
 

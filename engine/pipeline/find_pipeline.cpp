@@ -9,6 +9,11 @@
 namespace kiln {
 namespace fs = std::filesystem;
 
+bool names_a_yaml_file(const fs::path& path) {
+  const std::string ending = to_lower(path.extension().string());
+  return ending == ".yaml" || ending == ".yml";
+}
+
 std::vector<fs::path> shipped_pipelines() {
   std::vector<fs::path> shipped;
   std::error_code ignored;

@@ -6,6 +6,7 @@
 #include "core/named.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
+#include "pipeline/find_pipeline.hpp"
 
 namespace kiln {
 namespace fs = std::filesystem;
@@ -70,14 +71,14 @@ Node MacroSets::resolve(const Node& name, Diagnostics& diagnostics) const {
     known.push_back(entry.key);
   }
   try {
-    if (name.text.ends_with(".yaml")) {
+    if (names_a_yaml_file(name.text)) {
       const fs::path start = name.where.source.empty() ? fs::path(name.where.file).parent_path() : "";
       return load_macro_set(start / name.text, diagnostics);
     }
     for (const fs::path& folder : folders_) {
       std::error_code absent;
       for (const auto& file : fs::directory_iterator(folder, absent)) {
-        if (file.path().extension() != ".yaml") continue;
+        if (!names_a_yaml_file(file.path())) continue;
         if (file.path().stem() == name.text) return load_macro_set(file.path(), diagnostics);
         if (!contains(known, file.path().stem())) known.push_back(file.path().stem());
       }

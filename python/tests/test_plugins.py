@@ -133,7 +133,7 @@ SINOGRAM, SCAN = np.ones((90, 2, 32), np.float32), np.ones((4, 4, 4, 9), np.floa
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: kiln.tomo.fbp(SINOGRAM, 3.5), r"^tomo.fbp: the sinogram has no angles, which kiln.annotate"),
+        (lambda: kiln.tomo.fbp(SINOGRAM, 3.5), r"^tomo.fbp: the sinogram has no angles; .* kiln.annotate"),
         (lambda: kiln.tomo.center(SINOGRAM), r"^tomo.center: .* kiln.annotate\(sinogram, coordinates"),
         (lambda: kiln.tomo.fbp(SINOGRAM, "auto"), "^tomo.fbp: 'center' must be an array"),
         (lambda: kiln.tract.tensor(SCAN), r"kiln.annotate\(array, affine="),
@@ -141,10 +141,10 @@ SINOGRAM, SCAN = np.ones((90, 2, 32), np.float32), np.ones((4, 4, 4, 9), np.floa
             lambda: kiln.tract.tensor(kiln.annotate(SCAN + 1, affine=np.eye(4))),
             "kiln.annotate the attributes",
         ),
-        (lambda: kiln.image.expression(SCAN, expression="a + b"), "'b' was not passed$"),
-        (lambda: kiln.genetics.normal(SCAN, shape=[2]), "leave out 'shape' or that input$"),
+        (lambda: kiln.image.expression(SCAN, expression="a + b"), "'b' is not given; .* in Python pass it$"),
+        (lambda: kiln.genetics.normal(SCAN, shape=[2]), "leave out 'shape', or that input"),
         (lambda: kiln.sample.reverse(SCAN, memory=100), "^sample.reverse: running .* raise `memory`"),
-        (lambda: kiln.sample.scale(SCAN, SCAN), r"^sample.scale: 'factor' .{1,160}\.\.\.\]$"),
+        (lambda: kiln.sample.scale(SCAN, SCAN), r"^sample.scale: 'factor' .{1,160}\.\.\.\W?$"),
         (lambda: kiln.sample.scale(SCAN, np.broadcast_to(0, (999,) * 3)), "'factor' takes no array of shape"),
         (lambda: kiln.sample.scale([[1, 2], [3]]), "'image' cannot be made into an array"),
         (lambda: kiln.sample.scale(SCAN, memory=[1]), "'memory' must be"),

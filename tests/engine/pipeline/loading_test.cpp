@@ -170,6 +170,15 @@ TEST_F(Loading, MacrosComeInlineByNameOrFromAFile) {
   EXPECT_EQ(block("${m}", {{"m", "{BLOCK: 128}"}}), Value(128));
 }
 
+TEST_F(Loading, AMacroSetsFileMayHaveEitherEndingInAnyCase) {
+  for (const std::string name : {"a.yml", "b.YAML"}) {
+    folder.write(name, "macros: {BLOCK: 128}");
+    folder.write("macros/" + name, "macros: {BLOCK: 128}");
+    EXPECT_EQ(block(name), Value(128));
+    EXPECT_EQ(block(name.substr(0, 1)), Value(128));
+  }
+}
+
 TEST_F(Loading, APinGoesToEveryJobUnlessItNamesOne) {
   const auto pinned = load(with_macros("{BLOCK: 64, total.BLOCK: 128}", "probe.gate")).steps[1].pinned;
   EXPECT_EQ(pinned, (MacrosByJob{{"smear", {{"BLOCK", 64}}}, {"total", {{"BLOCK", 128}}}}));

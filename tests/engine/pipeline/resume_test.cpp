@@ -226,13 +226,8 @@ TEST_F(Resume, AnArrayThatWasCutShortIsMadeAgain) {
 TEST_F(Resume, AnOutputThatWasCutShortIsNotFinished) {
   interrupt(gate, 3);
   fs::resize_file(work / "output.npy", 200);
-  try {
-    run(gate, {.resume = true});
-    expect_a_clean_copy();
-  } catch (const Error& error) {
-    EXPECT_THAT(error.what(), HasSubstr("out.npy"));
-    EXPECT_FALSE(fs::exists(folder / "out.npy"));
-  }
+  EXPECT_THAT([&] { run(gate, {.resume = true}); }, testing::ThrowsMessage<Error>(HasSubstr("out.npy")));
+  EXPECT_FALSE(fs::exists(folder / "out.npy"));
 }
 
 TEST_F(Resume, ALargeInputIsKnownByItsTimes) {

@@ -14,10 +14,9 @@
 #include "kiln/array.hpp"
 
 namespace kiln {
-namespace {
 
-struct Loop {
-  const ThreadPool::Body& body;
+struct ThreadPool::Loop {
+  const Body& body;
   std::int64_t count;
   std::int64_t chunk;
   int most_threads;
@@ -35,8 +34,6 @@ struct Loop {
     return std::current_exception();
   }
 };
-
-}  // namespace
 
 /// The threads of one process.
 class ThreadPool::Helpers {

@@ -21,6 +21,7 @@ class ThreadPool {
   void for_ranges(std::int64_t count, std::int64_t grain, const Body& body);
 
  private:
+  struct Loop;
   class Helpers;
 
   Helpers& helpers();

@@ -106,7 +106,7 @@ TEST_P(TestPlugin, BlamesOnlyTheVariantsThatAreWrong) {
               AllOf(Not(HasSubstr("  MODE=0\n")),
                     ContainsRegex("  MODE=1\n[^\n]*\n *against the variant MODE=0[^\n]*element, \\[1, 4\\]"),
                     ContainsRegex("  MODE=2\n[^\n]*\n *it does not compile"), HasSubstr("k.cu:5")));
-  const Outcome sample = test({"p", "--variants", "1"});
+  const Outcome sample = test({"p", "--op", "modes", "--variants", "1"});
   EXPECT_EQ(sample.status, 0);
   EXPECT_THAT(sample.out, AllOf(HasSubstr("3 variants, of which a covering sample of 1 was tried"),
                                 HasSubstr("MODE=1, MODE=2")));

@@ -155,6 +155,25 @@ TEST_P(Sources, MayBeInPhysicalOrWorldCoordinatesWithTheFilesSpacing) {
   EXPECT_EQ(load("a.npy").values, load("b.npy").values);
 }
 
+TEST_P(Sources, FollowTheCoordinatesOfTheFilesAxes) {
+  const auto solve_with = [&](const Numbers& depths, const std::string& keys) {
+    std::vector<float> speed(12, 1);
+    const ArraySpec spec{DType::float32, {{.name = "depth", .size = 3, .coordinates = depths}, {"x", 4}}};
+    std::filesystem::remove(folder / "v.h5");
+    const auto writer = formats::plan_array_output(folder / "v.h5", spec).create(folder / "v.h5");
+    writer->write({speed.data(), spec.dtype, spec.shape(), {0, 0}});
+    writer->close();
+    return run({"op: io.read, path: v.h5",
+                "op: eikonal.travel_time, coordinates: physical, source: [520, 0], " + keys});
+  };
+  EXPECT_EQ(solve_with({500, 510, 520}, "spacing: 10").at({2, 0}), 0);
+  EXPECT_EQ(solve_with({520, 510, 500}, "spacing: 10").at({0, 0}), 0);
+  EXPECT_THAT(error_of([&] {
+                solve_with({500, 510, 540}, "spacing: 10");
+              }),
+              HasSubstr("not its spacing, 10, apart"));
+}
+
 TEST_P(Sources, NanIsRefusedWithItsIndexUnlessMasked) {
   Volume speed = Volume::random({12, 1, 300}, 6, 0.5, 2);
   speed.at({7, 0, 5}) = speed.at({4, 0, 250}) = NAN;

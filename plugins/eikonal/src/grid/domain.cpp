@@ -10,6 +10,11 @@
 namespace kiln::eikonal {
 namespace {
 
+bool has_coordinates_at(const Axis& axis, double spacing) {
+  const std::vector<double>& at = axis.coordinates;
+  return at.size() > 1 && std::abs(std::abs(at[1] - at[0]) / spacing - 1) < 1e-3;
+}
+
 void check_spacing_of_file(const Step& step, const ArraySpec& spec) {
   const Axis* first = nullptr;
   for (const Axis& axis : spec.axes) {
@@ -33,8 +38,12 @@ Domain Domain::of_input(const Step& step, std::string_view port) {
     const auto spacing = per_axis_param(step, "spacing", spec.rank()).as<Position>();
     for (int i = 0; i < spec.rank(); ++i) {
       if (!(spacing[i] > 0)) step.refuse_param("spacing", "every spacing must be above 0");
-      if (spec.axes[i].spacing != spacing[i])
-        spec.axes[i] = {spec.axes[i].name, spec.axes[i].size, spacing[i]};
+      Axis& axis = spec.axes[i];
+      if (axis.spacing == spacing[i] || has_coordinates_at(axis, spacing[i])) {
+        axis.spacing = spacing[i];
+      } else {
+        axis = {axis.name, axis.size, spacing[i]};
+      }
     }
   }
   Domain domain(std::move(spec));

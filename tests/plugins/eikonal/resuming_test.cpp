@@ -1,6 +1,11 @@
 // A batch of sources, shared among members and resumed.
+#include <fstream>
+
+#include "formats/files/arrays.hpp"
+#include "kiln/text.hpp"
 #include "lab.hpp"
 #include "support/dealing.hpp"
+#include "support/stored.hpp"
 
 namespace kiln::test::eikonal {
 namespace {
@@ -41,6 +46,24 @@ TEST_P(DealtSources, GiveTheSameBitsInTheSlabsThatTheEngineChooses) {
     run({batch_of(35)});
     return report;
   });
+}
+
+/// The pixels of a picture, or the cells of a table, with 0 for a word.
+Numbers numbers_in(const std::filesystem::path& path) {
+  if (path.extension() == ".png") return load_png(path).values();
+  Numbers numbers;
+  std::ifstream file(path);
+  for (std::string cell; file >> cell;) numbers.push_back(parse_number(cell).value_or(0));
+  return numbers;
+}
+
+// Another processor may round otherwise than the one that left the sample.
+TEST(Stored, ASurveyResumes) {
+  const auto compare = [](const std::filesystem::path& resumed, const std::filesystem::path& fresh) {
+    const double tolerance = fresh.extension() == ".png" ? 1.5 : 1e-4;
+    EXPECT_THAT(numbers_in(resumed), testing::Pointwise(testing::DoubleNear(tolerance), numbers_in(fresh)));
+  };
+  expect_stored_progress_resumes({.name = "eikonal_survey", .stops = {4}, .compare = compare});
 }
 
 }  // namespace

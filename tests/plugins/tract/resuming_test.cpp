@@ -3,6 +3,7 @@
 
 #include "scans.hpp"
 #include "support/dealing.hpp"
+#include "support/stored.hpp"
 
 namespace kiln::test::diffusion::resuming {
 namespace {
@@ -35,6 +36,8 @@ TEST_P(DealtPlanes, GiveTheSamePhantom) {
         way);
   });
 }
+
+TEST(Stored, DiffusionMapsResume) { expect_stored_progress_resumes({.name = "tract_maps", .stops = {2}}); }
 
 }  // namespace
 }  // namespace kiln::test::diffusion::resuming

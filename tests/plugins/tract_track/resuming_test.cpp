@@ -1,5 +1,6 @@
 // Tracking, and all that is summed over its streamlines, shared among members and resumed.
 #include "support/dealing.hpp"
+#include "support/stored.hpp"
 #include "tracking.hpp"
 
 namespace kiln::test {
@@ -63,6 +64,10 @@ TEST_P(DealtSeeds, EndOnceEnoughAreAccepted) {
   };
   expect_same_however_dealt({.device = GetParam(), .slab_items = 30}, run, {"track"});
   EXPECT_EQ(result().size(), 60U);
+}
+
+TEST(Stored, TrackingResumes) {
+  expect_stored_progress_resumes({.name = "tract_tracking", .stops = {2}, .slab_items = 8});
 }
 
 }  // namespace

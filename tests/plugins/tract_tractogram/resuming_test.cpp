@@ -1,6 +1,9 @@
 // The steps that take streamlines, shared among members and resumed.
+#include <cmath>
+
 #include "files/tractogram.hpp"
 #include "support/dealing.hpp"
+#include "support/stored.hpp"
 #include "tractograms.hpp"
 
 namespace kiln::test {
@@ -34,6 +37,10 @@ TEST_P(DealtStreamlines, GiveTheSameFirstFewThatAreAccepted) {
   EXPECT_EQ(reported(report, "write_tractogram", "streamlines"), Value(30));
 }
 
+TEST(Stored, StreamlineStepsResume) {
+  expect_stored_progress_resumes({.name = "tract_streamlines", .stops = {10}});
+}
+
 TEST(TractogramWriters, TakeMoreAtOnceThanTheyEncodeAtOnce) {
   const TempFolder folder;
   std::vector<std::int64_t> offsets = {0, 1, 4'300'000, 4'300'002, 4'400'000};
@@ -48,6 +55,17 @@ TEST(TractogramWriters, TakeMoreAtOnceThanTheyEncodeAtOnce) {
   while (reader->read_next(read)) ends.push_back(std::ssize(read) / 3);
   EXPECT_EQ(ends, offsets);
   EXPECT_TRUE(read == points);
+}
+
+TEST(TractogramWriters, RefuseAPointThatTckWouldTakeForAnEnd) {
+  const TempFolder folder;
+  std::vector<float> points = {1, 2, 3, NAN, NAN, NAN, 4, 5, 6};
+  std::vector<std::int64_t> offsets = {0, 3};
+  const auto writer = tract::create_tck({folder / "staged", "a.tck"});
+  EXPECT_THAT(error_of([&] {
+                writer->append({points.data(), offsets.data(), 1, 3});
+              }),
+              testing::HasSubstr("a.tck: a coordinate is not finite"));
 }
 
 TEST(TractogramWriters, GoOnFromASaveWhateverFollowedIt) {

@@ -233,8 +233,7 @@ TEST_P(Bootstrapping, RefusesWhatCannotBeTracked) {
               HasSubstr("does not suit voxels of 2 x 1.5 x 3 mm"));
   EXPECT_THAT(error_of([&] { bootstrap("seed_count: 5"); }), HasSubstr("is for a mask"));
   folder.write("seeds.txt", "1 2\n3 4\n");
-  EXPECT_THAT(error_of([&] { bootstrap("max_peaks: 1"); }),
-              HasSubstr("seeds.txt: a list of seed points has x, y and z"));
+  EXPECT_THAT(error_of([&] { bootstrap("max_peaks: 1"); }), HasSubstr("seeds.txt has 2 rows of 2 numbers"));
 
   // Only one direction leaves the plane, so the fit of order 2 passes through it.
   std::string vectors = "0 0 0\n0 0 0\n0 0 0\n0 0 1\n0.6 0 0.8\n0 0.6 0.8\n";

@@ -74,7 +74,8 @@ SharedFile::SharedFile(const Destination& destination, std::int64_t size, Openin
     // NFS would also send back whole pages that this host has read before.
     if (!file_.is_local()) ::posix_fadvise(file_.descriptor(), 0, 0, POSIX_FADV_DONTNEED);
     if (file_.size() < size)
-      fail("cannot go on writing {}: {} has been cut short", file_.name(), destination.staged.string());
+      refuse("cannot go on writing {}: {} has been cut short; start afresh", file_.name(),
+             destination.staged.string());
   } else if (file_.size() < size) {
     file_.resize(size);
   }

@@ -17,7 +17,7 @@ std::filesystem::path png_path(const Step& step, std::string_view name);
 /// Where the task writes the output that the user calls `path`.
 Destination stage(Context& context, const std::filesystem::path& path);
 
-/// Drops all but the first `bytes` of a file that is being written. Fails if it has fewer.
+/// Drops all but the first `bytes` of a file that is being written. Refuses one that has fewer.
 void cut_back(const BinaryFile& file, std::int64_t bytes);
 
 }  // namespace kiln::formats

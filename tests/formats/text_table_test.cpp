@@ -143,7 +143,7 @@ TEST(TableWriter, GoesOnFromASaveWhateverFollowedIt) {
   EXPECT_EQ(formats::read_text(destination.staged), "x\n1\n2\n");
 
   folder.write("t.tsv", "x\n");
-  EXPECT_THAT(error_of([&] { formats::TableWriter(destination, {"x"}).restore(saved); }, Status::failure),
+  EXPECT_THAT(error_of([&] { formats::TableWriter(destination, {"x"}).restore(saved); }),
               HasSubstr("t.tsv: only 2 of the 4 bytes"));
 }
 

@@ -4,8 +4,8 @@ import argparse
 import json
 import os
 import subprocess
+import sys
 import tempfile
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -16,6 +16,15 @@ BENCH = Path(__file__).resolve().parents[1]
 ROOT = BENCH.parent
 
 Json = dict[str, Any]
+
+# A child's peak memory starts at its parent's, which here may be gigabytes. So a bare interpreter starts it.
+MEASURE = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(time.perf_counter() - start, usage.ru_maxrss)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
 
 
 class BenchError(Exception):
@@ -51,6 +60,18 @@ class Kiln:
     device_name: str = "no device"
     environment: dict[str, str] = field(default_factory=dict)
 
+    def measure(self, arguments: Sequence[str], plugins: Path | None = None) -> tuple[float, int]:
+        """The command's seconds by the wall clock, and its peak resident bytes."""
+        environment = os.environ | self.environment | ({"KILN_PLUGIN_PATH": str(plugins)} if plugins else {})
+        command = [sys.executable, "-I", "-S", "-c", MEASURE, str(self.program), *arguments]
+        child = subprocess.run(
+            command, cwd=self.folder, env=environment, capture_output=True, errors="replace", check=False
+        )
+        if child.returncode != 0:
+            raise BenchError(f"kiln ended with status {child.returncode}:\n{child.stderr.strip()}")
+        seconds, kibibytes = child.stdout.splitlines()[-1].split()
+        return float(seconds), 1024 * int(kibibytes)
+
     def run(
         self,
         pipeline: Path,
@@ -59,22 +80,11 @@ class Kiln:
         arguments: Sequence[str] = (),
     ) -> Run:
         report = self.folder / "report.json"
-        command = [str(self.program), "run", str(pipeline), "--device", self.device, "--report", str(report)]
-        command += arguments
+        command = ["run", str(pipeline), "--device", self.device, "--report", str(report), *arguments]
         for name, value in (variables or {}).items():
             command += ["--set", f"{name}={value}"]
-        environment = os.environ | self.environment | ({"KILN_PLUGIN_PATH": str(plugins)} if plugins else {})
-
-        with tempfile.TemporaryFile("w+", errors="replace") as log:
-            start = time.perf_counter()
-            child = subprocess.Popen(command, cwd=self.folder, env=environment, stdout=log, stderr=log)
-            _, status, usage = os.wait4(child.pid, 0)
-            seconds = time.perf_counter() - start
-            child.returncode = os.waitstatus_to_exitcode(status)
-            if child.returncode != 0:
-                log.seek(0)
-                raise BenchError(f"kiln ended with status {child.returncode}:\n{log.read().strip()}")
-        run = Run(json.loads(report.read_text(encoding="utf-8")), seconds, usage.ru_maxrss * 1024)
+        seconds, peak_bytes = self.measure(command, plugins)
+        run = Run(json.loads(report.read_text(encoding="utf-8")), seconds, peak_bytes)
         self.device_name = run.report["device_name"]
         return run
 

@@ -1,27 +1,16 @@
 """The case of bench/run for what people write: `kiln check` at a usual size, and at ten times that."""
 
 import json
-import subprocess
-import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
 
-from kiln_bench.command import BenchError, Json, Kiln
+from kiln_bench.command import Json, Kiln
 from kiln_bench.figures import Figure
 
 SOURCE = {"op": "eikonal.model", "shape": [64, 64]}
 WRITER = {"op": "io.write", "path": "result.npy"}
-
-# A child's peak memory starts at its parent's, which here may be gigabytes. So a bare interpreter starts it.
-MEASURE = """
-import os, sys, time
-start = time.perf_counter()
-_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
-print(time.perf_counter() - start, usage.ru_maxrss)
-sys.exit(os.waitstatus_to_exitcode(status))
-"""
 
 
 def pipeline_of(*steps: Json) -> str:
@@ -71,21 +60,12 @@ INPUTS: list[tuple[str, int, Callable[[Path, int], str]]] = [
 ]
 
 
-def measure_check(kiln: Kiln, pipeline: Path) -> tuple[float, float]:
-    """Milliseconds, and MiB at the peak."""
-    command = [sys.executable, "-I", "-S", "-c", MEASURE, str(kiln.program), "check", str(pipeline)]
-    child = subprocess.run(command, cwd=kiln.folder, capture_output=True, text=True, check=False)
-    if child.returncode != 0:
-        raise BenchError(f"kiln check ended with status {child.returncode}:\n{child.stderr.strip()}")
-    seconds, kibibytes = child.stdout.splitlines()[-1].split()
-    return 1e3 * float(seconds), int(kibibytes) / 1024
-
-
 def limits(kiln: Kiln, options: Namespace) -> Iterator[Figure]:
     pipeline = kiln.folder / "pipeline.yaml"
     for name, usual, write in INPUTS:
         for count in (usual, 10 * usual):
             pipeline.write_text(write(kiln.folder, count), encoding="utf-8")
-            times, peaks = zip(*(measure_check(kiln, pipeline) for _ in range(options.repeats)), strict=True)
-            yield Figure(f"limits/{name}/{count}/time", "ms", median(times), {"milliseconds": times})
-            yield Figure(f"limits/{name}/{count}/memory", "MiB", max(peaks))
+            checks = [kiln.measure(["check", str(pipeline)]) for _ in range(options.repeats)]
+            seconds, peaks = zip(*checks, strict=True)
+            yield Figure(f"limits/{name}/{count}/time", "ms", 1e3 * median(seconds), {"seconds": seconds})
+            yield Figure(f"limits/{name}/{count}/memory", "MiB", max(peaks) / 2**20)

@@ -15,6 +15,7 @@ from kiln_bench.eikonal import cases as eikonal_cases
 from kiln_bench.figures import Figure, apply_targets, figure_table, fold_in_peers
 from kiln_bench.files import cases as file_cases
 from kiln_bench.image import cases as image_cases
+from kiln_bench.limits import limits
 from kiln_bench.reconstruction import reconstruction_options
 from kiln_bench.tract import cases as tract_cases
 
@@ -27,7 +28,12 @@ CASES = (
     | eikonal_cases.CASES
     | simulation.CASES
     | image_cases.CASES
-    | {"options": reconstruction_options, "artefacts": artefacts, "python": python_calls.python}
+    | {
+        "options": reconstruction_options,
+        "artefacts": artefacts,
+        "python": python_calls.python,
+        "limits": limits,
+    }
 )
 
 

@@ -71,4 +71,4 @@ steps:
 
   - {op: io.write, inputs: {array: distance}, path: "${output}"}
   - {op: io.write, inputs: {array: pores}, path: "${pores}", when: "${pores}"}
-  - {op: eikonal.contours, inputs: {times: distance}, axis: 1, path: "${picture}", when: "${picture}"}
+  - {op: eikonal.preview, inputs: {times: distance}, axis: 1, path: "${picture}", when: "${picture}"}

@@ -37,7 +37,7 @@ steps:
     inputs: {means: scan}
     sigma: ${noise}
     random_seed: ${random_seed}
-    stream: 1
+    random_stream: 1
 
   # From here on, pores.yaml explains the steps.
   - {id: center, op: tomo.center}
@@ -52,4 +52,4 @@ steps:
   - {id: crossing, op: image.range}
 
   - {op: io.write, inputs: {array: distance}, path: "${output}"}
-  - {op: eikonal.contours, inputs: {times: distance}, axis: 1, path: "${picture}"}
+  - {op: eikonal.preview, inputs: {times: distance}, axis: 1, path: "${picture}"}

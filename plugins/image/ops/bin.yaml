@@ -1,7 +1,7 @@
 summary: Reduce blocks of elements to one each, as scikit-image's block_reduce and downscale_local_mean do.
 inputs:
   image:
-    dtype: &real [bool, uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    dtype: [bool, real]
     rank: [1, 2, 3, 4, 5, 6, 7, 8]
     summary: Any image.
 outputs:
@@ -16,8 +16,8 @@ params:
     summary: A last bin that the image does not fill is padded with `cval`, left out, or reduced over what it holds.
   cval: {type: float64, choices: [nan, inf, -inf], default: 0, summary: What pads a last bin.}
   dtype:
-    type: string
-    choices: *real
+    type: dtype
+    choices: [bool, real]
     optional: true
     summary: The result's type. By default a mean is real, a sum of integers has 64 bits, and the rest keep the image's.
 jobs: [bin]

@@ -3,12 +3,12 @@ description: >
   The result is image * scale + offset. NaN becomes 0 in an integer type, and anything but 0 becomes true in bool.
 inputs:
   image:
-    dtype: &real [bool, uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    dtype: [bool, real]
     summary: Any image.
 outputs:
   result: {summary: The image in its new type.}
 params:
-  dtype: {type: string, choices: *real, summary: The new type.}
+  dtype: {type: dtype, choices: [bool, real], summary: The new type.}
   scale: {type: [int64, float64], optional: true, summary: A factor.}
   offset: {type: [int64, float64], optional: true, summary: What is added after scaling.}
   rounding:

@@ -4,7 +4,7 @@ description: >
   list leaves that axis's default. Indices beyond the image stop at its edge.
 inputs:
   image:
-    dtype: [bool, uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    dtype: [bool, real]
     rank: [1, 2, 3, 4, 5, 6, 7, 8]
     summary: Any image.
 outputs:

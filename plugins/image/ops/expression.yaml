@@ -5,23 +5,23 @@ description: >
   log and more. An input may lack leading axes, or all axes, and is then repeated.
 inputs:
   a:
-    dtype: &real [bool, uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    dtype: [bool, real]
     summary: The first image.
-  b: {dtype: *real, optional: true, summary: Another image or a single value.}
-  c: {dtype: *real, optional: true, summary: Another image or a single value.}
-  d: {dtype: *real, optional: true, summary: Another image or a single value.}
-  e: {dtype: *real, optional: true, summary: Another image or a single value.}
-  f: {dtype: *real, optional: true, summary: Another image or a single value.}
-  g: {dtype: *real, optional: true, summary: Another image or a single value.}
-  h: {dtype: *real, optional: true, summary: Another image or a single value.}
+  b: {dtype: [bool, real], optional: true, summary: Another image or a single value.}
+  c: {dtype: [bool, real], optional: true, summary: Another image or a single value.}
+  d: {dtype: [bool, real], optional: true, summary: Another image or a single value.}
+  e: {dtype: [bool, real], optional: true, summary: Another image or a single value.}
+  f: {dtype: [bool, real], optional: true, summary: Another image or a single value.}
+  g: {dtype: [bool, real], optional: true, summary: Another image or a single value.}
+  h: {dtype: [bool, real], optional: true, summary: Another image or a single value.}
 outputs:
   result: {summary: The value for each element.}
 params:
   expression: {type: string, summary: "Such as (a - b) / max(c - b, 1e-6)."}
   constants: {type: any, optional: true, summary: "Names for numbers, such as {gain: 2.5}."}
   dtype:
-    type: string
-    choices: *real
+    type: dtype
+    choices: [bool, real]
     optional: true
     summary: The result's type, to which it is rounded and clipped. By default one that holds every possible value.
 element_wise: true

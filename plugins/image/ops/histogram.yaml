@@ -4,10 +4,10 @@ description: >
   are left out. Where the parameters fix the bins, their centres are the coordinates of the axis `bin`.
 inputs:
   image:
-    dtype: [bool, uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    dtype: [bool, real]
     summary: An array with any number of axes.
   mask:
-    dtype: [bool, uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    dtype: [bool, real]
     optional: true
     summary: Only elements where this is not 0 count.
   min: {dtype: float64, rank: 0, memory: host, optional: true, from: range.min, unless: range, summary: The first edge.}

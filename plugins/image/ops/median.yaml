@@ -1,30 +1,11 @@
 summary: Replace each element by the median, or another percentile, of its neighbourhood.
 description: As scipy.ndimage.median_filter and percentile_filter. NaN counts as larger than any number.
-inputs:
-  image:
-    dtype: [bool, int8, uint8, int16, uint16, int32, uint32, int64, uint64, float16, float32, float64]
-    rank: [1, 2, 3, 4]
-    summary: The image or volume.
+include: [shared/footprint.yaml]
 outputs:
   result: {summary: The filtered image.}
 params:
-  size:
-    type: [int32, list(int32)]
-    optional: true
-    min: 1
-    max: 32767
-    summary: The side of the footprint, for all axes or for each. An axis with 1 is left alone.
-  radius:
-    type: [int32, list(int32)]
-    optional: true
-    min: 0
-    max: 16383
-    summary: How far the footprint reaches from its centre, in place of `size`; 1 if neither is given.
-  footprint:
-    type: string
-    optional: true
-    choices: [box, ball, disk, diamond, cross]
-    summary: Its shape; by default a box for `size`, a ball for `radius`, and a box if neither is given.
+  size: {summary: "The side of the window, for all axes or for each. An axis with 1 is left alone."}
+  footprint: {summary: "Its shape; by default a ball for `radius`, and else a box."}
   percentile:
     type: float64
     default: 50

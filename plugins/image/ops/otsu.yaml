@@ -3,7 +3,7 @@ description: >
   It reports `threshold`, the count `marked`, and their `fraction` of the elements that are not NaN. NaN is never marked.
 inputs:
   image:
-    dtype: [bool, uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    dtype: [bool, real]
     summary: An array with any number of axes.
   threshold: {dtype: float64, rank: 0, memory: host, from: otsu_threshold, summary: The threshold.}
 outputs:

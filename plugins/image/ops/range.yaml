@@ -4,10 +4,10 @@ description: >
   first four are NaN.
 inputs:
   image:
-    dtype: [bool, uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    dtype: [bool, real]
     summary: An array with any number of axes.
   mask:
-    dtype: [bool, uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    dtype: [bool, real]
     optional: true
     summary: Only elements where this is not 0 count.
 outputs:

@@ -5,11 +5,11 @@ description: >
   `intensity_min`, `_max`, `_mean`, `_std` and `_sum`. It reports the `count` of rows and the `columns`.
 inputs:
   labels:
-    dtype: [bool, uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    dtype: [bool, real]
     rank: [1, 2, 3]
     summary: The background is 0 or less.
   image:
-    dtype: [bool, uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    dtype: [bool, real]
     optional: true
     summary: The intensities.
 outputs:

@@ -4,10 +4,10 @@ description: >
   `out_range` it starts at 0 unless `in_range` starts below 0. The image's own range costs a pass of its own.
 inputs:
   image:
-    dtype: &real [bool, uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    dtype: [bool, real]
     summary: Any image.
-  min: {dtype: *real, optional: true, from: range.min, unless: in_range, summary: The value that becomes the start of `out_range`.}
-  max: {dtype: *real, optional: true, from: range.max, unless: in_range, summary: The value that becomes its end.}
+  min: {dtype: [bool, real], optional: true, from: range.min, unless: in_range, summary: The value that becomes the start of `out_range`.}
+  max: {dtype: [bool, real], optional: true, from: range.max, unless: in_range, summary: The value that becomes its end.}
 outputs:
   result: {summary: The stretched image.}
 params:
@@ -22,8 +22,8 @@ params:
     default: dtype
     summary: Two numbers, or the limits of the result's type or of another.
   dtype:
-    type: string
-    choices: *real
+    type: dtype
+    choices: [bool, real]
     optional: true
     summary: The result's type. By default the one that `out_range` names, a real type for two numbers, or else the image's.
   rounding:

@@ -4,7 +4,7 @@ description: >
   reflect, is `mirror` here. Clipping a cubic or a constant border costs a pass that finds the image's range.
 inputs:
   image:
-    dtype: &real [bool, uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    dtype: [bool, real]
     rank: [1, 2, 3, 4, 5, 6, 7, 8]
     summary: Any image.
   min: {dtype: float64, rank: 0, optional: true, from: range.min, when: &clips "clip && (order == 3 || mode == 'constant')", summary: The least value of a clipped result.}
@@ -25,8 +25,8 @@ params:
   anti_aliasing_sigma: {type: [float64, list(float64)], optional: true, min: 0, max: 10000, unit: elements, summary: By default (old size / new size - 1) / 2.}
   clip: {type: bool, default: true, summary: Keep the result within the image's range of values.}
   dtype:
-    type: string
-    choices: *real
+    type: dtype
+    choices: [bool, real]
     optional: true
     summary: The result's type. By default the image's for order 0, and else a real one.
 jobs: [resample]

@@ -3,9 +3,9 @@ description: >
   The comparisons are strict, all that are given must hold, and NaN is never marked.
 inputs:
   image:
-    dtype: &real [bool, uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    dtype: [bool, real]
     summary: Any image.
-  threshold: {dtype: *real, optional: true, summary: "A level that a step such as image.otsu_threshold found, or one for each element."}
+  threshold: {dtype: [bool, real], optional: true, summary: "A level that a step such as image.otsu_threshold found, or one for each element."}
 outputs:
   mask: {dtype: bool, summary: True where the image passes.}
 params:

@@ -5,11 +5,11 @@ description: >
   hands them over in groups, with `group_rows`.
 inputs:
   projections:
-    dtype: &real [uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    dtype: real
     rank: [3, 4]
     summary: (angle, row, column), or (angle, group, row in the group, column).
-  flats: {dtype: *real, rank: [3, 4], optional: true, summary: Frames of the same shape.}
-  darks: {dtype: *real, rank: [3, 4], optional: true, summary: Frames of the same shape.}
+  flats: {dtype: real, rank: [3, 4], optional: true, summary: Frames of the same shape.}
+  darks: {dtype: real, rank: [3, 4], optional: true, summary: Frames of the same shape.}
 outputs:
   projections: {dtype: float32, rank: 3, summary: "The binned projections, as (angle, row, column)."}
   flats: {dtype: float32, rank: 3, optional: true, summary: The binned flats; no frames if none were given.}

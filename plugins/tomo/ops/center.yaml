@@ -3,21 +3,12 @@ description: >
   The search is Vo's: a half turn and its mirror image make a smooth full turn only about the right centre. The scan
   must cover 180 degrees, in any order. Column j has its middle at j. The step reports `center`. With `flats`, it
   corrects the rows that it searches, and leaves the counting of repairs to the step that reconstructs them.
+include: [shared/references.yaml]
 inputs:
   sinogram:
-    dtype: [uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    dtype: real
     rank: 3
     summary: Attenuation in float32 or, with `flats`, counts, as (angle, row, column), with its angles.
-  flats:
-    dtype: [uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
-    rank: 3
-    optional: true
-    summary: Frames with the beam and no sample, as (frame, row, column).
-  darks:
-    dtype: [uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
-    rank: 3
-    optional: true
-    summary: Frames without the beam. With none, the dark level is zero.
 outputs:
   center: {dtype: float64, rank: [0, 1], memory: host, summary: "One centre, or one for each row."}
 params:

@@ -4,11 +4,11 @@ description: >
   `columns` of tomo.read do the same without reading the rest, and stream either way.
 inputs:
   projections:
-    dtype: &real [uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    dtype: real
     rank: 3
     summary: (angle, row, column).
-  flats: {dtype: *real, rank: 3, optional: true, summary: "(frame, row, column)."}
-  darks: {dtype: *real, rank: 3, optional: true, summary: "(frame, row, column)."}
+  flats: {dtype: real, rank: 3, optional: true, summary: "(frame, row, column)."}
+  darks: {dtype: real, rank: 3, optional: true, summary: "(frame, row, column)."}
 outputs:
   projections: {rank: 3, summary: "The window of the projections, in their type."}
   flats: {rank: 3, optional: true, summary: That of the flats; no frames if none were given.}

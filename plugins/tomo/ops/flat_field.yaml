@@ -5,15 +5,15 @@ description: >
   `non_finite_samples` and `floored_samples`, and warns of each that is not zero.
 inputs:
   projections:
-    dtype: [uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    dtype: real
     rank: 3
     summary: Counts as (angle, row, column).
   flats:
-    dtype: [uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    dtype: real
     rank: 3
     summary: Frames with the beam and no sample, as (frame, row, column).
   darks:
-    dtype: [uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    dtype: real
     rank: 3
     optional: true
     summary: Frames without the beam. With none, the dark level is zero.

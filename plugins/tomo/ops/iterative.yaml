@@ -37,7 +37,7 @@ params:
     type: bool
     optional: true
     summary: Whether the data get the projector's ripple, which prevents moire. True unless they come from tomo.project.
-  plot_path: {type: output_path, optional: true, summary: A PNG of the residual by iteration.}
+  plot_path: {type: output_path, endings: [.png], optional: true, summary: A PNG of the residual by iteration.}
   half_acquisition: {type: bool, optional: true, summary: As in tomo.fbp.}
   size: {type: int32, min: 1, max: 32768, optional: true, unit: pixels, summary: "The side of a slice; if unset, what tomo.fbp gives."}
   mask: {type: [bool, float64], default: false, summary: "As in tomo.fbp; it is applied to the result."}

@@ -4,7 +4,7 @@ description: >
   last axis. The step reports `non_finite_samples` and `floored_samples`, and warns of each that is not zero.
 inputs:
   transmission:
-    dtype: [uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    dtype: real
     summary: An array of any rank.
 outputs:
   attenuation: {dtype: float32, summary: An array of the same shape.}

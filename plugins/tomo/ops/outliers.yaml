@@ -4,11 +4,11 @@ description: >
   that correction. The step reports the replaced pixels as `outliers`, `flat_outliers` and `dark_outliers`.
 inputs:
   projections:
-    dtype: &real [uint8, int8, uint16, int16, uint32, int32, uint64, int64, float16, float32, float64]
+    dtype: real
     rank: [3, 4]
     summary: Counts as (angle, row, column), or as (angle, group, row in the group, column) on their way to tomo.bin.
-  flats: {dtype: *real, rank: [3, 4], optional: true, summary: "Frames with the beam and no sample."}
-  darks: {dtype: *real, rank: [3, 4], optional: true, summary: Frames without the beam.}
+  flats: {dtype: real, rank: [3, 4], optional: true, summary: "Frames with the beam and no sample."}
+  darks: {dtype: real, rank: [3, 4], optional: true, summary: Frames without the beam.}
 outputs:
   projections: {rank: [3, 4], summary: The projections without their outliers.}
   flats: {rank: [3, 4], optional: true, summary: "The same of the flats; no frames if there were none."}

@@ -2,6 +2,7 @@ summary: Simulate a raw scan of a phantom, with flats and darks.
 description: >
   The outputs are those of tomo.read. With the same parameters, tomo.phantom_sinogram gives the exact attenuation
   and tomo.phantom_volume the true volume.
+include: [shared/phantom.yaml]
 outputs:
   projections: {dtype: uint16, rank: 3, summary: "Counts as (angle, row, column)."}
   flats: {dtype: uint16, rank: 3, summary: "Frames without the phantom, as (frame, row, column)."}
@@ -16,19 +17,6 @@ params:
     summary: >-
       For a scan about an axis near an edge. If unset, `center` is then at 90% of the width, `radius` reaches towards the
       farther edge, and `rotation` is 360.
-  kind: {type: string, default: head, choices: [head, disk], summary: "Nested ellipsoids, or one disk in every slice."}
-  radius:
-    type: float64
-    optional: true
-    min: 0.5
-    unit: pixels
-    summary: The largest semi-axis; if unset, 90% of the distance from the axis to the nearer edge.
-  value:
-    type: float64
-    optional: true
-    min: 0
-    unit: 1/pixel
-    summary: The attenuation of the disk or the skull; 1.5 / radius if unset.
   projections: {type: int32, default: 360, min: 1, max: 1000000, summary: How many to take at even steps.}
   rotation: {type: float64, optional: true, unit: degrees, summary: "The turn from 0, whose end is left out; 180 if unset."}
   photons: {type: float64, default: 20000, min: 1, max: 50000, summary: The open beam's counts in a pixel.}

@@ -1,4 +1,5 @@
 summary: Sample a phantom in the geometry of its reconstruction.
+include: [shared/phantom.yaml]
 outputs:
   volume: {dtype: float32, rank: 3, summary: "Attenuation per pixel as (slice, row, column)."}
 params:
@@ -12,17 +13,4 @@ params:
       For a scan about an axis near an edge. If unset, `center` is then at 90% of the width, `radius` reaches towards the
       farther edge, and `size` is that of tomo.fbp with this centre given.
   size: {type: int32, min: 1, max: 131072, optional: true, unit: pixels, summary: The side of a slice; the detector's width if unset.}
-  kind: {type: string, default: head, choices: [head, disk], summary: "Nested ellipsoids, or one disk in every slice."}
-  radius:
-    type: float64
-    optional: true
-    min: 0.5
-    unit: pixels
-    summary: The largest semi-axis; if unset, 90% of the distance from the axis to the nearer edge.
-  value:
-    type: float64
-    optional: true
-    min: 0
-    unit: 1/pixel
-    summary: The attenuation of the disk or the skull; 1.5 / radius if unset.
 jobs: [phantom_volume]

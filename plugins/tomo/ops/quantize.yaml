@@ -9,6 +9,6 @@ inputs:
 outputs:
   levels: {dtype: [uint8, uint16], rank: 3, summary: The volume in `dtype`.}
 params:
-  dtype: {type: string, default: uint16, choices: [uint8, uint16], summary: The type of the output.}
+  dtype: {type: dtype, default: uint16, choices: [uint8, uint16], summary: The type of the output.}
   window: {type: list(float64), optional: true, summary: "The values [low, high] of the first and the last level."}
 jobs: [quantize]

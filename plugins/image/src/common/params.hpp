@@ -1,8 +1,9 @@
 // Parameters that many image operations have.
 #pragma once
 
+#include <kiln/params.hpp>
 #include <kiln/plan.hpp>
-#include <string_view>
+#include <string>
 #include <vector>
 
 #include "kernels/border.cuh"
@@ -10,16 +11,6 @@
 namespace kiln::image {
 
 using ::image::Border;
-
-/// One value for each of `rank` axes, from a parameter that gives one for all or one for each.
-std::vector<Value> per_axis(const Step& step, std::string_view name, int rank);
-
-/// The axis of the input `image` that an entry of the parameter `name` means: by its index, which may count
-/// from the end, or by its name.
-int axis_named(const Step& step, std::string_view name, const Value& entry);
-
-/// Those of all the parameter's entries, if any. Refuses one that comes twice.
-std::vector<int> axes_named(const Step& step, std::string_view name);
 
 /// The parameter `mode`.
 Border border_of(const Step& step);

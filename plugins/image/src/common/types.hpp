@@ -14,8 +14,7 @@ inline DType real_type_for(DType dtype) { return is_wide(dtype) ? DType::float64
 
 /// The parameter `dtype`, if it is given.
 inline std::optional<DType> given_dtype(const Step& step) {
-  const Value& dtype = step.param("dtype");
-  return dtype.is_null() ? std::nullopt : parse_dtype(dtype.as_string());
+  return step.param("dtype").as<std::optional<DType>>();
 }
 
 }  // namespace kiln::image

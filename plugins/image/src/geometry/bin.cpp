@@ -91,8 +91,7 @@ Plan plan_bin(Step& step) {
   const std::string& func = step.param("func").as_string();
   Plan plan{.outputs = {{"result", image}}, .sharing = Sharing::parallel};
   ArraySpec& result = plan.outputs["result"];
-  Shape factors;
-  for (const Value& factor : per_axis(step, "factor", image.rank())) factors.push_back(factor.as_int());
+  const auto factors = per_axis_param(step, "factor", image.rank()).as<Shape>();
   const geometry::Binning binning{geometry::slots_of(step, factors), remainder == "pad",
                                   geometry::padding_value_of(step)};
 
@@ -118,7 +117,7 @@ Plan plan_bin(Step& step) {
   result.dtype = given_dtype(step).value_or(usual);
   for (const auto& [name, dtype] :
        {std::pair{"ELEMENT", image.dtype}, {"TOTAL", total}, {"RESULT", result.dtype}})
-    request.constants.emplace_back(name, std::string(kernel_type_of(dtype)));
+    request.constants.emplace_back(name, kernel_type_of(dtype));
   step.use("bin", request);
   plan.start = [binning](Context& context) { return std::make_unique<geometry::BinTask>(context, binning); };
   return plan;

@@ -10,7 +10,7 @@ namespace {
 
 std::vector<std::optional<std::int64_t>> indices_of(const Step& step, std::string_view name) {
   std::vector<std::optional<std::int64_t>> indices;
-  for (const Value& entry : per_axis(step, name, step.input("image").rank())) {
+  for (const Value& entry : per_axis_param(step, name, step.input("image").rank()).as<Value::List>()) {
     if (!entry.is_null() && !entry.is_int())
       step.refuse_param(name, fmt::format("'{}' takes integers, or null for an axis's default, not '{}'",
                                           name, entry.to_string()));
@@ -40,7 +40,7 @@ Plan plan_crop(Step& step) {
   const ArraySpec& image = step.input("image");
   const auto starts = geometry::indices_of(step, "start");
   const auto stops = geometry::indices_of(step, "stop");
-  const std::vector<Value> steps = per_axis(step, "step", image.rank());
+  const std::vector<Value> steps = per_axis_param(step, "step", image.rank()).as<Value::List>();
   geometry::Selection selection;
   for (int axis = 0; axis < image.rank(); ++axis) {
     const std::int64_t extent = image.axes[axis].size;

@@ -12,7 +12,7 @@ Plan plan_pad(Step& step) {
   const auto is_width = [](const Value& width) {
     return width.is_int() && width.as_int() >= 0 && width.as_int() <= INT32_MAX;
   };
-  const std::vector<Value> widths = per_axis(step, "width", image.rank());
+  const std::vector<Value> widths = per_axis_param(step, "width", image.rank()).as<Value::List>();
   for (int axis = 0; axis < image.rank(); ++axis) {
     const Value::List sides = widths[axis].is_list() ? widths[axis].as_list() : Value::List(2, widths[axis]);
     if (sides.size() != 2 || !std::ranges::all_of(sides, is_width)) {

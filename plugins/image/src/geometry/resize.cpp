@@ -28,7 +28,7 @@ Shape resized_shape(const Step& step) {
   const int count = !is_scaled && given.is_list()
                         ? std::min(static_cast<int>(given.as_list().size()), image.rank())
                         : image.rank();
-  const std::vector<Value> values = per_axis(step, name, count);
+  const std::vector<Value> values = per_axis_param(step, name, count).as<Value::List>();
   for (int axis = 0; axis < count; ++axis) {
     const double value = values[axis].as_number();
     const auto extent = static_cast<double>(shape[axis]);
@@ -54,7 +54,7 @@ std::vector<double> smoothing_of(const Step& step, const Shape& shape, int order
   const ArraySpec& image = step.input("image");
   const Value& asked = step.param("anti_aliasing");
   const bool smooths = asked.is_null() ? order > 0 || is_floating(image.dtype) : asked.as_bool();
-  const std::vector<Value> given = per_axis(step, "anti_aliasing_sigma", image.rank());
+  const std::vector<Value> given = per_axis_param(step, "anti_aliasing_sigma", image.rank()).as<Value::List>();
   std::vector<double> sigmas(shape.size());
   bool shrinks = false;
   for (int axis = 0; smooths && axis < image.rank(); ++axis) {
@@ -157,7 +157,7 @@ Plan plan_resize(Step& step) {
                                     {"WORK", resizing->work},
                                     {"REAL", resizing->real},
                                     {"RESULT", result.dtype}})
-    request.constants.emplace_back(name, std::string(kernel_type_of(dtype)));
+    request.constants.emplace_back(name, kernel_type_of(dtype));
   const Value::Map macros = step.use("resample", request);
   resizing->is_tiled = *find(macros, "KERNEL") == Value("tiles");
   plan.scratch_bytes = [resizing](int split, std::int64_t max_items) {

@@ -128,7 +128,7 @@ Plan plan_outline(Step& step, const Selection& selection) {
 Plan plan_gather(Step& step, const Selection& selection) {
   const ArraySpec& image = step.input("image");
   Plan plan = plan_outline(step, selection);
-  step.use("gather", {.constants = {{"ELEMENT", std::string(kernel_type_of(image.dtype))}},
+  step.use("gather", {.constants = {{"ELEMENT", kernel_type_of(image.dtype)}},
                       .facts = {{"elements", plan.outputs.at("result").elements()},
                                 {"element_bytes", size_of(image.dtype)}}});
   plan.start = [selection, extents = image.shape()](Context& context) {

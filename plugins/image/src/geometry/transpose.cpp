@@ -61,8 +61,8 @@ class TransposeTask : public Task {
 
 std::vector<Walk> transposed_walks(const Step& step) {
   const ArraySpec& image = step.input("image");
-  const std::vector<int> flipped = axes_named(step, "flip");
-  std::vector<int> order = axes_named(step, "axes");
+  const std::vector<int> flipped = axes_param(step, "flip", image);
+  std::vector<int> order = axes_param(step, "axes", image);
   for (int axis = 0; step.param("axes").is_null() && axis < image.rank(); ++axis)
     order.push_back(step.param("flip").is_null() ? image.rank() - 1 - axis : axis);
   if (std::ssize(order) != image.rank())

@@ -58,7 +58,7 @@ LabelSetup LabelSetup::of(Step& step) {
 
   const auto typed = [&](DType dtype) {
     return JobRequest{
-        .constants = {{"IMAGE_T", std::string(kernel_type_of(dtype))}, {"BY_VALUE", setup.by_value}}};
+        .constants = {{"IMAGE_T", kernel_type_of(dtype)}, {"BY_VALUE", setup.by_value}}};
   };
   step.use("pack", typed(image.dtype));
   // Unless they compare values, one variant serves all types.

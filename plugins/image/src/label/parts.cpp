@@ -1,6 +1,7 @@
 // image.label_parts: labels slab after slab, and notes which labels prove to be of one component.
 #include <algorithm>
 #include <kiln/error.hpp>
+#include <kiln/device_state.hpp>
 #include <kiln/sizes.hpp>
 #include <numeric>
 #include <optional>
@@ -84,17 +85,15 @@ class PartsTask : public Task {
   }
 
   State save(const Slab& /*whole_ports*/) override {
-    std::vector<std::int32_t> plane(setup_.plane_size());
-    context_.download(plane.data(), last_plane_.data(), last_plane_.bytes());
     State state;
-    state.put("last_plane", plane);
+    save_memory(context_, state, "last_plane", last_plane_.data(), last_plane_.bytes());
     state.put("used", used_);
     state.put("merges", merged_.merges());
     return state;
   }
 
   void restore(const State& state, const Slab& /*whole_ports*/) override {
-    context_.upload(last_plane_.data(), state.bytes("last_plane").data(), last_plane_.bytes());
+    restore_memory(context_, state, "last_plane", last_plane_.data(), last_plane_.bytes());
     take({state.get<std::int64_t>("used"), state.get_vector<Merge>("merges")});
   }
 

@@ -175,7 +175,7 @@ Plan plan_otsu_threshold(Step& step) {
 
 Plan plan_otsu(Step& step) {
   const ArraySpec& image = step.input("image");
-  step.use("divide", {.constants = {{"IMAGE_T", std::string(kernel_type_of(image.dtype))}},
+  step.use("divide", {.constants = {{"IMAGE_T", kernel_type_of(image.dtype)}},
                       .facts = {{"element_bytes", size_of(image.dtype)}}});
   Plan plan;
   (plan.outputs["mask"] = image).dtype = DType::boolean;

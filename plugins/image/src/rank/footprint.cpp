@@ -91,7 +91,7 @@ Footprint footprint_of(const Step& step, int rank, Outline usual) {
   const char* given = has_size ? "size" : "radius";
   Shape window(rank, 3);
   if (has_size || has_radius) {
-    std::ranges::transform(per_axis(step, given, rank), window.begin(), [&](const Value& value) {
+    std::ranges::transform(per_axis_param(step, given, rank).as<Value::List>(), window.begin(), [&](const Value& value) {
       return has_size ? value.as_int() : 2 * value.as_int() + 1;
     });
   }

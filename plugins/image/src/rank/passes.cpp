@@ -70,9 +70,9 @@ class PassPlanner {
       padded *= static_cast<double>(shape_[axis] + whole.window[axis] - 1);
     // Tiles overhang the image, and mirrored axes have twice its period.
     const bool is_small = padded < std::numeric_limits<int>::max() / 4.0;
-    request_.constants = {{"SAMPLE_TYPE", std::string(kernel_type_of(dtype))},
-                          {"KEY_TYPE", std::string(kernel_type_of(key_type_of(dtype)))},
-                          {"INDEX_TYPE", std::string(kernel_type_of(is_small ? DType::int32 : DType::int64))},
+    request_.constants = {{"SAMPLE_TYPE", kernel_type_of(dtype)},
+                          {"KEY_TYPE", kernel_type_of(key_type_of(dtype))},
+                          {"INDEX_TYPE", kernel_type_of(is_small ? DType::int32 : DType::int64)},
                           {"FRACTION_BITS", fraction_bits(dtype)},
                           {"IS_SIGNED", dtype != key_type_of(dtype)}};
     request_.facts = {{"key_bytes", size_of(dtype)}};

@@ -154,7 +154,7 @@ Plan plan_difference(Step& step, std::initializer_list<Move> moves, Difference d
   const ArraySpec& image = image_of(step);
   const bool is_integer = !is_floating(image.dtype) && image.dtype != DType::boolean;
   const DType number = is_integer ? key_type_of(image.dtype) : image.dtype;
-  step.use("rank_difference", {.constants = {{"NUMBER_TYPE", std::string(kernel_type_of(number))}}});
+  step.use("rank_difference", {.constants = {{"NUMBER_TYPE", kernel_type_of(number)}}});
   Recipe recipe{.stages = stages_of(step, moves), .difference = difference};
   if (difference == Difference::result_less_erosion) recipe.erosion = stages_of(step, {Move::erode});
   return plan_recipe(step, footprint_of(step, image.rank(), Outline::cross), 0, std::move(recipe));

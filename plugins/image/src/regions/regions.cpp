@@ -144,7 +144,7 @@ class RegionsTask : public Task {
 };
 
 double element_volume(const Step& step, const ArraySpec& labels) {
-  const std::vector<Value> given = per_axis(step, "spacing", labels.rank());
+  const std::vector<Value> given = per_axis_param(step, "spacing", labels.rank()).as<Value::List>();
   double volume = 1;
   for (int axis = 0; axis < labels.rank(); ++axis)
     volume *=
@@ -173,8 +173,8 @@ Plan plan_regions(Step& step) {
   const regions::RegionsSetup setup = regions::read_regions(step);
   const DType image = setup.layout.has_image ? step.input("image").dtype : DType::boolean;
   const JobRequest request{
-      .constants = {{"LABELS_T", std::string(kernel_type_of(step.input("labels").dtype))},
-                    {"IMAGE_T", std::string(kernel_type_of(image))},
+      .constants = {{"LABELS_T", kernel_type_of(step.input("labels").dtype)},
+                    {"IMAGE_T", kernel_type_of(image)},
                     {"HAS_IMAGE", setup.layout.has_image}}};
   step.use("index_labels", request);
   step.use("sum_regions", request);

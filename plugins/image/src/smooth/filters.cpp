@@ -66,7 +66,7 @@ Plan plan_gradient(Step& step) {
   const bool is_component = !step.param("axis").is_null();
   const Total total = is_component ? Total::sum : Total::magnitude;
   const std::vector<int> derived =
-      is_component ? std::vector{axis_named(step, "axis", step.param("axis"))} : setting.axes;
+      is_component ? std::vector{axis_param(step, "axis", setting.image)} : setting.axes;
   if (std::ranges::count(setting.axes, derived[0]) == 0)
     step.refuse_param("axis", fmt::format("axis {} is not among 'axes'", derived[0]));
 

@@ -31,7 +31,7 @@ Setting::Setting(const Step& step)
     std::iota(axes.begin(), axes.end(), 0);
     return;
   }
-  axes = axes_named(step, "axes");
+  axes = axes_param(step, "axes", image);
   if (axes.empty()) step.refuse_param("axes", "'axes' is empty; leave it out to work along all axes");
 }
 
@@ -41,7 +41,7 @@ std::vector<Value> Setting::along_axes(const Step& step, std::string_view name) 
     step.refuse_param(name, fmt::format("'{}' has {} values, but 'axes' has {}; give one, or one for each",
                                         name, given.as_list().size(), axes.size()));
   }
-  const std::vector<Value> listed = per_axis(step, name, static_cast<int>(axes.size()));
+  const std::vector<Value> listed = per_axis_param(step, name, static_cast<int>(axes.size())).as<Value::List>();
   std::vector<Value> values(image.rank());
   for (std::size_t i = 0; i < axes.size(); ++i) values[axes[i]] = listed[i];
   return values;
@@ -82,7 +82,7 @@ Plan Setting::plan(const Shape& radii) const {
 }
 
 JobRequest Setting::request(DType from, DType to) const {
-  const auto type = [](DType dtype) { return std::string(kernel_type_of(dtype)); };
+  const auto type = [](DType dtype) { return kernel_type_of(dtype); };
   return {.constants = {{"SAMPLE_TYPE", type(from)}, {"REAL_TYPE", type(real)}, {"RESULT_TYPE", type(to)}},
           .facts = {
               {"sample_bytes", size_of(from)}, {"real_bytes", size_of(real)}, {"result_bytes", size_of(to)}}};

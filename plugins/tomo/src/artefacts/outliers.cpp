@@ -109,8 +109,8 @@ ArraySpec declare(Step& step, const Stack& stack) {
   const ArraySpec& frames = step.input(stack.port);
   check_same_frames(stack.port, frames, projections);
   const DType witness = step.has_input(stack.witness) ? step.input(stack.witness).dtype : frames.dtype;
-  step.use(stack.job, {.constants = {{"SAMPLE_TYPE", std::string(kernel_type_of(frames.dtype))},
-                                     {"WITNESS_TYPE", std::string(kernel_type_of(witness))},
+  step.use(stack.job, {.constants = {{"SAMPLE_TYPE", kernel_type_of(frames.dtype)},
+                                     {"WITNESS_TYPE", kernel_type_of(witness)},
                                      {"SIDE", step.param("size")},
                                      {"BOTH_SIGNS", step.param("sign").as_string() == "both"},
                                      {"AUTOMATIC", step.param("threshold").is_string()}},

@@ -66,11 +66,10 @@ struct Scratch {
   Workspace workspace;
   std::size_t bytes = 0;
 
-  /// Without `memory`, it only adds up the bytes.
-  Scratch(const Setup& setup, std::int64_t rows, std::byte* memory = nullptr) {
+  /// Without a buffer, it only adds up the bytes.
+  Scratch(const Setup& setup, std::int64_t rows, BufferLayout layout = {}) {
     const auto place = [&]<class T>(T*& array, bool is_needed, std::int64_t count) {
-      array = is_needed && memory != nullptr ? reinterpret_cast<T*>(memory + bytes) : nullptr;
-      if (is_needed) bytes += buffer_bytes<T>(count);
+      array = layout.place<T>(is_needed ? count : 0);
     };
     const std::int64_t columns = rows * setup.columns;
     place(values, true, columns * setup.pitch());
@@ -85,6 +84,7 @@ struct Scratch {
     place(levellings, setup.removes_large, columns);
     place(workspace.profiles, setup.detects(), columns);
     place(workspace.entries, setup.detects(), 2 * columns);
+    bytes = layout.bytes();
   }
 };
 
@@ -113,7 +113,7 @@ class StripeTask : public CountingTask {
         batch_rows_(setup.batch_rows(context.split(), context.max_items())),
         frames_(context.upload(setup.frames)),
         memory_(context.allocate(Scratch(setup, batch_rows_).bytes)),
-        scratch_(setup, batch_rows_, memory_.as<std::byte>()),
+        scratch_(setup, batch_rows_, BufferLayout(memory_)),
         counters_(context, {{"dead_columns", ""},
                             {"large_columns", ""},
                             {"noise_free_rows", ""},

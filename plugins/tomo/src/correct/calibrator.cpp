@@ -16,7 +16,7 @@ Calibrator::Setup Calibrator::declare(Step& step, const ArraySpec& projections) 
 
   const DType dark_type = setup.has_darks ? step.input("darks").dtype : flats.dtype;
   step.use("flat_means",
-           {.constants = {{"FLAT_TYPE", kernel_type(flats.dtype)}, {"DARK_TYPE", kernel_type(dark_type)}}});
+           {.constants = {{"FLAT_TYPE", kernel_type_of(flats.dtype)}, {"DARK_TYPE", kernel_type_of(dark_type)}}});
   return setup;
 }
 

@@ -78,7 +78,7 @@ RowFilter::Setup RowFilter::declare(Step& step, const ArraySpec& sinogram, bool 
   const Value::Map facts = {{"columns", setup.filtered_columns()}};
   const Value::Map macros =
       step.use("filter_pack", {.constants = {{"LENGTH", padded_length(setup.filtered_columns())},
-                                             {"SAMPLE_TYPE", kernel_type(sinogram.dtype)},
+                                             {"SAMPLE_TYPE", kernel_type_of(sinogram.dtype)},
                                              {"FLAT_FIELD", setup.flat_field.has_value()},
                                              {"EXTENDS", extends}},
                                .facts = facts});

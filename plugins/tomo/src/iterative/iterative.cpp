@@ -11,7 +11,6 @@
 
 #include "common/axes.hpp"
 #include "common/units.hpp"
-#include "formats/staging.hpp"
 #include "iterative/task.hpp"
 #include "project/project.hpp"
 
@@ -38,11 +37,6 @@ double read_regularization(const Step& step, const Algorithm& algorithm) {
     step.refuse_param("regularization", "this applies only to the algorithm tv");
   constexpr double negligible = 1e-6;  // Less could overflow the dual step.
   return given.as_number() < negligible ? 0 : given.as_number();
-}
-
-std::optional<std::filesystem::path> read_plot_path(const Step& step) {
-  if (step.param("plot_path").is_null()) return std::nullopt;
-  return formats::png_path(step, "plot_path");
 }
 
 /// `back` is the back projector as tomo.fbp would use it.
@@ -113,7 +107,7 @@ IterativeSetup declare_iterative(Step& step) {
           .start = start,
           .mask = mask,
           .masks_the_field = half_acquisition && center.rank() == 0 && step.param("size").is_null(),
-          .plot = read_plot_path(step)};
+          .plot = step.optional_path("plot_path")};
 }
 
 }  // namespace

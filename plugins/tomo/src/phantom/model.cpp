@@ -37,10 +37,6 @@ constexpr std::array<Part, 10> head{{
 /// So tall that all its sections are equal.
 constexpr Part disk{1, 0, 0, 0, 1, 1, 1e9, 0};
 
-double number_or(const Value& value, double fallback) {
-  return value.is_null() ? fallback : value.as_number();
-}
-
 }  // namespace
 
 PhantomModel read_phantom_model(const Step& step) {
@@ -49,15 +45,15 @@ PhantomModel read_phantom_model(const Step& step) {
   model.columns = step.param("columns").as_int();
   const auto last = static_cast<double>(model.columns - 1);
   model.half_acquisition = step.param("half_acquisition").as_bool();
-  model.center = number_or(step.param("center"), model.half_acquisition ? 0.9 * last : last / 2);
+  model.center = step.param("center").value_or(model.half_acquisition ? 0.9 * last : last / 2);
   if (model.center < 0 || model.center > last) {
     step.refuse_param("center",
                       fmt::format("{} is off the detector, whose columns are 0 to {}", model.center, last));
   }
   const Overlap seen(model.center, model.columns);
   const double radius =
-      number_or(step.param("radius"), 0.9 * ((model.half_acquisition ? seen.field : seen.columns) / 2));
-  const double value = number_or(step.param("value"), 1.5 / radius);
+      step.param("radius").value_or(0.9 * ((model.half_acquisition ? seen.field : seen.columns) / 2));
+  const double value = step.param("value").value_or(1.5 / radius);
   const double height = model.rows / 2.0;
 
   const auto add = [&](const Part& part) {

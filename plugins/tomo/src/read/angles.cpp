@@ -14,19 +14,13 @@
 namespace kiln::tomo {
 namespace {
 
-std::vector<double> numbers_of(const Value& list) {
-  std::vector<double> numbers;
-  for (const Value& item : list.as_list()) numbers.push_back(item.as_number());
-  return numbers;
-}
-
 std::vector<double> read_angle_file(const std::filesystem::path& path) {
   if (formats::format_of(path) != formats::Format::npy) return formats::read_number_list(path);
   return read_angle_list(*formats::open_array(path));
 }
 
 std::vector<double> even_angles(const Step& step, std::int64_t count) {
-  const std::vector<double> ends = numbers_of(step.param("angle_range"));
+  const std::vector<double> ends = step.param("angle_range").as<std::vector<double>>();
   if (ends.size() != 2 || ends[0] == ends[1])
     step.refuse_param("angle_range", "expected [first, last], two different angles");
   const std::int64_t steps =
@@ -79,7 +73,7 @@ std::optional<SourceAngles> angles_from_params(const Step& step, std::int64_t co
   }
   if (!step.param("endpoint").is_null()) step.refuse_param("endpoint", "this applies only to `angle_range`");
   if (angles.is_null()) return std::nullopt;
-  if (angles.is_list()) return SourceAngles{numbers_of(angles), "the list `angles`"};
+  if (angles.is_list()) return SourceAngles{angles.as<std::vector<double>>(), "the list `angles`"};
   return SourceAngles{read_angle_file(step.path("angles")), step.path("angles").string()};
 }
 

@@ -9,7 +9,6 @@
 
 #include "common/axes.hpp"
 #include "common/region.hpp"
-#include "correct/normalizer.hpp"
 
 namespace kiln::tomo {
 namespace {
@@ -120,8 +119,8 @@ Plan plan_resize(Step& step, Bins rows, Bins columns, std::optional<DType> resul
                    columns.of(output.axes[column_axis])};
     along_rows.axes[stack.port] = row_axis;
     if (!is_given) continue;
-    step.use(stack.job, {.constants = {{"SAMPLE_TYPE", kernel_type(input.dtype)},
-                                       {"RESULT_TYPE", kernel_type(output.dtype)},
+    step.use(stack.job, {.constants = {{"SAMPLE_TYPE", kernel_type_of(input.dtype)},
+                                       {"RESULT_TYPE", kernel_type_of(output.dtype)},
                                        {"BIN_ROWS", rows.bin},
                                        {"BIN_COLUMNS", columns.bin}}});
   }

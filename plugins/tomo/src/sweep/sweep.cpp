@@ -144,7 +144,7 @@ ArraySpec describe(const Step& step, const Trials& trials) {
 
 std::optional<Sheet> read_sheet(const Step& step, const ArraySpec& slices) {
   if (step.param("sheet_path").is_null()) return std::nullopt;
-  return Sheet{formats::png_path(step, "sheet_path"), static_cast<int>(step.param("tile").as_int()),
+  return Sheet{step.path("sheet_path"), static_cast<int>(step.param("tile").as_int()),
                GreyWindow::read(step, "window"), masked_value(slices)};
 }
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kiln/params.hpp"
+
 namespace kiln::tomo {
 namespace {
 
@@ -20,14 +22,9 @@ double percentile_of(std::vector<float>& values, double percent) {
 }  // namespace
 
 std::optional<GreyWindow> GreyWindow::read(const Step& step, std::string_view name) {
-  const Value& given = step.param(name);
-  if (given.is_null()) return std::nullopt;
-  const Value::List& ends = given.as_list();
-  if (ends.size() != 2 || !(ends[0].as_number() < ends[1].as_number())) {
-    step.refuse_param(name,
-                      fmt::format("expected [low, high], the smaller first, not {}", given.to_string()));
-  }
-  return GreyWindow{ends[0].as_number(), ends[1].as_number()};
+  if (!step.has_param(name)) return std::nullopt;
+  const auto [low, high] = rising_pair_param(step, name);
+  return GreyWindow{low, high};
 }
 
 GreyWindow GreyWindow::of_percentiles(std::vector<float> values, const GreyWindow& percentiles) {

@@ -118,7 +118,7 @@ Plan plan_quantize(Step& step) {
   plan.splits = {{.axes = {{"volume", 0}, {"levels", 0}}}};
   plan.sharing = Sharing::parallel;
   check_window(step, setup);
-  step.use("quantize", {.constants = {{"LEVEL_TYPE", std::string(kernel_type_of(setup.dtype))}}});
+  step.use("quantize", {.constants = {{"LEVEL_TYPE", kernel_type_of(setup.dtype)}}});
   levels.dtype = setup.dtype;
   std::erase_if(levels.attributes, [](const auto& entry) { return entry.first == "mask_value"; });
   if (setup.window) {

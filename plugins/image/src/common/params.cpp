@@ -1,6 +1,5 @@
 #include "common/params.hpp"
 
-
 namespace kiln::image {
 
 Border border_of(const Step& step) {

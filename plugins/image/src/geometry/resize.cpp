@@ -54,7 +54,8 @@ std::vector<double> smoothing_of(const Step& step, const Shape& shape, int order
   const ArraySpec& image = step.input("image");
   const Value& asked = step.param("anti_aliasing");
   const bool smooths = asked.is_null() ? order > 0 || is_floating(image.dtype) : asked.as_bool();
-  const std::vector<Value> given = per_axis_param(step, "anti_aliasing_sigma", image.rank()).as<Value::List>();
+  const std::vector<Value> given =
+      per_axis_param(step, "anti_aliasing_sigma", image.rank()).as<Value::List>();
   std::vector<double> sigmas(shape.size());
   bool shrinks = false;
   for (int axis = 0; smooths && axis < image.rank(); ++axis) {

@@ -57,8 +57,7 @@ LabelSetup LabelSetup::of(Step& step) {
     refuse("a plane of {} is too large to label; put the longest axis first", image.to_string());
 
   const auto typed = [&](DType dtype) {
-    return JobRequest{
-        .constants = {{"IMAGE_T", kernel_type_of(dtype)}, {"BY_VALUE", setup.by_value}}};
+    return JobRequest{.constants = {{"IMAGE_T", kernel_type_of(dtype)}, {"BY_VALUE", setup.by_value}}};
   };
   step.use("pack", typed(image.dtype));
   // Unless they compare values, one variant serves all types.

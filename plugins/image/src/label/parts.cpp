@@ -1,7 +1,7 @@
 // image.label_parts: labels slab after slab, and notes which labels prove to be of one component.
 #include <algorithm>
-#include <kiln/error.hpp>
 #include <kiln/device_state.hpp>
+#include <kiln/error.hpp>
 #include <kiln/sizes.hpp>
 #include <numeric>
 #include <optional>

@@ -16,8 +16,7 @@ JobRequest masked_request(const Step& step) {
   check_same_shape(step, "mask", "image");
   const DType image = step.input("image").dtype;
   const DType mask = step.has_input("mask") ? step.input("mask").dtype : DType::boolean;
-  return {.constants = {{"IMAGE_T", kernel_type_of(image)},
-                        {"MASK_T", kernel_type_of(mask)}},
+  return {.constants = {{"IMAGE_T", kernel_type_of(image)}, {"MASK_T", kernel_type_of(mask)}},
           .facts = {{"element_bytes", size_of(image) + (step.has_input("mask") ? size_of(mask) : 0)}}};
 }
 

@@ -91,9 +91,9 @@ Footprint footprint_of(const Step& step, int rank, Outline usual) {
   const char* given = has_size ? "size" : "radius";
   Shape window(rank, 3);
   if (has_size || has_radius) {
-    std::ranges::transform(per_axis_param(step, given, rank).as<Value::List>(), window.begin(), [&](const Value& value) {
-      return has_size ? value.as_int() : 2 * value.as_int() + 1;
-    });
+    std::ranges::transform(
+        per_axis_param(step, given, rank).as<Value::List>(), window.begin(),
+        [&](const Value& value) { return has_size ? value.as_int() : 2 * value.as_int() + 1; });
   }
   Footprint footprint{outline_of(step, usual), sizes_of(window)};
   if (footprint.is_box()) return footprint;

@@ -172,10 +172,9 @@ RegionsSetup read_regions(const Step& step) {
 Plan plan_regions(Step& step) {
   const regions::RegionsSetup setup = regions::read_regions(step);
   const DType image = setup.layout.has_image ? step.input("image").dtype : DType::boolean;
-  const JobRequest request{
-      .constants = {{"LABELS_T", kernel_type_of(step.input("labels").dtype)},
-                    {"IMAGE_T", kernel_type_of(image)},
-                    {"HAS_IMAGE", setup.layout.has_image}}};
+  const JobRequest request{.constants = {{"LABELS_T", kernel_type_of(step.input("labels").dtype)},
+                                         {"IMAGE_T", kernel_type_of(image)},
+                                         {"HAS_IMAGE", setup.layout.has_image}}};
   step.use("index_labels", request);
   step.use("sum_regions", request);
   const std::vector<std::string> columns = setup.layout.columns();

@@ -41,7 +41,8 @@ std::vector<Value> Setting::along_axes(const Step& step, std::string_view name) 
     step.refuse_param(name, fmt::format("'{}' has {} values, but 'axes' has {}; give one, or one for each",
                                         name, given.as_list().size(), axes.size()));
   }
-  const std::vector<Value> listed = per_axis_param(step, name, static_cast<int>(axes.size())).as<Value::List>();
+  const std::vector<Value> listed =
+      per_axis_param(step, name, static_cast<int>(axes.size())).as<Value::List>();
   std::vector<Value> values(image.rank());
   for (std::size_t i = 0; i < axes.size(); ++i) values[axes[i]] = listed[i];
   return values;

@@ -15,8 +15,8 @@ Calibrator::Setup Calibrator::declare(Step& step, const ArraySpec& projections) 
   if (flats.axes[0].size == 0) refuse("there are no flats; tomo.minus_log needs none");
 
   const DType dark_type = setup.has_darks ? step.input("darks").dtype : flats.dtype;
-  step.use("flat_means",
-           {.constants = {{"FLAT_TYPE", kernel_type_of(flats.dtype)}, {"DARK_TYPE", kernel_type_of(dark_type)}}});
+  step.use("flat_means", {.constants = {{"FLAT_TYPE", kernel_type_of(flats.dtype)},
+                                        {"DARK_TYPE", kernel_type_of(dark_type)}}});
   return setup;
 }
 

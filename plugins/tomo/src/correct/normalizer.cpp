@@ -9,13 +9,13 @@ namespace kiln::tomo {
 
 std::int64_t columns_of(const ArraySpec& array) { return array.axes.empty() ? 1 : array.axes.back().size; }
 
-
 void Normalizer::declare(Step& step, const ArraySpec& samples, bool take_log) {
   if (samples.elements() == 0) refuse("the input is empty: {}", samples.to_string());
   if (columns_of(samples) > std::int64_t{1} << 30)
     refuse("the last axis is too long: {}", samples.to_string());
-  step.use("normalize", {.constants = {{"SAMPLE_TYPE", kernel_type_of(samples.dtype)}, {"TAKE_LOG", take_log}},
-                         .facts = {{"columns", columns_of(samples)}}});
+  step.use("normalize",
+           {.constants = {{"SAMPLE_TYPE", kernel_type_of(samples.dtype)}, {"TAKE_LOG", take_log}},
+            .facts = {{"columns", columns_of(samples)}}});
 }
 
 std::vector<RepairCounters::Kind> Normalizer::repair_kinds() {

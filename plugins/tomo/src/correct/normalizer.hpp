@@ -11,7 +11,6 @@ namespace kiln::tomo {
 /// The length of the last axis, along which samples are repaired.
 std::int64_t columns_of(const ArraySpec& array);
 
-
 /// Computes `T = (I - offset) * gain`, or its negative logarithm, with an offset and a gain for each pixel.
 class Normalizer {
  public:

@@ -3,16 +3,8 @@
 #include <unistd.h>
 
 #include "kiln/error.hpp"
-#include "kiln/text.hpp"
 
 namespace kiln::formats {
-
-std::filesystem::path png_path(const Step& step, std::string_view name) {
-  std::filesystem::path path = step.path(name);
-  if (to_lower(path.extension().string()) != ".png")
-    step.refuse_param(name, "a picture's name must end in .png");
-  return path;
-}
 
 Destination stage(Context& context, const std::filesystem::path& path) {
   return {context.stage_output(path), path};

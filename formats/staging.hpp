@@ -3,16 +3,11 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <string_view>
 
 #include "formats/binary_file.hpp"
-#include "kiln/plan.hpp"
 #include "kiln/task.hpp"
 
 namespace kiln::formats {
-
-/// The path in the parameter `name`, which is refused unless it ends in .png.
-std::filesystem::path png_path(const Step& step, std::string_view name);
 
 /// Where the task writes the output that the user calls `path`.
 Destination stage(Context& context, const std::filesystem::path& path);

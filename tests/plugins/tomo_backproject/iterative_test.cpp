@@ -298,7 +298,7 @@ TEST(IterativeSettings, AreRefusedWhereTheyCannotApply) {
   EXPECT_THAT(error_with("algorithm: cgls, min_value: 0"), HasSubstr("cgls cannot keep to bounds"));
   EXPECT_THAT(error_with("min_value: 2, max_value: 1"), HasSubstr("above `max_value`"));
   EXPECT_THAT(error_with("regularization: 2"), HasSubstr("only to the algorithm tv"));
-  EXPECT_THAT(error_with("plot_path: plot.pdf"), HasSubstr("must end in .png"));
+  EXPECT_THAT(error_with("plot_path: plot.pdf"), HasSubstr("ends in .png"));
   EXPECT_THAT(error_with("half_acquisition: true"), HasSubstr("needs a full turn"));
 }
 

@@ -86,7 +86,7 @@ TEST_P(CenterSweep, ShowsEachSliceUnderItsLabelInOneWindow) {
 TEST_P(CenterSweep, RefusesBadParameters) {
   for (const auto& [keys, cause] :
        {std::pair("range: [30, 45]", "columns 0 to 44"), std::pair("range: [9, 3]", "[first, last]"),
-        std::pair("step: 0.01", "1201 centres"), std::pair("sheet_path: a.jpg", "end in .png"),
+        std::pair("step: 0.01", "1201 centres"), std::pair("sheet_path: a.jpg", "ends in .png"),
         std::pair("row: 2", "rows 0 to 1")}) {
     const std::string given = keys;
     EXPECT_THAT(error_of([&] { run_sweep(folder, noisy_scan(8, 2, 45, 3), given, GetParam()); }),

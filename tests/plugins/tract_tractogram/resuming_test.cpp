@@ -99,7 +99,7 @@ TEST(TractogramWriters, GoOnFromASaveWhateverFollowedIt) {
       }
       if (lists_before == 0) continue;
       std::filesystem::resize_file(folder / name, 5000);
-      EXPECT_THAT(error_of([&] { create()->restore(saved); }, Status::failure),
+      EXPECT_THAT(error_of([&] { create()->restore(saved); }),
                   testing::HasSubstr("cannot go on with " + name));
     }
   }

@@ -20,7 +20,7 @@ class GrowingFile {
   void append(std::string_view bytes) { append(std::as_bytes(std::span(bytes))); }
   /// Replaces bytes before the end.
   void put(std::int64_t offset, std::string_view bytes) const;
-  /// Goes on from where an earlier run had got to. Fails if the file has lost bytes since.
+  /// Goes on from where an earlier run had got to. Refuses a file that has lost bytes since.
   void resume_at(std::int64_t end);
   void close();
 

@@ -4,6 +4,7 @@
 #include "kiln/json.hpp"
 #include "kiln/text.hpp"
 #include "support/pipelines.hpp"
+#include "support/stored.hpp"
 
 namespace kiln::test::genetics {
 
@@ -14,7 +15,7 @@ inline Value load_json(const std::filesystem::path& path) { return from_json(for
 
 /// One of the files in tests/stored/genetics.
 inline std::filesystem::path stored_genetics(const std::string& name) {
-  return std::filesystem::absolute("tests/stored/genetics") / name;
+  return stored_samples() / "genetics" / name;
 }
 
 /// The part of `value` that these keys lead to.

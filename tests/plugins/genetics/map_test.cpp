@@ -41,6 +41,7 @@ TEST(GeneticMap, ReadsEveryFormatAlike) {
            "Genetic map positions\n7 a 0 1000000\n7 b 2 2000000\n7 c 2 3000000\n",
            "# chr bp centimorgans\n6 5 0\n6 9 1\n# chr bp centimorgans\n7 1000000 0\n7 2000000 2\n7 3000000 "
            "2\n",
+           "chr,pos_assembly,cM,note\n7,1000000,0,\n7,2000000,2,odd\n7,3000000,2\n",
            "Chr Position Rate\nCHR7 1000000 2\nCHR7 2000000 0\nCHR7 3000000 0\n",
        }) {
     const Lookup found = look_up(folder.write("map.txt", text), "7", {"1000000", "1250000", "2500000"});
@@ -69,7 +70,7 @@ TEST(GeneticMap, ReportsWhatIsOdd) {
               HasSubstr("map.txt:4: the position 900 follows"));
   EXPECT_THAT(refusal(sound + "1\t1200\t0\tx\n", "1", "600"), HasSubstr("map.txt:4: in the cM, 'x'"));
   EXPECT_THAT(refusal("1\t50\tNA\tNA\n" + sound, "1", "600"), HasSubstr("map.txt:2: the cM has no value"));
-  EXPECT_THAT(refusal(sound + "1\t1200\t0", "1", "600"), HasSubstr("map.txt:4: this row has 3 cells"));
+  EXPECT_THAT(refusal(sound + "1\t1200\t0", "1", "600"), HasSubstr("map.txt:4: the cM has no value"));
   EXPECT_THAT(refusal(sound + "1\t1200\t0\t1e308\n", "1", "600"), HasSubstr("above 1e12"));
   for (const std::string header : {"pos(Mb) cM", "pos Morgans", "pos rate(M/bp)"}) {
     EXPECT_THAT(error_of([&] { look_up(folder.write("map.txt", header + "\n1 0\n9 1\n"), "1", {"5"}); }),

@@ -167,6 +167,9 @@ TEST(GeneticStatisticsInputs, TakePopulationsInEverySavedForm) {
   };
   for_each_saved_form("s0\tNA\ns1\tEU\ns2\tNA\n", {.has_header = false}, check);
   for_each_saved_form("sex\tSample_ID\tpop\nf\ts0\tNA\nf\ts1\tEU\nm\ts2\tNA\n", {}, check);
+  const auto slip = folder.write("p.txt", "s0 eu\ns1 EU.\ns2 eu\n");
+  EXPECT_THAT(run_stats(folder, "cpu", {{"input", input}, {"populations", slip}}).warnings,
+              Contains(HasSubstr("'eu' and 'EU.' count as two populations")));
   check(folder.write("p.txt", "Population list\ns0 NA\ns1 EU\ns2 NA\n"));
   EXPECT_THAT(error_of([&] { check(folder.write("p.txt", "s0 s0 NA\ns1 s1 EU\ns2 s2 NA\n")); }),
               HasSubstr("p.txt:1: this row has 3 cells; put a header above"));

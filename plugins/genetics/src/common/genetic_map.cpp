@@ -46,15 +46,17 @@ Columns columns_named_in(const TextRow& header, std::size_t first) {
 void check_units(const TextRows& rows, const TextRow& header, const Columns& columns, std::size_t first) {
   const auto check = [&](std::optional<std::size_t> column,
                          std::initializer_list<std::string_view> other_units) {
-    const std::string cell = column ? to_lower(header.cells[*column - first]) : "";
-    const auto has = [&](std::string_view part) { return cell.find(part) != std::string::npos; };
-    if (has("centi") || std::ranges::none_of(other_units, has)) return;
+    if (!column) return;
+    const std::string& cell = header.cells[*column - first];
+    const std::string name = to_lower(cell.substr(0, cell.find_last_not_of(")].") + 1));
+    const auto is_in = [&](std::string_view unit) { return name.ends_with(unit); };
+    if (name.find("centi") != std::string::npos || std::ranges::none_of(other_units, is_in)) return;
     refuse("{}: the column '{}' is in another unit; a map needs bases, cM and cM/Mb", rows.place(header),
            excerpt(cell));
   };
-  check(columns.position, {"kb", "mb"});
-  check(columns.centimorgans, {"morgan", "(m)"});
-  check(columns.rate, {"morgan", "/bp", "/kb"});
+  check(columns.position, {"kb", "kbp", "mb", "mbp"});
+  check(columns.centimorgans, {"morgan", "morgans", "(m", "_m"});
+  check(columns.rate, {"/bp", "/kb", "(m/mb"});
 }
 
 /// Also where a decimal comma or the like keeps its numbers from being read, so that it passes for no title.
@@ -163,9 +165,12 @@ Table find_table(const TextRows& rows) {
     const std::size_t cells = header.cells.size();
     const std::size_t skipped = has_row_names && cells + 1 == data.cells.size() ? 1 : 0;
     const Columns columns = columns_named_in(header, skipped);
-    if (!columns.suffice() || cells + skipped != data.cells.size()) continue;
+    // Between separators, the last columns may be empty.
+    const bool fits =
+        cells + skipped == data.cells.size() || (rows.separator() != ' ' && cells > data.cells.size());
+    if (!columns.suffice() || !fits) continue;
     check_units(rows, header, columns, skipped);
-    return {columns, i + 1, data.cells.size(), rows.row(i).cells};
+    return {columns, i + 1, cells + skipped, rows.row(i).cells};
   }
   return {columns_without_header(rows, data), first, data.cells.size()};
 }
@@ -199,11 +204,12 @@ GeneticMap read(const TextRows& rows) {
   std::vector<Builder> builders;
   for (std::int64_t i = first_row; i < rows.size(); ++i) {
     if (rows.starts_with_hash(i)) continue;
-    const TextRow row = rows.row(i);
+    TextRow row = rows.row(i);
     // Files that were joined repeat their header.
     if (row.cells == header) continue;
+    if (rows.separator() != ' ' && row.cells.size() < width) row.cells.resize(width);
     if (row.cells.size() != width) {
-      refuse("{}: this row has {} cells, and the first has {}{}", rows.place(row), row.cells.size(), width,
+      refuse("{}: this row has {} cells, and the map {} columns{}", rows.place(row), row.cells.size(), width,
              rows.separator() == ',' ? "; write a decimal point, not a decimal comma" : "");
     }
     const std::string name = columns.chromosome ? row.cells[*columns.chromosome] : "";

@@ -69,6 +69,18 @@ void read_populations(const formats::TextRows& rows, std::map<std::string, std::
   }
 }
 
+/// Of two names that differ only in their letter case or a full stop, one is most likely a slip.
+std::optional<std::string> warning_of_twins(const std::vector<std::string>& populations,
+                                            const std::string& file) {
+  std::map<std::string, std::string> spellings;
+  for (const std::string& name : populations) {
+    const auto [first, is_new] =
+        spellings.emplace(to_lower(name.substr(0, name.find_last_not_of('.') + 1)), name);
+    if (!is_new) return fmt::format("{}: '{}' and '{}' count as two populations", file, first->second, name);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::vector<std::string> assign_populations(HaplotypeLayout& layout, const std::filesystem::path& table) {
@@ -93,9 +105,14 @@ std::vector<std::string> assign_populations(HaplotypeLayout& layout, const std::
         "'population'",
         table.string(), unassigned.front());
   }
-  if (unassigned.empty()) return {};
-  return {fmt::format("{} leaves out {} samples, such as {}, which form the population 'unassigned'",
-                      table.string(), unassigned.size(), unassigned.front())};
+  std::vector<std::string> warnings;
+  if (const auto warning = warning_of_twins(layout.populations, table.string())) warnings.push_back(*warning);
+  if (!unassigned.empty()) {
+    warnings.push_back(
+        fmt::format("{} leaves out {} samples, such as {}, which form the population 'unassigned'",
+                    table.string(), unassigned.size(), unassigned.front()));
+  }
+  return warnings;
 }
 
 }  // namespace kiln::genetics

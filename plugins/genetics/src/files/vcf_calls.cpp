@@ -40,13 +40,18 @@ std::optional<std::string_view> VcfCalls::parse(std::string_view columns, int fi
   samples = missing_genotypes = haploid_genotypes = unphased_heterozygotes = 0;
   is_polyploid = false;
   for (;; ++samples) {
-    // Most of a typical file.
-    for (; field == 0 && (columns.starts_with("0|0\t") || columns.starts_with("0/0\t")); ++samples) {
-      columns.remove_prefix(4);
+    // Most of a typical file: calls of the first two alleles, and most of those of the reference.
+    for (; field == 0 && columns.size() > 3 && samples < expected; ++samples, columns.remove_prefix(4)) {
+      if (columns.starts_with("0|0\t") || columns.starts_with("0/0\t")) continue;
+      const auto is_plain = [&](char allele) { return allele == '0' || (allele == '1' && alts > 0); };
+      if (columns[3] != '\t' || !is_phase_mark(columns[1]) || !is_plain(columns[0]) || !is_plain(columns[2]))
+        break;
+      if (columns[0] == '1') calls.push_back({2 * samples, 1});
+      if (columns[2] == '1') calls.push_back({2 * samples + 1, 1});
+      unphased_heterozygotes += columns[1] == '/' && columns[0] != columns[2];
     }
     if (samples >= expected) return "";
-    const std::size_t end =
-        columns.size() > 3 && columns[3] == '\t' && is_phase_mark(columns[1]) ? 3 : columns.find('\t');
+    const std::size_t end = columns.find('\t');
     const std::string_view genotype = sample_field(columns.substr(0, end), field);
     if (!add(genotype, alts)) return genotype;
     if (end == std::string_view::npos) {

@@ -89,8 +89,9 @@ class VcfReader {
   }
 
   [[nodiscard]] std::int64_t position_of(const VcfLine& columns) const {
-    // R writes 100000 as 1e+05, and pandas as 100000.0; but in 100.000 the point may mark thousands.
     const std::string_view text = columns.position;
+    if (const auto plain = parse_int(text); plain && *plain >= 0 && *plain <= last_position) return *plain;
+    // R writes 100000 as 1e+05, and pandas as 100000.0; but in 100.000 the point may mark thousands.
     const bool is_grouped =
         text.size() > 4 && text[text.size() - 4] == '.' && parse_int(text.substr(text.size() - 3));
     const double position = is_grouped ? -1 : parse_number(text).value_or(-1);
@@ -199,8 +200,8 @@ class VcfReader {
         word_of(planes_[0], row, first + allele - 1) |= 1U << (first + allele - 1) % sites_per_word;
       }
     }
-    layout().records +=
-        fmt::format("{}\t{}\t{}\n", columns.id.empty() ? "." : columns.id, columns.ref, columns.alt);
+    layout().records.append(columns.id.empty() ? "." : columns.id).append(1, '\t').append(columns.ref);
+    layout().records.append(1, '\t').append(columns.alt).append(1, '\n');
     has_phase_sets_ =
         has_phase_sets_ || (columns.format.size() > 2 && (columns.field("ps") || columns.field("psl")));
     ++records_;

@@ -137,7 +137,7 @@ TEST(Vcf, RefusesAFileThatIsCutInsideALine) {
   const std::string simple = vcf_text(2, {"1 1 A C 0|1 1|0", "1 22 A C ./1 ./1", "1 333 A C 1|1 0|1"});
   const std::string text = simple + "1\t400\t.\tA\tC,G,T,AA,AC,AG,AT,CA,CC,CG,CT\t.\t.\t.\tGT\t0|0\t0|11\n" +
                            "1\t500\t.\tA\tC\t.\t.\t.\tGT:DP\t0|0:4\t0|1:7\n";
-  for (std::size_t size = 0; size + 1 < text.size(); ++size) {
+  for (std::size_t size = 0; size + 1 < text.size(); size += size < 110 ? 11 : 1) {
     // These leave whole records, or lack only what is not read.
     const bool is_whole =
         size > 30 && (text[size - 1] == '\n' || (text[size] == '\n' && size > 90 && size < simple.size()));

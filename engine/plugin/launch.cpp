@@ -17,6 +17,12 @@ T read_as(const Argument& argument) {
   return value;
 }
 
+template <class Signed>
+Value read_integer(const Argument& argument) {
+  if (argument.is_unsigned()) return read_as<std::make_unsigned_t<Signed>>(argument);
+  return read_as<Signed>(argument);
+}
+
 // What an expression sees of an argument; null for pointers and records.
 Value to_value(const NamedArgument& given) {
   if (given.shape) return Value::list_of(*given.shape);
@@ -27,11 +33,11 @@ Value to_value(const NamedArgument& given) {
   if (argument.kind() != Argument::Kind::integer) return {};
   switch (argument.size()) {
     case 1:
-      return read_as<std::uint8_t>(argument);
+      return read_integer<std::int8_t>(argument);
     case 2:
-      return read_as<std::int16_t>(argument);
+      return read_integer<std::int16_t>(argument);
     case 4:
-      return read_as<std::int32_t>(argument);
+      return read_integer<std::int32_t>(argument);
     default:
       return read_as<std::int64_t>(argument);
   }

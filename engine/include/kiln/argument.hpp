@@ -20,7 +20,8 @@ class Argument {
 
   // NOLINTBEGIN(bugprone-sizeof-expression): where T is a pointer, the pointer is what is passed.
   template <class T>
-  requires std::is_trivially_copyable_v<T> Argument(const T& value) : kind_(kind_of<T>()), size_(sizeof(T)) {
+  requires std::is_trivially_copyable_v<T> Argument(const T& value)
+      : kind_(kind_of<T>()), is_unsigned_(std::is_unsigned_v<T>), size_(sizeof(T)) {
     static_assert(sizeof(T) <= max_size, "pass larger records through a buffer");
     std::memcpy(bytes_.data(), &value, sizeof(T));
   }
@@ -29,6 +30,7 @@ class Argument {
   Argument(const Texture& texture) : Argument(texture.handle()) {}
 
   [[nodiscard]] Kind kind() const { return kind_; }
+  [[nodiscard]] bool is_unsigned() const { return is_unsigned_; }
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] const void* data() const { return bytes_.data(); }
 
@@ -42,6 +44,7 @@ class Argument {
 
   alignas(16) std::array<std::byte, max_size> bytes_{};
   Kind kind_;
+  bool is_unsigned_;
   std::size_t size_;
 };
 

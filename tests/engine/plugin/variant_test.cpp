@@ -146,5 +146,18 @@ jobs: {work: {source: k.cu, entry: k, args: [], block: [32], grid: [2 * processo
   EXPECT_EQ(prepare_launch(variant, {}, 132).shape.grid[0], 264);
 }
 
+TEST(Launches, SeeIntegersWithTheirOwnSigns) {
+  const TempFolder folder;
+  const Manifest manifest = manifest_of(folder, R"(name: p
+library: p.so
+ops: {work: {jobs: [work]}}
+jobs: {work: {source: k.cu, entry: k, block: [32], grid: [count / 1000, width, -shift]}}
+)");
+  const Variant variant = choose_variant(*manifest.operations.at(0).jobs.at(0), {});
+  const Launch launch = prepare_launch(
+      variant, {{"count", 3'000'000'000U}, {"width", std::uint16_t{40'000}}, {"shift", std::int8_t{-3}}});
+  EXPECT_THAT(launch.shape.grid, testing::ElementsAre(3'000'000, 40'000, 3));
+}
+
 }  // namespace
 }  // namespace kiln::test

@@ -14,10 +14,10 @@ BEAM = {"energy": 25.0, "distance": 0.1, "pixel_size": 1e-6, "delta_beta": 500.0
 
 
 def paganin(kiln: Kiln, options: Namespace) -> Iterator[Figure]:
-    shape = {"columns": options.size, "rows": options.size, "angles": PROJECTIONS, "frames": 1}
+    shape = {"columns": options.size, "rows": options.size, "projections": PROJECTIONS, "frames": 1}
     names = [f"paganin{repeat}" for repeat in range(options.repeats)]
     steps: list[Json] = [
-        {"id": "scan", "op": "tomo.phantom", "shape": "disc", "photons": 1000, **shape},
+        {"id": "scan", "op": "tomo.phantom", "kind": "disk", "photons": 1000, **shape},
         {"id": "correct", "op": "tomo.flat_field", "inputs": {"flats": "scan.flats"}, "log": False},
         *(
             {"id": name, "op": "tomo.paganin", "inputs": {"transmission": "correct"}, "log": True, **BEAM}

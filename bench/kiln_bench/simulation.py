@@ -33,7 +33,12 @@ WORKLOADS = {
             "founder_classes": [{"s": -1e-4}],
         },
         "generations/s",
-        {"individuals": 10_000, "length_bp": 10_000_000, "sites": 42_400, "frequency": "neutral"},
+        {
+            "individuals": 10_000,
+            "length_bp": 10_000_000,
+            "sites_per_chromosome": 42_400,
+            "frequency": "neutral",
+        },
     ),
     "B2": Workload(
         {
@@ -48,7 +53,13 @@ WORKLOADS = {
             "width": 20**0.5,
         },
         "generations/s",
-        {"individuals": 1000, "chromosomes": 10, "length_bp": 100_000_000, "sites": 1000, "frequency": 0.2},
+        {
+            "individuals": 1000,
+            "chromosomes": 10,
+            "length_bp": 100_000_000,
+            "sites_per_chromosome": 1000,
+            "frequency": 0.2,
+        },
         untimed=3,
     ),
     "B3": Workload(
@@ -77,7 +88,13 @@ WORKLOADS = {
     "B5": Workload(
         {"individuals": 10_000, "generations": 1, "length_bp": 150_000_000, "recombination_rate": 1e-8},
         "ms",
-        {"individuals": 1000, "chromosomes": 10, "length_bp": 150_000_000, "sites": 10_000, "frequency": 0.5},
+        {
+            "individuals": 1000,
+            "chromosomes": 10,
+            "length_bp": 150_000_000,
+            "sites_per_chromosome": 10_000,
+            "frequency": 0.5,
+        },
     ),
 }
 

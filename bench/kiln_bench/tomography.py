@@ -23,8 +23,8 @@ def giga_updates(size: int, seconds_per_slice: list[float]) -> float:
 
 def scan_step(size: int, slices: int) -> Json:
     # Few photons make every sample noise. Zeros and smooth data draw less power, and so run faster.
-    shape = {"columns": size, "angles": size, "rows": slices}
-    return {"id": "scan", "op": "tomo.phantom", "shape": "disc", "photons": 1000, **shape}
+    shape = {"columns": size, "projections": size, "rows": slices}
+    return {"id": "scan", "op": "tomo.phantom", "kind": "disk", "photons": 1000, **shape}
 
 
 def reconstruction_steps(ports: list[str], size: int, accuracy: str, suffix: str = "") -> list[Json]:

@@ -109,9 +109,9 @@ def test_image_measures_and_files(check):
 
 
 def test_tomo_preparation(check):
-    scan = check(tomo.phantom, 64, rows=4, angles=90, center=30.5)
+    scan = check(tomo.phantom, 64, rows=4, projections=90, center=30.5)
     check(tomo.crop, *scan, rows=[1, 3])
-    check(tomo.bin, *scan, columns=2)
+    check(tomo.bin, *scan, factor=[1, 2])
     check(tomo.outliers, *scan)
     transmission = check(tomo.flat_field, *scan, log=False)
     check(tomo.paganin, transmission, 100, energy=25, distance=0.1, pixel_size=1e-6)
@@ -120,9 +120,9 @@ def test_tomo_preparation(check):
 
 
 def test_tomo_reconstruction(check):
-    sinogram = check(tomo.phantom_sinogram, 64, rows=3, angles=90)
+    sinogram = check(tomo.phantom_sinogram, 64, rows=3, projections=90)
     io.write(sinogram, "a.h5")
-    check(tomo.sinogram, "a.h5", angle_range=[0, 180])
+    check(tomo.read_sinogram, "a.h5", angle_range=[0, 180])
     check(tomo.center_sweep, sinogram, 31.5)
     volume = check(tomo.backproject, check(tomo.filter, sinogram), 31.5)
     check(tomo.iterative, sinogram, 31.5, iterations=3)
@@ -138,7 +138,7 @@ def test_eikonal(check):
     rays = check(eikonal.rays, times, [[30, 40], [2, 44]])
     check(eikonal.write_arrivals, check(eikonal.arrivals, times, [[30, 40]]), "same.tsv")
     check(eikonal.write_rays, rays, "same.tsv")
-    check(eikonal.contours, times, rays, path="same.png", size=200)
+    check(eikonal.preview, times, rays, path="same.png", size=200)
 
 
 def test_genetics_draws(check):
@@ -151,12 +151,12 @@ def test_genetics_draws(check):
 
 
 def test_genetics_populations(check):
-    founders = check(genetics.random_founders, 20, sites=70, length_bp=10_000)
+    founders = check(genetics.random_founders, 20, sites_per_chromosome=70, length_bp=10_000)
     check(genetics.statistics, *founders)
     check(genetics.write_vcf, *founders, "a.vcf")
     check(genetics.read_vcf, "a.vcf")
     run = check(
-        genetics.simulate, *founders, generations=5, recombination_rate=1e-4, record_every=1, sample=5
+        genetics.simulate, *founders, generations=5, recombination_rate=1e-4, record_every=1, sample_size=5
     )
     check(genetics.write_records, run.summary, "same.tsv")
     check(genetics.plot_series, run.series, "same.png")
@@ -164,7 +164,7 @@ def test_genetics_populations(check):
 
 def test_tract_maps(check):
     dwi, mask = check(tract.phantom, [12, 14, 10], directions=40)
-    check(tract.mask, dwi)
+    check(tract.brain_mask, dwi)
     check(tract.tensor, dwi, mask)
     check(tract.csd, dwi, mask, response=[1.7e-3, 3e-4, 1000])
 
@@ -178,5 +178,5 @@ def test_tract_streamlines(check):
     check(tract.density, lines, mask)
     check(tract.connectome, lines, kiln.annotate(mask.astype("int32"), like=mask), "same.csv")
     check(tract.preview, lines, path="same.png", size=100)
-    check(tract.write, lines, "a.trk")
-    check(tract.load, path="a.trk")
+    check(tract.write_tractogram, lines, "a.trk")
+    check(tract.read_tractogram, path="a.trk")

@@ -55,7 +55,7 @@ def test_cupy_arrays_mix_with_the_host(cupy: Any, tmp_path: Path) -> None:
 
 
 def test_host_ports_textures_and_ragged_ports_on_cupy_arrays(cupy: Any, side: Any) -> None:
-    scan = kiln.tomo.phantom(columns=64, rows=3, angles=90, center=30.5, like=cupy.empty(0))
+    scan = kiln.tomo.phantom(columns=64, rows=3, projections=90, center=30.5, like=cupy.empty(0))
     center = kiln.tomo.center(*scan)
     assert float(center) == pytest.approx(30.5, abs=0.3)
     on_host = [kiln.annotate(array.get(), like=array) for array in (scan[0], center, *scan[1:])]

@@ -79,17 +79,17 @@ def test_a_file_is_read_afresh_and_never_replaced_by_mistake(tmp_path: Path) -> 
 def test_ragged_arrays_go_in_and_out(tmp_path: Path) -> None:
     rng = np.random.default_rng(0)
     lines = [rng.random((rows, 3), dtype=np.float32) for rows in (4, 1, 70, 2)]
-    kiln.tract.write(kiln.Ragged.from_lists(lines), tmp_path / "a.tck")
-    again = kiln.tract.load(path=tmp_path / "a.tck")
+    kiln.tract.write_tractogram(kiln.Ragged.from_lists(lines), tmp_path / "a.tck")
+    again = kiln.tract.read_tractogram(path=tmp_path / "a.tck")
     assert [line.tolist() for line in again] == [line.tolist() for line in lines]
     assert_array_equal(again[-1], lines[-1])
 
     with pytest.warns(kiln.KilnWarning, match=r"^tract\.write: the tractogram has no streamlines"):
-        kiln.tract.write(kiln.Ragged(again.data[:0], again.offsets[:1]), tmp_path / "none.tck")
-    assert len(kiln.tract.load(path=tmp_path / "none.tck")) == 0
+        kiln.tract.write_tractogram(kiln.Ragged(again.data[:0], again.offsets[:1]), tmp_path / "none.tck")
+    assert len(kiln.tract.read_tractogram(path=tmp_path / "none.tck")) == 0
     for offsets in ([0, 5], [0, 80, 77], [0.0, 77.0], []):
         with pytest.raises(kiln.InputError, match="offsets"):
-            kiln.tract.write(kiln.Ragged(again.data, np.array(offsets)), tmp_path / "b.tck")
+            kiln.tract.write_tractogram(kiln.Ragged(again.data, np.array(offsets)), tmp_path / "b.tck")
 
 
 def test_a_tables_columns_come_by_name() -> None:

@@ -51,9 +51,9 @@ def check(operation: Callable[..., Any], *arrays: Any, **params: Any) -> Any:
 
 
 def test_tomo_corrections() -> None:
-    scan = check(tomo.phantom, columns=65, rows=5, angles=91, center=33.25, photons=10_000)
+    scan = check(tomo.phantom, columns=65, rows=5, projections=91, center=33.25, photons=10_000)
     check(tomo.crop, *scan, columns=[3, 60])
-    check(tomo.bin, *scan, columns=2)
+    check(tomo.bin, *scan, factor=[1, 2])
     check(tomo.outliers, *scan)
     transmission = check(tomo.flat_field, *scan, log=False)
     check(tomo.paganin, transmission, delta_beta=100, energy=25, distance=0.1, pixel_size=1e-6)
@@ -61,7 +61,7 @@ def test_tomo_corrections() -> None:
 
 
 def test_tomo_reconstruction() -> None:
-    sinogram = check(tomo.phantom_sinogram, columns=65, rows=5, angles=91, center=33.25)
+    sinogram = check(tomo.phantom_sinogram, columns=65, rows=5, projections=91, center=33.25)
     center = check(tomo.center, sinogram)
     check(tomo.backproject, check(tomo.filter, sinogram), center)
     volume = check(tomo.fbp, sinogram, center)
@@ -86,7 +86,7 @@ def test_eikonal() -> None:
 
 def test_tract_maps() -> None:
     dwi, mask = check(tract.phantom, shape=[15, 17, 13], directions=40)
-    check(tract.mask, dwi)
+    check(tract.brain_mask, dwi)
     check(tract.tensor, dwi, mask)
     check(tract.qball, dwi, mask)
 
@@ -101,7 +101,7 @@ def test_tract_streamlines() -> None:
 def test_genetics() -> None:
     check(genetics.normal, check(genetics.uniform, shape=[7, 9]))
     check(genetics.complex_uniform, shape=[5])
-    founders = check(genetics.random_founders, individuals=20, sites=100)
+    founders = check(genetics.random_founders, individuals=20, sites_per_chromosome=100)
     check(genetics.statistics, *founders)
     check(genetics.simulate, *founders, generations=5, recombination_rate=1e-8)
     check(

@@ -29,7 +29,7 @@ def write_exchange(kiln: Kiln, size: int, rows: int) -> Path:
     h5py = load_h5py()
     path = kiln.folder / "scan.h5"
     steps: list[Json] = [
-        {"id": "scan", "op": "tomo.phantom", "columns": size, "angles": size, "rows": rows},
+        {"id": "scan", "op": "tomo.phantom", "columns": size, "projections": size, "rows": rows},
         {"id": "projections", "op": "io.write", "path": path.name, "dataset": "/exchange/data"},
     ]
     references = {"flats": "data_white", "darks": "data_dark"}

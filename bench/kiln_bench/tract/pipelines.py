@@ -64,7 +64,7 @@ def tracking_steps(scan: Scan, method: str, seed_count: int) -> list[Json]:
 
 def run_to_file(kiln: Kiln, steps: list[Json]) -> Run:
     """Streams the last step's streamlines into a TCK file in the scratch folder, and removes the file."""
-    run = kiln.run_steps([*steps, {"id": "sink", "op": "tract.write", "path": "tracks.tck"}])
+    run = kiln.run_steps([*steps, {"id": "sink", "op": "tract.write_tractogram", "path": "tracks.tck"}])
     (kiln.folder / "tracks.tck").unlink()
     if "sink" not in run.pass_of("track")["steps"]:
         raise BenchError(

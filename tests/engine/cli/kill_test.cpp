@@ -128,7 +128,7 @@ INSTANTIATE_TEST_SUITE_P(On, KilledRun, testing::ValuesIn(devices()),
 
 TEST_P(KilledRun, ResumesTomographyAcrossAReslice) {
   kill_again_and_again(R"(
-- {id: scan, op: tomo.phantom, columns: 128, rows: 96, angles: 150}
+- {id: scan, op: tomo.phantom, columns: 128, rows: 96, projections: 150}
 - {id: center, op: tomo.center, inputs: {flats: scan.flats, darks: scan.darks}, center: 63.5}
 - {op: tomo.flat_field, inputs: {projections: scan.projections, flats: scan.flats, darks: scan.darks}, log: false}
 - {op: tomo.paganin, delta_beta: 100, energy: 20, distance: 0.05, pixel_size: 5e-6, log: true}
@@ -143,9 +143,9 @@ TEST_P(KilledRun, ResumesTrackingIntoEveryFormat) {
 - {id: scan, op: tract.phantom, shape: [15, 17, 13], directions: 64}
 - {id: track, op: tract.bootstrap, inputs: {seeds: scan.mask, stop_map: scan.mask}, seed_count: 1500,
    stop_threshold: 0.5}
-- {id: trk, op: tract.write, inputs: {streamlines: track}, path: out.trk}
-- {id: tck, op: tract.write, inputs: {streamlines: track}, path: out.tck}
-- {id: trx, op: tract.write, inputs: {streamlines: track}, path: out.trx}
+- {id: trk, op: tract.write_tractogram, inputs: {streamlines: track}, path: out.trk}
+- {id: tck, op: tract.write_tractogram, inputs: {streamlines: track}, path: out.tck}
+- {id: trx, op: tract.write_tractogram, inputs: {streamlines: track}, path: out.trx}
 - {op: tract.preview, inputs: {streamlines: track}, path: out.png, size: 32})",
                        "8M");
   EXPECT_EQ(recorded_seed("out.trx", 1), Value(1));

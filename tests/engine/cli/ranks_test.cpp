@@ -145,7 +145,7 @@ TEST_P(EveryKindOfWork, GivesTheResultOfOneProcess) {
 steps:
 - {id: scan, op: tract.phantom, shape: [15, 17, 13], directions: 64}
 - {op: tract.bootstrap, inputs: {seeds: scan.mask, stop_map: scan.mask}, seed_count: 150, stop_threshold: 0.5}
-- {op: tract.write, path: "${output}"})");
+- {op: tract.write_tractogram, path: "${output}"})");
   folder.write("sources.txt", "i j\n1 1\n5 30\n20 7\n28 38\n14.5 20\n3 17\n9 9\n");
   folder.write("receivers.txt", "i j\n0 39\n29 0\n15 15\n");
   const Result alone = result_of({}, name);
@@ -163,12 +163,13 @@ steps:
 const std::vector<Work> kinds_of_work = {
     {"slabs",
      "volume.npy",
-     {"tomo_demo", "--set", "columns=48", "--set", "axis=24.25", "--set", "angles=60", "--set", "rows=37"}},
+     {"tomo_demo", "--set", "columns=48", "--set", "axis=24.25", "--set", "projections=60", "--set",
+      "rows=37"}},
     {"seeds", "tracts.tck", {"tracking.yaml"}},
     {"sources",
      "times.tsv",
-     {"eikonal_stations", "--set", "speed=speed.npy", "--set", "sources=sources.txt", "--set",
-      "receivers=receivers.txt"}},
+     {"eikonal_stations", "--set", "speed=speed.npy", "--set", "source_table=sources.txt", "--set",
+      "receiver_table=receivers.txt"}},
     {"replicates",
      "runs.tsv",
      {"genetics_wright_fisher", "--set", "individuals=30", "--set", "generations=40", "--set", "replicates=7",

@@ -134,9 +134,9 @@ SINOGRAM, SCAN = np.ones((90, 2, 32), np.float32), np.ones((4, 4, 4, 9), np.floa
     ("call", "message"),
     [
         (lambda: kiln.tomo.fbp(SINOGRAM, 3.5), r"^tomo.fbp: the sinogram has no angles; .* kiln.annotate"),
-        (lambda: kiln.tomo.center(SINOGRAM), r"^tomo.center: .* kiln.annotate\(sinogram, coordinates"),
+        (lambda: kiln.tomo.center(SINOGRAM), "^tomo.center: .* the sinogram has no angles"),
         (lambda: kiln.tomo.fbp(SINOGRAM, "auto"), "^tomo.fbp: 'center' must be an array"),
-        (lambda: kiln.tract.tensor(SCAN), r"kiln.annotate\(array, affine="),
+        (lambda: kiln.tract.track(SCAN[..., :6]), r"kiln.annotate\(array, affine="),
         (
             lambda: kiln.tract.tensor(kiln.annotate(SCAN + 1, affine=np.eye(4))),
             "kiln.annotate the attributes",

@@ -102,7 +102,7 @@ def test_mistakes_are_worded_for_python() -> None:
         ValueError, match="the call names the unknown variable 'factr'; did you mean 'factor'"
     ):
         kiln.run("pipeline.yaml", input="in.npy", output="out.npy", factr=1)
-    with pytest.raises(kiln.InputError, match=r"tomo_fpb: no such file, nor a pipeline .* tomo_fbp"):
+    with pytest.raises(kiln.InputError, match=r"tomo_fpb: no such file, nor a pipeline .* 'tomo_fbp'"):
         kiln.run("tomo_fpb")
     with pytest.raises(kiln.InputError, match="'memory' must be"):
         kiln.run("pipeline.yaml", memory="lots")

@@ -25,6 +25,7 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(KilnDependencies)
 include(KilnInstall)
 include(KilnPlugin)
+include(KilnSanitize)
 
 file(GLOB plugins CONFIGURE_DEPENDS plugins/*/CMakeLists.txt)
 list(TRANSFORM plugins REPLACE /CMakeLists.txt$ "")

@@ -26,7 +26,7 @@ endfunction()
 function(kiln_add_cmake_package)
   include(CMakePackageConfigHelpers)
   set(folder ${PROJECT_BINARY_DIR}/lib/cmake/kiln)
-  # The SDK changes with every minor version, for now.
+  # A plugin that asks for a version gets that minor version. As it loads, its handshake has the last word.
   write_basic_package_version_file(${folder}/kilnConfigVersion.cmake COMPATIBILITY SameMinorVersion)
   install(FILES ${folder}/kilnConfigVersion.cmake DESTINATION lib/cmake/kiln)
   kiln_copy_files(kiln_package ${PROJECT_SOURCE_DIR}/cmake ${folder} kilnConfig.cmake KilnPlugin.cmake)

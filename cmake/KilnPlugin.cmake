@@ -42,7 +42,10 @@ function(kiln_add_plugin name)
   add_library(kiln_${name} MODULE ${sources})
   target_include_directories(kiln_${name} PRIVATE src)
   target_link_libraries(kiln_${name} PRIVATE kiln::sdk)
-  target_link_options(kiln_${name} PRIVATE LINKER:--no-undefined)
+  # A sanitizer's functions come with the program that loads the plugin.
+  if(NOT KILN_SANITIZE)
+    target_link_options(kiln_${name} PRIVATE LINKER:--no-undefined)
+  endif()
   set_target_properties(kiln_${name} PROPERTIES CXX_VISIBILITY_PRESET hidden)
   kiln_share_search_path(kiln_${name})
 

@@ -138,7 +138,7 @@ job_count() {
 }
 
 # Takes arguments for CMake, which KILN_CMAKE_ARGS adds to.
-build_kiln() {
+configure_kiln() {
   local defaults=() extra
   # What was found outside a conda environment must not be mixed with what is in it.
   if in_conda && [[ -f $build/CMakeCache.txt && $(cached_setting CMAKE_COMMAND) != "$(realpath "$CONDA_PREFIX")"/* ]]; then
@@ -150,8 +150,38 @@ build_kiln() {
   fi
   read -ra extra <<<"${KILN_CMAKE_ARGS:-}"
   cmake -S "$root" -B "$build" "${defaults[@]}" "$@" "${extra[@]}"
+}
+
+build_targets() { cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(job_count)}" --target "$@"; }
+
+build_kiln() {
+  configure_kiln "$@"
   add_cuda_if_wanted
-  cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(job_count)}"
+  build_targets all
+}
+
+# Installs the newest release of Clang's tools that apt offers, and prints its number. Takes packages, with @ for that.
+install_clang_tools() {
+  local version
+  for version in 22 21 20 19 18; do
+    if install_packages "${@//@/$version}"; then
+      echo "$version"
+      return
+    fi
+  done
+  return 1
+}
+
+# Takes a value for KILN_SANITIZE, and further arguments for CMake. Python cannot load a sanitized module.
+configure_sanitized() {
+  local version sanitizer_options
+  install_dependencies "${required_packages[@]}" "${test_packages[@]}"
+  version=$(install_clang_tools clang-@:clang++-@ libclang-rt-@-dev) || die "Clang 18 or later could not be installed"
+  install_packages llvm:llvm-symbolizer || die "llvm-symbolizer could not be installed"
+  configure_kiln -DCMAKE_CXX_COMPILER="clang++-$version" -DKILN_BUILD_TESTS=ON -DKILN_BUILD_PYTHON=OFF \
+    -DKILN_SANITIZE="$1" "${@:2}"
+  sanitizer_options="external_symbolizer_path='$(command -v llvm-symbolizer)'"
+  export ASAN_OPTIONS=$sanitizer_options TSAN_OPTIONS=$sanitizer_options UBSAN_OPTIONS=print_stacktrace=1
 }
 
 # One test more than cores, since tests also wait: for deadlines, and for a kernel that another is compiling.

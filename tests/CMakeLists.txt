@@ -6,6 +6,10 @@ set(KILN_NO_INSTALL ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O0")
 # In a unity build, one file's constants would count as shadowed by the next file's variables.
 add_compile_options(-Wno-shadow $<$<CXX_COMPILER_ID:GNU>:-Wshadow=local>)
+# For the tests that a sanitizer defeats, such as those that cap the address space.
+if(KILN_SANITIZE)
+  add_compile_definitions(KILN_SANITIZED)
+endif()
 
 add_subdirectory(support)
 
@@ -35,7 +39,8 @@ function(kiln_add_test name)
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
-file(GLOB suites CONFIGURE_DEPENDS engine/*/CMakeLists.txt plugins/*/CMakeLists.txt formats/CMakeLists.txt)
+file(GLOB suites CONFIGURE_DEPENDS engine/*/CMakeLists.txt plugins/*/CMakeLists.txt formats/CMakeLists.txt
+  fuzz/CMakeLists.txt)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)
   add_subdirectory(${folder})

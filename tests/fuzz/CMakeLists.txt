@@ -1,0 +1,47 @@
+find_package(HDF5 REQUIRED COMPONENTS C)
+
+# Builds targets/NAME.cpp into the test that replays the kept inputs, and perhaps as the fuzzer bin/fuzz_NAME.
+# Takes the libraries that it links, and after PLUGINS those that it loads.
+function(kiln_add_fuzz_target name)
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "" PLUGINS)
+  list(TRANSFORM given_PLUGINS PREPEND kiln_)
+  set(programs test_fuzz)
+  if(KILN_FUZZ)
+    list(APPEND programs fuzz_${name})
+    add_executable(fuzz_${name} fuzzer/main.cpp harness.cpp)
+    target_include_directories(fuzz_${name} PRIVATE ..)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  endif()
+  foreach(program IN LISTS programs)
+    target_sources(${program} PRIVATE targets/${name}.cpp)
+    target_link_libraries(${program} PRIVATE kiln_core ${given_UNPARSED_ARGUMENTS})
+    add_dependencies(${program} kiln_configs ${given_PLUGINS})
+  endforeach()
+endfunction()
+
+# Planning reads only a tractogram's header, so that target calls the plugin's readers directly.
+add_library(kiln_fuzz_tract INTERFACE)
+target_sources(kiln_fuzz_tract INTERFACE $<TARGET_OBJECTS:kiln_tract>)
+target_include_directories(kiln_fuzz_tract INTERFACE $<TARGET_PROPERTY:kiln_tract,INCLUDE_DIRECTORIES>)
+target_link_libraries(kiln_fuzz_tract INTERFACE $<TARGET_PROPERTY:kiln_tract,LINK_LIBRARIES>)
+
+if(NOT KILN_FUZZ)
+  # Nothing builds this, but the linter reads what has a compile command.
+  add_library(kiln_fuzzer_main OBJECT EXCLUDE_FROM_ALL fuzzer/main.cpp)
+  target_include_directories(kiln_fuzzer_main PRIVATE ..)
+endif()
+
+kiln_add_test(fuzz)
+kiln_add_fuzz_target(demes kiln_pipeline PLUGINS genetics)
+kiln_add_fuzz_target(expression)
+kiln_add_fuzz_target(formula kiln_pipeline PLUGINS image io)
+kiln_add_fuzz_target(hdf5_chunk kiln::formats HDF5::HDF5)
+kiln_add_fuzz_target(kernel_source kiln_jit)
+kiln_add_fuzz_target(manifest kiln_author)
+kiln_add_fuzz_target(npy_nifti kiln::formats)
+kiln_add_fuzz_target(pipeline kiln_pipeline PLUGINS eikonal genetics image io tomo tract)
+kiln_add_fuzz_target(records kiln_tune)
+kiln_add_fuzz_target(table kiln_pipeline kiln::formats PLUGINS eikonal genetics tomo tract)
+kiln_add_fuzz_target(tiff kiln::formats)
+kiln_add_fuzz_target(tractogram kiln_fuzz_tract)
+kiln_add_fuzz_target(vcf kiln_pipeline PLUGINS genetics)

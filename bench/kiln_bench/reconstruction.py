@@ -33,7 +33,7 @@ def reconstruction_options(kiln: Kiln, options: Namespace) -> Iterator[Figure]:
         yield per_slice(f"in {cap}", runs, "plain", slices)
 
     half: Json = {"half_acquisition": True}
-    scan = scan_step(size, slices) | half | {"shape": "head", "angles": 2 * size}
+    scan = scan_step(size, slices) | half | {"kind": "head", "projections": 2 * size}
     runs = [kiln.run_steps([scan, center | half, {"id": "plain", **FBP}, masked]) for _ in repeats]
     for step in ("plain", "masked"):
         yield per_slice(f"half-acquisition, {step}", runs, step, slices)

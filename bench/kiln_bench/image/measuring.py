@@ -38,7 +38,7 @@ def cells(_: np.random.Generator, shape: tuple[int, ...], dtype: str) -> Array:
     """Labelled cubes with a side of 17, which fill the volume."""
     counts = [-(-side // 17) for side in shape]
     labels = np.arange(1, np.prod(counts) + 1, dtype=dtype).reshape(counts)
-    return labels[np.ix_(*(np.arange(side) // 17 for side in shape))]
+    return np.asarray(labels[np.ix_(*(np.arange(side) // 17 for side in shape))])
 
 
 def count_of_measured(gpu: Gpu, labels: Any, image: Any) -> Any:

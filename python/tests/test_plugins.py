@@ -84,7 +84,7 @@ def test_ragged_arrays_go_in_and_out(tmp_path: Path) -> None:
     assert [line.tolist() for line in again] == [line.tolist() for line in lines]
     assert_array_equal(again[-1], lines[-1])
 
-    with pytest.warns(kiln.KilnWarning, match=r"^tract\.write: the tractogram has no streamlines"):
+    with pytest.warns(kiln.KilnWarning, match=r"^tract\.write_tractogram: the tractogram has no streamlines"):
         kiln.tract.write_tractogram(kiln.Ragged(again.data[:0], again.offsets[:1]), tmp_path / "none.tck")
     assert len(kiln.tract.read_tractogram(path=tmp_path / "none.tck")) == 0
     for offsets in ([0, 5], [0, 80, 77], [0.0, 77.0], []):

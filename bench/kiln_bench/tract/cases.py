@@ -26,7 +26,7 @@ def add_options(parser: ArgumentParser) -> None:
     add("--phantom-shape", nargs=3, type=positive, default=[81, 106, 76], help="of the scan `synthetic`")
     add("--methods", nargs="+", choices=METHODS, default=list(METHODS), help="for `tract` and `cuslines`")
     add("--seed-points", type=positive, default=1_000_000, help="for the case `tract`")
-    add("--cpu-seed-points", type=positive, default=10_000, help="for the case `tract_cpu`")
+    add("--cpu-seed-points", type=positive, default=20_000, help="for the case `tract_cpu`")
     add("--streamlines", type=positive, default=1_000_000, help="`tract_memory` also runs ten times as many")
     add("--cuslines-seed-points", type=positive, default=30_000, help="it takes 12 kB for each streamline")
     add("--dipy-seed-points", type=positive, default=50, help="for the case `dipy`")

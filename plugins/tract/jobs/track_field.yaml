@@ -6,5 +6,3 @@ macros:
   PPT: {values: [4, 8], default: 8, summary: Voxels for each thread.}
 block: [128]
 grid: ["ceil_div(ceil_div(voxels, PPT) * (record_size / 8), 128)"]
-shipped:
-  cpu: [{PPT: 4}] # GCC keeps no more sums than that in vector registers.

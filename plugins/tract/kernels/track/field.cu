@@ -29,7 +29,11 @@ extern "C" __global__ void make_records(const float* __restrict__ image, long lo
 #pragma unroll
     for (int v = 0; v < voxels_per_thread; ++v) {
       const float value = values[v][volume];
+#if KILN_CUDA
 #pragma unroll
+#else
+#pragma GCC unroll 1  // GCC makes this loop one vector instruction only if it has not unrolled it first.
+#endif
       for (int i = 0; i < record_multiple; ++i) sums[v][i] += value * row[i];
     }
   }

@@ -170,7 +170,7 @@ inline std::string with_decimal_commas(const std::string& clean) { return saved:
 
 /// Calls `check(path)` on a file of each form, under a locale with a decimal comma.
 template <class Check>
-void for_each_saved_form(const std::string& clean, const TableLayout& layout, Check check) {
+void for_each_saved_form(const std::string& clean, const TableLayout& layout, const Check& check) {
   for (const SavedForm& form : saved_forms(clean, layout)) {
     SCOPED_TRACE("saved as: " + form.name);
     const TempFolder folder;

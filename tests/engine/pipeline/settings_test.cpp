@@ -29,7 +29,7 @@ TEST(Settings, AFilesNameStaysAsTyped) {
        {"scan #2: final.h5", "#1.h5", "Größe é.h5", "~/a b.h5", "~a.h5", "*.tif", "a[1].h5", "&b", "- c",
         "%d.tif", "it's.h5", "${x}", "!x", "a=b", "12:30:01.h5"}) {
     EXPECT_EQ(one(name), '"' + name + '"');
-    EXPECT_EQ(several(name + ", " + name), fmt::format(R"(["{0}","{0}"])", name));
+    EXPECT_EQ(several(fmt::format("{0}, {0}", name)), fmt::format(R"(["{0}","{0}"])", name));
   }
   EXPECT_EQ(one("a,b.h5"), R"("a,b.h5")");
   EXPECT_EQ(several("c, 'a,b.h5'"), R"(["c","a,b.h5"])");

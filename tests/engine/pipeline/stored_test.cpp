@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 TEST(Stored, ProgressResumesToTheRightResult) {
   // Each element x of in.npy, which counts to 119, becomes 10x, 90x, and then 27 * 90x + 13.
   const auto compare = [](const fs::path& resumed, const fs::path& /*fresh*/) {
-    std::vector<double> expected = {27 * 90 * (119 * 120 / 2) + 13 * 120};
+    std::vector<double> expected = {27 * 90 * (119 * 120 / 2.0) + 13 * 120};
     if (resumed.filename() == "scaled.npy") {
       expected.clear();
       for (int x = 0; x < 120; ++x) expected.push_back(10 * x);

@@ -39,8 +39,7 @@ TEST(GeneticMap, ReadsEveryFormatAlike) {
            "Map of 2008\r\npos,chr,cM\r\n1000000,7,0\r\n2000000,7,2\r\n3000000,7,2\r\n",
            "\"chr\" \"pos\" \"cM\"\n\"1\" 7 1000000 0\n\"2\" 7 2000000 2\n\"3\" 7 3000000 2\n",
            "Genetic map positions\n7 a 0 1000000\n7 b 2 2000000\n7 c 2 3000000\n",
-           "# chr bp centimorgans\n6 5 0\n6 9 1\n# chr bp centimorgans\n7 1000000 0\n7 2000000 2\n7 3000000 "
-           "2\n",
+           "# chr bp centimorgans\n6 5 0\n6 9 1\n# chr bp centimorgans\n7 1e6 0\n7 2e6 2\n7 3e6 2\n",
            "chr,pos_assembly,cM,note\n7,1000000,0,\n7,2000000,2,odd\n7,3000000,2\n",
            "Chr Position Rate\nCHR7 1000000 2\nCHR7 2000000 0\nCHR7 3000000 0\n",
        }) {

@@ -1,4 +1,4 @@
-// The bootstrap and the tracker in double precision, written from their definitions in docs/tracking.md.
+// The bootstrap and the tracker in double precision, written from their definitions in docs/tract.md.
 #pragma once
 
 #include <functional>

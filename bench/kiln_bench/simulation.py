@@ -103,7 +103,7 @@ def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("simulation").add_argument
     add("--workloads", nargs="+", choices=WORKLOADS, default=list(WORKLOADS), help="for `simulation`")
     scripts = sorted(script.stem for script in (BENCH / "slim").glob("*.slim"))
-    add("--slim-workloads", nargs="+", choices=scripts, default=["B3", "B4"], help="the others take minutes")
+    add("--slim-workloads", nargs="+", choices=scripts, default=["B3", "B4"], help="the others are slow")
 
 
 def steps_of(workload: Workload, settings: Sequence[Json]) -> list[Json]:

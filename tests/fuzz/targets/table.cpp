@@ -26,7 +26,8 @@ const std::map<std::string_view, std::string> table_readers = {
     {"markers", "{op: genetics.random_founders, individuals: 4, site_table: table.txt}"},
     {"effects",
      "{id: f, op: genetics.random_founders, individuals: 4, sites_per_chromosome: 2},"
-     "{op: genetics.simulate, inputs: {haplotypes: f.haplotypes, sites: f.sites}, generations: 2, effects: "
+     "{op: genetics.simulate, inputs: {haplotypes: f.haplotypes, sites: f.sites}, generations: 2,"
+     " recombination_rate: 0, effects: "
      "table.txt}"},
     {"populations", "{op: genetics.read_vcf, path: two.vcf, populations: table.txt}"},
     {"genotypes", "{op: genetics.ridge, markers: table.txt, phenotypes: y.csv, trait: y, path: g.tsv}"},

@@ -17,6 +17,10 @@ Words mpirun(int ranks) {
                                                {"oob_tcp_if_include", "lo"},
                                                {"odls_base_sigkill_timeout", "0"}})
     words.insert(words.end(), {"--mca", name, value});
+#ifdef KILN_SANITIZED
+  // Open MPI leaks in modules that it unloads, so no suppression can name them.
+  words.insert(words.end(), {"-x", "LSAN_OPTIONS=detect_leaks=0"});
+#endif
   words.insert(words.end(), {"-n", std::to_string(ranks)});
   return words;
 }

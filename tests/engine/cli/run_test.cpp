@@ -119,6 +119,9 @@ TEST_F(Cli, ProgressShowsOnATerminalAndNotInAPipe) {
 }
 
 TEST_F(Cli, PeakMemoryDoesNotGrowWithTheNumberOfSlabs) {
+#ifdef KILN_SANITIZED
+  GTEST_SKIP() << "a sanitizer holds on to memory that is freed";
+#endif
   folder.write("p.yaml", R"(vars: {items: null}
 steps:
 - {op: probe.count, shape: ["${items}", 512, 512]}

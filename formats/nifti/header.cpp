@@ -54,6 +54,14 @@ ArrayView view_of(std::span<double> values, DType dtype) {
   return whole_view(values.data(), dtype, {std::ssize(values)});
 }
 
+bool holds_its_voxels(std::string_view bytes, const Version& version, const Header& header) {
+  using namespace std::string_view_literals;
+  const std::string_view magic = bytes.substr(version.magic_offset, version.magic.size());
+  // nifticlib 3.0 leaves the line ends out of NIfTI-2's mark, and marks a single file as one of a pair.
+  return magic == version.magic || magic == "n+2\0\0\0\0\0"sv ||
+         (magic == "ni2\0\0\0\0\0"sv && header.vox_offset >= version.header_bytes + flag_bytes);
+}
+
 }  // namespace
 
 Header read_header(GzipReader& file) {
@@ -67,11 +75,6 @@ Header read_header(GzipReader& file) {
   if (version == versions.end()) refuse("{} is not a NIfTI file: it starts with no such header", file.name());
   if (std::cmp_less(count, version->header_bytes))
     refuse("{} is truncated: it ends in its header", file.name());
-  if (!std::string_view(bytes).substr(version->magic_offset).starts_with(version->magic)) {
-    refuse(
-        "{} lacks the mark of a NIfTI file that holds its own voxels; convert a .hdr and .img pair to .nii",
-        file.name());
-  }
 
   Header header;
   constexpr bool is_little = std::endian::native == std::endian::little;
@@ -83,6 +86,11 @@ Header read_header(GzipReader& file) {
     std::memcpy(stored.data, &bytes[offset], stored.bytes());
     if (is_swapped) swap_bytes(stored);
     convert(stored, view_of(values, DType::float64), file.name());
+  }
+  if (!holds_its_voxels(bytes, *version, header)) {
+    refuse(
+        "{} lacks the mark of a NIfTI file that holds its own voxels; convert a .hdr and .img pair to .nii",
+        file.name());
   }
   if (!(header.vox_offset >= 0 && header.vox_offset < 0x1p53)) {
     refuse("{} has a damaged header: its voxels start at byte {}", file.name(), header.vox_offset);

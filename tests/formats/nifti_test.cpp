@@ -58,6 +58,17 @@ class Image {
 
 Matrix affine_of(const formats::ArrayReader& reader) { return reader.spec().affine.value_or(Matrix{}); }
 
+TEST(Nifti, TakesTheMarksThatTheReferenceLibraryWrites) {
+  Image image(2);
+  const std::vector<double> values = image.open()->read_numbers();
+  for (const std::string mark : {"n+2", "ni2"}) {
+    image.bytes.replace(4, 8, mark + std::string(5, '\0'));
+    EXPECT_EQ(image.open()->read_numbers(), values);
+  }
+  image.field<float, std::int64_t>(108, 168, {0});
+  EXPECT_THAT(error_of([&] { image.open(); }), HasSubstr(".hdr and .img"));
+}
+
 TEST(Nifti, ReadsBothVersionsAndByteOrders) {
   std::vector<std::int16_t> values(24);
   for (int i = 0; i < 24; ++i) values[i] = i / 8 + 3 * (i / 4 % 2) + 6 * (i / 2 % 2) + 12 * (i % 2);

@@ -198,6 +198,11 @@ TEST(Vcf, IsWrittenSortedAndWithItsStructureWhateverTheNames) {
             "a%3E%0A##b=%3Cc%2Cd%09e 5 . A T . . . GT 1|1\n%232 7 . A T . . . GT 1|1\n");
 }
 
+TEST(Vcf, ACopyInventsNoPhaseForHalfACall) {
+  EXPECT_EQ(copy_vcf(vcf_text(2, {"1 5 A C ./1 0/0", "1 6 A C .|1 0/0"})).records,
+            "1 5 . A C . . . GT ./1 0/0\n1 6 . A C . . . GT .|1 0|0\n");
+}
+
 TEST(Vcf, OpensWhatAnEarlierVersionWrote) {
   const VcfCopy copy = copy_vcf_file(stored_genetics("sample.vcf.gz"));
   EXPECT_THAT(copy.text, HasSubstr("\tFORMAT\tAnn\tBo\tCy\n"));

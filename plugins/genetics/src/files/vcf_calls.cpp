@@ -38,7 +38,7 @@ std::optional<std::string_view> VcfCalls::parse(std::string_view columns, int fi
                                                 std::int64_t expected) {
   calls.clear();
   samples = missing_genotypes = haploid_genotypes = unphased_heterozygotes = 0;
-  is_polyploid = false;
+  is_polyploid = has_unphased_half_call = false;
   for (;; ++samples) {
     // Most of a typical file: calls of the first two alleles, and most of those of the reference.
     for (; field == 0 && columns.size() > 3 && samples < expected; ++samples, columns.remove_prefix(4)) {
@@ -82,6 +82,7 @@ bool VcfCalls::add(std::string_view genotype, int alts) {
   missing_genotypes += lacks_allele;
   haploid_genotypes += ploidy == 1 && !lacks_allele;
   unphased_heterozygotes += !is_phased && !lacks_allele && alleles[0] != alleles[1];
+  has_unphased_half_call |= !is_phased && lacks_allele && alleles[0] != alleles[1];
   for (int strand = 0; strand < 2; ++strand) {
     if (alleles[strand] != 0) calls.push_back({2 * samples + strand, alleles[strand]});
   }

@@ -21,7 +21,8 @@ struct VcfCalls {
   std::int64_t haploid_genotypes = 0;  ///< Their second row counts as missing.
   std::int64_t unphased_heterozygotes = 0;
   bool is_polyploid = false;
-  std::string_view last_genotype;  ///< In the text that was parsed.
+  bool has_unphased_half_call = false;  ///< Such as "./1".
+  std::string_view last_genotype;       ///< In the text that was parsed.
 
   /// Replaces the content. `field` is GT's place in FORMAT. Returns the text of the first genotype that is
   /// malformed or names an allele above `alts`; `samples` is then its index. It stops with an empty text once

@@ -185,8 +185,9 @@ class VcfReader {
         is_same ? sites.back().chromosome : chromosomes_.add(last_chromosome_ = columns.chromosome);
     repeated_ += !sites.empty() && sites.back().chromosome == chromosome && sites.back().position == position;
     const std::int64_t first = std::ssize(sites);
-    const std::int64_t flags = (columns.is_biallelic_snp() ? 0 : Site::not_biallelic_snp) |
-                               (calls_.unphased_heterozygotes > 0 ? Site::unphased : 0);
+    const bool lacks_phase = calls_.unphased_heterozygotes > 0 || calls_.has_unphased_half_call;
+    const std::int64_t flags =
+        (columns.is_biallelic_snp() ? 0 : Site::not_biallelic_snp) | (lacks_phase ? Site::unphased : 0);
     for (int allele = 1; allele <= std::max(columns.alts(), 1); ++allele) {
       sites.push_back({chromosome, position, records_, allele, flags});
     }

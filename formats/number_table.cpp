@@ -49,19 +49,23 @@ struct Heading {
 
   [[nodiscard]] bool may_be_title() const { return words > 0 || values == 0; }
   [[nodiscard]] bool may_be_row_of(std::int64_t columns) const {
-    return leading_numbers >= columns || (columns > 2 && words == 1 && values + 1 >= columns);
+    return (leading_numbers >= columns && words < 2) || (columns > 2 && words == 1 && numbers + 1 >= columns);
   }
 
   std::string text;
   std::int64_t line = 0;
   std::int64_t words = 0;
   std::int64_t values = 0;  ///< Numbers, however badly spelt, and what stands in for them.
+  std::int64_t numbers = 0;
   std::int64_t leading_numbers = 0;
 
  private:
   void count(std::string_view token) {
     constexpr std::string_view full_width_start = "\xef\xbc";
-    if (leading_numbers == words + values && parse_number(token)) ++leading_numbers;
+    if (parse_number(token)) {
+      ++numbers;
+      if (leading_numbers == words + values) ++leading_numbers;
+    }
     token.remove_prefix(std::min(token.find_first_not_of("'[(+-.=*_`"), token.size()));
     if (token.empty()) return;
     const bool is_value = token.find_first_of("0123456789#") == 0 || token.starts_with(full_width_start) ||

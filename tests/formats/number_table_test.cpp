@@ -60,6 +60,16 @@ TEST(NumberTable, ReadsEverySavedForm) {
   }
 }
 
+TEST(NumberTable, PassesOverTitlesThatHoldNumbers) {
+  const TempFolder folder;
+  for (const std::string text :
+       {"Subject 01, 2024-05-01\n1 2 3\n4 5 6\n", "Directions (65, 3)\n1 2 3\n4 5 6\n",
+        "180 degree scan\n1\n2\n3\n4\n5\n6\n"}) {
+    EXPECT_THAT(formats::read_number_table(folder.write("list.txt", text)).values,
+                ElementsAre(1, 2, 3, 4, 5, 6));
+  }
+}
+
 TEST(NumberTable, RefusesWithTheLineAndTheCause) {
   const TempFolder folder;
   const std::vector<std::array<std::string, 3>> cases = {

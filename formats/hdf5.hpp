@@ -44,6 +44,8 @@ class Hdf5File {
   [[nodiscard]] const std::string& name() const { return name_; }
   /// Also true where a link on the way is broken, so that opening `path` reports it.
   [[nodiscard]] bool has(const std::string& path) const;
+  /// Whether `path` is a dataset without a fill value, of which nothing was ever written.
+  [[nodiscard]] bool is_blank(const std::string& path) const;
   /// Everything that links lead to.
   [[nodiscard]] Hdf5Contents contents() const;
 

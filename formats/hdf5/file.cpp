@@ -9,6 +9,7 @@
 #include "formats/hdf5.hpp"
 #include "formats/hdf5/dataset.hpp"
 #include "formats/hdf5/links.hpp"
+#include "formats/hdf5/storage.hpp"
 #include "formats/hdf5/types.hpp"
 #include "kiln/error.hpp"
 #include "kiln/text.hpp"
@@ -145,6 +146,12 @@ std::unique_ptr<ArrayReader> Hdf5File::open(const std::string& path, Unwritten u
     refuse("{} has no dataset {}; it has {}", name_, path, list_datasets(numeric_datasets(contents())));
   }
   return hdf5::open_dataset(**file_, path, name, unwritten);
+}
+
+bool Hdf5File::is_blank(const std::string& path) const {
+  const Lock lock;
+  const Handle dataset(H5Dopen2(**file_, path.c_str(), H5P_DEFAULT));
+  return dataset && hdf5::check_storage(*dataset, fmt::format("{}:{}", name_, path)).is_blank;
 }
 
 std::string Hdf5File::default_dataset() const {

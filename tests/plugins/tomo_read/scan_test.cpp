@@ -348,6 +348,16 @@ TEST_F(Scan, RefusesTheFramesThatAnAbortedScanLacks) {
   expect_frames("projections", {0, 1, 2, 3, 4, 5, 6});
 }
 
+TEST_F(Scan, TakesDarksThatWereNeverWrittenAsZero) {
+  Hdf5Builder(path)
+      .array("/exchange/data", frames)
+      .array("/exchange/data_white", frames)
+      .array("/exchange/data_dark", {DType::uint16, {2, 5, 3}, ""});
+  read("path: scan.h5, angle_range: [0, 180]");
+  EXPECT_EQ(ports["darks"].array.values(), std::vector<double>(30, 0));
+  EXPECT_THAT(report.warnings, ElementsAre(HasSubstr("data_dark were never written")));
+}
+
 TEST_F(Scan, RefusesATruncatedFile) {
   write_nxtomo();
   const std::uintmax_t whole = file_size(path);

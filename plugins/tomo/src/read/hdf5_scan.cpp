@@ -11,6 +11,7 @@ namespace kiln::tomo {
 namespace {
 
 using formats::Hdf5File;
+using formats::Unwritten;
 
 /// NXtomo's image keys.
 enum Key { alignment = -1, projection = 0, flat = 1, dark = 2, invalid = 3 };
@@ -54,8 +55,8 @@ std::map<Key, Indices> frames_by_key(const Frames& image_key, const Frames& cont
 ScanSource open_hdf5_scan(Step& step) {
   const auto file = std::make_shared<const Hdf5File>(step.path("path"));
   const ScanLayout layout = find_layout(*file, step);
-  const auto open = [&step, file](const std::string& path) {
-    Frames array = file->open(path);
+  const auto open = [&step, file](const std::string& path, Unwritten gaps = Unwritten::refused_when_read) {
+    Frames array = file->open(path, gaps);
     check_scan_size(*array);
     name_files(step, *array);
     return array;
@@ -70,7 +71,11 @@ ScanSource open_hdf5_scan(Step& step) {
   std::map<Key, Indices> keyed =
       frames_by_key(open_if_any(layout.image_key), open_if_any(layout.image_key_control), *data);
   const auto references = [&](const std::string& path, Key key) {
-    return path.empty() ? FrameSet{data, keyed[key]} : all_frames_of(open(path));
+    if (path.empty()) return FrameSet{data, keyed[key]};
+    // Beamlines that take no darks may still create the dataset.
+    if (key != dark || !file->is_blank(path)) return all_frames_of(open(path));
+    step.warn(fmt::format("the darks of {}:{} were never written, and count as 0", file->name(), path));
+    return all_frames_of(open(path, Unwritten::zero));
   };
   const auto read_angles = [open, file, path = layout.angles] {
     if (path.empty())

@@ -77,6 +77,8 @@ class Stream {
   /// The plan runs on this stream, and its workspace counts as the device's memory in use.
   virtual std::unique_ptr<Fft> make_fft(const FftSpec& spec) = 0;
   virtual void synchronize() = 0;
+  /// The same, but it leaves the core to other threads, and so may return tens of microseconds later.
+  virtual void sleep_until_done() { synchronize(); }
 
   /// Checks the arguments against the kernel, and the shape against CUDA's limits on either back end. An
   /// empty grid does nothing.

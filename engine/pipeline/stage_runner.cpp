@@ -180,7 +180,11 @@ std::int64_t StageRunner::dry_from(int step) const {
 
 void StageRunner::wait_for_device() {
   if (!stream_) return;
-  stream_->synchronize();
+  // Spinning takes a core from the readers and writers, but after a short wait, waking up would cost more.
+  constexpr double long_wait_seconds = 2e-3;
+  const Stopwatch waiting;
+  last_wait_seconds_ > long_wait_seconds ? stream_->sleep_until_done() : stream_->synchronize();
+  last_wait_seconds_ = waiting.seconds();
   for (StepRunner& step : steps_) step.collect_timings();
   stream_->clear_marks();
 }

@@ -79,6 +79,7 @@ class StageRunner {
   PassControl& control_;
   std::int64_t round_ = 0;
   Stopwatch since_start_;
+  double last_wait_seconds_ = 0;
   SavePace pace_;
   RaggedTransfer transfer_;
   std::optional<Relay> relay_;

@@ -30,6 +30,7 @@ class CudaStream final : public Stream {
   ~CudaStream() override {
     const Driver& driver = is_borrowed_ ? context_.driver() : context_.enter_idle();
     for (CUevent event : events_) driver.cuEventDestroy(event);
+    if (alarm_ != nullptr) driver.cuEventDestroy(alarm_);
     is_borrowed_ ? driver.cuCtxSetCurrent(lenders_context_) : driver.cuStreamDestroy(stream_);
   }
   CudaStream(const CudaStream&) = delete;
@@ -105,6 +106,16 @@ class CudaStream final : public Stream {
     check(context_.enter().cuStreamSynchronize(stream_), "cannot wait for the GPU");
   }
 
+  void sleep_until_done() override {
+    const Driver& driver = context_.enter();
+    if (alarm_ == nullptr) {
+      check(driver.cuEventCreate(&alarm_, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING),
+            "cannot create an event");
+    }
+    check(driver.cuEventRecord(alarm_, stream_), "cannot record an event");
+    check(driver.cuEventSynchronize(alarm_), "cannot wait for the GPU");
+  }
+
   Mark mark() override {
     const Driver& driver = context_.enter();
     if (marks_ == events_.size()) {
@@ -138,6 +149,7 @@ class CudaStream final : public Stream {
   CUcontext lenders_context_ = nullptr;
   std::vector<CUevent> events_;  // The first `marks_` are in use; the rest wait to be used again.
   std::size_t marks_ = 0;
+  CUevent alarm_ = nullptr;  // Wakes the thread that sleeps.
 };
 
 }  // namespace

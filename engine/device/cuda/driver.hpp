@@ -36,6 +36,7 @@ class Driver {
   KILN_IMPORT(cuEventCreate);
   KILN_IMPORT(cuEventDestroy);
   KILN_IMPORT(cuEventRecord);
+  KILN_IMPORT(cuEventSynchronize);
   KILN_IMPORT(cuFuncGetAttribute);
   KILN_IMPORT(cuFuncSetAttribute);
   KILN_IMPORT(cuGetErrorName);

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <complex>
+#include <ctime>
 #include <numbers>
 #include <thread>
 
@@ -104,6 +105,32 @@ TEST_F(Cuda, FillsCopiesAndTimesThroughAlignedMemory) {
     stream->synchronize();
     EXPECT_THAT(std::vector(pinned.as<std::uint8_t>(), pinned.as<std::uint8_t>() + 1001), Each(byte));
     EXPECT_GT(stream->seconds_between(start, end), 0);
+  }
+}
+
+TEST_F(Cuda, SleepsUntilItsWorkIsDone) {
+  const auto function = load(R"(
+extern "C" __global__ void run(int* out, int value) {
+  for (const long long start = clock64(); clock64() - start < 200000000;) {}
+  *out = value;
+})");
+  const Buffer value = device->allocate(sizeof(int));
+  const Buffer pinned = device->allocate_pinned(sizeof(int));
+  const auto busy_seconds = [] {
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return time.tv_sec + time.tv_nsec * 1e-9;
+  };
+  for (const int expected : {7, 9}) {
+    const auto start = stream->mark();
+    stream->launch(*function, {}, std::vector<Argument>{value, expected});
+    stream->download(pinned.data(), value.data(), value.bytes());
+    const auto end = stream->mark();
+    const double before = busy_seconds();
+    stream->sleep_until_done();
+    const double busy = busy_seconds() - before;
+    EXPECT_EQ(*pinned.as<int>(), expected);
+    EXPECT_LT(busy, stream->seconds_between(start, end) / 2) << "it spins";
   }
 }
 
@@ -219,17 +246,18 @@ using CudaDeathTest = Cuda;
 // In a process of its own, which the fault spoils.
 TEST_F(CudaDeathTest, AFaultingKernelIsADeviceFault) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
-  const auto fault = [&] {
+  const auto fault = [&](void (Stream::*wait)()) {
     const auto function = load("extern \"C\" __global__ void run(int* out) { *out = 1; }");
     std::filesystem::remove_all(folder.path());
     try {
       stream->launch(*function, {}, std::vector<Argument>{nullptr});
-      stream->synchronize();
+      std::invoke(wait, *stream);
     } catch (const Error& error) {
       std::_Exit(error.status() == Status::device_fault ? 0 : 1);
     }
   };
-  EXPECT_EXIT(fault(), ::testing::ExitedWithCode(0), "");
+  EXPECT_EXIT(fault(&Stream::synchronize), ::testing::ExitedWithCode(0), "");
+  EXPECT_EXIT(fault(&Stream::sleep_until_done), ::testing::ExitedWithCode(0), "");
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include <cstdlib>
+#include <future>
 
 #include "cli/devices.hpp"
 #include "cli/dump_options.hpp"
@@ -9,6 +10,7 @@
 #include "pipeline/adapt.hpp"
 #include "pipeline/output_option.hpp"
 #include "pipeline/page/run_page.hpp"
+#include "pipeline/preload.hpp"
 
 namespace kiln::cli {
 namespace {
@@ -54,7 +56,11 @@ void run(Engine& engine, Crew& ranks, const PipelineArguments& arguments) {
   const Stopwatch stopwatch;
   RunOptions options;
   together(ranks, [&] { options = run_options(arguments); });
+  // A GPU takes a quarter of a second to start, which hides the reading of manifests.
+  const std::future<void> preloading =
+      std::async([&] { preload_plugins(arguments.pipeline, engine.registry()); });
   const Devices devices = open_devices(engine, ranks, arguments.device);
+  preloading.wait();
   Pipeline pipeline;
   together(ranks, [&] {
     pipeline = load(engine, arguments, devices[0]->target(), devices[0]->name());

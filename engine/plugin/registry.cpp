@@ -99,8 +99,12 @@ Registry::Registry(const std::vector<fs::path>& search_path) {
   }
 }
 
+Plugin* Registry::plugin_of(const std::string& operation) {
+  return find_called(plugins_, operation.substr(0, operation.find('.')), &Plugin::name);
+}
+
 Registry::Found Registry::find(const std::string& name) {
-  Plugin* plugin = find_called(plugins_, name.substr(0, name.find('.')), &Plugin::name);
+  Plugin* plugin = plugin_of(name);
   if (plugin == nullptr) refuse_unknown(name);
   try {
     plugin->load();

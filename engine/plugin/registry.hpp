@@ -50,6 +50,8 @@ class Registry {
   /// Folders of the search path that hold no plugin.
   [[nodiscard]] const std::vector<std::filesystem::path>& empty_folders() const { return empty_folders_; }
 
+  /// The plugin that "plugin.operation" names, or null. It is not loaded.
+  [[nodiscard]] Plugin* plugin_of(const std::string& operation);
   /// Looks up "plugin.operation", in any letter case, and loads its plugin. Refuses with a suggestion.
   Found find(const std::string& name);
 

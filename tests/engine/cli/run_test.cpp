@@ -37,6 +37,17 @@ TEST_F(Cli, RunWritesItsOutputAndReportsCacheMissesThenHits) {
   EXPECT_THAT(folder.names(), ElementsAre("in.npy", "r.json", "toned.npy", "toned.npy.kiln.json"));
 }
 
+TEST_F(Cli, RunTakesItsPipelineFromAPipe) {
+  folder.write(
+      "p.yaml",
+      "steps:\n- {op: io.read, path: '${input}'}\n- {op: io.write, path: out.npy}\nvars: {input: null}");
+  const Words piping = {"/bin/sh", "-c",
+                        R"(cat p.yaml | "$0" run /dev/stdin --device cpu --set input=in.npy)",
+                        install_prefix() / "bin/kiln"};
+  ASSERT_THAT(Command::of_program(piping, folder.path(), environment).finish(), exits(0, "out.npy"));
+  EXPECT_EQ(load_npy(folder / "out.npy").values(), load_npy(folder / "in.npy").values());
+}
+
 TEST_F(Cli, APageShowsEachValueOfASweepAndKeepsTextAsText) {
   folder.write("p.yaml", R"(# <script>alert(1)</script>
 steps:

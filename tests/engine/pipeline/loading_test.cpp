@@ -1,7 +1,9 @@
 #include <sstream>
 
+#include "core/files.hpp"
 #include "engine/probe/test_plugins.hpp"
 #include "pipeline/pipeline.hpp"
+#include "pipeline/preload.hpp"
 #include "support/fixtures.hpp"
 
 namespace kiln::test {
@@ -72,6 +74,31 @@ steps:
                   says("p.yaml:11:10", "duplicate id"), says("p.yaml:11:36", "does not exist; create it"),
                   says("p.yaml:11:69", "did you mean 'array'?")}));
   EXPECT_THAT(folder.names(), ElementsAre("in.npy", "p.yaml"));
+}
+
+TEST_F(Loading, PreloadingLoadsTheNamedPluginsAlone) {
+  for (const std::string name : {"used", "spare"}) {
+    fs::copy(test_plugins() / "tone", folder / name, fs::copy_options::recursive);
+    std::string manifest = read_file(folder / name / "plugin.yaml");
+    folder.write(name + "/plugin.yaml", manifest.replace(manifest.find("name: tone"), 10, "name: " + name));
+  }
+  Registry own({folder.path()});
+  preload_plugins(folder.write("p.yaml", "steps: [3, {op: '${x}'}, {op: [spare.x]}, {OP: Used.x}]"), own);
+  for (const std::string name : {"used", "spare"}) fs::remove(folder / name / "plugin.yaml");
+  EXPECT_EQ(own.plugin_of("used.x")->manifest().name, "used");
+  EXPECT_THAT(error_of([&] { own.plugin_of("spare.x")->manifest(); }), HasSubstr("plugin.yaml"));
+}
+
+TEST_F(Loading, PreloadingLeavesEveryMistakeToBeReported) {
+  folder.write("broken/plugin.yaml", "name: broken\nnonsense: 1");
+  for (const std::string text : {"steps: [{op: broken.x}]", "steps: [", "steps: 3", "[]", ""}) {
+    const fs::path path = folder.write("p.yaml", text);
+    Registry fresh({folder.path()});
+    Registry preloaded({folder.path()});
+    preload_plugins(path, preloaded);
+    EXPECT_EQ(error_of([&] { load_pipeline({path}, preloaded); }),
+              error_of([&] { load_pipeline({path}, fresh); }));
+  }
 }
 
 TEST_F(Loading, RefusesMalformedOutlines) {

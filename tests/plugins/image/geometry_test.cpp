@@ -107,6 +107,32 @@ TEST_P(Geometry, TransposesAndFlipsInEveryOrder) {
   }
 }
 
+// The kernel goes by the element's size, and by whether rows are whole multiples of 16 bytes.
+TEST_P(Geometry, TransposesElementsOfEverySize) {
+  std::vector<std::string> variants = {"{}", "{transpose.KERNEL: registers}"};
+  if (has_barriers(GetParam())) variants.emplace_back("{transpose.KERNEL: shared}");
+  std::mt19937 random(2);
+  for (const DType dtype : {DType::uint8, DType::uint16, DType::float64}) {
+    for (const Shape& shape : {Shape{2, 528, 144}, Shape{3, 131, 37}}) {
+      const std::size_t size = size_of(dtype);
+      HostArray image{dtype, shape, std::string(element_count(shape) * size, 0)};
+      for (char& byte : image.bytes) byte = static_cast<char>(random());
+      std::string expected;
+      for (std::int64_t plane = 0; plane < shape[0]; ++plane) {
+        for (std::int64_t x = 0; x < shape[2]; ++x) {
+          for (std::int64_t y = 0; y < shape[1]; ++y)
+            expected.append(image.bytes, ((plane * shape[1] + y) * shape[2] + x) * size, size);
+        }
+      }
+      for (const std::string& macros : variants) {
+        const HostArray result = result_of(folder, "op: image.transpose, axes: [0, 2, 1], macros: " + macros,
+                                           {{"image", image}}, {.device = GetParam()});
+        EXPECT_TRUE(result.bytes == expected) << size << " bytes, " << shape[1] << " rows, " << macros;
+      }
+    }
+  }
+}
+
 TEST_P(Geometry, BinsWithEachKindOfRemainder) {
   const HostArray image = noisy({7, 4, 10});
   const Volume from(image);

@@ -17,12 +17,16 @@ class VoxelSet {
   }
 
   __device__ void insert(unsigned voxel) {
-    for (int slot = home_of(voxel); !claim(slot, voxel);) slot = after(slot);
+    for (int slot = home_of(voxel);; slot = after(slot)) {
+      const unsigned held = replace(slot, vacant, voxel);
+      if (held == vacant || held == voxel) return;
+    }
   }
 
   __device__ void strike_out(unsigned voxel) {
-    for (int slot = home_of(voxel); slots_[slot] != vacant; slot = after(slot)) {
-      if (slots_[slot] == voxel) slots_[slot] = voxel | struck;
+    for (int slot = home_of(voxel);; slot = after(slot)) {
+      const unsigned held = replace(slot, voxel, voxel | struck);
+      if (held == vacant || (held & ~struck) == voxel) return;
     }
   }
 
@@ -41,14 +45,14 @@ class VoxelSet {
   __device__ int home_of(unsigned voxel) const { return static_cast<int>(voxel * 0x9e3779b1U >> shift_); }
   __device__ int after(int slot) const { return (slot + 1) & (size() - 1); }
 
-  /// Whether the slot now holds the voxel.
-  __device__ bool claim(int slot, unsigned voxel) {
+  /// Changes the slot only if it holds `expected`, and returns what it held. Lanes may meet in one slot.
+  __device__ unsigned replace(int slot, unsigned expected, unsigned wanted) {
     if constexpr (lanes == 1) {
-      if (slots_[slot] == vacant) slots_[slot] = voxel;
-      return slots_[slot] == voxel;
+      const unsigned held = slots_[slot];
+      if (held == expected) slots_[slot] = wanted;
+      return held;
     } else {
-      const unsigned held = atomicCAS(slots_ + slot, vacant, voxel);
-      return held == vacant || held == voxel;
+      return atomicCAS(slots_ + slot, expected, wanted);
     }
   }
 

@@ -68,14 +68,14 @@ class KilledRun : public Cli, public testing::WithParamInterface<std::string> {
   void put_back_earlier_results() const {
     for (const auto& [path, bytes] : expected_) {
       write_file_atomically(path, earlier_result);
-      write_file_atomically(path + ".kiln.json", earlier_record);
+      write_file_atomically(record_path(path), earlier_record);
     }
   }
 
   /// A kill between the renames leaves it in the hidden folder, from which the next run takes it.
   [[nodiscard]] static std::string record_of(const std::filesystem::path& output) {
     mend_replacement(work_folder_of(output) / "output", output);
-    return read_file(output.string() + ".kiln.json");
+    return read_file(record_path(output));
   }
 
   /// Until the record has been written a few times; the first hold nothing that counts as progress.
@@ -124,7 +124,7 @@ class KilledRun : public Cli, public testing::WithParamInterface<std::string> {
     EXPECT_THAT(outcome.err, testing::Not(testing::HasSubstr("afresh")));
     for (const auto& [path, bytes] : expected_) {
       ASSERT_TRUE(read_file(path) == bytes) << path;
-      finished_records_[std::filesystem::path(path).filename()] = read_file(path + ".kiln.json");
+      finished_records_[std::filesystem::path(path).filename()] = read_file(record_path(path));
     }
     ASSERT_EQ(folder.names(), names_);
     resumed_items_ += member(report(), "resumed_items").as_int();

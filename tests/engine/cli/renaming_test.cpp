@@ -92,7 +92,7 @@ TEST_P(StoppedRenaming, CostsNoOutputItsRecord) {
       const Outcome outcome = run_into(trap, rename);
       // A swap that fails is done by two renames.
       const bool has_another_way =
-          fs::is_directory(folder / GetParam().output) && renames == 3 && rename == 2;
+          fs::is_directory(folder / GetParam().output) && GetParam().can_swap && rename == 2;
       ASSERT_EQ(outcome.status, trap != "fail" ? -1 : has_another_way ? 0 : 1) << outcome;
       EXPECT_THAT(age_of_record(), testing::AnyOf(age_of_output(), "absent"));
 
